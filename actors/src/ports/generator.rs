@@ -1,0 +1,143 @@
+//! Where new chunks come from.
+
+use std::any::{Any, TypeId};
+
+use rustc_hash::FxHashMap;
+
+use crate::world::{
+    Biome, BlockEntity, BlockPos, BlockState, Chunk, ChunkPos, HeightRange, Registry, Subchunk,
+};
+
+/// Makes the chunks of one dimension.
+///
+/// A generator must be pure: a chunk depends on the generator's settings, the seed and the
+/// position, never on what was generated before or on which thread asks. It is called from
+/// several threads at once.
+pub trait Generator: Send + Sync + 'static {
+    /// A short name for messages and stored worlds, such as `terrain`.
+    fn name(&self) -> &str;
+
+    /// Raise this whenever the same settings and seed start to give different blocks.
+    fn version(&self) -> u32 {
+        1
+    }
+
+    /// Fills in one chunk, which starts as air.
+    ///
+    /// # Errors
+    /// A chunk that fails or panics is tried again, and is never used half-made.
+    fn base(&self, draft: &mut ChunkDraft<'_>) -> Result<(), GenerateError>;
+}
+
+/// Why a [`Generator`] could not make a chunk.
+pub type GenerateError = Box<dyn std::error::Error + Send + Sync>;
+
+/// The buffers that one worker reuses from chunk to chunk, by type.
+#[derive(Default)]
+pub struct Scratch(FxHashMap<TypeId, Box<dyn Any + Send>>);
+
+/// Runs `generator` for one chunk, on this thread.
+///
+/// # Errors
+/// Whatever the generator returns.
+pub fn generate(
+    generator: &dyn Generator,
+    seed: i64,
+    pos: ChunkPos,
+    height: HeightRange,
+    registry: &Registry,
+    scratch: &mut Scratch,
+) -> Result<Chunk, GenerateError> {
+    let mut draft = ChunkDraft { chunk: Chunk::empty(pos, height), seed, registry, scratch };
+    generator.base(&mut draft)?;
+    Ok(draft.chunk)
+}
+
+/// The chunk that a [`Generator`] is writing.
+///
+/// Positions are world coordinates. A write outside the chunk is ignored, so that every chunk
+/// can draw the whole of a tree and keep only its own piece.
+pub struct ChunkDraft<'a> {
+    chunk: Chunk,
+    seed: i64,
+    registry: &'a Registry,
+    scratch: &'a mut Scratch,
+}
+
+impl<'a> ChunkDraft<'a> {
+    /// Which chunk this is.
+    pub fn pos(&self) -> ChunkPos {
+        self.chunk.pos()
+    }
+
+    /// The heights that the dimension has.
+    pub fn height(&self) -> HeightRange {
+        self.chunk.height()
+    }
+
+    /// The world's seed.
+    pub fn seed(&self) -> i64 {
+        self.seed
+    }
+
+    /// The engine's blocks and biomes.
+    pub fn registry(&self) -> &'a Registry {
+        self.registry
+    }
+
+    /// The block at `pos`, or `None` outside this chunk.
+    #[inline]
+    pub fn block(&self, pos: BlockPos) -> Option<BlockState> {
+        self.chunk.block(pos)
+    }
+
+    /// Sets one block.
+    #[inline]
+    pub fn set_block(&mut self, pos: BlockPos, state: BlockState) {
+        self.chunk.set_block(pos, state);
+    }
+
+    /// Sets every block of this chunk from `min_y` to `max_y`, inclusive.
+    pub fn fill_layers(&mut self, min_y: i32, max_y: i32, state: BlockState) {
+        let (low, high) = (self.pos().block(0, min_y, 0), self.pos().block(15, max_y, 15));
+        self.chunk.fill(low, high, state);
+    }
+
+    /// Replaces the 16 layers that hold height `y`. This is the fast way to write terrain.
+    ///
+    /// `cells[(y * 16 + z) * 16 + x]` is an index into `palette`, which may have unused entries.
+    /// An index past its end is air.
+    pub fn set_subchunk(&mut self, y: i32, palette: &[BlockState], cells: &[u8; 4096]) {
+        self.chunk.set_subchunk(y, Subchunk::from_cells(palette, cells));
+    }
+
+    /// Sets the biome of every 4x4 column, for the whole height: `biomes[z * 4 + x]`.
+    pub fn set_biome_columns(&mut self, biomes: [Biome; 16]) {
+        self.chunk.set_biome_columns(biomes);
+    }
+
+    /// Sets the biome of the 4x4x4 cell that holds `pos`.
+    pub fn set_biome(&mut self, pos: BlockPos, biome: Biome) {
+        self.chunk.set_biome(pos, biome);
+    }
+
+    /// Attaches data to the block at `pos`. Set the block first: changing it removes the data.
+    pub fn set_block_entity(&mut self, pos: BlockPos, entity: BlockEntity) {
+        self.chunk.set_block_entity(pos, entity);
+    }
+
+    /// Lends `work` a buffer that this worker keeps between chunks.
+    ///
+    /// It holds whatever the last call left in it. A nested call gets a fresh one, and so does
+    /// the call after a panic.
+    pub fn with_scratch<T: Default + Send + 'static, R>(
+        &mut self,
+        work: impl FnOnce(&mut Self, &mut T) -> R,
+    ) -> R {
+        let kept = self.scratch.0.remove(&TypeId::of::<T>());
+        let mut buffer: Box<T> = kept.and_then(|any| any.downcast().ok()).unwrap_or_default();
+        let result = work(self, &mut buffer);
+        self.scratch.0.insert(TypeId::of::<T>(), buffer);
+        result
+    }
+}

@@ -1,0 +1,5 @@
+//! The traits that the kernel is given.
+
+mod generator;
+
+pub use generator::{ChunkDraft, GenerateError, Generator, Scratch, generate};

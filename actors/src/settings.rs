@@ -1,0 +1,141 @@
+//! The numbers that shape an engine, with their defaults and limits.
+
+use serde::{Deserialize, Serialize};
+
+use crate::world::SectionShift;
+
+/// How many ticks a second holds.
+pub const TICKS_PER_SECOND: u64 = 20;
+/// The most players that one engine takes.
+pub const MAX_PLAYERS: usize = 100_000;
+/// The most blocks that one fill may cover.
+pub const MAX_FILL_BLOCKS: u64 = 16_777_216;
+/// The most threads in each pool.
+pub const MAX_THREADS: usize = 1024;
+
+/// What makes time pass.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Clock {
+    /// All regions take each tick together, when told to, as fast as they can. Repeatable.
+    #[default]
+    Lockstep,
+    /// Each region ticks on its own, 20 times a second.
+    Realtime,
+}
+
+/// How chunks follow players, and how much happens in them. Distances are in chunks.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct WorldSettings {
+    /// A player loads the chunks this near.
+    pub view_distance: u32,
+    /// Chunks this near a player tick. It is capped at `view_distance`.
+    pub simulation_distance: u32,
+    /// How much further than `view_distance` a player's region reaches. About 12 is like Folia.
+    pub ticket_margin: u32,
+    /// How long a chunk stays after the last player has left it.
+    pub unload_delay_ticks: u64,
+    /// How many chunks a region takes in per player per tick, in real time.
+    pub load_budget: u32,
+    /// How many chunks a region lets go per player per tick, in real time.
+    pub unload_budget: u32,
+    /// How many blocks of each subchunk get a random tick, per tick.
+    pub random_tick_speed: u32,
+    /// How many mobs the built-in rule keeps around each player.
+    pub mobs_per_player: u32,
+}
+
+impl Default for WorldSettings {
+    fn default() -> Self {
+        Self {
+            view_distance: 10,
+            simulation_distance: 6,
+            ticket_margin: 0,
+            unload_delay_ticks: 5 * TICKS_PER_SECOND,
+            load_budget: 32,
+            unload_budget: 32,
+            random_tick_speed: 3,
+            mobs_per_player: 10,
+        }
+    }
+}
+
+/// How chunks are grouped into regions.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct RegionSettings {
+    /// A section is 2^`section_shift` chunks wide.
+    pub section_shift: u32,
+    /// Regions that come this near, in sections, merge.
+    pub merge_radius: u32,
+    /// The share of dead sections at which a region drops them, and may split.
+    pub max_dead_fraction: f64,
+    /// One region for each dimension, as in a classic server.
+    pub single: bool,
+}
+
+impl Default for RegionSettings {
+    fn default() -> Self {
+        Self { section_shift: 4, merge_radius: 1, max_dead_fraction: 1.0 / 6.0, single: false }
+    }
+}
+
+/// A setting that is past its limit.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[error("`{key}` is {value}, but it must be from {min} to {max}")]
+pub struct SettingsError {
+    key: &'static str,
+    value: String,
+    min: String,
+    max: String,
+}
+
+impl SettingsError {
+    /// The setting, as a dotted scenario key: `world.view_distance`.
+    pub fn key(&self) -> &'static str {
+        self.key
+    }
+}
+
+/// Checks that `value` is from `min` to `max`.
+///
+/// # Errors
+/// If it is not.
+pub fn within<T>(key: &'static str, value: T, min: T, max: T) -> Result<(), SettingsError>
+where
+    T: PartialOrd + ToString,
+{
+    if min <= value && value <= max {
+        return Ok(());
+    }
+    Err(SettingsError { key, value: value.to_string(), min: min.to_string(), max: max.to_string() })
+}
+
+impl WorldSettings {
+    /// Checks every limit.
+    ///
+    /// # Errors
+    /// The first setting that is past its limit.
+    pub fn validate(&self) -> Result<(), SettingsError> {
+        within("world.view_distance", self.view_distance, 0, 32)?;
+        within("world.ticket_margin", self.ticket_margin, 0, 64)?;
+        within("world.unload_delay", self.unload_delay_ticks, 0, u32::MAX.into())?;
+        within("world.load_budget", self.load_budget, 1, 1 << 20)?;
+        within("world.unload_budget", self.unload_budget, 1, 1 << 20)?;
+        within("world.random_tick_speed", self.random_tick_speed, 0, 4096)?;
+        within("world.mobs_per_player", self.mobs_per_player, 0, 10_000)
+    }
+}
+
+impl RegionSettings {
+    /// Checks every limit.
+    ///
+    /// # Errors
+    /// The first setting that is past its limit.
+    pub fn validate(&self) -> Result<(), SettingsError> {
+        within("regions.section_shift", self.section_shift, 0, SectionShift::MAX.into())?;
+        within("regions.merge_radius", self.merge_radius, 1, 32)?;
+        within("regions.max_dead_fraction", self.max_dead_fraction, 0.0, 1.0)
+    }
+}

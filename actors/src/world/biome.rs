@@ -1,0 +1,23 @@
+//! Biomes.
+
+use super::vanilla;
+
+/// A biome. [`Registry`](super::Registry) turns it into a name and back.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Biome(pub(crate) u16);
+
+impl Biome {
+    /// One of Minecraft 1.21.1's biomes, with or without `minecraft:` in front.
+    pub fn vanilla(name: &str) -> Option<Self> {
+        let name = name.strip_prefix("minecraft:").unwrap_or(name);
+        let index = vanilla::BIOMES.iter().position(|full| full["minecraft:".len()..] == *name)?;
+        Some(Self(index as u16))
+    }
+}
+
+/// `minecraft:plains`.
+impl Default for Biome {
+    fn default() -> Self {
+        *vanilla::PLAINS
+    }
+}

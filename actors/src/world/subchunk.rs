@@ -1,0 +1,268 @@
+//! A 16x16x16 cube of blocks, in the smallest of four forms that holds it.
+
+use std::sync::Arc;
+
+use super::{BlockState, Registry, hash};
+
+const CELLS: usize = 4096;
+
+/// 4,096 blocks in YZX order. Clones share their blocks until one of them changes.
+#[derive(Clone, Debug)]
+pub struct Subchunk(Form);
+
+#[derive(Clone, Debug)]
+enum Form {
+    Uniform(BlockState),
+    Nibbles(Arc<Nibbles>),
+    Bytes(Arc<Bytes>),
+    Direct(Arc<[BlockState; CELLS]>),
+}
+
+#[derive(Clone, Debug)]
+struct Nibbles {
+    palette: [BlockState; 16],
+    used: u8,
+    /// Even cells are in the low halves.
+    cells: [u8; CELLS / 2],
+}
+
+#[derive(Clone, Debug)]
+struct Bytes {
+    palette: Vec<BlockState>,
+    cells: [u8; CELLS],
+}
+
+impl Nibbles {
+    #[inline]
+    fn index(&self, cell: usize) -> usize {
+        usize::from((self.cells[cell % CELLS / 2] >> (cell % 2 * 4)) & 15)
+    }
+}
+
+impl Subchunk {
+    /// One block throughout. It takes no memory beyond this value.
+    pub const fn uniform(state: BlockState) -> Self {
+        Self(Form::Uniform(state))
+    }
+
+    /// Packs indices into `palette`, whose unused entries are dropped. Past its end is air.
+    pub fn from_cells(palette: &[BlockState], cells: &[u8; CELLS]) -> Self {
+        let mut seen = [false; 256];
+        let mut last = None;
+        // Terrain runs in long stretches, so most rows need no look at their cells.
+        for row in cells.as_chunks::<16>().0 {
+            if last != Some(row) {
+                row.iter().for_each(|index| seen[usize::from(*index)] = true);
+                last = Some(row);
+            }
+        }
+        let mut renumbered = [0u8; 256];
+        let mut kept = [BlockState::AIR; 256];
+        let mut used = 0;
+        for index in (0..256).filter(|index| seen[*index]) {
+            kept[used] = palette.get(index).copied().unwrap_or_default();
+            renumbered[index] = used as u8;
+            used += 1;
+        }
+        let new = |index: u8| renumbered[usize::from(index)];
+        Self(match used {
+            1 => Form::Uniform(kept[0]),
+            2..=16 => {
+                let palette = std::array::from_fn(|index| kept[index]);
+                let mut packed = Nibbles { palette, used: used as u8, cells: [0; CELLS / 2] };
+                for (byte, pair) in packed.cells.iter_mut().zip(cells.as_chunks::<2>().0) {
+                    *byte = new(pair[0]) | (new(pair[1]) << 4);
+                }
+                Form::Nibbles(Arc::new(packed))
+            }
+            _ => {
+                Form::Bytes(Arc::new(Bytes { palette: kept[..used].into(), cells: cells.map(new) }))
+            }
+        })
+    }
+
+    /// Packs any 4,096 blocks.
+    pub fn from_states(states: &[BlockState; CELLS]) -> Self {
+        let mut palette = Vec::new();
+        let mut cells = [0u8; CELLS];
+        for (cell, state) in cells.iter_mut().zip(states) {
+            let Some(index) = find_or_push(&mut palette, *state) else {
+                return Self(Form::Direct(Arc::new(*states)));
+            };
+            *cell = index;
+        }
+        Self::from_cells(&palette, &cells)
+    }
+
+    /// The block in `cell`.
+    #[inline]
+    pub fn get(&self, cell: usize) -> BlockState {
+        match &self.0 {
+            Form::Uniform(state) => *state,
+            Form::Nibbles(packed) => packed.palette[packed.index(cell)],
+            Form::Bytes(packed) => packed.palette[usize::from(packed.cells[cell % CELLS])],
+            Form::Direct(states) => states[cell % CELLS],
+        }
+    }
+
+    /// Sets the block in `cell`, and returns the one that was there.
+    pub fn set(&mut self, cell: usize, state: BlockState) -> BlockState {
+        let (cell, old) = (cell % CELLS, self.get(cell));
+        if old != state && !self.set_in_place(cell, state) {
+            // Packing afresh also drops the palette entries that are no longer used.
+            let mut states = std::array::from_fn(|cell| self.get(cell));
+            states[cell] = state;
+            *self = Self::from_states(&states);
+        }
+        old
+    }
+
+    /// False if the palette is full.
+    fn set_in_place(&mut self, cell: usize, state: BlockState) -> bool {
+        match &mut self.0 {
+            Form::Uniform(old) => {
+                let packed = Nibbles { palette: [*old; 16], used: 1, cells: [0; CELLS / 2] };
+                self.0 = Form::Nibbles(Arc::new(packed));
+                return self.set_in_place(cell, state);
+            }
+            Form::Nibbles(packed) => {
+                let used = usize::from(packed.used);
+                let found = packed.palette[..used].iter().position(|known| *known == state);
+                let index = found.unwrap_or(used);
+                if index == 16 {
+                    return false;
+                }
+                let packed = Arc::make_mut(packed);
+                packed.palette[index] = state;
+                packed.used = packed.used.max(index as u8 + 1);
+                let (byte, shift) = (&mut packed.cells[cell / 2], cell % 2 * 4);
+                *byte = (*byte & !(15 << shift)) | ((index as u8) << shift);
+            }
+            Form::Bytes(packed) => {
+                let packed = Arc::make_mut(packed);
+                let Some(index) = find_or_push(&mut packed.palette, state) else { return false };
+                packed.cells[cell] = index;
+            }
+            Form::Direct(states) => Arc::make_mut(states)[cell] = state,
+        }
+        true
+    }
+
+    /// Every block that is here, and perhaps some that were. It may have repeats.
+    #[inline]
+    pub fn palette(&self) -> &[BlockState] {
+        match &self.0 {
+            Form::Uniform(state) => std::slice::from_ref(state),
+            Form::Nibbles(packed) => &packed.palette[..usize::from(packed.used)],
+            Form::Bytes(packed) => &packed.palette,
+            Form::Direct(states) => &states[..],
+        }
+    }
+
+    /// The memory that this holds beyond its own size.
+    pub fn heap_bytes(&self) -> usize {
+        match &self.0 {
+            Form::Uniform(_) => 0,
+            Form::Nibbles(_) => size_of::<Nibbles>(),
+            Form::Bytes(packed) => size_of::<Bytes>() + size_of_val(&packed.palette[..]),
+            Form::Direct(states) => size_of_val(&**states),
+        }
+    }
+
+    /// The sum over cells of a weight for the cell times a hash of its block, so that neither
+    /// the form nor the palette's order shows in it.
+    pub(crate) fn hash(&self, registry: &Registry) -> u64 {
+        let term =
+            |sum: u64, (weight, hash): (&u64, u64)| sum.wrapping_add(weight.wrapping_mul(hash));
+        let mut hashes = [0; 256];
+        for (hash, state) in hashes.iter_mut().zip(self.palette()) {
+            *hash = registry.hash(*state);
+        }
+        match &self.0 {
+            Form::Uniform(_) => hashes[0].wrapping_mul(TOTAL_WEIGHT),
+            Form::Nibbles(packed) => {
+                let pairs = WEIGHTS.as_chunks::<2>().0.iter().zip(packed.cells);
+                pairs.fold(0, |sum, ([even, odd], byte)| {
+                    let sum = term(sum, (even, hashes[usize::from(byte & 15)]));
+                    term(sum, (odd, hashes[usize::from(byte >> 4)]))
+                })
+            }
+            Form::Bytes(packed) => {
+                let cells = packed.cells.iter().map(|index| hashes[usize::from(*index)]);
+                WEIGHTS.iter().zip(cells).fold(0, term)
+            }
+            Form::Direct(states) => {
+                WEIGHTS.iter().zip(states.iter().map(|state| registry.hash(*state))).fold(0, term)
+            }
+        }
+    }
+}
+
+/// `None` if `state` is new and a byte cannot index it.
+fn find_or_push(palette: &mut Vec<BlockState>, state: BlockState) -> Option<u8> {
+    let index = palette.iter().position(|known| *known == state).unwrap_or(palette.len());
+    let index = u8::try_from(index).ok()?;
+    if usize::from(index) == palette.len() {
+        palette.push(state);
+    }
+    Some(index)
+}
+
+/// Odd, so that changing any one block always changes the sum.
+static WEIGHTS: [u64; CELLS] = {
+    let mut weights = [0; CELLS];
+    let mut cell = 0;
+    while cell < CELLS {
+        weights[cell] = hash::combine(0, cell as u64) | 1;
+        cell += 1;
+    }
+    weights
+};
+
+static TOTAL_WEIGHT: u64 = {
+    let (mut total, mut cell) = (0u64, 0);
+    while cell < CELLS {
+        total = total.wrapping_add(WEIGHTS[cell]);
+        cell += 1;
+    }
+    total
+};
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::world::hash::Random;
+
+    #[test]
+    fn every_form_agrees_with_a_plain_array() {
+        let registry = Registry::default();
+        for kinds in [1, 2, 16, 17, 256, 257, 3000] {
+            let mut random = Random::new(kinds.into());
+            let mut subchunk = Subchunk::uniform(BlockState::AIR);
+            let mut plain = [BlockState::AIR; CELLS];
+            for _ in 0..6000 {
+                let (cell, state) = (random.below(4096) as usize, BlockState(random.below(kinds)));
+                assert_eq!(subchunk.set(cell, state), std::mem::replace(&mut plain[cell], state));
+            }
+            assert!((0..CELLS).all(|cell| subchunk.get(cell) == plain[cell]));
+            let direct = Subchunk(Form::Direct(Arc::new(plain)));
+            assert_eq!(subchunk.hash(&registry), direct.hash(&registry), "{kinds} kinds");
+        }
+    }
+
+    #[test]
+    fn a_uniform_subchunk_costs_next_to_nothing() {
+        let subchunk = Subchunk::from_cells(&[BlockState::AIR, BlockState(1)], &[1; CELLS]);
+        assert_eq!((subchunk.heap_bytes(), subchunk.get(77)), (0, BlockState(1)));
+        assert_eq!(size_of::<Subchunk>(), 16);
+    }
+
+    #[test]
+    fn a_clone_does_not_see_later_changes() {
+        let mut subchunk = Subchunk::uniform(BlockState::AIR);
+        subchunk.set(5, BlockState(1));
+        let snapshot = subchunk.clone();
+        subchunk.set(5, BlockState(2));
+        assert_eq!(snapshot.get(5), BlockState(1));
+    }
+}
