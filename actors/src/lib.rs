@@ -4,5 +4,34 @@
 //! Depend on the `chunkloom` crate instead of this one, whose API may change in any release.
 
 pub mod ports;
+pub mod regioniser;
 pub mod settings;
+pub mod task;
 pub mod world;
+
+mod address;
+mod env;
+mod error;
+mod events;
+mod game;
+mod generation;
+mod global;
+mod kernel;
+mod post;
+mod region;
+mod root;
+mod runtime;
+mod shared;
+mod stats;
+mod storage;
+
+pub use address::Presence;
+pub use env::{Config, Options};
+pub use error::Error;
+pub use events::{Event, Events};
+pub use game::Game;
+pub use global::{GlobalContext, PlayerRecord, Weather};
+pub use kernel::{Hold, Kernel, Player};
+pub use region::{Context, Feed, FeedEvent, RegionInfo};
+pub use root::Summary;
+pub use stats::{Spread, Statistics};

@@ -1,11 +1,15 @@
 //! The numbers that shape an engine, with their defaults and limits.
 
+use std::time::Duration;
+
 use serde::{Deserialize, Serialize};
 
 use crate::world::SectionShift;
 
 /// How many ticks a second holds.
 pub const TICKS_PER_SECOND: u64 = 20;
+/// How long a tick lasts in real time.
+pub const TICK: Duration = Duration::from_millis(1000 / TICKS_PER_SECOND);
 /// The most players that one engine takes.
 pub const MAX_PLAYERS: usize = 100_000;
 /// The most blocks that one fill may cover.

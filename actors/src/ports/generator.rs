@@ -4,8 +4,10 @@ use std::any::{Any, TypeId};
 
 use rustc_hash::FxHashMap;
 
+use super::{StoredChunk, StoredEntity};
 use crate::world::{
-    Biome, BlockEntity, BlockPos, BlockState, Chunk, ChunkPos, HeightRange, Registry, Subchunk,
+    Biome, BlockEntity, BlockPos, BlockState, Chunk, ChunkPos, DataMap, EntityId, EntityKind,
+    HeightRange, Position, Registry, Subchunk,
 };
 
 /// Makes the chunks of one dimension.
@@ -48,9 +50,23 @@ pub fn generate(
     registry: &Registry,
     scratch: &mut Scratch,
 ) -> Result<Chunk, GenerateError> {
-    let mut draft = ChunkDraft { chunk: Chunk::empty(pos, height), seed, registry, scratch };
+    generate_whole(generator, seed, pos, height, registry, scratch).map(|whole| whole.chunk)
+}
+
+/// As [`generate`], with the entities and block ticks that the generator left.
+pub(crate) fn generate_whole(
+    generator: &dyn Generator,
+    seed: i64,
+    pos: ChunkPos,
+    height: HeightRange,
+    registry: &Registry,
+    scratch: &mut Scratch,
+) -> Result<StoredChunk, GenerateError> {
+    let (chunk, ticks, entities) = (Chunk::empty(pos, height), Vec::new(), Vec::new());
+    let mut draft = ChunkDraft { chunk, ticks, entities, seed, registry, scratch };
     generator.base(&mut draft)?;
-    Ok(draft.chunk)
+    let ChunkDraft { chunk, ticks, entities, .. } = draft;
+    Ok(StoredChunk { chunk, ticks, entities, data: Vec::new() })
 }
 
 /// The chunk that a [`Generator`] is writing.
@@ -59,6 +75,8 @@ pub fn generate(
 /// can draw the whole of a tree and keep only its own piece.
 pub struct ChunkDraft<'a> {
     chunk: Chunk,
+    ticks: Vec<(BlockPos, u32)>,
+    entities: Vec<StoredEntity>,
     seed: i64,
     registry: &'a Registry,
     scratch: &'a mut Scratch,
@@ -124,6 +142,22 @@ impl<'a> ChunkDraft<'a> {
     /// Attaches data to the block at `pos`. Set the block first: changing it removes the data.
     pub fn set_block_entity(&mut self, pos: BlockPos, entity: BlockEntity) {
         self.chunk.set_block_entity(pos, entity);
+    }
+
+    /// Has the block at `pos` get a scheduled tick, once its chunk has ticked `delay_ticks` times.
+    pub fn schedule_tick(&mut self, pos: BlockPos, delay_ticks: u32) {
+        if self.block(pos).is_some() {
+            self.ticks.push((pos, delay_ticks));
+        }
+    }
+
+    /// Leaves an entity here. It appears once, when a region first owns the chunk.
+    pub fn add_entity(&mut self, kind: EntityKind, position: Position, data: DataMap) {
+        if position.is_in_bounds() && position.chunk() == self.pos() {
+            // The id is given when the chunk is taken in, where its dimension is known.
+            let (id, kind) = (EntityId::from_u128(0), kind.name().to_owned());
+            self.entities.push(StoredEntity { id, kind, position, data: data.encode() });
+        }
     }
 
     /// Lends `work` a buffer that this worker keeps between chunks.

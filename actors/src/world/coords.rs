@@ -50,6 +50,35 @@ fn floor(value: f64) -> i32 {
     truncated.saturating_sub(i32::from(value < f64::from(truncated)))
 }
 
+/// Where to put an entity: at a [`Position`], or on the surface of a column.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Spot {
+    pub(crate) x: f64,
+    pub(crate) y: Option<f64>,
+    pub(crate) z: f64,
+}
+
+impl Spot {
+    /// One above the top block at `x`, `z`, as soon as that chunk is loaded.
+    pub const fn surface(x: f64, z: f64) -> Self {
+        Self { x, y: None, z }
+    }
+
+    pub(crate) fn is_in_bounds(self) -> bool {
+        self.or_height(0.0).is_in_bounds()
+    }
+
+    pub(crate) fn or_height(self, y: f64) -> Position {
+        Position::new(self.x, self.y.unwrap_or(y), self.z)
+    }
+}
+
+impl From<Position> for Spot {
+    fn from(position: Position) -> Self {
+        Self { x: position.x, y: Some(position.y), z: position.z }
+    }
+}
+
 /// The position of one block.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 pub struct BlockPos {
@@ -92,6 +121,20 @@ impl BlockPos {
         [self.x, self.y, self.z].iter().all(|axis| axis.unsigned_abs() <= MAX_COORDINATE as u32)
     }
 
+    /// The lowest and the highest corner of the box that has this block and `other` as corners.
+    pub fn corners(self, other: Self) -> (Self, Self) {
+        let pick = |of: fn(i32, i32) -> i32| {
+            Self::new(of(self.x, other.x), of(self.y, other.y), of(self.z, other.z))
+        };
+        (pick(i32::min), pick(i32::max))
+    }
+
+    /// Tells the blocks of one chunk apart, for hashing.
+    #[inline]
+    pub(crate) const fn bits_in_chunk(self) -> u64 {
+        ((self.y as u32 as u64) << 12) | self.cell() as u64
+    }
+
     /// This block's place in its subchunk, in YZX order.
     #[inline]
     pub(crate) const fn cell(self) -> usize {
@@ -132,6 +175,22 @@ impl ChunkPos {
     #[inline]
     pub fn distance(self, other: Self) -> u32 {
         self.x.abs_diff(other.x).max(self.z.abs_diff(other.z))
+    }
+
+    /// Every chunk of the rectangle from this north-west corner to `south_east`, inclusive.
+    pub fn up_to(self, south_east: Self) -> impl Iterator<Item = Self> {
+        (self.z..=south_east.z)
+            .flat_map(move |z| (self.x..=south_east.x).map(move |x| Self::new(x, z)))
+    }
+
+    /// The block at the place `cell` of the subchunk that starts at `floor_y`.
+    #[inline]
+    pub(crate) const fn cell(self, floor_y: i32, cell: usize) -> BlockPos {
+        self.block(cell as i32 & 15, floor_y + (cell as i32 >> 8), (cell as i32 >> 4) & 15)
+    }
+
+    pub(crate) fn is_in_bounds(self) -> bool {
+        self.distance(Self::new(0, 0)) <= (MAX_COORDINATE >> 4) as u32
     }
 
     /// Both coordinates in one number, for hashing.

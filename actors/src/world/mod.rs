@@ -1,11 +1,13 @@
-//! The world's vocabulary: coordinates, block states and chunks.
+//! The world's vocabulary: coordinates, block states, chunks and entities.
 
 mod biome;
 mod block;
 mod block_entity;
 mod chunk;
 mod coords;
+pub(crate) mod data;
 mod dimension;
+mod entity;
 pub mod hash;
 mod registry;
 mod square;
@@ -16,8 +18,10 @@ pub use biome::Biome;
 pub use block::{BlockDef, BlockError, BlockState};
 pub use block_entity::{BlockEntity, Tag};
 pub use chunk::Chunk;
-pub use coords::{BlockPos, ChunkPos, MAX_COORDINATE, Position, SectionPos, SectionShift};
+pub use coords::{BlockPos, ChunkPos, MAX_COORDINATE, Position, SectionPos, SectionShift, Spot};
+pub use data::{Data, DataMap, EncodedData};
 pub use dimension::{Dimension, DimensionError, HeightRange};
+pub use entity::{Entity, EntityId, EntityKind, EntityView};
 pub use registry::Registry;
 pub use square::Square;
 pub use subchunk::Subchunk;

@@ -1,6 +1,6 @@
 //! Squares of chunks, and the strips by which two of them differ.
 
-use super::ChunkPos;
+use super::{ChunkPos, SectionPos, SectionShift};
 
 /// The chunks within `radius` of `center`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -40,17 +40,37 @@ impl Square {
 
     /// The chunks that are not in `other`. It takes time for those and for each row, no more.
     pub fn minus(self, other: Option<Self>) -> impl Iterator<Item = ChunkPos> {
-        let (min, max) = (self.min(), self.max());
-        (min.z..=max.z).flat_map(move |z| {
-            let (west_end, east_start) = match other {
-                Some(other) if (other.min().z..=other.max().z).contains(&z) => {
-                    (max.x.min(other.min().x - 1), min.x.max(other.max().x + 1))
-                }
-                _ => (max.x, max.x + 1),
-            };
-            (min.x..west_end + 1).chain(east_start..max.x + 1).map(move |x| ChunkPos::new(x, z))
-        })
+        let corners = |square: Self| [square.min(), square.max()].map(|pos| (pos.x, pos.z));
+        difference(corners(self), other.map(corners)).map(|(x, z)| ChunkPos::new(x, z))
     }
+
+    /// The sections that this touches and `other` does not.
+    pub fn sections_minus(
+        self,
+        other: Option<Self>,
+        shift: SectionShift,
+    ) -> impl Iterator<Item = SectionPos> {
+        let corners = |square: Self| {
+            [square.min(), square.max()].map(|pos| shift.section(pos)).map(|pos| (pos.x, pos.z))
+        };
+        difference(corners(self), other.map(corners)).map(|(x, z)| SectionPos::new(x, z))
+    }
+}
+
+/// The north-west and south-east corners, inclusive.
+type Rectangle = [(i32, i32); 2];
+
+fn difference(this: Rectangle, other: Option<Rectangle>) -> impl Iterator<Item = (i32, i32)> {
+    let [(west, north), (east, south)] = this;
+    (north..south + 1).flat_map(move |z| {
+        let (gap_start, gap_end) = match other {
+            Some([low, high]) if (low.1..=high.1).contains(&z) => {
+                (low.0.min(east + 1), west.max(high.0 + 1))
+            }
+            _ => (east + 1, east + 1),
+        };
+        (west..gap_start).chain(gap_end..east + 1).map(move |x| (x, z))
+    })
 }
 
 #[cfg(test)]

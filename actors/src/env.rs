@@ -1,0 +1,150 @@
+//! What an engine is started with, and the part of it that every state machine reads.
+
+use std::sync::Arc;
+use std::sync::atomic::{AtomicU64, Ordering};
+use std::time::Duration;
+
+use crate::address::AddressBook;
+use crate::ports::{Generator, Store};
+use crate::post::Stamp;
+use crate::settings::{Clock, MAX_THREADS, RegionSettings, WorldSettings, within};
+use crate::task::TaskBudget;
+use crate::world::{Dimension, SectionShift, hash};
+use crate::{Error, Game};
+
+/// The plain values that an engine is started with.
+#[derive(Clone, Debug)]
+pub struct Options {
+    /// The world's seed.
+    pub seed: i64,
+    /// What makes time pass.
+    pub clock: Clock,
+    /// The size of the tick pool, and of the generation pool.
+    pub threads: usize,
+    /// How chunks follow players.
+    pub world: WorldSettings,
+    /// How chunks are grouped.
+    pub regions: RegionSettings,
+    /// The ticks that are left out of the timings.
+    pub warmup_ticks: u64,
+    /// How many tasks may wait at once.
+    pub max_tasks: usize,
+    /// Whether to keep a hash of every chunk that was loaded, for the digest.
+    pub digest: bool,
+    /// How long a tick may run before the watchdog names it.
+    pub hang_limit: Duration,
+    /// With a seed, messages are held up at random. For tests.
+    pub jitter_seed: Option<u64>,
+}
+
+impl Default for Options {
+    fn default() -> Self {
+        Self {
+            seed: 0,
+            clock: Clock::default(),
+            threads: std::thread::available_parallelism().map_or(1, usize::from).min(MAX_THREADS),
+            world: WorldSettings::default(),
+            regions: RegionSettings::default(),
+            warmup_ticks: 0,
+            max_tasks: 1 << 20,
+            digest: false,
+            hang_limit: Duration::from_secs(5),
+            jitter_seed: None,
+        }
+    }
+}
+
+/// All that an engine is started with.
+pub struct Config {
+    /// Its plain values.
+    pub options: Options,
+    /// Its blocks and rules.
+    pub game: Game,
+    /// Its dimensions.
+    pub dimensions: Vec<(Dimension, Arc<dyn Generator>)>,
+    /// Where its changed chunks go.
+    pub store: Arc<dyn Store>,
+}
+
+/// A dimension's index in its engine.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub(crate) struct DimensionId(pub(crate) usize);
+
+pub(crate) struct DimensionEnv {
+    pub(crate) name: Dimension,
+    pub(crate) generator: Arc<dyn Generator>,
+    /// A hash of the seed and the name, from which the dimension's random numbers follow.
+    pub(crate) salt: u64,
+}
+
+/// It holds no actor and no clock, so state machines can be tested with nothing else.
+pub(crate) struct Env {
+    options: Options,
+    pub(crate) shift: SectionShift,
+    pub(crate) game: Game,
+    dimensions: Vec<DimensionEnv>,
+    pub(crate) addresses: AddressBook,
+    pub(crate) tasks: Arc<TaskBudget>,
+    sequence: AtomicU64,
+}
+
+impl std::ops::Deref for Env {
+    type Target = Options;
+
+    fn deref(&self) -> &Options {
+        &self.options
+    }
+}
+
+impl Env {
+    pub(crate) fn new(
+        mut options: Options,
+        game: Game,
+        dimensions: Vec<(Dimension, Arc<dyn Generator>)>,
+    ) -> Result<Self, Error> {
+        options.world.validate()?;
+        options.regions.validate()?;
+        within("threads", options.threads, 1, MAX_THREADS)?;
+        let world = &mut options.world;
+        world.simulation_distance = world.simulation_distance.min(world.view_distance);
+        let shift = SectionShift::new(options.regions.section_shift as u8);
+        let dimensions = dimensions.into_iter().map(|(name, generator)| {
+            let salt = hash::combine(options.seed as u64, hash::of_bytes(name.name().as_bytes()));
+            DimensionEnv { name, generator, salt }
+        });
+        Ok(Self {
+            shift: shift.expect("the settings are valid"),
+            game,
+            dimensions: dimensions.collect(),
+            addresses: AddressBook::default(),
+            tasks: TaskBudget::new(options.max_tasks),
+            sequence: AtomicU64::new(0),
+            options,
+        })
+    }
+
+    #[inline]
+    pub(crate) fn dimension(&self, id: DimensionId) -> &DimensionEnv {
+        &self.dimensions[id.0]
+    }
+
+    pub(crate) fn dimension_ids(&self) -> impl Iterator<Item = DimensionId> + use<> {
+        (0..self.dimensions.len()).map(DimensionId)
+    }
+
+    /// Checks a place that a caller has named.
+    pub(crate) fn locate(&self, name: &Dimension, in_bounds: bool) -> Result<DimensionId, Error> {
+        let index = self.dimensions.iter().position(|dimension| dimension.name == *name);
+        let index = index.ok_or_else(|| Error::UnknownDimension(name.clone()))?;
+        if in_bounds { Ok(DimensionId(index)) } else { Err(Error::OutOfBounds) }
+    }
+
+    /// A number that this engine has not given out before.
+    pub(crate) fn next_number(&self) -> u64 {
+        self.sequence.fetch_add(1, Ordering::Relaxed) + 1
+    }
+
+    pub(crate) fn next_stamp(&self) -> Stamp {
+        Stamp::Counted(self.next_number())
+    }
+}

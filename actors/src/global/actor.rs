@@ -1,0 +1,190 @@
+//! The global actor's messages, and its own tick.
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
+use std::time::Instant;
+
+use ractor::{Actor, ActorProcessingErr, ActorRef};
+use tokio::sync::oneshot;
+
+use super::roster::{Arrival, Roster};
+use super::{GlobalContext, PlayerRecord, WorldTime};
+use crate::Error;
+use crate::address::Inbox;
+use crate::env::DimensionId;
+use crate::post::{Input, Outbox, Post, Source, Stamp};
+use crate::region::Departed;
+use crate::regioniser;
+use crate::settings::{Clock, TICK};
+use crate::shared::Shared;
+use crate::stats::Statistics;
+use crate::task::{Ran, Scope, Task};
+use crate::world::Spot;
+
+/// These are not counted as activity, because the global actor is the one who waits for calm.
+pub(crate) enum Message {
+    Join(Arc<str>, DimensionId, Spot, oneshot::Sender<Result<Arc<Inbox>, Error>>),
+    Left(Departed),
+    Task(Task),
+    /// One lockstep tick.
+    Step(oneshot::Sender<Result<(), Error>>),
+    /// The wall clock has reached the next tick.
+    Beat,
+    /// Stops the ticks, lands teleports, runs what is due, and ends every region. It answers
+    /// with the statistics from before that.
+    WindDown(oneshot::Sender<Statistics>),
+    /// The players who have left, and their share of the digest.
+    Records(oneshot::Sender<(Vec<PlayerRecord>, u64)>),
+}
+
+pub(crate) struct GlobalActor;
+
+pub(crate) struct Global {
+    pub(super) shared: Arc<Shared>,
+    pub(super) time: WorldTime,
+    roster: Roster,
+    tasks: BTreeMap<(u64, Stamp), Task>,
+    cancellations_seen: u64,
+    /// When the real-time clock's next tick begins.
+    next_beat: Instant,
+}
+
+impl Actor for GlobalActor {
+    type Msg = Message;
+    type State = Global;
+    type Arguments = Arc<Shared>;
+
+    async fn pre_start(
+        &self,
+        _: ActorRef<Message>,
+        shared: Arc<Shared>,
+    ) -> Result<Global, ActorProcessingErr> {
+        let (time, roster, tasks) = (shared.time(), Roster::default(), BTreeMap::new());
+        Ok(Global {
+            shared,
+            time,
+            roster,
+            tasks,
+            cancellations_seen: 0,
+            next_beat: Instant::now() + TICK,
+        })
+    }
+
+    async fn post_start(
+        &self,
+        myself: ActorRef<Message>,
+        state: &mut Global,
+    ) -> Result<(), ActorProcessingErr> {
+        if state.shared.env.clock == Clock::Realtime {
+            myself.send_after(TICK, || Message::Beat);
+        }
+        Ok(())
+    }
+
+    async fn handle(
+        &self,
+        myself: ActorRef<Message>,
+        message: Message,
+        state: &mut Global,
+    ) -> Result<(), ActorProcessingErr> {
+        let env = &state.shared.env;
+        match message {
+            Message::Join(name, dimension, spot, reply) => {
+                let joined = state.shared.check_running();
+                let joined = joined.and_then(|()| state.roster.join(env, name, dimension, spot));
+                let inbox = joined.map(|(inbox, arrival)| {
+                    state.send_in(arrival);
+                    inbox
+                });
+                // A caller that has gone cannot make its player leave, so that is done for it.
+                if let Err(Ok(inbox)) = reply.send(inbox) {
+                    inbox.push(Input::Leave);
+                }
+            }
+            Message::Left(departed) => {
+                let arrival = state.roster.left(env, departed);
+                state.send_in(arrival);
+            }
+            Message::Task(task) => state.accept(task, 1),
+            Message::Step(reply) => drop(reply.send(state.step().await)),
+            Message::Beat if state.shared.is_stepping() => {}
+            Message::Beat => {
+                state.beat();
+                myself
+                    .send_after(state.next_beat.saturating_duration_since(Instant::now()), || {
+                        Message::Beat
+                    });
+            }
+            Message::WindDown(reply) => {
+                let statistics = state.wind_down().await;
+                state.broadcast(|| regioniser::Message::Close).await;
+                reply.send(statistics).ok();
+            }
+            Message::Records(reply) => drop(reply.send(state.roster.records(env))),
+        }
+        Ok(())
+    }
+}
+
+impl Global {
+    fn send_in(&self, arrival: Option<Arrival>) {
+        if let Some((dimension, mail)) = arrival {
+            self.shared
+                .post_from_outside(self.shared.env.next_stamp(), Post::Place(dimension, mail));
+        }
+    }
+
+    /// Queues a task whose first possible tick is `ticks_ahead` of game time.
+    pub(super) fn accept(&mut self, task: Task, ticks_ahead: u64) {
+        let due = (self.time.game_time + ticks_ahead).saturating_add(task.skip_ticks);
+        self.tasks.insert((due, task.stamp), task);
+    }
+
+    /// Game time follows the wall clock. Tasks that a stall has made overdue run once.
+    fn beat(&mut self) {
+        let now = Instant::now();
+        while self.next_beat <= now {
+            self.next_beat += TICK;
+            self.time.advance(self.shared.env.seed);
+        }
+        self.run_tasks(0);
+        self.shared.stats.note_peaks();
+    }
+
+    /// Runs the tasks that are due, and publishes the time that they leave.
+    pub(super) fn run_tasks(&mut self, phase: u32) {
+        let (env, now) = (&self.shared.env, self.time.game_time);
+        let cancellations = env.tasks.cancellations();
+        if std::mem::replace(&mut self.cancellations_seen, cancellations) != cancellations {
+            self.tasks.retain(|_, task| !task.is_cancelled());
+        }
+        let mut outbox = Outbox::default();
+        outbox.begin_call(now, Source { phase, ..Source::default() });
+        while let Some(entry) = self.tasks.first_entry().filter(|entry| entry.key().0 <= now) {
+            let (mut task, sent) = (entry.remove(), outbox.posts.len());
+            let (time, roster) = (&mut self.time, &self.roster);
+            match task.run(Scope::Global(&mut GlobalContext {
+                env,
+                time,
+                roster,
+                outbox: &mut outbox,
+            })) {
+                Ran::Done => {}
+                Ran::Again => drop(
+                    self.tasks.insert((now.saturating_add(task.period_ticks), task.stamp), task),
+                ),
+                Ran::Panicked(reason) => {
+                    tracing::error!(reason, "a global task panicked");
+                    self.shared.stats.count(|counts| counts.panics += 1);
+                    outbox.recall(sent);
+                }
+            }
+        }
+        let mut mail = Vec::new();
+        self.shared.post_from_tick(&mut outbox.posts, &mut mail);
+        for (dimension, mail) in mail {
+            self.shared.regioniser(dimension).send(regioniser::Message::Mail(mail));
+        }
+        self.shared.set_time(self.time);
+    }
+}

@@ -1,0 +1,312 @@
+//! A region's chunks, and the counts of the tickets on each.
+
+use std::collections::{BTreeSet, VecDeque};
+use std::sync::Arc;
+use std::time::Instant;
+
+use rustc_hash::FxHashMap;
+
+use super::Ticket;
+use super::block_ticks::BlockTicks;
+use crate::env::DimensionId;
+use crate::generation::{Delivery, LoadRequest, Want};
+use crate::ports::StoredEntity;
+use crate::world::{Chunk, ChunkPos, DataMap, SectionPos, SectionShift};
+
+pub(super) struct LoadedChunk {
+    pub(super) chunk: Chunk,
+    /// A bit for each subchunk that may hold a block with a random tick.
+    pub(super) tickable: u32,
+    pub(super) ticks: Option<Box<BlockTicks>>,
+    pub(super) data: DataMap,
+    /// Entities of kinds that this game does not have. They are kept as they are.
+    pub(super) dormant: Vec<StoredEntity>,
+    /// Whether loading it again would give something else.
+    pub(super) dirty: bool,
+    /// The hash of its blocks, until one changes.
+    pub(super) blocks_digest: Option<u64>,
+}
+
+struct Slot {
+    loads: u32,
+    simulations: u32,
+    /// With no ticket left, the tick at whose end it goes.
+    expires: u64,
+    content: Content,
+}
+
+enum Content {
+    /// Dropping the want cancels the request.
+    Wanted(Arc<Want>),
+    Arrived(Arc<Want>, Box<Delivery>),
+    Loaded(Box<LoadedChunk>),
+}
+
+/// A ticket's hold, in its `unload_delay`.
+#[derive(Clone, Copy)]
+enum Lingering {
+    Chunk(ChunkPos),
+    Section(SectionPos),
+}
+
+/// What a change of tickets needs to know.
+#[derive(Clone, Copy)]
+pub(super) struct TicketTime {
+    pub(super) now: Instant,
+    /// The tick at whose end what is let go now expires.
+    pub(super) expires: u64,
+    pub(super) shift: SectionShift,
+}
+
+#[derive(Default)]
+pub(super) struct Chunks {
+    slots: FxHashMap<ChunkPos, Slot>,
+    /// Loaded, and within a simulation distance.
+    pub(super) simulated: BTreeSet<ChunkPos>,
+    /// Loaded, and with block ticks pending.
+    pub(super) with_block_ticks: BTreeSet<ChunkPos>,
+    /// In order of expiry. A ticket's chunks come before its sections, so that the budget cannot
+    /// leave a chunk loaded in a section that was given up.
+    lingering: VecDeque<(u64, Lingering)>,
+    unrequested: Vec<ChunkPos>,
+    arrived: Vec<ChunkPos>,
+    missing: usize,
+    loaded: usize,
+}
+
+impl Chunks {
+    #[inline]
+    pub(super) fn get(&self, pos: ChunkPos) -> Option<&LoadedChunk> {
+        match &self.slots.get(&pos)?.content {
+            Content::Loaded(loaded) => Some(loaded),
+            _ => None,
+        }
+    }
+
+    #[inline]
+    pub(super) fn get_mut(&mut self, pos: ChunkPos) -> Option<&mut LoadedChunk> {
+        match &mut self.slots.get_mut(&pos)?.content {
+            Content::Loaded(loaded) => Some(loaded),
+            _ => None,
+        }
+    }
+
+    #[inline]
+    pub(super) fn is_simulated(&self, pos: ChunkPos) -> bool {
+        let slot = self.slots.get(&pos);
+        slot.is_some_and(|slot| slot.simulations > 0 && matches!(slot.content, Content::Loaded(_)))
+    }
+
+    pub(super) fn loaded_count(&self) -> usize {
+        self.loaded
+    }
+
+    /// Whether a chunk that is wanted has not arrived yet.
+    pub(super) fn any_missing(&self) -> bool {
+        self.missing > 0
+    }
+
+    /// Replaces one ticket by another, touching only the chunks in which they differ.
+    /// The caller claims the sections that `new` comes to cover.
+    pub(super) fn move_ticket(&mut self, old: Option<Ticket>, new: Option<Ticket>, at: TicketTime) {
+        if let Some(new) = new {
+            for pos in new.loaded().minus(old.map(Ticket::loaded)) {
+                self.add_load(pos, new.center, at.now);
+            }
+            let before = old.and_then(Ticket::simulated);
+            for pos in new.simulated().into_iter().flat_map(|square| square.minus(before)) {
+                self.change_simulations(pos, 1);
+            }
+        }
+        if let Some(old) = old {
+            let after = new.and_then(Ticket::simulated);
+            for pos in old.simulated().into_iter().flat_map(|square| square.minus(after)) {
+                self.change_simulations(pos, -1);
+            }
+            for pos in old.loaded().minus(new.map(Ticket::loaded)) {
+                self.remove_load(pos, at.expires);
+            }
+            let sections = old.held().sections_minus(new.map(Ticket::held), at.shift);
+            self.lingering.extend(sections.map(|pos| (at.expires, Lingering::Section(pos))));
+        }
+    }
+
+    fn add_load(&mut self, pos: ChunkPos, center: ChunkPos, since: Instant) {
+        let slot = self.slots.entry(pos).or_insert_with(|| {
+            self.unrequested.push(pos);
+            self.missing += 1;
+            let distance_squared = ((pos.x - center.x).pow(2) + (pos.z - center.z).pow(2)) as u32;
+            let content = Content::Wanted(Arc::new(Want { since, distance_squared }));
+            Slot { loads: 0, simulations: 0, expires: 0, content }
+        });
+        slot.loads += 1;
+    }
+
+    fn remove_load(&mut self, pos: ChunkPos, expires: u64) {
+        let Some(slot) = self.slots.get_mut(&pos) else { return };
+        slot.loads -= 1;
+        if slot.loads > 0 {
+            return;
+        }
+        if let Content::Loaded(_) = slot.content {
+            slot.expires = expires;
+            self.lingering.push_back((expires, Lingering::Chunk(pos)));
+        } else {
+            self.missing -= usize::from(matches!(slot.content, Content::Wanted(_)));
+            self.slots.remove(&pos);
+        }
+    }
+
+    fn change_simulations(&mut self, pos: ChunkPos, change: i32) {
+        let Some(slot) = self.slots.get_mut(&pos) else { return };
+        slot.simulations = slot.simulations.saturating_add_signed(change);
+        match (slot.simulations, change, &slot.content) {
+            (0, ..) => drop(self.simulated.remove(&pos)),
+            (1, 1, Content::Loaded(_)) => drop(self.simulated.insert(pos)),
+            _ => {}
+        }
+    }
+
+    /// Asks for the chunks that are newly wanted.
+    pub(super) fn request(&mut self, dimension: DimensionId, requests: &mut Vec<LoadRequest>) {
+        // A chunk that was wanted, let go and wanted again is in the list twice.
+        self.unrequested.sort_unstable();
+        self.unrequested.dedup();
+        for pos in std::mem::take(&mut self.unrequested) {
+            if let Some(Slot { content: Content::Wanted(want), .. }) = self.slots.get(&pos) {
+                requests.push(LoadRequest::for_region(dimension, pos, want));
+            }
+        }
+    }
+
+    /// Gives a delivery back unless it answers this region's own, current request.
+    pub(super) fn receive(&mut self, delivery: Box<Delivery>) -> Option<Box<Delivery>> {
+        let pos = delivery.pos();
+        let Some(slot) = self.slots.get_mut(&pos) else { return Some(delivery) };
+        match &slot.content {
+            Content::Wanted(want) if delivery.answers(want) => {
+                slot.content = Content::Arrived(want.clone(), delivery);
+                self.missing -= 1;
+                self.arrived.push(pos);
+                None
+            }
+            _ => Some(delivery),
+        }
+    }
+
+    /// Loads up to `budget` of the chunks that have arrived, nearest first.
+    pub(super) fn take_in(
+        &mut self,
+        budget: usize,
+        mut unpack: impl FnMut(&Want, Delivery) -> LoadedChunk,
+    ) {
+        let distance = |pos: &ChunkPos| match &self.slots.get(pos)?.content {
+            Content::Arrived(want, _) => Some((want.distance_squared, *pos)),
+            _ => None,
+        };
+        let mut arrived: Vec<_> = self.arrived.iter().filter_map(distance).collect();
+        arrived.sort_unstable();
+        arrived.dedup();
+        self.arrived = arrived.drain(budget.min(arrived.len())..).map(|(_, pos)| pos).collect();
+        for (_, pos) in arrived {
+            let Some(mut slot) = self.slots.remove(&pos) else { continue };
+            let Content::Arrived(want, delivery) = slot.content else { continue };
+            let loaded = Box::new(unpack(&want, *delivery));
+            self.with_block_ticks.extend(loaded.ticks.is_some().then_some(pos));
+            self.simulated.extend((slot.simulations > 0).then_some(pos));
+            self.loaded += 1;
+            slot.content = Content::Loaded(loaded);
+            self.slots.insert(pos, slot);
+        }
+    }
+
+    /// Removes up to `budget` chunks whose delay is over at the end of tick `clock`.
+    pub(super) fn expire(
+        &mut self,
+        clock: u64,
+        budget: usize,
+        releases: &mut Vec<SectionPos>,
+    ) -> Vec<Box<LoadedChunk>> {
+        let mut expired = Vec::new();
+        while let Some((due, what)) =
+            self.lingering.front().copied().filter(|(due, _)| *due <= clock)
+        {
+            match what {
+                Lingering::Section(pos) => releases.push(pos),
+                Lingering::Chunk(pos) => {
+                    if self
+                        .slots
+                        .get(&pos)
+                        .is_some_and(|slot| slot.loads == 0 && slot.expires == due)
+                    {
+                        if expired.len() == budget {
+                            break;
+                        }
+                        expired.extend(self.remove(pos));
+                    }
+                }
+            }
+            self.lingering.pop_front();
+        }
+        expired
+    }
+
+    /// Removes every loaded chunk, whatever its tickets.
+    pub(super) fn expire_all(&mut self) -> Vec<Box<LoadedChunk>> {
+        let positions: Vec<_> = self.slots.keys().copied().collect();
+        positions.into_iter().filter_map(|pos| self.remove(pos)).collect()
+    }
+
+    fn remove(&mut self, pos: ChunkPos) -> Option<Box<LoadedChunk>> {
+        let Content::Loaded(loaded) = self.slots.remove(&pos)?.content else { return None };
+        self.with_block_ticks.remove(&pos);
+        self.loaded -= 1;
+        Some(loaded)
+    }
+
+    /// Takes in all of `other`, whose clock is `clock_change` behind this one's.
+    pub(super) fn absorb(&mut self, mut other: Self, clock_change: i64) {
+        let shift = |due: u64| due.saturating_add_signed(clock_change);
+        other.slots.values_mut().for_each(|slot| slot.expires = shift(slot.expires));
+        self.slots.extend(other.slots);
+        self.lingering.extend(other.lingering.into_iter().map(|(due, what)| (shift(due), what)));
+        self.lingering.make_contiguous().sort_by_key(|(due, _)| *due);
+        self.simulated.append(&mut other.simulated);
+        self.with_block_ticks.append(&mut other.with_block_ticks);
+        self.unrequested.append(&mut other.unrequested);
+        self.arrived.append(&mut other.arrived);
+        self.missing += other.missing;
+        self.loaded += other.loaded;
+    }
+
+    /// Takes out all that lies in the sections that `leaves` picks.
+    pub(super) fn split(
+        &mut self,
+        shift: SectionShift,
+        leaves: impl Fn(SectionPos) -> bool,
+    ) -> Self {
+        let goes = |pos: &ChunkPos| leaves(shift.section(*pos));
+        let (lingering, stays) = self.lingering.drain(..).partition(|(_, what)| match what {
+            Lingering::Chunk(pos) => goes(pos),
+            Lingering::Section(pos) => leaves(*pos),
+        });
+        self.lingering = stays;
+        let slots: FxHashMap<_, _> = self.slots.extract_if(|pos, _| goes(pos)).collect();
+        let count =
+            |is: fn(&Content) -> bool| slots.values().filter(|slot| is(&slot.content)).count();
+        let missing = count(|content| matches!(content, Content::Wanted(_)));
+        let loaded = count(|content| matches!(content, Content::Loaded(_)));
+        self.missing -= missing;
+        self.loaded -= loaded;
+        Self {
+            slots,
+            simulated: self.simulated.extract_if(.., goes).collect(),
+            with_block_ticks: self.with_block_ticks.extract_if(.., goes).collect(),
+            lingering,
+            unrequested: self.unrequested.extract_if(.., |pos| goes(pos)).collect(),
+            arrived: self.arrived.extract_if(.., |pos| goes(pos)).collect(),
+            missing,
+            loaded,
+        }
+    }
+}

@@ -1,0 +1,48 @@
+//! Tickets: the reasons for chunks to be held, loaded and simulated.
+
+use crate::settings::WorldSettings;
+use crate::world::{ChunkPos, Square};
+
+/// Three squares around one chunk.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) struct Ticket {
+    pub(crate) center: ChunkPos,
+    load_radius: u8,
+    margin: u8,
+    simulation_radius: Option<u8>,
+}
+
+impl Ticket {
+    /// The settings must be valid, which keeps every radius small.
+    pub(crate) fn player(center: ChunkPos, settings: &WorldSettings) -> Self {
+        Self {
+            center,
+            load_radius: settings.view_distance as u8,
+            margin: settings.ticket_margin as u8,
+            simulation_radius: Some(settings.simulation_distance as u8),
+        }
+    }
+
+    /// Loads one chunk, for a task or for an entity that lands.
+    pub(crate) fn single(center: ChunkPos) -> Self {
+        Self { center, load_radius: 0, margin: 0, simulation_radius: None }
+    }
+
+    /// Loads and simulates an area.
+    pub(crate) fn area(center: ChunkPos, radius: u8) -> Self {
+        Self { center, load_radius: radius, margin: 0, simulation_radius: Some(radius) }
+    }
+
+    /// The chunks that shape the region.
+    pub(crate) fn held(self) -> Square {
+        Square::new(self.center, i32::from(self.load_radius) + i32::from(self.margin))
+    }
+
+    pub(super) fn loaded(self) -> Square {
+        Square::new(self.center, self.load_radius.into())
+    }
+
+    pub(super) fn simulated(self) -> Option<Square> {
+        self.simulation_radius.map(|radius| Square::new(self.center, radius.into()))
+    }
+}

@@ -1,0 +1,328 @@
+//! Turns the region map's changes into actors and orders.
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+use ractor::{Actor, ActorCell, ActorProcessingErr, ActorRef, SupervisionEvent};
+use rustc_hash::{FxHashMap, FxHashSet};
+use tokio::sync::oneshot;
+
+use super::{Change, RegionId, RegionLink, RegionMap};
+use crate::env::DimensionId;
+use crate::events::Event;
+use crate::generation::{ChunkReader, Delivery, LoadRequest};
+use crate::post::Mail;
+use crate::region::{self, Order, RegionActor, RegionInfo, Shell, Stage, Wreck};
+use crate::runtime::Envelope;
+use crate::shared::Shared;
+use crate::storage;
+use crate::world::{ChunkPos, SectionPos};
+
+pub(crate) enum Message {
+    /// Work for a place. The place is claimed, and the work goes to its owner.
+    Mail(Mail),
+    Report(Report),
+    /// Chunks that missed their region, because it merged, split or ended.
+    Reroute(Vec<Delivery>),
+    Read(ChunkPos, ChunkReader),
+    /// Every region takes this stage of a lockstep tick.
+    Stage(Stage),
+    /// Real time is over: every region closes its tick statistics.
+    StopClocks,
+    /// Every region saves all that it has, and ends.
+    Close,
+    Describe(oneshot::Sender<Vec<(RegionInfo, oneshot::Receiver<RegionInfo>)>>),
+}
+
+/// What a region has done to its tickets.
+pub(crate) struct Report {
+    pub(crate) region: RegionId,
+    /// For each ticket that moved, the sections that it came to cover.
+    pub(crate) claims: Vec<Vec<SectionPos>>,
+    /// Mail that must be at its place before the region ticks again.
+    pub(crate) mail: Vec<(DimensionId, Mail)>,
+    pub(crate) releases: Vec<SectionPos>,
+    pub(crate) ends_tick: bool,
+}
+
+pub(crate) struct RegioniserActor;
+
+pub(crate) struct Regioniser {
+    shared: Arc<Shared>,
+    dimension: DimensionId,
+    myself: ActorCell,
+    map: RegionMap,
+    links: BTreeMap<RegionId, Arc<RegionLink>>,
+    /// The regions whose gates this holds.
+    held: FxHashSet<RegionId>,
+    /// Mail for transient regions, which have no actor.
+    parked: FxHashMap<RegionId, Vec<Mail>>,
+    handovers: u64,
+}
+
+impl Actor for RegioniserActor {
+    type Msg = Envelope<Message>;
+    type State = Regioniser;
+    type Arguments = (Arc<Shared>, DimensionId);
+
+    async fn pre_start(
+        &self,
+        myself: ActorRef<Self::Msg>,
+        (shared, dimension): Self::Arguments,
+    ) -> Result<Regioniser, ActorProcessingErr> {
+        Ok(Regioniser {
+            map: RegionMap::new(&shared.env.regions, shared.region_ids.clone()),
+            shared,
+            dimension,
+            myself: myself.get_cell(),
+            links: BTreeMap::new(),
+            held: FxHashSet::default(),
+            parked: FxHashMap::default(),
+            handovers: 0,
+        })
+    }
+
+    async fn handle(
+        &self,
+        _: ActorRef<Self::Msg>,
+        envelope: Self::Msg,
+        state: &mut Regioniser,
+    ) -> Result<(), ActorProcessingErr> {
+        let (message, _busy) = envelope.open().await;
+        match message {
+            Message::Mail(mail) => state.route(mail).await?,
+            Message::Report(report) => state.account(report).await?,
+            Message::Reroute(deliveries) => state.reroute(deliveries),
+            Message::Read(pos, reader) => state.read(pos, reader),
+            Message::Stage(stage) => {
+                state.links.values().for_each(|link| link.order(Order::Stage(stage)));
+            }
+            Message::StopClocks => {
+                state.links.values().for_each(|link| link.send(region::Message::StopClock));
+            }
+            Message::Close => {
+                let regions: Vec<_> = state.links.keys().copied().collect();
+                regions.into_iter().for_each(|region| state.end(region, Order::End));
+            }
+            Message::Describe(reply) => drop(reply.send(state.describe())),
+        }
+        state.resume_regions();
+        Ok(())
+    }
+
+    async fn handle_supervisor_evt(
+        &self,
+        _: ActorRef<Self::Msg>,
+        event: SupervisionEvent,
+        state: &mut Regioniser,
+    ) -> Result<(), ActorProcessingErr> {
+        let SupervisionEvent::ActorFailed(_, error) = event else { return Ok(()) };
+        // A failure that carries no state cannot be mended here, and goes up to the root.
+        let (shell, _busy) = error.downcast::<Wreck>()?.salvage();
+        RegionActor::start(shell, state.myself.clone()).await
+    }
+}
+
+impl Regioniser {
+    async fn route(&mut self, mail: Mail) -> Result<(), ActorProcessingErr> {
+        let (ticket, shift) = (mail.ticket(), self.shared.env.shift);
+        self.claim(&ticket.held().sections_minus(None, shift).collect::<Vec<_>>()).await?;
+        let owner = self.map.owner(shift.section(ticket.center));
+        self.deliver(owner.ok_or("a claimed section has no owner")?, mail);
+        Ok(())
+    }
+
+    fn deliver(&mut self, region: RegionId, mail: Mail) {
+        match self.links.get(&region) {
+            Some(link) => link.order(Order::Mail(mail)),
+            None => self.parked.entry(region).or_default().push(mail),
+        }
+    }
+
+    async fn account(&mut self, report: Report) -> Result<(), ActorProcessingErr> {
+        if report.ends_tick
+            && let Some(link) = self.links.get(&report.region)
+        {
+            if self.held.insert(link.id) {
+                link.gate.hold();
+            }
+            link.gate.end_reported();
+        }
+        for sections in report.claims {
+            self.claim(&sections).await?;
+        }
+        for (dimension, mail) in report.mail {
+            if dimension == self.dimension {
+                self.route(mail).await?;
+            } else {
+                self.shared.regioniser(dimension).send(Message::Mail(mail));
+            }
+        }
+        report.releases.into_iter().for_each(|section| self.map.release(section));
+        if report.ends_tick {
+            for change in self.map.end_tick(report.region) {
+                self.apply(change).await?;
+            }
+        }
+        Ok(())
+    }
+
+    async fn claim(&mut self, sections: &[SectionPos]) -> Result<(), ActorProcessingErr> {
+        let (links, held) = (&self.links, &mut self.held);
+        let is_ticking =
+            |id| held.insert(id) && links.get(&id).is_some_and(|link| link.gate.hold());
+        for change in self.map.claim(sections, is_ticking) {
+            self.apply(change).await?;
+        }
+        Ok(())
+    }
+
+    /// Lets every held region go on, once it has no merge to wait for.
+    fn resume_regions(&mut self) {
+        self.held.retain(|id| {
+            let Some(link) = self.links.get(id) else { return false };
+            let may_tick = self.map.may_tick(*id);
+            if may_tick {
+                link.order(Order::Resume);
+            }
+            !may_tick
+        });
+    }
+
+    async fn apply(&mut self, change: Change) -> Result<(), ActorProcessingErr> {
+        match change {
+            Change::Started { region } => drop(self.start(region, None).await?),
+            Change::Grew { region, sections } => self.grow(region, sections),
+            Change::Merged { survivor, absorbed, sections } => {
+                self.merge(survivor, absorbed, sections);
+            }
+            Change::Shrank { region, sections } => {
+                for section in &sections {
+                    self.shared.directory(self.dimension).remove(section);
+                }
+                self.links[&region].order(Order::Shrink(sections));
+            }
+            Change::Split { region, parts } => self.split(region, parts).await?,
+            Change::Emptied { region } => self.end(region, Order::End),
+        }
+        Ok(())
+    }
+
+    /// Starts a region's actor, held. It begins empty, or with the state from `handover`.
+    async fn start(
+        &mut self,
+        region: RegionId,
+        handover: Option<u64>,
+    ) -> Result<Arc<RegionLink>, ActorProcessingErr> {
+        let link = RegionLink::new(region);
+        link.gate.hold();
+        self.held.insert(region);
+        self.links.insert(region, link.clone());
+        self.shared.stats.count(|counts| {
+            counts.regions_created += 1;
+            counts.regions += 1;
+        });
+        let dimension = self.shared.env.dimension(self.dimension).name.clone();
+        self.shared.emit(Event::RegionCreated { region, dimension });
+        let shell = Shell::new(self.shared.clone(), self.dimension, link.clone(), handover);
+        RegionActor::start(shell, self.myself.clone()).await?;
+        Ok(link)
+    }
+
+    fn end(&mut self, region: RegionId, last_order: Order) {
+        if let Some(link) = self.links.remove(&region) {
+            link.order(last_order);
+            self.shared.stats.count(|counts| counts.regions -= 1);
+            self.shared.emit(Event::RegionEnded { region });
+        }
+    }
+
+    fn grow(&mut self, region: RegionId, sections: Vec<SectionPos>) {
+        if let Some(link) = self.links.get(&region) {
+            link.order(Order::Grow(sections.clone()));
+            self.publish(link, &sections);
+        }
+    }
+
+    fn merge(&mut self, survivor: RegionId, absorbed: RegionId, sections: Vec<SectionPos>) {
+        if !self.links.contains_key(&absorbed) {
+            self.grow(survivor, sections);
+            for mail in self.parked.remove(&absorbed).unwrap_or_default() {
+                self.deliver(survivor, mail);
+            }
+            return;
+        }
+        tracing::debug!(%survivor, %absorbed, sections = sections.len(), "regions merge");
+        self.handovers += 1;
+        let (to, handover) = (self.links[&survivor].clone(), self.handovers);
+        self.shared.stats.count(|counts| counts.merges += 1);
+        self.shared.emit(Event::RegionsMerged { survivor, absorbed });
+        to.order(Order::Absorb(handover));
+        self.end(absorbed, Order::Surrender { to: to.clone(), handover });
+        self.publish(&to, &sections);
+    }
+
+    async fn split(
+        &mut self,
+        region: RegionId,
+        parts: Vec<(RegionId, Vec<SectionPos>)>,
+    ) -> Result<(), ActorProcessingErr> {
+        tracing::debug!(%region, parts = parts.len() + 1, "a region splits");
+        let ids = parts.iter().map(|(id, _)| *id).collect();
+        self.shared.stats.count(|counts| counts.splits += 1);
+        self.shared.emit(Event::RegionSplit { region, parts: ids });
+        let mut handed = Vec::new();
+        for (id, sections) in parts {
+            self.handovers += 1;
+            let handover = self.handovers;
+            let to = self.start(id, Some(handover)).await?;
+            self.publish(&to, &sections);
+            handed.push(region::Part { to, handover, sections });
+        }
+        self.links[&region].order(Order::Split(handed));
+        Ok(())
+    }
+
+    fn publish(&self, link: &Arc<RegionLink>, sections: &[SectionPos]) {
+        for section in sections {
+            self.shared.directory(self.dimension).insert(*section, link.clone());
+        }
+    }
+
+    fn link_at(&self, chunk: ChunkPos) -> Option<&Arc<RegionLink>> {
+        self.links.get(&self.map.owner(self.shared.env.shift.section(chunk))?)
+    }
+
+    /// A chunk with no owner here is no longer wanted, and is dropped.
+    fn reroute(&self, deliveries: Vec<Delivery>) {
+        for delivery in deliveries {
+            if let Some(link) = self.link_at(delivery.pos()) {
+                link.order(Order::Chunks { deliveries: vec![delivery], rerouted: true });
+            }
+        }
+    }
+
+    fn read(&self, pos: ChunkPos, reader: ChunkReader) {
+        match self.link_at(pos) {
+            Some(link) => link.order(Order::Read(pos, reader)),
+            None => {
+                let request = LoadRequest::for_reader(self.dimension, pos, reader);
+                self.shared.storage().send(storage::Message::Load(vec![request]));
+            }
+        }
+    }
+
+    /// For each region, what is known of it here, and where its own fuller answer will arrive.
+    fn describe(&self) -> Vec<(RegionInfo, oneshot::Receiver<RegionInfo>)> {
+        let dimension = &self.shared.env.dimension(self.dimension).name;
+        let ask = |link: &Arc<RegionLink>| {
+            let (reply, answer) = oneshot::channel();
+            link.order(Order::Describe(reply));
+            (
+                RegionInfo::outline(link.id, dimension.clone(), self.map.sections(link.id).len()),
+                answer,
+            )
+        };
+        self.links.values().map(ask).collect()
+    }
+}

@@ -1,0 +1,170 @@
+//! The root actor: the order of starting and of shutting down, and the watchdog.
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use ractor::{Actor, ActorProcessingErr, ActorRef, SupervisionEvent};
+use tokio::sync::oneshot;
+use tokio::task::JoinSet;
+
+use crate::Error;
+use crate::events::Event;
+use crate::generation::GenerationActor;
+use crate::global::{self, GlobalActor, PlayerRecord};
+use crate::regioniser::RegioniserActor;
+use crate::runtime::Mailbox;
+use crate::shared::{Addresses, Shared};
+use crate::stats::Statistics;
+use crate::storage::{self, StorageActor};
+
+const WATCHDOG_PERIOD: Duration = Duration::from_millis(250);
+/// A chunk may take this many times longer than a tick before its thread counts as hung.
+const GENERATION_PATIENCE: u32 = 12;
+
+/// How an engine ended.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Summary {
+    /// The game time at which it stopped.
+    pub game_time: u64,
+    /// Its counts and timings, as they were before anything was unloaded for the shutdown.
+    pub statistics: Statistics,
+    /// Every player who was ever in it, in order of name.
+    pub players: Vec<PlayerRecord>,
+    /// A hash of the last state of every chunk that was ever loaded, of the entities and of the
+    /// players, if the builder asked for it. On the lockstep clock it is repeatable.
+    pub digest: Option<u64>,
+}
+
+pub(crate) struct ShutDown(pub(crate) oneshot::Sender<Result<Summary, Error>>);
+
+pub(crate) struct RootActor;
+
+pub(crate) struct Root {
+    shared: Arc<Shared>,
+    /// Dropping the set ends the watchdog.
+    _watchdog: JoinSet<()>,
+}
+
+/// Also when the root is killed, as it is when a host's supervisor stops.
+impl Drop for Root {
+    fn drop(&mut self) {
+        self.shared.close();
+    }
+}
+
+impl Actor for RootActor {
+    type Msg = ShutDown;
+    type State = Root;
+    type Arguments = Arc<Shared>;
+
+    async fn pre_start(
+        &self,
+        myself: ActorRef<ShutDown>,
+        shared: Arc<Shared>,
+    ) -> Result<Root, ActorProcessingErr> {
+        let mut watchdog = JoinSet::new();
+        watchdog.spawn(watch_pools(shared.clone()));
+        let root = Root { shared: shared.clone(), _watchdog: watchdog };
+        let (parent, activity) = (|| myself.get_cell(), &shared.activity);
+        let (storage, _) =
+            Actor::spawn_linked(None, StorageActor(shared.clone()), (), parent()).await?;
+        let (generation, _) =
+            Actor::spawn_linked(None, GenerationActor(shared.clone()), (), parent()).await?;
+        let mut regionisers = Vec::new();
+        for dimension in shared.env.dimension_ids() {
+            let arguments = (shared.clone(), dimension);
+            let (actor, _) =
+                Actor::spawn_linked(None, RegioniserActor, arguments, parent()).await?;
+            regionisers.push(Mailbox::new(actor, activity));
+        }
+        let (global, _) = Actor::spawn_linked(None, GlobalActor, shared.clone(), parent()).await?;
+        let (storage, generation) =
+            (Mailbox::new(storage, activity), Mailbox::new(generation, activity));
+        shared.addresses.get_or_init(|| Addresses { global, storage, generation, regionisers });
+        Ok(root)
+    }
+
+    async fn handle(
+        &self,
+        myself: ActorRef<ShutDown>,
+        ShutDown(reply): ShutDown,
+        root: &mut Root,
+    ) -> Result<(), ActorProcessingErr> {
+        myself.stop(None);
+        let summary = shut_down(&root.shared).await;
+        root.shared.close();
+        reply.send(summary).ok();
+        Ok(())
+    }
+
+    /// A host that stops this actor gets the same orderly end as one that calls `shutdown`, and
+    /// a host's supervisor sees a fault as this actor's failure.
+    async fn post_stop(
+        &self,
+        _: ActorRef<ShutDown>,
+        root: &mut Root,
+    ) -> Result<(), ActorProcessingErr> {
+        if !root.shared.life.borrow().stopped {
+            shut_down(&root.shared).await?;
+        }
+        Ok(root.shared.check_fault()?)
+    }
+
+    /// Only regions are restarted. The others hold what cannot be made again, such as unsaved
+    /// chunks, so going on without it would hide a loss.
+    async fn handle_supervisor_evt(
+        &self,
+        myself: ActorRef<ShutDown>,
+        event: SupervisionEvent,
+        root: &mut Root,
+    ) -> Result<(), ActorProcessingErr> {
+        if let SupervisionEvent::ActorFailed(_, error) = event {
+            root.shared.fail(Error::Fault(format!("one of the engine's actors failed: {error}")));
+            myself.stop(None);
+        }
+        Ok(())
+    }
+}
+
+async fn shut_down(shared: &Shared) -> Result<Summary, Error> {
+    async fn ask<T>(shared: &Shared, send: impl FnOnce(oneshot::Sender<T>)) -> Result<T, Error> {
+        let (reply, answer) = oneshot::channel();
+        send(reply);
+        answer.await.map_err(|_| shared.check_fault().err().unwrap_or(Error::ShutDown))
+    }
+    shared.life.send_modify(|life| life.stopping = true);
+    let statistics =
+        ask(shared, |reply| shared.tell_global(global::Message::WindDown(reply))).await;
+    let chunks = ask(shared, |reply| shared.storage().send(storage::Message::Flush(reply))).await?;
+    let (players, digest) =
+        ask(shared, |reply| shared.tell_global(global::Message::Records(reply))).await?;
+    shared.check_fault()?;
+    let digest = shared.env.digest.then_some(chunks.wrapping_add(digest));
+    Ok(Summary { game_time: shared.time().game_time, statistics: statistics?, players, digest })
+}
+
+async fn watch_pools(shared: Arc<Shared>) {
+    let limit = shared.env.hang_limit;
+    loop {
+        tokio::time::sleep(WATCHDOG_PERIOD.min(limit)).await;
+        for region in shared.tick_pool.find_hung(limit) {
+            tracing::warn!(%region, ?limit, "a region's tick has not ended; a new thread takes its place");
+            shared.emit(Event::RegionHung { region });
+        }
+        for (dimension, chunk) in shared.generation_pool.find_hung(limit * GENERATION_PATIENCE) {
+            let dimension = &shared.env.dimension(dimension).name;
+            shared.fail(Error::Fault(format!(
+                "the generator of the {dimension} hangs at or near chunk {chunk}"
+            )));
+        }
+        shared.generation_pool.abandon_hung();
+        if shared.life.borrow().stopping {
+            for region in shared.tick_pool.abandon_hung() {
+                shared.fail(Error::Fault(format!(
+                    "region {region} is hung, so its changes are not saved; all other regions are"
+                )));
+            }
+        }
+    }
+}

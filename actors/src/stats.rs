@@ -1,0 +1,166 @@
+//! What an engine counts and times.
+
+use std::time::Duration;
+
+use hdrhistogram::Histogram;
+use parking_lot::Mutex;
+
+/// An engine's counts and timings so far. Timings leave out the warm-up.
+#[derive(Clone, Debug, Default, PartialEq)]
+#[non_exhaustive]
+pub struct Statistics {
+    /// Regions that have started, parts of splits included.
+    pub regions_created: u64,
+    /// Regions now.
+    pub regions: u64,
+    /// The most regions after any tick.
+    pub regions_peak: u64,
+    /// Regions that were absorbed.
+    pub merges: u64,
+    /// Times that a region split.
+    pub splits: u64,
+    /// Times that a region's actor was restarted.
+    pub restarts: u64,
+    /// Times that a region stopped ticking because it kept failing.
+    pub halts: u64,
+    /// Panics that were caught in systems and tasks.
+    pub panics: u64,
+    /// The most players that one region has had.
+    pub most_players: u64,
+    /// Chunks that generators have made.
+    pub chunks_generated: u64,
+    /// Chunks in regions now.
+    pub chunks_loaded: u64,
+    /// The most chunks in regions after any tick.
+    pub chunks_peak: u64,
+    /// Entities in regions now, without players.
+    pub entities: u64,
+    /// The most entities after any tick, without players.
+    pub entities_peak: u64,
+    /// The lowest rate that any region has held over 5 s, or over its life if none is that old.
+    /// `None` on the lockstep clock.
+    pub tps_min: Option<f64>,
+    /// How long regions' ticks take.
+    pub tick_time: Option<Spread>,
+    /// How late ticks start. `None` on the lockstep clock.
+    pub tick_lateness: Option<Spread>,
+    /// How long chunks take from coming into view to being in their region.
+    pub chunk_wait: Option<Spread>,
+}
+
+/// How a duration varies.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Spread {
+    /// The median.
+    pub p50: Duration,
+    /// The 99th percentile.
+    pub p99: Duration,
+    /// The longest.
+    pub max: Duration,
+}
+
+/// Microseconds up to a day, to three digits.
+struct Durations(Histogram<u64>);
+
+impl Default for Durations {
+    fn default() -> Self {
+        Self(Histogram::new_with_max(86_400_000_000, 3).expect("the bounds are valid"))
+    }
+}
+
+impl Durations {
+    fn record(&mut self, duration: Duration) {
+        self.0.saturating_record(duration.as_nanos().div_ceil(1000) as u64);
+    }
+
+    fn spread(&self) -> Option<Spread> {
+        let at = |quantile| Duration::from_micros(self.0.value_at_quantile(quantile));
+        (!self.0.is_empty()).then(|| Spread { p50: at(0.5), p99: at(0.99), max: at(1.0) })
+    }
+}
+
+/// A region's ticks a second.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) enum Rate {
+    OverFiveSeconds(f64),
+    OverItsLife(f64),
+}
+
+/// What one tick of one region adds to the counts.
+#[derive(Default, PartialEq)]
+pub(crate) struct TickCounts {
+    pub(crate) chunks_change: i64,
+    pub(crate) entities_change: i64,
+    pub(crate) players: u64,
+    pub(crate) panics: u64,
+    pub(crate) waits: Vec<Duration>,
+}
+
+pub(crate) struct TickTiming {
+    pub(crate) took: Duration,
+    pub(crate) late: Option<Duration>,
+}
+
+#[derive(Default)]
+pub(crate) struct Stats(Mutex<Totals>);
+
+#[derive(Default)]
+struct Totals {
+    counts: Statistics,
+    young_tps_min: Option<f64>,
+    tick_time: Durations,
+    tick_lateness: Durations,
+    chunk_wait: Durations,
+}
+
+impl Stats {
+    pub(crate) fn count(&self, change: impl FnOnce(&mut Statistics)) {
+        change(&mut self.0.lock().counts);
+    }
+
+    /// `timing` is `None` for a tick that is not measured.
+    pub(crate) fn tick(&self, tick: &TickCounts, timing: Option<TickTiming>) {
+        let totals = &mut *self.0.lock();
+        let counts = &mut totals.counts;
+        counts.chunks_loaded = counts.chunks_loaded.saturating_add_signed(tick.chunks_change);
+        counts.entities = counts.entities.saturating_add_signed(tick.entities_change);
+        counts.most_players = counts.most_players.max(tick.players);
+        counts.panics += tick.panics;
+        if let Some(TickTiming { took, late }) = timing {
+            totals.tick_time.record(took);
+            late.into_iter().for_each(|late| totals.tick_lateness.record(late));
+            tick.waits.iter().for_each(|wait| totals.chunk_wait.record(*wait));
+        }
+    }
+
+    pub(crate) fn rate(&self, rate: Option<Rate>) {
+        let Some(rate) = rate else { return };
+        let totals = &mut *self.0.lock();
+        let (lowest, rate) = match rate {
+            Rate::OverFiveSeconds(rate) => (&mut totals.counts.tps_min, rate),
+            Rate::OverItsLife(rate) => (&mut totals.young_tps_min, rate),
+        };
+        *lowest = Some(lowest.map_or(rate, |lowest| lowest.min(rate)));
+    }
+
+    /// Called between ticks, so that the peaks do not depend on which region finished first.
+    pub(crate) fn note_peaks(&self) {
+        self.count(|counts| {
+            counts.regions_peak = counts.regions_peak.max(counts.regions);
+            counts.chunks_peak = counts.chunks_peak.max(counts.chunks_loaded);
+            counts.entities_peak = counts.entities_peak.max(counts.entities);
+        });
+    }
+
+    pub(crate) fn read(&self) -> Statistics {
+        let totals = self.0.lock();
+        Statistics {
+            tps_min: totals.counts.tps_min.or(totals.young_tps_min),
+            tick_time: totals.tick_time.spread(),
+            tick_lateness: totals.tick_lateness.spread(),
+            chunk_wait: totals.chunk_wait.spread(),
+            ..totals.counts.clone()
+        }
+    }
+}
