@@ -33,6 +33,32 @@ struct Bytes {
 }
 
 impl Nibbles {
+    /// `None` if `cells` has more than 16 different indices.
+    fn pack(cells: &[u8; CELLS], state: impl Fn(u8) -> BlockState) -> Option<Self> {
+        // It stays clear of the eight nibbles, so one test finds a new index among eight cells.
+        const UNSEEN: u64 = 1 << 32;
+        let mut packed = Self { palette: [BlockState::AIR; 16], used: 0, cells: [0; CELLS / 2] };
+        let mut nibbles = [UNSEEN; 256];
+        let join = |nibbles: &[u64; 256], eight: &[u8; 8]| {
+            eight.iter().rfold(0, |word, index| word * 16 + nibbles[usize::from(*index)])
+        };
+        for (four, eight) in packed.cells.as_chunks_mut().0.iter_mut().zip(cells.as_chunks().0) {
+            let mut word = join(&nibbles, eight);
+            if word >= UNSEEN {
+                for index in eight {
+                    if nibbles[usize::from(*index)] == UNSEEN {
+                        *packed.palette.get_mut(usize::from(packed.used))? = state(*index);
+                        nibbles[usize::from(*index)] = packed.used.into();
+                        packed.used += 1;
+                    }
+                }
+                word = join(&nibbles, eight);
+            }
+            *four = (word as u32).to_le_bytes();
+        }
+        Some(packed)
+    }
+
     #[inline]
     fn index(&self, cell: usize) -> usize {
         usize::from((self.cells[cell % CELLS / 2] >> (cell % 2 * 4)) & 15)
@@ -47,38 +73,21 @@ impl Subchunk {
 
     /// Packs indices into `palette`, whose unused entries are dropped. Past its end is air.
     pub fn from_cells(palette: &[BlockState], cells: &[u8; CELLS]) -> Self {
-        let mut seen = [false; 256];
-        let mut last = None;
-        // Terrain runs in long stretches, so most rows need no look at their cells.
-        for row in cells.as_chunks::<16>().0 {
-            if last != Some(row) {
-                row.iter().for_each(|index| seen[usize::from(*index)] = true);
-                last = Some(row);
-            }
+        let state = |index: u8| palette.get(usize::from(index)).copied().unwrap_or_default();
+        if cells[1..] == cells[..CELLS - 1] {
+            return Self::uniform(state(cells[0]));
         }
-        let mut renumbered = [0u8; 256];
-        let mut kept = [BlockState::AIR; 256];
-        let mut used = 0;
-        for index in (0..256).filter(|index| seen[*index]) {
-            kept[used] = palette.get(index).copied().unwrap_or_default();
-            renumbered[index] = used as u8;
-            used += 1;
+        if let Some(packed) = Nibbles::pack(cells, state) {
+            return Self(Form::Nibbles(Arc::new(packed)));
         }
-        let new = |index: u8| renumbered[usize::from(index)];
-        Self(match used {
-            1 => Form::Uniform(kept[0]),
-            2..=16 => {
-                let palette = std::array::from_fn(|index| kept[index]);
-                let mut packed = Nibbles { palette, used: used as u8, cells: [0; CELLS / 2] };
-                for (byte, pair) in packed.cells.iter_mut().zip(cells.as_chunks::<2>().0) {
-                    *byte = new(pair[0]) | (new(pair[1]) << 4);
-                }
-                Form::Nibbles(Arc::new(packed))
-            }
-            _ => {
-                Form::Bytes(Arc::new(Bytes { palette: kept[..used].into(), cells: cells.map(new) }))
-            }
-        })
+        let (mut kept, mut renumbered) = (Vec::new(), [None; 256]);
+        let cells = cells.map(|index| {
+            *renumbered[usize::from(index)].get_or_insert_with(|| {
+                kept.push(state(index));
+                (kept.len() - 1) as u8
+            })
+        });
+        Self(Form::Bytes(Arc::new(Bytes { palette: kept, cells })))
     }
 
     /// Packs any 4,096 blocks.
@@ -247,6 +256,21 @@ mod tests {
             assert!((0..CELLS).all(|cell| subchunk.get(cell) == plain[cell]));
             let direct = Subchunk(Form::Direct(Arc::new(plain)));
             assert_eq!(subchunk.hash(&registry), direct.hash(&registry), "{kinds} kinds");
+        }
+    }
+
+    #[test]
+    fn packing_keeps_every_cell_in_the_smallest_form() {
+        let palette: Vec<_> = (0..200).map(|index| BlockState(index + 1)).collect();
+        for kinds in [2, 16, 17, 256] {
+            let mut random = Random::new(kinds.into());
+            let cells = std::array::from_fn(|_| (random.below(kinds) * 255 / (kinds - 1)) as u8);
+            let subchunk = Subchunk::from_cells(&palette, &cells);
+            let expected = |cell: usize| palette.get(usize::from(cells[cell])).copied();
+            assert!(
+                (0..CELLS).all(|cell| subchunk.get(cell) == expected(cell).unwrap_or_default())
+            );
+            assert_eq!(matches!(subchunk.0, Form::Nibbles(_)), kinds <= 16);
         }
     }
 
