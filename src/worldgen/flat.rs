@@ -1,0 +1,59 @@
+//! The `flat` generator.
+
+use chunkloom_actors::ports::{ChunkDraft, GenerateError, Generator};
+
+use super::blocks::Block;
+
+const GRASS_Y: i32 = 63;
+
+/// Level ground: bedrock at the bottom of the dimension, stone to y=59, dirt to 62, grass at 63.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Flat;
+
+impl Generator for Flat {
+    fn name(&self) -> &str {
+        "flat"
+    }
+
+    fn base(&self, draft: &mut ChunkDraft<'_>) -> Result<(), GenerateError> {
+        let bottom = draft.height().min_y();
+        let palette = [Block::Bedrock, Block::Stone, Block::Dirt, Block::Grass].map(Block::state);
+        draft.fill_layers(bottom, GRASS_Y, Block::Stone.state());
+        for floor in [bottom, GRASS_Y - 15] {
+            let mut cells = [0; 4096];
+            for (y, layer) in (floor..).zip(cells.as_chunks_mut::<256>().0) {
+                layer
+                    .fill([bottom, GRASS_Y - 4, GRASS_Y - 1].partition_point(|top| *top < y) as u8);
+            }
+            draft.set_subchunk(floor, &palette, &cells);
+        }
+        Ok(())
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use chunkloom_actors::ports::{Scratch, generate};
+    use chunkloom_actors::world::{ChunkPos, Dimension, Registry};
+
+    use super::*;
+
+    #[test]
+    fn flat_has_its_layers_in_every_dimension() {
+        let (registry, pos) = (Registry::default(), ChunkPos::new(-3, 9));
+        for height in [Dimension::OVERWORLD.height(), Dimension::NETHER.height()] {
+            let chunk =
+                generate(&Flat, 0, pos, height, &registry, &mut Scratch::default()).unwrap();
+            for y in height.min_y()..=height.max_y() {
+                let expected = match y {
+                    _ if y == height.min_y() => "minecraft:bedrock",
+                    ..=59 => "minecraft:stone",
+                    60..=62 => "minecraft:dirt",
+                    63 => "minecraft:grass_block[snowy=false]",
+                    _ => "minecraft:air",
+                };
+                assert_eq!(registry.describe(chunk.block(pos.block(15, y, 4)).unwrap()), expected);
+            }
+        }
+    }
+}

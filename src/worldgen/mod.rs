@@ -1,0 +1,22 @@
+//! The built-in generators, and the parts that they are made of.
+//!
+//! A generator shapes rock on a `Canvas` and describes each `Column` of it. Soil, trees, plants
+//! and ores need only those two, and do not know where the shape came from.
+
+mod blocks;
+mod canvas;
+mod column;
+pub(crate) mod fields;
+mod flat;
+mod habitat;
+mod ores;
+mod plants;
+mod surface;
+mod terrain;
+mod trees;
+
+pub use flat::Flat;
+pub use terrain::Terrain;
+
+/// The height of the sea's top block.
+const SEA_LEVEL: i32 = 62;

@@ -1,0 +1,146 @@
+//! The end: a home island ringed with obsidian pillars, a gulf of void, and then endless islands.
+
+use chunkloom_actors::ports::ChunkDraft;
+use chunkloom_actors::world::hash::Random;
+use chunkloom_actors::world::{BlockPos, ChunkPos};
+use pulp::Arch;
+
+use super::density::{Density, Materials};
+use crate::worldgen::blocks::Block;
+use crate::worldgen::canvas::{self, Canvas};
+use crate::worldgen::column::{self, Column};
+use crate::worldgen::fields::lattice::{self, Between, Level, ROW};
+use crate::worldgen::fields::{Field, Volume, ramp, salted};
+use crate::worldgen::habitat::{Habitat, table};
+use crate::worldgen::trees::{self, Tree};
+
+const MATERIALS: Materials = Materials { rock: Block::EndStone, fluid: Block::Air, fluid_top: -1 };
+/// Enough to hold the highest island.
+const LEVELS: usize = 15;
+const HOME_RADIUS: f32 = 115.0;
+const HOME_ALTITUDE: f32 = 56.0;
+/// Where the outer islands begin.
+const GULF_RADIUS: f32 = 800.0;
+/// How much bulk 3D noise can add or take away.
+const NOISE_LIMIT: f32 = 0.25;
+
+pub(super) struct End {
+    seed: u64,
+    arch: Arch,
+    islands: Field,
+    altitude: Field,
+    crags: Volume,
+    pillars: [Pillar; 10],
+}
+
+struct Pillar {
+    top: BlockPos,
+    radius: i32,
+}
+
+/// The shape of the islands in and around one chunk, before they have any blocks.
+pub(super) struct Survey<'a> {
+    world: &'a End,
+    chunk: ChunkPos,
+    density: Density,
+    bulk: Level,
+}
+
+impl End {
+    pub(super) fn new(seed: u64, arch: Arch) -> Self {
+        let mut random = Random::new(salted(seed, "pillars"));
+        let pillars = std::array::from_fn(|index| {
+            let (sin, cos) = libm::sincos(index as f64 * std::f64::consts::TAU / 10.0);
+            let size = random.between(0, 9);
+            let top = BlockPos::new((cos * 42.0) as i32, 78 + 3 * size, (sin * 42.0) as i32);
+            Pillar { top, radius: 2 + size / 3 }
+        });
+        Self {
+            seed,
+            arch,
+            islands: Field::new(salted(seed, "islands"), 210.0, 4, 0.45),
+            altitude: Field::new(salted(seed, "altitude"), 330.0, 1, 0.0),
+            crags: Volume::new(arch, salted(seed, "crags"), 30, 36, 2),
+            pillars,
+        }
+    }
+
+    pub(super) fn generate(&self, draft: &mut ChunkDraft<'_>) {
+        let chunk = draft.pos();
+        let survey = self.survey(chunk);
+        Canvas::paint(draft, |canvas| {
+            survey.density.cast(self.arch, MATERIALS, canvas);
+            survey.trees().for_each(|tree| tree.draw(canvas, chunk));
+            self.pillars.iter().for_each(|pillar| pillar.draw(canvas, chunk));
+        });
+        draft.set_biome_columns(column::biomes(|x, z| survey.habitat(x, z)));
+    }
+
+    pub(super) fn survey(&self, chunk: ChunkPos) -> Survey<'_> {
+        let (mut bulk, mut altitude) = ([-1.0; ROW * ROW], [0.0; ROW * ROW]);
+        for (node, x, z) in lattice::nodes() {
+            (bulk[node], altitude[node]) = self.site(chunk.block(x, 0, z));
+        }
+        let is_void = bulk.iter().all(|bulk| *bulk < -NOISE_LIMIT);
+        let noise = if is_void { Vec::new() } else { self.crags.sample(chunk, 0, LEVELS) };
+        // An island is a low dome on a deep keel.
+        let density = Density::shape(0, noise, |node, y, noise| {
+            let above = y - altitude[node];
+            let thinning = if above > 0.0 { above / 7.0 } else { -above / 28.0 };
+            bulk[node] - thinning + (0.11 * noise).clamp(-NOISE_LIMIT, NOISE_LIMIT)
+        });
+        Survey { world: self, chunk, density, bulk }
+    }
+
+    /// How thick the island here is, from 0 at its rim to 1.3, and the height of that rim.
+    fn site(&self, at: BlockPos) -> (f32, f32) {
+        let (x, z, distance) = (f64::from(at.x), f64::from(at.z), from_origin(at));
+        let (noise, reach) = (self.islands.at(x, z), distance / HOME_RADIUS);
+        if distance < GULF_RADIUS / 2.0 {
+            return ((1.2 * (1.0 - reach * reach) + 0.25 * noise * reach).min(1.2), HOME_ALTITUDE);
+        }
+        let bulk = noise - 0.4 - 4.0 * ramp(GULF_RADIUS + 300.0, GULF_RADIUS - 100.0, distance);
+        let bulk = if bulk > 0.0 { 1.3 * bulk / (bulk + 0.7) } else { bulk };
+        (bulk, 64.0 + 7.0 * self.altitude.at(x, z))
+    }
+}
+
+impl Survey<'_> {
+    /// The chorus plants that may reach into the chunk.
+    pub(super) fn trees(&self) -> impl Iterator<Item = Tree> {
+        trees::plan(self.world.seed, self.chunk, |x, z| {
+            let top = self.density.floors(Between::new(x, z)).next_back()?;
+            Some(Column { top, slope: 0.0, habitat: self.habitat(x, z), patch: 0.0, luck: 0 })
+        })
+    }
+
+    fn habitat(&self, x: i32, z: i32) -> &'static Habitat {
+        match Between::new(x, z).of(&self.bulk) {
+            _ if from_origin(self.chunk.block(x, 0, z)) < GULF_RADIUS => &table::THE_END,
+            0.55.. => &table::END_HIGHLANDS,
+            0.0.. => &table::END_MIDLANDS,
+            _ => &table::SMALL_END_ISLANDS,
+        }
+    }
+}
+
+impl Pillar {
+    fn draw(&self, canvas: &mut Canvas, chunk: ChunkPos) {
+        if self.top.chunk().distance(chunk) > 1 {
+            return;
+        }
+        let corner = chunk.block(0, 0, 0);
+        for (x, z) in canvas::columns() {
+            let (dx, dz) = (corner.x + x - self.top.x, corner.z + z - self.top.z);
+            if dx * dx + dz * dz <= self.radius * self.radius + 1 {
+                (HOME_ALTITUDE as i32..=self.top.y)
+                    .for_each(|y| canvas.set(x, y, z, Block::Obsidian));
+            }
+        }
+    }
+}
+
+fn from_origin(at: BlockPos) -> f32 {
+    let (x, z) = (f64::from(at.x), f64::from(at.z));
+    (x * x + z * z).sqrt() as f32
+}

@@ -1,0 +1,136 @@
+//! The overworld's geography: height and climate as smooth functions of `x` and `z`.
+//!
+//! Nothing here knows of chunks or blocks, so it can be asked about any place, at any spacing.
+
+use crate::worldgen::SEA_LEVEL;
+use crate::worldgen::fields::{Field, curve, lerp, ramp, salted};
+use crate::worldgen::habitat::Climate;
+
+/// Ground with a height above this has its top block at sea level or higher.
+const SHORE: f32 = SEA_LEVEL as f32;
+/// The height of the ground, before hills, by how far inland it is.
+const SHELF: [(f32, f32); 8] = [
+    (-2.0, 14.0),
+    (-0.9, 28.0),
+    (-0.4, 45.0),
+    (-0.1, 57.0),
+    (0.0, SHORE),
+    (0.1, 65.5),
+    (0.7, 70.0),
+    (2.4, 84.0),
+];
+/// The rock that seals caves off from the surface, and from water.
+pub(super) const CAVE_ROOF: f32 = 9.0;
+
+/// The land at one place.
+#[derive(Clone, Copy, Default)]
+pub(super) struct Site {
+    /// Where the ground ends, before 3D noise bends it.
+    pub(super) height: f32,
+    /// How many blocks one standard deviation of 3D noise moves the ground. Above about 6 it
+    /// makes overhangs.
+    pub(super) ruggedness: f32,
+    /// How much rock lies over any cave. Caves open to the sky where it is negative.
+    pub(super) roof: f32,
+    /// See [`Column::patch`](crate::worldgen::column::Column::patch).
+    pub(super) patch: f32,
+    pub(super) climate: Climate,
+}
+
+pub(super) struct Land {
+    warp: [Field; 2],
+    continents: Field,
+    uplift: Field,
+    ridges: Field,
+    hills: Field,
+    rivers: Field,
+    temperature: Field,
+    humidity: Field,
+    variety: Field,
+    patches: Field,
+}
+
+impl Land {
+    pub(super) fn new(seed: u64) -> Self {
+        let field =
+            |name, width, octaves, gain| Field::new(salted(seed, name), width, octaves, gain);
+        Self {
+            warp: [field("warp x", 170.0, 2, 0.45), field("warp z", 170.0, 2, 0.45)],
+            continents: field("continents", 2600.0, 5, 0.52),
+            uplift: field("uplift", 1500.0, 2, 0.45),
+            ridges: field("ridges", 470.0, 5, 0.47),
+            hills: field("hills", 210.0, 4, 0.44),
+            rivers: field("rivers", 1250.0, 4, 0.42),
+            temperature: field("temperature", 2800.0, 2, 0.4),
+            humidity: field("humidity", 1300.0, 2, 0.45),
+            variety: field("variety", 560.0, 2, 0.45),
+            patches: field("patches", 36.0, 2, 0.6),
+        }
+    }
+
+    pub(super) fn site(&self, x: i32, z: i32) -> Site {
+        let (x, z) = (f64::from(x), f64::from(z));
+        // Bending the broad fields gives coasts, rivers and borders their detail, for few octaves.
+        let bend = self.warp.each_ref().map(|field| field.at(x, z));
+        let bent = (x + 17.0 * f64::from(bend[0]), z + 17.0 * f64::from(bend[1]));
+        let (hills, patch) = (self.hills.at(x, z), self.patches.at(x, z));
+        let uplift = self.uplift.at(bent.0, bent.1);
+        let mut climate = self.climate(bent, uplift, hills + 0.25 * patch);
+
+        let (ashore, hilly) = (ramp(0.0, 0.45, climate.inland), ramp(-0.8, 0.7, uplift));
+        let swell = 0.9 + 3.0 * ramp(-0.1, -0.8, climate.inland) + ashore * (1.3 + 6.0 * hilly);
+        let mut height = curve(&SHELF, climate.inland) + hills * swell + 11.0 * ashore * hilly;
+        if climate.mountain > 0.0 {
+            let ridges = self.ridges.ridges(half_bent(x, bent.0), half_bent(z, bent.1));
+            height += climate.mountain * (14.0 + ridges * (70.0 + 105.0 * ridges));
+        }
+        let tables = 20.0 * ramp(-0.1, 0.15, hills) + 16.0 * ramp(0.75, 0.95, hills);
+        height += tables * climate.mesa * (1.0 - climate.mountain);
+        height = lerp(height, SHORE + 0.2 + 0.7 * patch + 0.5 * hills, climate.marsh);
+
+        let (height, upland) = self.cut_river(bent, height, &mut climate);
+        let crags = ramp(0.05, 0.4, climate.mountain) * ramp(0.3, -0.9, climate.variety);
+        let ruggedness =
+            upland * (0.3 + 0.5 * hilly * ashore + 1.8 * climate.mountain + 10.0 * crags);
+        let is_dry = ramp(SHORE + 5.0, SHORE + 11.0, height - 2.5 * ruggedness);
+        let roof = CAVE_ROOF - 18.0 * is_dry * ramp(-0.6, 0.2, bend[0]) * ramp(-0.85, -1.5, patch);
+        Site { height, ruggedness, roof, patch, climate }
+    }
+
+    /// `detail` is fine noise that roughens the borders between habitats.
+    fn climate(&self, (x, z): (f64, f64), uplift: f32, detail: f32) -> Climate {
+        // Players start at the origin, so land rises there if there would be none.
+        let home = ramp(900.0, 100.0, (x * x + z * z).sqrt() as f32);
+        let continent = self.continents.at(x, z) + 0.35;
+        let inland = lerp(continent, continent.max(0.45 + 0.1 * continent), home) + 0.025 * detail;
+        let temperature = self.temperature.at(x, z) + 0.04 * detail;
+        let humidity = self.humidity.at(x, z) - 0.07 * detail;
+        let variety = self.variety.at(x, z) + 0.08 * detail;
+        let mountain = ramp(0.2, 1.45, uplift) * ramp(-0.15, 0.7, inland);
+        let arid = ramp(0.9, 1.1, temperature) * ramp(-0.3, -0.6, humidity);
+        let mesa = arid * ramp(-0.2, 0.3, uplift) * ramp(0.1, 0.3, inland);
+        let sodden =
+            ramp(0.45, 0.8, humidity) * ramp(-0.5, -0.2, temperature) * ramp(-0.4, -0.8, uplift);
+        let marsh = sodden * ramp(-0.05, 0.1, inland) * ramp(1.3, 0.8, inland);
+        Climate { temperature, humidity, variety, inland, mountain, river: 0.0, marsh, mesa }
+    }
+
+    /// Lowers `height` into a valley where a river runs. Also returns how far out of the valley
+    /// the place is, from 0 to 1. Rivers lie at sea level, so their water has nowhere to fall.
+    fn cut_river(&self, (x, z): (f64, f64), height: f32, climate: &mut Climate) -> (f32, f32) {
+        let distance = self.rivers.at(x, z).abs();
+        let half_width = 0.026 + 0.022 * ramp(0.8, 0.0, climate.inland);
+        climate.river = distance / half_width;
+        let valley_width = 0.05 + 0.006 * (height - SHORE).max(0.0);
+        let upland = ramp(0.0, valley_width, distance - half_width);
+        let bed = lerp(SHORE - 5.0, SHORE + 0.9, ramp(0.0, 1.3, climate.river));
+        // In the heart of a range the valley floor climbs, and the river has its source.
+        let floor = bed + 60.0 * ramp(0.55, 1.0, climate.mountain);
+        (height.min(lerp(floor, height, upland)), upland)
+    }
+}
+
+/// Ridges take only part of the bend: with all of it they would look molten.
+fn half_bent(straight: f64, bent: f64) -> f64 {
+    straight + (bent - straight) * 0.35
+}

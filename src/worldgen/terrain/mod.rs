@@ -1,0 +1,69 @@
+//! The `terrain` generator, in its three variants.
+
+mod caves;
+mod density;
+mod end;
+mod land;
+mod nether;
+mod overworld;
+#[cfg(test)]
+mod tests;
+
+use chunkloom_actors::ports::{ChunkDraft, GenerateError, Generator};
+use chunkloom_actors::world::Dimension;
+use pulp::Arch;
+
+use self::end::End;
+use self::nether::Nether;
+use self::overworld::Overworld;
+use super::fields::lattice::APRON;
+use super::fields::salted;
+use super::trees::REACH;
+
+const _: () =
+    assert!(REACH <= APRON, "a chunk must know the ground under every tree that it draws");
+
+/// Natural terrain: oceans, rivers, mountains, biomes, caves, ores, trees and plants.
+pub struct Terrain(Variant);
+
+enum Variant {
+    Overworld(Box<Overworld>),
+    Nether(Nether),
+    End(End),
+}
+
+impl Terrain {
+    /// The terrain of `dimension` in the world with this `seed`.
+    ///
+    /// The nether and the end have their own kinds. Any other dimension is like the overworld,
+    /// with a landscape that also depends on its name.
+    pub fn new(seed: i64, dimension: &Dimension) -> Self {
+        Self::with_arch(seed, dimension, Arch::new())
+    }
+
+    fn with_arch(seed: i64, dimension: &Dimension, arch: Arch) -> Self {
+        let seed = salted(seed as u64, dimension.name());
+        Self(if *dimension == Dimension::NETHER {
+            Variant::Nether(Nether::new(seed, arch))
+        } else if *dimension == Dimension::END {
+            Variant::End(End::new(seed, arch))
+        } else {
+            Variant::Overworld(Box::new(Overworld::new(seed, arch)))
+        })
+    }
+}
+
+impl Generator for Terrain {
+    fn name(&self) -> &str {
+        "terrain"
+    }
+
+    fn base(&self, draft: &mut ChunkDraft<'_>) -> Result<(), GenerateError> {
+        match &self.0 {
+            Variant::Overworld(overworld) => overworld.generate(draft),
+            Variant::Nether(nether) => nether.generate(draft),
+            Variant::End(end) => end.generate(draft),
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,137 @@
+//! The overworld: from [`Land`] to the blocks of one chunk.
+
+use chunkloom_actors::ports::ChunkDraft;
+use chunkloom_actors::world::ChunkPos;
+use chunkloom_actors::world::hash::{self, Random};
+use pulp::Arch;
+
+use super::caves::Caves;
+use super::density::{Density, Materials};
+use super::land::{CAVE_ROOF, Land, Site};
+use crate::worldgen::blocks::Block;
+use crate::worldgen::canvas::{self, Canvas};
+use crate::worldgen::column::{self, Column};
+use crate::worldgen::fields::lattice::{self, Between, Level, RISE, ROW};
+use crate::worldgen::fields::{Volume, salted};
+use crate::worldgen::habitat::Climate;
+use crate::worldgen::trees::{self, Tree};
+use crate::worldgen::{SEA_LEVEL, ores, plants, surface};
+
+const BOTTOM: i32 = -64;
+const MATERIALS: Materials =
+    Materials { rock: Block::Stone, fluid: Block::Water, fluid_top: SEA_LEVEL };
+/// 3D noise is cut off at this many standard deviations, so that the sky has a known floor.
+const NOISE_LIMIT: f32 = 2.0;
+
+pub(super) struct Overworld {
+    seed: u64,
+    tree_seed: u64,
+    arch: Arch,
+    land: Land,
+    crags: Volume,
+    caves: Caves,
+}
+
+/// The shape of the ground in and around one chunk, before it has any blocks.
+pub(super) struct Survey<'a> {
+    world: &'a Overworld,
+    chunk: ChunkPos,
+    pub(super) density: Density,
+    climates: [[f32; 8]; ROW * ROW],
+    surface: Level,
+    roof: Level,
+    patch: Level,
+}
+
+impl Overworld {
+    pub(super) fn new(seed: u64, arch: Arch) -> Self {
+        let crags = Volume::new(arch, salted(seed, "crags"), 52, 30, 2);
+        let (land, caves) = (Land::new(seed), Caves::new(seed, arch));
+        Self { seed, tree_seed: salted(seed, "trees"), arch, land, crags, caves }
+    }
+
+    pub(super) fn generate(&self, draft: &mut ChunkDraft<'_>) {
+        let chunk = draft.pos();
+        let survey = self.survey(chunk);
+        let mut random = Random::new(hash::combine(!self.seed, chunk.bits()));
+        let mut columns = Vec::with_capacity(256);
+        Canvas::paint(draft, |canvas| {
+            let tops = survey.density.cast(self.arch, MATERIALS, canvas);
+            self.caves.carve(chunk, &survey.density, &survey.roof, canvas);
+            ores::bedrock(canvas, BOTTOM, 1, &mut random);
+            for ((x, z), top) in canvas::columns().zip(tops) {
+                let column = survey.column(x, z, top);
+                surface::cover(canvas, x, z, &column);
+                columns.push(column);
+            }
+            ores::scatter(canvas, ores::OVERWORLD, &mut random);
+            survey.trees().for_each(|tree| tree.draw(canvas, chunk));
+            for ((x, z), column) in canvas::columns().zip(&columns) {
+                if column.habitat.frozen {
+                    surface::snow(canvas, x, z, column);
+                }
+                plants::grow(canvas, x, z, column);
+            }
+        });
+        draft.set_biome_columns(column::biomes(|x, z| columns[(z * 16 + x) as usize].habitat));
+    }
+
+    pub(super) fn survey(&self, chunk: ChunkPos) -> Survey<'_> {
+        let mut sites = [Site::default(); ROW * ROW];
+        for (node, x, z) in lattice::nodes() {
+            let at = chunk.block(x, 0, z);
+            sites[node] = self.land.site(at.x, at.z);
+        }
+        let level = |of: fn(&Site) -> f32| -> Level { sites.each_ref().map(of) };
+        let (height, ruggedness) = (level(|site| site.height), level(|site| site.ruggedness));
+        let peaks = sites.iter().map(|site| site.height + NOISE_LIMIT * site.ruggedness);
+        let sky = peaks.fold(SEA_LEVEL as f32, f32::max) as i32;
+        let noise = self.crags.sample(chunk, BOTTOM, ((sky - BOTTOM) / RISE + 2) as usize);
+        let density = Density::shape(BOTTOM, noise, |node, y, noise| {
+            // Noise cuts more than it builds, which gives undercut cliffs and few floating rocks.
+            height[node] - y
+                + ruggedness[node] * noise.min(0.5 * noise).clamp(-NOISE_LIMIT, NOISE_LIMIT)
+        });
+        Survey {
+            world: self,
+            chunk,
+            surface: density.surface(),
+            density,
+            climates: sites.each_ref().map(|site| site.climate.to_array()),
+            roof: level(|site| site.roof),
+            patch: level(|site| site.patch),
+        }
+    }
+}
+
+impl Survey<'_> {
+    /// The trees that may reach into the chunk.
+    pub(super) fn trees(&self) -> impl Iterator<Item = Tree> {
+        trees::plan(self.world.tree_seed, self.chunk, |x, z| {
+            let at = Between::new(x, z);
+            let column = self.column(x, z, self.density.floors(at).next_back()?);
+            let has_soil = matches!(surface::soil(&column).top, Block::Grass | Block::Podzol);
+            // Whether a cave takes the ground away is known only inside the chunk, so no tree
+            // stands where one could.
+            let is_firm = at.of(&self.roof) > CAVE_ROOF / 2.0;
+            (has_soil && is_firm && column.top >= SEA_LEVEL).then_some(column)
+        })
+    }
+
+    #[inline]
+    fn column(&self, x: i32, z: i32, top: i32) -> Column {
+        let (at, luck) =
+            (Between::new(x, z), column::luck(self.world.seed, self.chunk.block(x, 0, z)));
+        let mut climate = Climate::from_array(at.blend(|node| self.climates[node]));
+        // Habitats mingle over a few blocks, and do not meet along a line.
+        let jitter = |byte: u32| f32::from((luck >> (8 * byte)) as i8) / 128.0;
+        climate.temperature += 0.008 * jitter(0);
+        climate.humidity += 0.015 * jitter(1);
+        climate.mesa += 0.04 * jitter(2);
+        // Beside a sheer drop the nodes' slope is not this column's, which is a ledge or a foot.
+        let is_ledge = (top as f32 - at.of(&self.surface)).abs() > 4.0;
+        let (slope, patch) =
+            (if is_ledge { 1.0 } else { at.slope(&self.surface) }, at.of(&self.patch));
+        Column { top, slope, habitat: climate.habitat(top), patch, luck }
+    }
+}
