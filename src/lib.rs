@@ -1,5 +1,6 @@
 #![doc = include_str!("../README.md")]
 
+mod observe;
 mod worldgen;
 
 pub use chunkloom_actors::ports::{ChunkDraft, GenerateError, Generator};

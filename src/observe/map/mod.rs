@@ -1,0 +1,145 @@
+//! A shaded top-down picture of a world, with north at the top.
+//!
+//! Workers turn rows of chunks into rows of pixels, and the calling thread shades and writes them
+//! in order. Only a few rows exist at a time, whatever the radius.
+
+mod frame;
+mod relief;
+#[cfg(test)]
+mod tests;
+mod view;
+
+use std::io::{self, Write};
+use std::sync::mpsc::{self, Receiver};
+use std::thread;
+
+use chunkloom_actors::world::{Chunk, ChunkPos, MAX_COORDINATE, Registry};
+
+use self::frame::Frame;
+use self::relief::Relief;
+use self::view::{Pixel, Viewer};
+
+/// The largest radius, in chunks.
+pub(crate) const MAX_RADIUS: u32 = 4096;
+/// Each worker holds up to two rows of chunks as pixels, so their number bounds the memory.
+const MAX_THREADS: usize = 64;
+
+/// What to draw.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct MapRequest {
+    /// `x` and `z`, in blocks.
+    pub(crate) centre: [i32; 2],
+    /// The map is a square that reaches this many chunks beyond the centre's.
+    pub(crate) radius: u32,
+    pub(crate) threads: usize,
+}
+
+/// What was drawn.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) struct MapSummary {
+    /// The picture's width and height, in pixels.
+    pub(crate) side: u32,
+    pub(crate) blocks_per_pixel: u32,
+}
+
+/// Why there is no map.
+#[derive(Debug, thiserror::Error)]
+pub(crate) enum MapError<E> {
+    #[error("a radius of {0} chunks is past the limit of {MAX_RADIUS}")]
+    Radius(u32),
+    #[error("the centre {},{} is past the limit of ±{MAX_COORDINATE} blocks", .0[0], .0[1])]
+    Centre([i32; 2]),
+    #[error("cannot get chunk {0}: {1}")]
+    Chunk(ChunkPos, E),
+    #[error("a thread panicked while it was getting chunks")]
+    Panicked,
+    #[error("cannot write the map: {0}")]
+    Io(#[from] io::Error),
+}
+
+/// Writes a PNG of the chunks that `source` gives. An absent chunk is drawn as void.
+///
+/// `progress` hears, on the calling thread, how many chunks have been read and how many will be.
+/// Each worker calls `source` from one thread for the whole map, so thread-local buffers pay off.
+pub(crate) fn draw<C: Into<Option<Chunk>>, E: Send>(
+    request: MapRequest,
+    registry: &Registry,
+    source: impl Fn(ChunkPos) -> Result<C, E> + Sync,
+    progress: impl FnMut(u64, u64),
+    png: impl Write,
+) -> Result<MapSummary, MapError<E>> {
+    let frame = Frame::new(request)?;
+    let threads = request.threads.clamp(1, MAX_THREADS);
+    thread::scope(|scope| {
+        let (mut workers, mut bands) = (Vec::new(), Vec::new());
+        for first in 0..threads {
+            let (sender, receiver) = mpsc::sync_channel(1);
+            let (frame, source) = (&frame, &source);
+            workers.push(thread::Builder::new().name("map".into()).spawn_scoped(
+                scope,
+                move || {
+                    let mut viewer = Viewer::new(registry);
+                    for row in (first..frame.tiles).step_by(threads) {
+                        if sender.send(band(frame, row, &mut viewer, source)).is_err() {
+                            break;
+                        }
+                    }
+                },
+            )?);
+            bands.push(receiver);
+        }
+        let written = write(&frame, bands, progress, png);
+        // Joining by hand keeps a worker's panic from spreading. `write` has reported it.
+        workers.into_iter().for_each(|worker| drop(worker.join()));
+        written
+    })?;
+    Ok(MapSummary { side: frame.side() as u32, blocks_per_pixel: frame.blocks_per_pixel() })
+}
+
+/// The rows of pixels of one row of chunks.
+type Band<E> = Result<Vec<Pixel>, MapError<E>>;
+
+fn band<C: Into<Option<Chunk>>, E>(
+    frame: &Frame,
+    row: usize,
+    viewer: &mut Viewer<'_>,
+    source: impl Fn(ChunkPos) -> Result<C, E>,
+) -> Band<E> {
+    let size = frame.tile_pixels;
+    let mut pixels = vec![Pixel::VOID; frame.side() * size];
+    for column in 0..frame.tiles {
+        let Some(pos) = frame.chunk(column, row) else { continue };
+        let chunk = source(pos).map_err(|error| MapError::Chunk(pos, error))?;
+        let Some(chunk) = chunk.into() else { continue };
+        for (z, line) in pixels.chunks_mut(frame.side()).enumerate() {
+            for (x, pixel) in line[column * size..][..size].iter_mut().enumerate() {
+                *pixel = viewer.square(&chunk, x, z, 16 / size);
+            }
+        }
+    }
+    Ok(pixels)
+}
+
+/// Takes the receivers, so that the workers stop when it returns early.
+fn write<E>(
+    frame: &Frame,
+    bands: Vec<Receiver<Band<E>>>,
+    mut progress: impl FnMut(u64, u64),
+    png: impl Write,
+) -> Result<(), MapError<E>> {
+    let mut encoder = png::Encoder::new(png, frame.side() as u32, frame.side() as u32);
+    encoder.set_color(png::ColorType::Rgb);
+    let mut file = encoder.write_header().map_err(io::Error::from)?;
+    let mut stream = file.stream_writer_with_size(1 << 16).map_err(io::Error::from)?;
+    let mut relief = Relief::new(frame.blocks_per_pixel());
+    let tiles = frame.tiles as u64;
+    for (done, worker) in (1..=tiles).zip(bands.iter().cycle()) {
+        let band = worker.recv().map_err(|_| MapError::Panicked)??;
+        for line in band.chunks(frame.side()) {
+            stream.write_all(relief.shade(line).as_flattened())?;
+        }
+        progress(done * tiles, tiles * tiles);
+    }
+    stream.finish().map_err(io::Error::from)?;
+    Ok(file.finish().map_err(io::Error::from)?)
+}

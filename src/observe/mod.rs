@@ -1,0 +1,4 @@
+//! Ways to look at a world.
+
+mod colours;
+pub(crate) mod map;
