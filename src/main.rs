@@ -1,1 +1,5 @@
-fn main() {}
+//! The `chunkloom` command.
+
+fn main() -> std::process::ExitCode {
+    chunkloom::cli::main()
+}

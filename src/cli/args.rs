@@ -1,0 +1,146 @@
+//! The commands and their flags.
+
+use std::num::NonZero;
+use std::path::PathBuf;
+
+use chunkloom_actors::settings::MAX_THREADS;
+use chunkloom_actors::world::{BlockPos, Dimension, Position};
+use clap::{Args, Parser, Subcommand, value_parser};
+
+/// The image is then 8,208 pixels wide.
+const MAX_MAP_RADIUS: i64 = 256;
+
+/// A headless engine for Minecraft-shaped voxel worlds, with one actor per region
+#[derive(Parser)]
+#[command(name = "chunkloom", version, after_help = EXIT_CODES)]
+pub(super) struct Cli {
+    #[command(subcommand)]
+    pub(super) command: Command,
+}
+
+const EXIT_CODES: &str = "Exit codes: 0 done; 1 an expectation failed; 2 bad usage or input; \
+                          3 a fault while running.\nSet RUST_LOG for logs, as in RUST_LOG=debug.";
+
+#[derive(Subcommand)]
+pub(super) enum Command {
+    /// Run a scenario and report on it
+    Run {
+        /// A TOML file
+        scenario: PathBuf,
+        #[command(flatten)]
+        flags: RunFlags,
+    },
+    /// Run a movement log, with no scenario
+    Replay {
+        /// CSV, TSV or JSON Lines, gzipped or not
+        log: PathBuf,
+        /// Name a column that is not recognised: time, player, dimension, x, y, z or date
+        #[arg(long = "column", value_name = "ROLE=NAME")]
+        columns: Vec<String>,
+        #[command(flatten)]
+        flags: RunFlags,
+    },
+    /// Validate a scenario, and estimate its chunks, memory and disk
+    Check {
+        /// A TOML file
+        scenario: PathBuf,
+        #[command(flatten)]
+        overrides: Overrides,
+        /// Print the estimate as JSON
+        #[arg(long)]
+        json: bool,
+    },
+    /// Draw a scenario's terrain from above
+    Map(MapArgs),
+}
+
+#[derive(Args)]
+pub(super) struct RunFlags {
+    /// What makes time pass [default: the scenario's]
+    #[arg(long, value_parser = ["lockstep", "realtime"])]
+    pub(super) clock: Option<String>,
+    #[command(flatten)]
+    pub(super) threads: Threads,
+    #[command(flatten)]
+    pub(super) overrides: Overrides,
+    /// Print the report as JSON
+    #[arg(long)]
+    pub(super) json: bool,
+    /// Keep the engine up after the scenario, until Ctrl-C
+    #[arg(long)]
+    pub(super) hold: bool,
+}
+
+#[derive(Args)]
+pub(super) struct MapArgs {
+    /// A TOML file
+    pub(super) scenario: PathBuf,
+    /// The image to write
+    #[arg(long, value_name = "FILE")]
+    pub(super) png: PathBuf,
+    /// How far to draw from the centre
+    #[arg(long, value_name = "CHUNKS", default_value_t = 32, allow_negative_numbers = true)]
+    #[arg(value_parser = value_parser!(u32).range(0..=MAX_MAP_RADIUS))]
+    pub(super) radius: u32,
+    /// The centre, in blocks
+    #[arg(long, value_name = "X,Z", default_value = "0,0", allow_hyphen_values = true)]
+    #[arg(value_parser = column)]
+    pub(super) center: BlockPos,
+    /// The dimension to draw
+    #[arg(long, value_name = "NAME", default_value = "overworld", allow_negative_numbers = true)]
+    pub(super) dimension: Dimension,
+    #[command(flatten)]
+    pub(super) threads: Threads,
+    #[command(flatten)]
+    pub(super) overrides: Overrides,
+}
+
+#[derive(Args)]
+pub(super) struct Overrides {
+    /// Change a key of the scenario, as in world.view_distance=6
+    #[arg(long = "set", value_name = "KEY=VALUE")]
+    assignments: Vec<String>,
+}
+
+impl Overrides {
+    pub(super) fn texts(&self) -> Vec<&str> {
+        self.assignments.iter().map(String::as_str).collect()
+    }
+}
+
+#[derive(Args)]
+pub(super) struct Threads {
+    /// Threads in each pool [default: one for each core]
+    #[arg(long, value_name = "N", allow_negative_numbers = true)]
+    #[arg(value_parser = value_parser!(u16).range(1..=MAX_THREADS as i64))]
+    threads: Option<u16>,
+}
+
+impl Threads {
+    pub(super) fn count(&self) -> usize {
+        let cores = || std::thread::available_parallelism().map_or(1, NonZero::get);
+        self.threads.map_or_else(|| cores().min(MAX_THREADS), usize::from)
+    }
+}
+
+/// The block at y = 0 in the column `X,Z`.
+fn column(text: &str) -> Result<BlockPos, &'static str> {
+    let numbers: Vec<_> = text.split(',').map(|part| part.trim().parse()).collect();
+    let [Ok(x), Ok(z)] = numbers[..] else {
+        return Err("write two numbers of blocks, as in -100,200");
+    };
+    let point = Position::new(x, 0.0, z);
+    point.is_in_bounds().then(|| point.block()).ok_or("the limit is ±30,000,000 blocks")
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn negative_coordinates_work_as_typed() {
+        let words = "chunkloom map a.toml --center -100,-200.5 --png a.png".split(' ');
+        let Command::Map(map) = Cli::parse_from(words).command else { panic!("not a map") };
+        assert_eq!(map.center, BlockPos::new(-100, 0, -201));
+    }
+}

@@ -1,0 +1,69 @@
+//! Why a command stopped, and the exit code that says so.
+
+use std::fmt;
+use std::process::ExitCode;
+
+use clap::error::{ContextKind, ContextValue};
+
+use crate::scenario::text::printable;
+use crate::scenario::{ScenarioError, later};
+
+#[derive(Debug)]
+pub(super) enum CliError {
+    Usage(clap::Error),
+    Scenario(ScenarioError),
+    /// Bad input that is not in a scenario.
+    Input {
+        cause: String,
+        suggestion: String,
+    },
+    /// Something failed while running.
+    Fault(String),
+}
+
+impl CliError {
+    pub(super) fn input(cause: impl Into<String>, suggestion: impl Into<String>) -> Self {
+        Self::Input { cause: cause.into(), suggestion: suggestion.into() }
+    }
+
+    pub(super) fn exit_code(&self) -> ExitCode {
+        match self {
+            Self::Usage(_) | Self::Scenario(_) | Self::Input { .. } => ExitCode::from(2),
+            Self::Fault(_) => ExitCode::from(3),
+        }
+    }
+}
+
+impl From<ScenarioError> for CliError {
+    fn from(error: ScenarioError) -> Self {
+        Self::Scenario(error)
+    }
+}
+
+impl From<clap::Error> for CliError {
+    fn from(error: clap::Error) -> Self {
+        let word = error.get(ContextKind::InvalidSubcommand).or(error.get(ContextKind::InvalidArg));
+        if let Some(ContextValue::String(word)) = word
+            && let Some(cause) = later::refusal("command line", word)
+        {
+            return Self::input(cause, "`chunkloom help` lists what there is");
+        }
+        Self::Usage(error)
+    }
+}
+
+impl fmt::Display for CliError {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Usage(error) => {
+                let lines: Vec<_> = error.to_string().lines().map(printable).collect();
+                f.write_str(&lines.join("\n"))
+            }
+            Self::Scenario(error) => write!(f, "error: {error}"),
+            Self::Input { cause, suggestion } => {
+                write!(f, "error: {}\n  = {}", printable(cause), printable(suggestion))
+            }
+            Self::Fault(cause) => write!(f, "error: {}", printable(cause)),
+        }
+    }
+}

@@ -1,0 +1,65 @@
+//! The command line. It is public only so that the binary can call it.
+
+mod args;
+mod error;
+mod map;
+mod output;
+mod run;
+
+use std::ffi::OsString;
+use std::io::{self, IsTerminal};
+use std::path::Path;
+use std::process::ExitCode;
+
+use chunkloom_actors::world::Registry;
+use clap::Parser;
+use tracing_subscriber::EnvFilter;
+use tracing_subscriber::filter::LevelFilter;
+
+use self::args::{Cli, Command, Overrides};
+use self::error::CliError;
+use crate::scenario::{Estimate, Scenario};
+
+/// Runs the command that the process was started with.
+pub fn main() -> ExitCode {
+    let filter = EnvFilter::builder().with_default_directive(LevelFilter::WARN.into());
+    tracing_subscriber::fmt()
+        .with_env_filter(filter.from_env_lossy())
+        .with_writer(io::stderr)
+        .with_ansi(io::stderr().is_terminal())
+        .log_internal_errors(false)
+        .init();
+    dispatch(std::env::args_os()).unwrap_or_else(|error| {
+        output::note(&error);
+        error.exit_code()
+    })
+}
+
+fn dispatch(arguments: impl Iterator<Item = OsString>) -> Result<ExitCode, CliError> {
+    let command = match Cli::try_parse_from(arguments) {
+        Ok(cli) => cli.command,
+        Err(error) if error.use_stderr() => return Err(error.into()),
+        Err(help) => return output::print(&help.render()).map(|()| ExitCode::SUCCESS),
+    };
+    match command {
+        Command::Run { scenario, flags } => run::run(&scenario, &flags),
+        Command::Replay { log, columns, flags } => run::replay(&log, &columns, &flags),
+        Command::Check { scenario, overrides, json } => check(&scenario, &overrides, json),
+        Command::Map(args) => map::map(&args),
+    }
+}
+
+fn check(path: &Path, overrides: &Overrides, json: bool) -> Result<ExitCode, CliError> {
+    let scenario = accept(Scenario::load(path, &overrides.texts())?)?;
+    output::result(&Estimate::of(&scenario), json)?;
+    Ok(ExitCode::SUCCESS)
+}
+
+/// Finishes checking `scenario` for the built-in game, and prints its warnings.
+fn accept(scenario: Scenario) -> Result<Scenario, CliError> {
+    scenario.check_blocks(&Registry::default())?;
+    for warning in scenario.warnings() {
+        output::note(&format_args!("warning: {warning}"));
+    }
+    Ok(scenario)
+}

@@ -1,0 +1,48 @@
+//! Results on standard output, and everything else on standard error.
+
+use std::fmt::Display;
+use std::io::{self, BufWriter, ErrorKind, Write};
+
+use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
+use serde::Serialize;
+
+use super::CliError;
+
+/// Prints `result` for a person, or as one JSON document.
+pub(super) fn result(result: &(impl Display + Serialize), json: bool) -> Result<(), CliError> {
+    if !json {
+        return print(result);
+    }
+    write(|out| {
+        serde_json::to_writer_pretty(&mut *out, result)?;
+        writeln!(out)
+    })
+}
+
+pub(super) fn print(text: &impl Display) -> Result<(), CliError> {
+    write(|out| write!(out, "{text}"))
+}
+
+fn write(body: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> Result<(), CliError> {
+    let mut out = BufWriter::new(io::stdout().lock());
+    match body(&mut out).and_then(|()| out.flush()) {
+        // A reader such as `head` has seen all that it wants.
+        Err(error) if error.kind() != ErrorKind::BrokenPipe => {
+            Err(CliError::Fault(format!("cannot write the result: {error}")))
+        }
+        _ => Ok(()),
+    }
+}
+
+/// Prints a line on standard error. If that fails there is nowhere left to say so.
+pub(super) fn note(text: &impl Display) {
+    let _ = writeln!(io::stderr(), "{text}");
+}
+
+/// A bar that counts to `length`. It shows only on a terminal, and clears itself when dropped.
+pub(super) fn progress(length: u64, unit: &'static str) -> ProgressBar {
+    let template = "{bar:32.cyan/dim} {human_pos}/{human_len} {prefix}, {eta} left  {wide_msg}";
+    let style = ProgressStyle::with_template(template).expect("the template is well formed");
+    let bar = ProgressBar::new(length).with_style(style.progress_chars("━╸─"));
+    bar.with_prefix(unit).with_finish(ProgressFinish::AndClear)
+}

@@ -1,0 +1,58 @@
+//! `chunkloom run` and `chunkloom replay`.
+
+use std::path::Path;
+use std::process::ExitCode;
+
+use indicatif::ProgressBar;
+
+use super::args::RunFlags;
+use super::{CliError, accept, output};
+use crate::scenario::{REPLAY_TICKET_MARGIN, Report, Scenario};
+
+pub(super) fn run(path: &Path, flags: &RunFlags) -> Result<ExitCode, CliError> {
+    play(&load(flags, |overrides| Ok(Scenario::load(path, overrides)?))?, flags)
+}
+
+pub(super) fn replay(
+    log: &Path,
+    columns: &[String],
+    flags: &RunFlags,
+) -> Result<ExitCode, CliError> {
+    let columns: Vec<_> = columns.iter().map(String::as_str).collect();
+    let scenario = load(flags, |overrides| Ok(Scenario::replay(log, &columns, overrides)?))?;
+    let margin = scenario.world.ticket_margin;
+    output::note(&match margin {
+        REPLAY_TICKET_MARGIN => format!("note: replay sets ticket_margin = {margin}, as in Folia"),
+        _ => format!("note: ticket_margin = {margin}; Folia's is about {REPLAY_TICKET_MARGIN}"),
+    });
+    play(&scenario, flags)
+}
+
+fn load(
+    flags: &RunFlags,
+    read: impl FnOnce(&[&str]) -> Result<Scenario, CliError>,
+) -> Result<Scenario, CliError> {
+    let clock = flags.clock.as_ref().map(|clock| format!("clock={clock}"));
+    let mut overrides = flags.overrides.texts();
+    overrides.extend(clock.as_deref());
+    accept(read(&overrides)?)
+}
+
+fn play(scenario: &Scenario, flags: &RunFlags) -> Result<ExitCode, CliError> {
+    let progress = output::progress(scenario.duration_ticks(), "ticks");
+    let report = execute(scenario, flags.threads.count(), flags.hold, &progress);
+    progress.finish_and_clear();
+    let report = report?;
+    output::result(&report, flags.json)?;
+    Ok(if report.passed { ExitCode::SUCCESS } else { ExitCode::from(1) })
+}
+
+/// Runs `scenario` to a judged report. `progress` counts ticks.
+fn execute(
+    _scenario: &Scenario,
+    _threads: usize,
+    _hold: bool,
+    _progress: &ProgressBar,
+) -> Result<Report, CliError> {
+    Err(CliError::Fault("this build has no engine".to_owned()))
+}

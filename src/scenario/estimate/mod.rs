@@ -1,0 +1,165 @@
+//! What a scenario will need, found without running it.
+
+mod bound;
+mod walk;
+
+use std::fmt;
+
+use chunkloom_actors::settings::TICKS_PER_SECOND;
+use chunkloom_actors::world::ChunkPos;
+use serde::Serialize;
+
+use super::text::{counted, grouped, printable, span};
+use super::{Action, GeneratorKind, Scenario};
+
+const TERRAIN_CHUNK_KB: u64 = 22;
+const FLAT_CHUNK_KB: u64 = 3;
+const STORED_CHUNK_KB: u64 = 4;
+
+#[derive(Debug, Serialize)]
+pub(crate) struct Estimate {
+    scenario: String,
+    players: usize,
+    ticks: u64,
+    duration_s: f64,
+    /// False if the scenario was too large to walk through, and the rest are upper bounds.
+    walked: bool,
+    peak_loaded: u64,
+    chunks_touched: u64,
+    memory_mb: f64,
+    disk_mb: f64,
+    warnings: Vec<String>,
+}
+
+#[derive(Debug, Default, PartialEq, Eq)]
+struct Chunks {
+    peak: u64,
+    peak_kb: u64,
+    touched: u64,
+}
+
+impl Estimate {
+    pub(crate) fn of(scenario: &Scenario) -> Self {
+        let walked = walk::chunks(scenario);
+        let is_walked = walked.is_some();
+        let chunks = walked.unwrap_or_else(|| bound::chunks(scenario));
+        Self {
+            scenario: scenario.name.clone(),
+            players: scenario.player_names().len(),
+            ticks: scenario.duration_ticks(),
+            duration_s: scenario.duration_ticks() as f64 / TICKS_PER_SECOND as f64,
+            walked: is_walked,
+            peak_loaded: chunks.peak,
+            chunks_touched: chunks.touched,
+            memory_mb: chunks.peak_kb as f64 / 1000.0,
+            disk_mb: chunks.touched.saturating_mul(STORED_CHUNK_KB) as f64 / 1000.0,
+            warnings: scenario.warnings.clone(),
+        }
+    }
+}
+
+fn loaded_chunk_kb(generator: GeneratorKind) -> u64 {
+    match generator {
+        GeneratorKind::Flat => FLAT_CHUNK_KB,
+        GeneratorKind::Terrain => TERRAIN_CHUNK_KB,
+    }
+}
+
+/// The first and last of the rectangle of chunks that `action` is at.
+fn corners(action: &Action) -> (ChunkPos, ChunkPos) {
+    match action {
+        Action::Fill { min, max, .. } => (min.chunk(), max.chunk()),
+        Action::SetBlock { pos, .. } | Action::Probe { pos } => (pos.chunk(), pos.chunk()),
+        Action::Spawn { spot, .. } | Action::Lag { spot, .. } | Action::Panic { spot } => {
+            (spot.chunk(), spot.chunk())
+        }
+    }
+}
+
+/// How many ticks `action` holds its chunks.
+fn held_ticks(action: &Action) -> u64 {
+    match action {
+        Action::Lag { ticks, .. } => (*ticks).max(1),
+        _ => 1,
+    }
+}
+
+impl fmt::Display for Estimate {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let about = if self.walked { "about" } else { "at most" };
+        let size = |megabytes: f64| match megabytes {
+            ..10_000.0 => format!("{about} {} MB", grouped(megabytes.ceil() as u64)),
+            _ => format!("{about} {} GB", grouped((megabytes / 1000.0).ceil() as u64)),
+        };
+        let (peak, touched) = (grouped(self.peak_loaded), grouped(self.chunks_touched));
+        writeln!(f, "{} is valid\n", printable(&self.scenario))?;
+        writeln!(f, "   players  {}", grouped(self.players as u64))?;
+        writeln!(f, "  duration  {} ({})", span(self.ticks), counted(self.ticks, "tick"))?;
+        writeln!(f, "    chunks  {about} {peak} loaded at peak, {touched} touched")?;
+        writeln!(f, "    memory  {} for loaded chunks", size(self.memory_mb))?;
+        writeln!(f, "      disk  {} if every chunk were saved", size(self.disk_mb))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+
+    use super::*;
+
+    fn scenario(text: &str) -> Scenario {
+        Scenario::from_text(text, &["world.view_distance=2"]).unwrap()
+    }
+
+    #[test]
+    fn a_teleport_holds_both_places_until_the_unload_delay() {
+        let path = "[players.a]\npath = [{}, { at = '10s', x = 5000, teleport = true }]";
+        let delayed = walk::chunks(&scenario(path));
+        assert_eq!(delayed, Some(Chunks { peak: 50, peak_kb: 50 * 22, touched: 50 }));
+        let prompt = walk::chunks(&scenario(&format!("world.unload_delay = '0s'\n{path}")));
+        assert_eq!(prompt, Some(Chunks { peak: 25, peak_kb: 25 * 22, touched: 50 }));
+    }
+
+    #[test]
+    fn players_in_one_place_share_their_chunks() {
+        let crowd = "dimensions.world.generator = 'flat'\nswarms.a = { count = 50, spacing = 0, speed = 0 }";
+        assert_eq!(
+            walk::chunks(&scenario(crowd)),
+            Some(Chunks { peak: 25, peak_kb: 75, touched: 25 })
+        );
+    }
+
+    #[test]
+    fn the_largest_scenario_is_bounded_instead_of_walked() {
+        let text = "duration = '1000h'\nswarms.a = { count = 100000, behaviour = 'explore' }";
+        let estimate = Estimate::of(&scenario(text));
+        assert!(!estimate.walked);
+        assert!((2_500_000..6_000_000).contains(&estimate.peak_loaded), "{estimate:?}");
+    }
+
+    proptest! {
+        #![proptest_config(ProptestConfig::with_cases(48))]
+        #[test]
+        fn the_bound_is_never_below_the_walk(
+            behaviour in "idle|wander|explore|gather",
+            (count, spacing, speed, delay) in (0..5, 0..400, 0..300, 0..60),
+            (x, z, teleport) in (-900..900, -900..900, any::<bool>()),
+        ) {
+            let scenario = scenario(&format!(
+                "duration = '8s'
+                 world.unload_delay = '{delay}t'
+                 events = [{{ do = 'fill', from = [0, 0, 0], to = [{z}, 0, 40], block = 'air' }}]
+                 players.p.path = [{{}}, {{ at = '1s', x = {z} }},
+                                   {{ at = '3s', x = {x}, z = {z}, teleport = {teleport} }}]
+                 [swarms.s]
+                 behaviour = '{behaviour}'
+                 count = {count}
+                 spacing = {spacing}
+                 speed = {speed}
+                 join_over = '4s'"
+            ));
+            let (walked, bound) = (walk::chunks(&scenario).unwrap(), bound::chunks(&scenario));
+            prop_assert!(walked.peak <= bound.peak && walked.touched <= bound.touched);
+        }
+    }
+}

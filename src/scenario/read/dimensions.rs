@@ -1,0 +1,98 @@
+//! `[dimensions]`, and the dimensions that come to exist by being used.
+
+use chunkloom_actors::world::Dimension;
+
+use crate::scenario::document::{Node, Value};
+use crate::scenario::error::{Origin, Problem, ScenarioError};
+use crate::scenario::script::DimensionIndex;
+use crate::scenario::text::{nearest, quoted};
+use crate::scenario::{DimensionSpec, GeneratorKind, USUAL_DIMENSIONS};
+
+/// The overworld is at index 0.
+pub(super) struct Dimensions(Vec<DimensionSpec>);
+
+impl Dimensions {
+    pub(super) fn declared(node: Option<&Node>) -> Result<Self, ScenarioError> {
+        let mut dimensions = Self(vec![DimensionSpec::implicit(Dimension::OVERWORLD)]);
+        let mut seen = Vec::new();
+        for entry in node.map(Node::entries).transpose()?.unwrap_or_default() {
+            let origin = &entry.key_origin;
+            let dimension = parse(&entry.key, origin)?;
+            // An override may use another name for the dimension that it changes.
+            if seen.contains(&dimension) && !origin.is_flag() {
+                let cause = format!("{} declares `{dimension}` a second time", quoted(&entry.key));
+                return Err(origin.error(cause, "keep one of the two tables"));
+            }
+            seen.push(dimension.clone());
+            let index = dimensions.add(dimension, origin)?;
+            // Other keys depend on the generator, so a wrong generator is the better complaint.
+            let kinds = [("flat", GeneratorKind::Flat), ("terrain", GeneratorKind::Terrain)];
+            let generator = entry.unchecked_table()?.read("generator", |it| it.choice(&kinds))?;
+            entry.table("dimensions", &["generator"])?;
+            if let Some(generator) = generator {
+                let spec = &mut dimensions.0[usize::from(index)];
+                (spec.generator, spec.is_explicit) = (generator, true);
+            }
+        }
+        Ok(dimensions)
+    }
+
+    /// The dimension that `node` names, which must be declared or one of the usual three.
+    pub(super) fn named(&mut self, node: &Node) -> Result<DimensionIndex, ScenarioError> {
+        let dimension = match node.value {
+            Value::Integer(number) => parse(&number.to_string(), &node.origin)?,
+            _ => parse(node.text()?, &node.origin)?,
+        };
+        if self.exists(&dimension) {
+            return self.add(dimension, &node.origin);
+        }
+        let known = self.by_index().into_iter().chain(USUAL_DIMENSIONS);
+        let known: Vec<_> = known.map(String::from).collect();
+        let advice = match nearest(dimension.name(), &known) {
+            Some(name) => format!("did you mean `{name}`?"),
+            None => format!("declare it with `[dimensions.\"{dimension}\"]`"),
+        };
+        Err(node.origin.error(format!("unknown dimension `{dimension}`"), advice))
+    }
+
+    pub(super) fn exists(&self, dimension: &Dimension) -> bool {
+        USUAL_DIMENSIONS.contains(dimension) || self.0.iter().any(|it| it.dimension == *dimension)
+    }
+
+    /// The index of `dimension`, which is created if it is new.
+    pub(super) fn add(
+        &mut self,
+        dimension: Dimension,
+        origin: &Origin,
+    ) -> Result<DimensionIndex, ScenarioError> {
+        let index = self.0.iter().position(|it| it.dimension == dimension).unwrap_or_else(|| {
+            self.0.push(DimensionSpec::implicit(dimension));
+            self.0.len() - 1
+        });
+        DimensionIndex::try_from(index).map_err(|_| {
+            Problem::new("this is past the limit of 256 dimensions", "use fewer").at(origin.place())
+        })
+    }
+
+    pub(super) fn get(&self, index: DimensionIndex) -> &Dimension {
+        &self.0[usize::from(index)].dimension
+    }
+
+    pub(super) fn by_index(&self) -> Vec<Dimension> {
+        self.0.iter().map(|spec| spec.dimension.clone()).collect()
+    }
+
+    pub(super) fn into_sorted(mut self) -> Vec<DimensionSpec> {
+        self.0.sort_by(|a, b| a.dimension.cmp(&b.dimension));
+        self.0
+    }
+}
+
+fn parse(name: &str, origin: &Origin) -> Result<Dimension, ScenarioError> {
+    name.parse().map_err(|_| {
+        origin.error(
+            format!("{} cannot name a dimension", quoted(name)),
+            "use up to 64 letters, digits, `_`, `-` and `.`, after an optional `namespace:`",
+        )
+    })
+}

@@ -1,0 +1,153 @@
+//! From a document to a checked scenario.
+
+mod dimensions;
+mod events;
+mod players;
+mod schedule;
+mod settings;
+mod swarms;
+mod traces;
+
+use std::path::Path;
+use std::sync::Arc;
+
+use chunkloom_actors::settings::{Clock, MAX_PLAYERS};
+use rustc_hash::FxHashSet;
+
+use self::dimensions::Dimensions;
+use self::schedule::Schedule;
+use super::document::Node;
+use super::error::{Origin, Problem, ScenarioError};
+use super::fields::Table;
+use super::script::{Motion, Program};
+use super::text::{grouped, quoted};
+use super::{Action, Scenario, expect};
+
+const MAX_NAME_CHARS: usize = 100;
+const VALUE_KEYS: &[&str] = &["name", "seed", "clock", "duration", "warmup", "snapshots"];
+const TABLE_KEYS: &[&str] =
+    &["world", "regions", "dimensions", "players", "swarms", "traces", "events", "expect"];
+
+/// What the parts of a scenario add to as they are read.
+struct Draft {
+    dimensions: Dimensions,
+    schedule: Schedule,
+    names: Vec<String>,
+    taken: FxHashSet<String>,
+    motions: Vec<Motion>,
+    warnings: Vec<String>,
+}
+
+pub(super) fn scenario(root: &Node, name: &str, folder: &Path) -> Result<Scenario, ScenarioError> {
+    let table = root.table("scenario", &[VALUE_KEYS, TABLE_KEYS].concat())?;
+    let name = table.read("name", Node::text)?.unwrap_or(name).to_owned();
+    let seed = table.read("seed", |it| it.integer(i64::MIN.into(), u64::MAX.into()))?.unwrap_or(0);
+    let clocks = [("lockstep", Clock::Lockstep), ("realtime", Clock::Realtime)];
+    let clock = table.read("clock", |it| it.choice(&clocks))?.unwrap_or_default();
+    let world = table.read("world", settings::world)?.unwrap_or_default();
+    let regions = table.read("regions", settings::regions)?.unwrap_or_default();
+
+    let mut draft = Draft::new(table)?;
+    let warmup_ticks = table.read("warmup", |it| draft.schedule.end(it))?.unwrap_or(0);
+    let snapshot_ticks =
+        table.read("snapshots", |it| snapshots(it, &mut draft.schedule))?.unwrap_or_default();
+    table.read("players", |it| players::read(it, &mut draft))?;
+    table.read("swarms", |it| swarms::read(it, seed as u64, &mut draft))?;
+    let events = table.read("events", |it| events::read(it, &mut draft))?.unwrap_or_default();
+    // Logs can be long, so they wait until the rest has proved sound.
+    table.read("traces", |it| traces::read(it, folder, &mut draft))?;
+
+    let probes = events.iter().filter(|it| matches!(it.action, Action::Probe { .. })).count();
+    let shape = expect::Shape::new(&draft.names, snapshot_ticks.len(), probes);
+    let expectations = table.read("expect", |it| expect::read(it, &shape))?.unwrap_or_default();
+    let program = Program {
+        duration_ticks: draft.schedule.duration_ticks(),
+        dimensions: draft.dimensions.by_index(),
+        names: draft.names,
+        motions: draft.motions,
+        events,
+    };
+    Ok(Scenario {
+        name,
+        seed,
+        clock,
+        world,
+        regions,
+        dimensions: draft.dimensions.into_sorted(),
+        warmup_ticks,
+        snapshot_ticks,
+        program: Arc::new(program),
+        expectations,
+        warnings: draft.warnings,
+    })
+}
+
+fn snapshots(node: &Node, schedule: &mut Schedule) -> Result<Vec<u64>, ScenarioError> {
+    let times = node.items(r#"["10s", "1m"]"#)?;
+    let mut ticks = times.iter().map(|it| schedule.moment(it)).collect::<Result<Vec<_>, _>>()?;
+    ticks.sort_unstable();
+    ticks.dedup();
+    Ok(ticks)
+}
+
+/// Where `key` belongs, if it is a real key in the wrong table.
+pub(super) fn home_of(key: &str) -> Option<String> {
+    let homes = [
+        (VALUE_KEYS, "at the top of the file, above every `[header]`"),
+        (settings::WORLD_KEYS, "in `[world]`"),
+        (settings::REGION_KEYS, "in `[regions]`"),
+    ];
+    let (_, home) = homes.iter().find(|(keys, _)| keys.contains(&key))?;
+    Some(format!("`{key}` belongs {home}"))
+}
+
+/// Checks that `name` can be a player's.
+pub(super) fn check_name(name: &str) -> Result<(), Problem> {
+    if !name.trim().is_empty()
+        && name.chars().nth(MAX_NAME_CHARS).is_none()
+        && !name.contains(char::is_control)
+    {
+        return Ok(());
+    }
+    Err(Problem::new(
+        format!("{} cannot name a player", quoted(name)),
+        format!("a name has 1 to {MAX_NAME_CHARS} characters, and no control characters"),
+    ))
+}
+
+pub(super) fn too_many_players() -> Problem {
+    let cause = format!("this is past the limit of {} players", grouped(MAX_PLAYERS as u64));
+    Problem::new(cause, "use fewer players, counting every path, swarm and log")
+}
+
+impl Draft {
+    fn new(table: Table<'_>) -> Result<Self, ScenarioError> {
+        Ok(Self {
+            dimensions: Dimensions::declared(table.get("dimensions"))?,
+            schedule: Schedule::new(table.get("duration"))?,
+            names: Vec::new(),
+            taken: FxHashSet::default(),
+            motions: Vec::new(),
+            warnings: Vec::new(),
+        })
+    }
+
+    fn add_player(
+        &mut self,
+        name: String,
+        motion: Motion,
+        origin: &Origin,
+    ) -> Result<(), ScenarioError> {
+        check_name(&name).map_err(|problem| problem.at(origin.place()))?;
+        if self.names.len() == MAX_PLAYERS {
+            return Err(too_many_players().at(origin.place()));
+        }
+        if !self.taken.insert(name.clone()) {
+            let advice = "rename one; names are shared by paths, swarms and logs";
+            return Err(origin.error(format!("two players are called {}", quoted(&name)), advice));
+        }
+        self.names.push(name);
+        self.motions.push(motion);
+        Ok(())
+    }
+}

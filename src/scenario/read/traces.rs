@@ -1,0 +1,102 @@
+//! `[traces.NAME]`.
+
+use std::fs::File;
+use std::path::Path;
+
+use chunkloom_actors::settings::TICKS_PER_SECOND;
+
+use super::Draft;
+use crate::scenario::document::Node;
+use crate::scenario::error::ScenarioError;
+use crate::scenario::fields::Table;
+use crate::scenario::log::{self, DateOrder, Log, Options, Role, TimeUnit};
+use crate::scenario::script::Motion;
+use crate::scenario::text::printable;
+
+const KEYS: &[&str] =
+    &["file", "columns", "gap", "teleport_speed", "time_unit", "date_order", "decimal"];
+const TIME_UNITS: &[(&str, TimeUnit)] = &[
+    ("ticks", TimeUnit::Ticks),
+    ("ms", TimeUnit::Milliseconds),
+    ("s", TimeUnit::Seconds),
+    ("days", TimeUnit::Days),
+];
+const DATE_ORDERS: &[(&str, DateOrder)] =
+    &[("dmy", DateOrder::DayFirst), ("mdy", DateOrder::MonthFirst)];
+
+pub(super) fn read(node: &Node, folder: &Path, draft: &mut Draft) -> Result<(), ScenarioError> {
+    let traces = node.entries()?;
+    for trace in traces {
+        let table = trace.table("traces", KEYS)?;
+        let options = options(trace, table)?;
+        let file = table.require("file", r#""positions.csv""#)?;
+        let path = file.path(folder)?;
+        let name = path.display().to_string();
+        let source = File::open(&path).map_err(|error| {
+            let advice = match file.origin.is_flag() && folder.as_os_str().is_empty() {
+                true => "give the path of a CSV, TSV or JSON Lines file",
+                false => "check the path, which is relative to the scenario file",
+            };
+            file.origin.error(format!("cannot open the log {name}: {error}"), advice)
+        })?;
+        let nameless = if traces.len() == 1 { "player" } else { &trace.key };
+        add(log::read(source, &name, &options)?, &name, nameless, file, draft)?;
+    }
+    Ok(())
+}
+
+fn options(trace: &Node, table: Table<'_>) -> Result<Options, ScenarioError> {
+    let gap = table.read("gap", |it| match it.ticks()? {
+        0 => Err(it.mismatch("at least one tick", "make it longer than the time between rows")),
+        ticks => Ok(ticks),
+    })?;
+    let speed = table.read("teleport_speed", |it| it.number_within(0.0, f64::INFINITY))?;
+    Ok(Options {
+        trace: trace.key.to_string(),
+        is_from_flags: trace.key_origin.is_flag(),
+        columns: table.read("columns", columns)?.unwrap_or_default(),
+        gap_ticks: gap.unwrap_or(30 * TICKS_PER_SECOND),
+        teleport_speed: speed.unwrap_or(100.0),
+        time_unit: table.read("time_unit", |it| it.choice(TIME_UNITS))?,
+        date_order: table.read("date_order", |it| it.choice(DATE_ORDERS))?,
+        decimal: table.read("decimal", |it| it.choice(&[(".", '.'), (",", ',')]))?,
+    })
+}
+
+fn columns(node: &Node) -> Result<[Option<String>; Role::COUNT], ScenarioError> {
+    let table = node.table("columns", &Role::ALL.map(Role::name))?;
+    let mut columns = [const { None }; Role::COUNT];
+    for role in Role::ALL {
+        columns[role as usize] = table.read(role.name(), Node::text)?.map(str::to_owned);
+    }
+    Ok(columns)
+}
+
+fn add(
+    log: Log,
+    name: &str,
+    nameless: &str,
+    file: &Node,
+    draft: &mut Draft,
+) -> Result<(), ScenarioError> {
+    let mut warnings = log.warnings;
+    let mut indices = Vec::new();
+    for dimension in log.dimensions {
+        if !draft.dimensions.exists(&dimension) {
+            warnings.push(format!(
+                "the world `{dimension}` is not under `[dimensions]`, so it gets `terrain`"
+            ));
+        }
+        indices.push(draft.dimensions.add(dimension, &file.origin)?);
+    }
+    draft.warnings.extend(warnings.iter().map(|warning| printable(&format!("{name}: {warning}"))));
+    draft.schedule.extend_to(log.last_tick);
+    for (player, mut track) in log.players {
+        for point in &mut track.points {
+            point.dimension = indices[usize::from(point.dimension)];
+        }
+        let player = player.unwrap_or_else(|| nameless.to_owned());
+        draft.add_player(player, Motion::Track(track), &file.origin)?;
+    }
+    Ok(())
+}

@@ -1,0 +1,205 @@
+//! What a run found. A [`Report`] serialises to the documented JSON, and prints as a summary.
+
+mod summary;
+mod timeline;
+
+use std::collections::BTreeMap;
+
+use chunkloom_actors::settings::Clock;
+use serde::Serialize;
+
+pub use self::timeline::{Happening, Highlight};
+
+/// The version of the JSON's layout.
+pub(super) const FORMAT: u32 = 1;
+
+/// What a run found. A figure that was not measured is `None`, and `null` in JSON.
+#[derive(Clone, Debug, Default, PartialEq, Serialize)]
+#[non_exhaustive]
+pub struct Report {
+    /// The version of this layout: 1.
+    pub format: u32,
+    /// The scenario's name.
+    pub scenario: String,
+    /// The seed as it was written, signed or not.
+    pub seed: i128,
+    /// What made time pass.
+    pub clock: Clock,
+    /// Whether every expectation held.
+    pub passed: bool,
+    /// A hash of the final world, in hexadecimal. It is repeatable on the lockstep clock.
+    pub digest: String,
+    /// The run as a whole.
+    pub run: RunStats,
+    /// How regions came and went.
+    pub regions: RegionStats,
+    /// How long ticks took, after the warm-up.
+    pub ticks: TickStats,
+    /// How many chunks there were.
+    pub chunks: ChunkStats,
+    /// How many entities there were, without players.
+    pub entities: EntityStats,
+    /// Where each player was last, by name.
+    pub players: BTreeMap<String, PlayerState>,
+    /// The regions at each of the scenario's `snapshots`, by time.
+    pub snapshots: Vec<Snapshot>,
+    /// What each `probe` event found, by time.
+    pub probes: Vec<Probe>,
+    /// How each expectation fared.
+    pub expectations: Vec<Outcome>,
+    /// The first things that happened, by time, for the summary. It is not serialised.
+    #[serde(skip)]
+    pub highlights: Vec<Highlight>,
+}
+
+/// A run as a whole.
+#[derive(Clone, Debug, Default, PartialEq, Serialize)]
+#[non_exhaustive]
+pub struct RunStats {
+    /// The ticks that ran.
+    pub ticks: u64,
+    /// Seconds on the wall clock.
+    pub wall_s: f64,
+    /// Seconds of processor time, on all threads.
+    pub cpu_s: Option<f64>,
+    /// The most memory that the process held.
+    pub peak_rss_mb: Option<f64>,
+    /// Panics that were caught in systems and tasks.
+    pub faults: u64,
+    /// Whether a signal stopped the run before its last tick.
+    pub interrupted: bool,
+}
+
+/// How regions came and went.
+#[derive(Clone, Debug, Default, PartialEq, Serialize)]
+#[non_exhaustive]
+pub struct RegionStats {
+    /// Regions that started.
+    pub created: u64,
+    /// Absorbed regions that were not transient.
+    pub merges: u64,
+    /// Times that a region split.
+    pub splits: u64,
+    /// The most regions at once.
+    pub peak: u64,
+    /// Regions just before shutdown. It is `final` in JSON.
+    #[serde(rename = "final")]
+    pub at_end: u64,
+    /// Times that a failed region was restarted.
+    pub restarts: u64,
+    /// Regions that stopped ticking after repeated failures.
+    pub halted: u64,
+    /// The most players in one region.
+    pub most_players: u64,
+}
+
+/// How long regions' ticks took.
+#[derive(Clone, Debug, Default, PartialEq, Serialize)]
+#[non_exhaustive]
+pub struct TickStats {
+    /// The lowest rate that any region held over 5 s. `None` on the lockstep clock.
+    pub tps_min: Option<f64>,
+    /// The median tick, in milliseconds.
+    pub mspt_p50: Option<f64>,
+    /// The 99th percentile.
+    pub mspt_p99: Option<f64>,
+    /// The longest tick.
+    pub mspt_max: Option<f64>,
+    /// How late ticks started, at the 99th percentile.
+    pub late_ms_p99: Option<f64>,
+}
+
+/// How many chunks there were.
+#[derive(Clone, Debug, Default, PartialEq, Serialize)]
+#[non_exhaustive]
+pub struct ChunkStats {
+    /// Chunks that a generator made.
+    pub generated: u64,
+    /// The most chunks loaded at once.
+    pub peak_loaded: u64,
+    /// From a chunk coming into view to its arrival, at the 99th percentile.
+    pub wait_ms_p99: Option<f64>,
+}
+
+/// How many entities there were, without players.
+#[derive(Clone, Debug, Default, PartialEq, Serialize)]
+#[non_exhaustive]
+pub struct EntityStats {
+    /// The most at once.
+    pub peak: u64,
+    /// Just before shutdown. It is `final` in JSON.
+    #[serde(rename = "final")]
+    pub at_end: u64,
+}
+
+/// Where a player was last.
+#[derive(Clone, Debug, Default, PartialEq, Serialize)]
+#[non_exhaustive]
+pub struct PlayerState {
+    /// The dimension's name.
+    pub dimension: String,
+    /// East.
+    pub x: f64,
+    /// Up.
+    pub y: f64,
+    /// South.
+    pub z: f64,
+    /// The mean rate of the regions that it was in. `None` on the lockstep clock.
+    pub tps: Option<f64>,
+}
+
+/// The regions after one tick.
+#[derive(Clone, Debug, Default, PartialEq, Serialize)]
+#[non_exhaustive]
+pub struct Snapshot {
+    /// The tick that had just run.
+    pub tick: u64,
+    /// Every region, in all dimensions.
+    pub regions: Vec<RegionState>,
+}
+
+/// One region in a [`Snapshot`].
+#[derive(Clone, Debug, Default, PartialEq, Serialize)]
+#[non_exhaustive]
+pub struct RegionState {
+    /// Its id.
+    pub id: u64,
+    /// Its dimension's name.
+    pub dimension: String,
+    /// The names of its players.
+    pub players: Vec<String>,
+    /// All the sections that it owns.
+    pub sections: u64,
+    /// Its loaded chunks.
+    pub chunks: u64,
+    /// Its entities, without players.
+    pub entities: u64,
+}
+
+/// One block after one tick.
+#[derive(Clone, Debug, Default, PartialEq, Serialize)]
+#[non_exhaustive]
+pub struct Probe {
+    /// The tick that had just run.
+    pub tick: u64,
+    /// The dimension's name.
+    pub dimension: String,
+    /// x, y and z.
+    pub pos: [i32; 3],
+    /// As Minecraft's commands spell it, with all properties, sorted.
+    pub block: String,
+}
+
+/// How one expectation fared.
+#[derive(Clone, Debug, Default, PartialEq, Serialize)]
+#[non_exhaustive]
+pub struct Outcome {
+    /// The dotted key in the report.
+    pub key: String,
+    /// The comparison, such as `>= 1`.
+    pub rule: String,
+    /// What the report holds there: a number, a boolean or null.
+    pub value: serde_json::Value,
+    /// Whether the rule held. It does not on null.
+    pub passed: bool,
+}

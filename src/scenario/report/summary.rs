@@ -1,0 +1,151 @@
+//! A report as a person reads it in a terminal.
+
+use std::fmt::{self, Formatter};
+
+use chunkloom_actors::settings::{Clock, TICKS_PER_SECOND};
+
+use super::{Report, timeline};
+use crate::scenario::text::{counted, grouped, printable, span};
+
+const MAX_TIMELINE_LINES: usize = 14;
+const MAX_LIST_LINES: usize = 6;
+
+impl fmt::Display for Report {
+    fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
+        let clock = match self.clock {
+            Clock::Lockstep => "lockstep",
+            Clock::Realtime => "real time",
+        };
+        let (name, ticks) = (printable(&self.scenario), self.run.ticks);
+        let (length, players) = (span(ticks), counted(self.players.len() as u64, "player"));
+        let ticks = counted(ticks, "tick");
+        writeln!(f, "{name}: {players}, {length} ({ticks}), {clock}, seed {}", self.seed)?;
+        self.write_timeline(f)?;
+        writeln!(f)?;
+        self.write_figures(f)?;
+        self.write_findings(f)?;
+        self.write_verdict(f)
+    }
+}
+
+impl Report {
+    fn write_timeline(&self, f: &mut Formatter<'_>) -> fmt::Result {
+        let entries = timeline::fold(&self.highlights);
+        if !entries.is_empty() {
+            writeln!(f)?;
+        }
+        for entry in entries.iter().take(MAX_TIMELINE_LINES) {
+            writeln!(f, "  {:>8}  {}", span(entry.tick), printable(&entry.sentence()))?;
+        }
+        if entries.len() > MAX_TIMELINE_LINES {
+            writeln!(f, "  {:>8}  and more", "…")?;
+        }
+        Ok(())
+    }
+
+    fn write_figures(&self, f: &mut Formatter<'_>) -> fmt::Result {
+        let Self { run, regions, ticks, chunks, entities, .. } = self;
+        let number = |count, what: &str| Some(format!("{} {what}", grouped(count)));
+        let some = |count, noun| Some(counted(count, noun));
+        let ms = |what: &str, value: Option<f64>| value.map(|ms| format!("{what} {ms:.2} ms"));
+        let sizes = [
+            number(regions.peak, "at peak"),
+            number(regions.at_end, "at the end"),
+            some(regions.merges, "merge"),
+            some(regions.splits, "split"),
+            Some(format!("up to {} in one", counted(regions.most_players, "player"))),
+        ];
+        row(f, "regions", sizes)?;
+        let lengths = [
+            ms("median", ticks.mspt_p50),
+            ms("p99", ticks.mspt_p99),
+            ms("longest", ticks.mspt_max),
+            ticks.tps_min.map(|tps| format!("at least {tps:.1} TPS")),
+        ];
+        row(f, "ticks", lengths)?;
+        let (generated, loaded) =
+            (number(chunks.generated, "generated"), number(chunks.peak_loaded, "loaded at peak"));
+        row(f, "chunks", [generated, loaded, ms("p99 wait", chunks.wait_ms_p99)])?;
+        row(
+            f,
+            "entities",
+            [number(entities.peak, "at peak"), number(entities.at_end, "at the end")],
+        )?;
+        let faults = [
+            some(run.faults, "caught panic").filter(|_| run.faults > 0),
+            some(regions.restarts, "region restart").filter(|_| regions.restarts > 0),
+            some(regions.halted, "halted region").filter(|_| regions.halted > 0),
+        ];
+        row(f, "faults", faults)?;
+        let pace = run.ticks as f64 / TICKS_PER_SECOND as f64 / run.wall_s;
+        let shows_pace = self.clock == Clock::Lockstep && pace.is_finite();
+        let cost = [
+            Some(format!("{:.2} s", run.wall_s)),
+            shows_pace.then(|| format!("{pace:.1}x real time")),
+            run.cpu_s.map(|seconds| format!("{seconds:.2} s of CPU")),
+            run.peak_rss_mb.map(|megabytes| format!("{megabytes:.0} MB")),
+        ];
+        row(f, "took", cost)?;
+        row(f, "digest", [Some(self.digest.clone())])
+    }
+
+    fn write_findings(&self, f: &mut Formatter<'_>) -> fmt::Result {
+        let snapshots = self.snapshots.iter().map(|snapshot| {
+            let regions = counted(snapshot.regions.len() as u64, "region");
+            format!("at {}: {regions}", span(snapshot.tick))
+        });
+        list(f, "snapshot", snapshots)?;
+        let probes = self.probes.iter().map(|probe| {
+            let ([x, y, z], time) = (probe.pos, span(probe.tick));
+            format!("at {time}: {x},{y},{z} in {} is {}", probe.dimension, probe.block)
+        });
+        list(f, "probe", probes)
+    }
+
+    fn write_verdict(&self, f: &mut Formatter<'_>) -> fmt::Result {
+        if self.run.interrupted {
+            writeln!(f, "\ninterrupted after {}", counted(self.run.ticks, "tick"))?;
+        }
+        if self.expectations.is_empty() {
+            return Ok(());
+        }
+        writeln!(f)?;
+        let is_short = self.expectations.len() <= MAX_TIMELINE_LINES;
+        for outcome in self.expectations.iter().filter(|outcome| is_short || !outcome.passed) {
+            let value = match outcome.value.as_f64() {
+                Some(number) if outcome.passed => ((number * 1e3).round() / 1e3).to_string(),
+                _ => outcome.value.to_string(),
+            };
+            let line = format!("{} {} (it is {value})", outcome.key, outcome.rule);
+            row(f, if outcome.passed { "ok" } else { "FAILED" }, [Some(line)])?;
+        }
+        let total = counted(self.expectations.len() as u64, "expectation");
+        match self.expectations.iter().filter(|outcome| !outcome.passed).count() {
+            0 => writeln!(f, "\npassed: {total} held"),
+            failed => writeln!(f, "\nfailed: {failed} of {total} did not hold"),
+        }
+    }
+}
+
+/// One labelled line, unless it has no parts.
+fn row<const N: usize>(
+    f: &mut Formatter<'_>,
+    label: &str,
+    parts: [Option<String>; N],
+) -> fmt::Result {
+    let parts: Vec<_> = parts.into_iter().flatten().collect();
+    if parts.is_empty() {
+        return Ok(());
+    }
+    writeln!(f, "  {label:>8}  {}", printable(&parts.join(", ")))
+}
+
+fn list(
+    f: &mut Formatter<'_>,
+    label: &str,
+    lines: impl ExactSizeIterator<Item = String>,
+) -> fmt::Result {
+    let hidden = lines.len().saturating_sub(MAX_LIST_LINES);
+    lines.take(MAX_LIST_LINES).try_for_each(|line| row(f, label, [Some(line)]))?;
+    row(f, "…", [(hidden > 0).then(|| format!("and {hidden} more, which --json lists"))])
+}
