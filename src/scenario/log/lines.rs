@@ -46,7 +46,7 @@ impl<'a> Lines<'a> {
         })
     }
 
-    /// Goes to the next line that is not blank, and says whether there was one.
+    /// Goes to the next line that may hold a row, and says whether there was one.
     pub(super) fn advance(&mut self) -> Result<bool, ScenarioError> {
         while self.is_terminated {
             self.number += 1;
@@ -55,7 +55,7 @@ impl<'a> Lines<'a> {
             // Bytes that are not UTF-8 matter only in the cells that are used, which check for them.
             // Where two files were joined, a line starts with a byte-order mark.
             self.text.push_str(String::from_utf8_lossy(&self.bytes).trim_start_matches('\u{feff}'));
-            if !self.text.trim().is_empty() {
+            if !is_filler(self.text.trim()) {
                 return Ok(true);
             }
         }
@@ -111,6 +111,11 @@ impl<'a> Lines<'a> {
     pub(super) fn error(&self, problem: Problem) -> ScenarioError {
         problem.at(self.place())
     }
+}
+
+/// Whether `line` is blank, a comment or a code fence. One with a quote may end a quoted field.
+fn is_filler(line: &str) -> bool {
+    line.is_empty() || ((line.starts_with("// ") || line.starts_with("```")) && !line.contains('"'))
 }
 
 fn unreadable(error: &io::Error) -> Problem {

@@ -5,7 +5,7 @@ use chunkloom_actors::world::Dimension;
 use rustc_hash::FxHashMap;
 use unicode_normalization::UnicodeNormalization;
 
-use super::columns::{Cells, Layout, Role, not_unicode};
+use super::columns::{Cells, Layout, Role, folded, not_unicode};
 use super::numbers::Numbers;
 use super::times::{MS_PER_TICK, Times};
 use super::tracks::{self, Row};
@@ -200,7 +200,7 @@ impl<'a> Rows<'a> {
         self.check_player_column(players[0].0.is_some(), clashes)
             .map_err(|problem| problem.at(Place::whole(name)))?;
         self.check_dimension_column();
-        self.check_case(&players);
+        self.check_twins(&players);
         Ok(Log { players, dimensions: self.dimensions, last_tick, warnings: self.warnings })
     }
 
@@ -240,10 +240,11 @@ impl<'a> Rows<'a> {
         }
     }
 
-    fn check_case<T>(&mut self, players: &[(Option<String>, T)]) {
+    /// Names that differ only in case or punctuation may be one player's.
+    fn check_twins<T>(&mut self, players: &[(Option<String>, T)]) {
         let mut seen = FxHashMap::default();
         let mut names = players.iter().filter_map(|(name, _)| name.as_deref());
-        let twins = names.find_map(|name| Some((seen.insert(name.to_lowercase(), name)?, name)));
+        let twins = names.find_map(|name| Some((seen.insert(folded(name), name)?, name)));
         if let Some((first, second)) = twins {
             let (first, second) = (quoted(first), quoted(second));
             self.warnings.push(format!("{first} and {second} are taken as two players"));

@@ -75,6 +75,7 @@ fn every_layout_of_a_log_gives_the_same_script() {
         ("tabs", SERVER.replace(',', "\t")),
         ("padded capitals", format!("{}\n{body}", header.to_uppercase().replace(',', " , "))),
         ("a title", format!("Positions, October\nsep=,\n\n{SERVER}")),
+        ("a fence and a comment", format!("```csv\n{SERVER}// the end\n```\n")),
         ("empty rows", SERVER.replace('\n', "\n\n  \n,,,,\n")),
         ("joined files", format!("Title\n{SERVER}\u{feff}Title\n{SERVER}")),
         ("rows out of order", format!("{header}\n{reversed}")),
@@ -180,6 +181,9 @@ fn what_is_ambiguous_names_the_key_that_settles_it() {
     assert!(advice(thousands).contains("decimal"));
     let clean = replay("tick,x,z\n0,1234,5", &[]).unwrap();
     assert_same("thousands", &replay(thousands, &["traces.log.decimal=,"]).unwrap(), &clean);
+
+    let twins = replay("tick,player,x,z\n0,scout,0,0\n1,Scout.,0,0\n", &[]).unwrap();
+    assert!(twins.warnings()[0].contains("two players"));
 
     let partly_named = sample("server-localised.csv", &["time=时间", "player=玩家"]).unwrap();
     assert!(partly_named.warnings()[0].contains("--column dimension=维度"));
