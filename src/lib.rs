@@ -1,21 +1,44 @@
 #![doc = include_str!("../README.md")]
 
+#[doc(hidden)]
+pub mod cli;
+mod engine;
 mod observe;
+mod rules;
+mod scenario;
+mod store;
 mod worldgen;
 
-pub use chunkloom_actors::ports::{ChunkDraft, GenerateError, Generator};
+pub use chunkloom_actors::ports::{
+    ChunkDraft, ChunkSystem, EntitySystem, GenerateError, Generator, RegionData,
+};
+pub use chunkloom_actors::regioniser::RegionId;
 pub use chunkloom_actors::settings::{Clock, RegionSettings, SettingsError, WorldSettings};
+pub use chunkloom_actors::task::{
+    BackgroundScheduler, EntityScheduler, GlobalScheduler, PlaceScheduler, TaskError, TaskHandle,
+};
 pub use chunkloom_actors::world::hash::Random;
 pub use chunkloom_actors::world::{
-    Biome, BlockDef, BlockEntity, BlockError, BlockPos, BlockState, Chunk, ChunkPos, Dimension,
-    DimensionError, HeightRange, MAX_COORDINATE, Position, Registry, Tag,
+    Biome, BlockDef, BlockEntity, BlockError, BlockPos, BlockState, Chunk, ChunkPos, Data, DataMap,
+    Dimension, DimensionError, Entity, EntityId, EntityKind, EntityView, HeightRange,
+    MAX_COORDINATE, Position, Registry, Spot, Tag,
 };
-pub use worldgen::{Flat, Terrain};
+pub use chunkloom_actors::{
+    Context, Error, Event, Events, Feed, FeedEvent, GlobalContext, Hold, Player, PlayerRecord,
+    Presence, RegionInfo, Spread, Statistics, Summary, Weather,
+};
 
-/// What the benchmarks need. None of it is promised to users.
+pub use crate::engine::{Builder, Engine, supervision};
+pub use crate::rules::{MOB, Rule};
+pub use crate::scenario::{Report, RunError, Scenario, ScenarioError, report};
+pub use crate::worldgen::{Flat, Terrain};
+
+/// What the tests and benchmarks need. None of it is promised to users.
 #[doc(hidden)]
 pub mod internals {
+    pub use chunkloom_actors::Options;
     pub use chunkloom_actors::ports::{Scratch, generate};
 
+    pub use crate::engine::tune;
     pub use crate::worldgen::fields::Volume;
 }

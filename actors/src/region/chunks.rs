@@ -226,7 +226,7 @@ impl Chunks {
         clock: u64,
         budget: usize,
         releases: &mut Vec<SectionPos>,
-    ) -> Vec<Box<LoadedChunk>> {
+    ) -> Vec<LoadedChunk> {
         let mut expired = Vec::new();
         while let Some((due, what)) =
             self.lingering.front().copied().filter(|(due, _)| *due <= clock)
@@ -252,16 +252,16 @@ impl Chunks {
     }
 
     /// Removes every loaded chunk, whatever its tickets.
-    pub(super) fn expire_all(&mut self) -> Vec<Box<LoadedChunk>> {
+    pub(super) fn expire_all(&mut self) -> Vec<LoadedChunk> {
         let positions: Vec<_> = self.slots.keys().copied().collect();
         positions.into_iter().filter_map(|pos| self.remove(pos)).collect()
     }
 
-    fn remove(&mut self, pos: ChunkPos) -> Option<Box<LoadedChunk>> {
+    fn remove(&mut self, pos: ChunkPos) -> Option<LoadedChunk> {
         let Content::Loaded(loaded) = self.slots.remove(&pos)?.content else { return None };
         self.with_block_ticks.remove(&pos);
         self.loaded -= 1;
-        Some(loaded)
+        Some(*loaded)
     }
 
     /// Takes in all of `other`, whose clock is `clock_change` behind this one's.

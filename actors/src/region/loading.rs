@@ -62,7 +62,7 @@ impl Region {
         }
     }
 
-    fn unload(&mut self, env: &Env, chunks: Vec<Box<LoadedChunk>>, why: &TaskError) {
+    fn unload(&mut self, env: &Env, chunks: Vec<LoadedChunk>, why: &TaskError) {
         if chunks.is_empty() {
             return;
         }
@@ -80,7 +80,7 @@ impl Region {
         self.out.counts.chunks_change -= chunks.len() as i64;
         for loaded in chunks {
             let entities = residents.remove(&loaded.chunk.pos()).unwrap_or_default();
-            self.out.unloads.extend(pack(env, *loaded, entities));
+            self.out.unloads.extend(pack(env, loaded, entities));
         }
     }
 }

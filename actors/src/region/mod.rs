@@ -184,14 +184,19 @@ impl Region {
     }
 
     fn describe(&self, env: &Env) -> RegionInfo {
-        let mut players: Vec<_> = self.players().map(|player| player.name.clone()).collect();
+        let arriving = self.mail.iter().filter_map(|mail| match mail {
+            Mail::Arrival(entity, _) => Some(&**entity),
+            Mail::Task(_) => None,
+        });
+        let entities = self.entities.iter().chain(arriving);
+        let mut players: Vec<_> = entities.clone().filter_map(Entity::name).cloned().collect();
         players.sort_unstable();
         RegionInfo {
             id: self.world.id,
             dimension: env.dimension(self.world.dimension).name.clone(),
             sections: self.sections.len(),
             chunks: self.world.chunks.loaded_count(),
-            entities: self.entities.len() - players.len(),
+            entities: entities.count() - players.len(),
             players,
             ticking: !self.halted,
         }

@@ -180,7 +180,7 @@ impl Shell {
                 self.must_report = true;
             }
             Order::Shrink(sections) => {
-                sections.iter().for_each(|it| drop(region.sections.remove(it)))
+                sections.iter().for_each(|it| _ = region.sections.remove(it))
             }
             Order::Absorb(handover) => {
                 let _span = tracing::debug_span!("merge", region = %self.link.id).entered();

@@ -1,0 +1,59 @@
+//! Ctrl-C and SIGTERM.
+
+use std::io;
+
+use tokio::sync::oneshot;
+
+use super::output;
+
+/// What a shell reports for a process that Ctrl-C has killed.
+const KILLED: i32 = 130;
+
+/// Starts to listen. The future ends at the first signal; a second one ends the process.
+pub(super) fn stop_request() -> io::Result<impl Future<Output = ()>> {
+    let mut next_signal = Signals::listen()?;
+    let (ask, asked) = oneshot::channel();
+    tokio::spawn(async move {
+        next_signal.wait().await;
+        output::note(&"stopping; a second Ctrl-C stops at once");
+        ask.send(()).ok();
+        next_signal.wait().await;
+        std::process::exit(KILLED);
+    });
+    Ok(async move {
+        asked.await.ok();
+    })
+}
+
+#[cfg(unix)]
+struct Signals([tokio::signal::unix::Signal; 2]);
+
+#[cfg(unix)]
+impl Signals {
+    fn listen() -> io::Result<Self> {
+        use tokio::signal::unix::{SignalKind, signal};
+        Ok(Self([signal(SignalKind::interrupt())?, signal(SignalKind::terminate())?]))
+    }
+
+    async fn wait(&mut self) {
+        let [interrupt, terminate] = &mut self.0;
+        tokio::select! {
+            _ = interrupt.recv() => {}
+            _ = terminate.recv() => {}
+        }
+    }
+}
+
+#[cfg(not(unix))]
+struct Signals(tokio::signal::windows::CtrlC);
+
+#[cfg(not(unix))]
+impl Signals {
+    fn listen() -> io::Result<Self> {
+        tokio::signal::windows::ctrl_c().map(Self)
+    }
+
+    async fn wait(&mut self) {
+        self.0.recv().await;
+    }
+}

@@ -1,0 +1,207 @@
+//! Collects settings, generators and rules, and starts an engine with them.
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+use chunkloom_actors::{Config, Game, Kernel, Options};
+
+use crate::store::MemoryStore;
+use crate::{
+    BlockDef, BlockPos, BlockState, ChunkSystem, Clock, Context, Dimension, Engine, EntityKind,
+    EntitySystem, Error, Generator, RegionSettings, Registry, Rule, Terrain, WorldSettings,
+};
+
+/// What can be added only once every block is registered.
+type Addition = Box<dyn FnOnce(&mut Game) -> Result<(), Error> + Send>;
+
+/// Sets up an [`Engine`]. Mistakes are reported by [`Self::start`].
+#[must_use]
+pub struct Builder {
+    pub(crate) options: Options,
+    registry: Registry,
+    /// `None` is `terrain`, which is made once the seed is known.
+    generators: BTreeMap<Dimension, Option<Arc<dyn Generator>>>,
+    pub(crate) kinds: Vec<EntityKind>,
+    rules: Vec<Rule>,
+    additions: Vec<Addition>,
+}
+
+impl Default for Builder {
+    fn default() -> Self {
+        let usual = [Dimension::OVERWORLD, Dimension::NETHER, Dimension::END];
+        Self {
+            options: Options::default(),
+            registry: Registry::default(),
+            generators: usual.into_iter().map(|dimension| (dimension, None)).collect(),
+            kinds: Vec::new(),
+            rules: Vec::new(),
+            additions: Vec::new(),
+        }
+    }
+}
+
+impl Builder {
+    /// The world's seed. The default is 0.
+    pub fn seed(mut self, seed: i64) -> Self {
+        self.options.seed = seed;
+        self
+    }
+
+    /// What makes time pass. The default is lockstep.
+    pub fn clock(mut self, clock: Clock) -> Self {
+        self.options.clock = clock;
+        self
+    }
+
+    /// The size of the tick pool, and of the generation pool. The default is one for each core.
+    pub fn threads(mut self, threads: usize) -> Self {
+        self.options.threads = threads;
+        self
+    }
+
+    /// Changes how chunks follow players: `.world(|world| world.view_distance = 6)`.
+    pub fn world(mut self, change: impl FnOnce(&mut WorldSettings)) -> Self {
+        change(&mut self.options.world);
+        self
+    }
+
+    /// Changes how chunks are grouped into regions.
+    pub fn regions(mut self, change: impl FnOnce(&mut RegionSettings)) -> Self {
+        change(&mut self.options.regions);
+        self
+    }
+
+    /// How many tasks, teleports and holds may wait at once. The default is 1,048,576.
+    pub fn max_tasks(mut self, tasks: usize) -> Self {
+        self.options.max_tasks = tasks;
+        self
+    }
+
+    /// Has the shutdown's [`Summary`](crate::Summary) carry a digest of the world. It costs some
+    /// 40 bytes for every chunk that is ever loaded.
+    pub fn digest(mut self) -> Self {
+        self.options.digest = true;
+        self
+    }
+
+    /// Adds a dimension of `terrain`. The overworld, the nether and the end are always there.
+    pub fn dimension(mut self, dimension: Dimension) -> Self {
+        self.generators.entry(dimension).or_default();
+        self
+    }
+
+    /// Has `generator` make the chunks of `dimension`, which is added if it is new.
+    pub fn generator(self, dimension: Dimension, generator: impl Generator) -> Self {
+        self.shared_generator(dimension, Some(Arc::new(generator)))
+    }
+
+    /// `None` is `terrain`.
+    pub(crate) fn shared_generator(
+        mut self,
+        dimension: Dimension,
+        generator: Option<Arc<dyn Generator>>,
+    ) -> Self {
+        self.generators.insert(dimension, generator);
+        self
+    }
+
+    /// Adds a block, and returns its default state, which is valid in the engine that this starts.
+    ///
+    /// # Errors
+    /// If the name is taken or has no namespace of its own, or a property is malformed.
+    pub fn register_block(&mut self, block: BlockDef) -> Result<BlockState, Error> {
+        Ok(self.registry.register(block)?)
+    }
+
+    /// The blocks and biomes so far.
+    pub fn registry(&self) -> &Registry {
+        &self.registry
+    }
+
+    /// Lets entities of `kind` be spawned. Stored ones of an unknown kind are kept, and lie still.
+    pub fn entity_kind(mut self, kind: EntityKind) -> Self {
+        self.kinds.push(kind);
+        self
+    }
+
+    /// Adds built-in rules: `.rules(Rule::ALL)`, or `.rules([Rule::Water])`.
+    pub fn rules(mut self, rules: impl AsRef<[Rule]>) -> Self {
+        for rule in rules.as_ref().iter().copied() {
+            if !self.rules.contains(&rule) {
+                self.rules.push(rule);
+                self.kinds.extend(rule.entity_kind());
+                self = self.add(move |game| rule.install(game));
+            }
+        }
+        self
+    }
+
+    fn add(
+        mut self,
+        addition: impl FnOnce(&mut Game) -> Result<(), Error> + Send + 'static,
+    ) -> Self {
+        self.additions.push(Box::new(addition));
+        self
+    }
+
+    /// Adds a phase to each tick. Systems run in the order in which they are added.
+    pub fn entity_system(self, system: impl EntitySystem) -> Self {
+        self.add(|game| game.add_entity_system(Box::new(system)))
+    }
+
+    /// Adds a phase to each tick. Systems run in the order in which they are added.
+    pub fn chunk_system(self, system: impl ChunkSystem) -> Self {
+        self.add(|game| game.add_chunk_system(Box::new(system)))
+    }
+
+    /// Sets what every state of `block` does in a scheduled tick, in place of any earlier handler.
+    ///
+    /// With `after_change_ticks`, it gets such a tick that long after it, or a block beside it,
+    /// has changed. Otherwise it gets one only when a rule or a generator asks.
+    pub fn on_scheduled_tick(
+        self,
+        block: &str,
+        after_change_ticks: Option<u32>,
+        handler: impl Fn(BlockPos, BlockState, &mut Context<'_>) + Send + Sync + 'static,
+    ) -> Self {
+        let block = block.to_owned();
+        self.add(move |game| game.on_scheduled_tick(&block, after_change_ticks, Box::new(handler)))
+    }
+
+    /// Sets what every state of `block` does in a random tick, in place of any earlier handler.
+    pub fn on_random_tick(
+        self,
+        block: &str,
+        handler: impl Fn(BlockPos, BlockState, &mut Context<'_>) + Send + Sync + 'static,
+    ) -> Self {
+        let block = block.to_owned();
+        self.add(move |game| game.on_random_tick(&block, Box::new(handler)))
+    }
+
+    /// Starts the engine's actors on the current tokio runtime, which needs its timer enabled.
+    ///
+    /// # Errors
+    /// If a setting is past its limit, or a rule names a block or an entity kind that is unknown.
+    pub async fn start(self) -> Result<Engine, Error> {
+        Ok(super::Engine(Arc::new(Kernel::start(self.config()?, None).await?)))
+    }
+
+    pub(super) fn config(self) -> Result<Config, Error> {
+        let mut game = Game::new(Arc::new(self.registry));
+        self.kinds.into_iter().try_for_each(|kind| game.add_entity_kind(kind))?;
+        self.additions.into_iter().try_for_each(|addition| addition(&mut game))?;
+        let seed = self.options.seed;
+        let dimensions = self.generators.into_iter().map(|(dimension, generator)| {
+            let generator = generator.unwrap_or_else(|| Arc::new(Terrain::new(seed, &dimension)));
+            (dimension, generator)
+        });
+        let store = Arc::new(MemoryStore::default());
+        Ok(Config { options: self.options, game, dimensions: dimensions.collect(), store })
+    }
+}
+
+/// Changes options that have no method, such as the watchdog's patience.
+pub fn tune(mut builder: Builder, change: impl FnOnce(&mut Options)) -> Builder {
+    change(&mut builder.options);
+    builder
+}

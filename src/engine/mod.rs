@@ -1,0 +1,216 @@
+//! The builder and the handle that wire the kernel to generators, rules and a store.
+
+mod builder;
+pub mod supervision;
+
+use std::sync::Arc;
+
+use chunkloom_actors::Kernel;
+use chunkloom_actors::settings::MAX_FILL_BLOCKS;
+
+pub use self::builder::{Builder, tune};
+use crate::{
+    BackgroundScheduler, BlockPos, BlockState, Chunk, ChunkPos, Dimension, EntityId,
+    EntityScheduler, Error, Event, Events, GlobalScheduler, Hold, PlaceScheduler, Player, Presence,
+    RegionInfo, Registry, Spot, Statistics, Summary, TaskHandle,
+};
+
+/// A running world. Clones are handles to the same one, and two engines share nothing.
+///
+/// Requests that change the world return at once, and take effect in the next tick. End it with
+/// [`Self::shutdown`]; dropping the last handle does the same in the background, unobserved.
+#[derive(Clone)]
+pub struct Engine(Arc<Kernel>);
+
+impl Engine {
+    /// A builder for a world of `terrain` on the lockstep clock, with no rules.
+    pub fn builder() -> Builder {
+        Builder::default()
+    }
+
+    /// The engine's blocks and biomes.
+    pub fn registry(&self) -> &Registry {
+        self.0.registry()
+    }
+
+    /// The ticks since the world began. On the lockstep clock it is the next tick's number.
+    pub fn game_time(&self) -> u64 {
+        self.0.game_time()
+    }
+
+    /// Runs `ticks` ticks of the lockstep clock.
+    ///
+    /// # Errors
+    /// On the real-time clock, after a shutdown, and if the engine cannot go on.
+    pub async fn step(&self, ticks: u64) -> Result<(), Error> {
+        for _ in 0..ticks {
+            self.0.step().await?;
+        }
+        Ok(())
+    }
+
+    /// Waits until game time is at least `game_time`.
+    ///
+    /// # Errors
+    /// If the engine shuts down first, or cannot go on.
+    pub async fn reached(&self, game_time: u64) -> Result<(), Error> {
+        self.0.reached(game_time).await
+    }
+
+    /// Adds a player, who lands in the next tick. One who has been here before gets their data back.
+    ///
+    /// # Errors
+    /// If the name is online, the place is not in the world, or the engine is full or shut down.
+    pub async fn join(
+        &self,
+        name: &str,
+        dimension: &Dimension,
+        spot: impl Into<Spot>,
+    ) -> Result<Player, Error> {
+        self.0.join(name, dimension, spot.into()).await
+    }
+
+    /// Keeps the chunks within `radius` of `center` loaded and simulated, from the next tick on.
+    ///
+    /// # Errors
+    /// If the radius is over 32, the place is not in the world, or the engine has shut down.
+    pub fn hold(
+        &self,
+        dimension: &Dimension,
+        center: ChunkPos,
+        radius: u32,
+    ) -> Result<Hold, Error> {
+        self.0.hold(dimension, center, radius)
+    }
+
+    /// A copy of a chunk as it is between two ticks. It needs no tick, and loads nothing: a chunk
+    /// that no region has is read from the store or generated.
+    ///
+    /// # Errors
+    /// If the place is not in the world, the chunk cannot be made, or the engine has shut down.
+    pub async fn chunk(&self, dimension: &Dimension, pos: ChunkPos) -> Result<Chunk, Error> {
+        self.0.chunk(dimension, pos).await
+    }
+
+    /// One block of [`Self::chunk`].
+    ///
+    /// # Errors
+    /// As for [`Self::chunk`].
+    pub async fn block(&self, dimension: &Dimension, pos: BlockPos) -> Result<BlockState, Error> {
+        self.chunk(dimension, pos.chunk()).await?.block(pos).ok_or(Error::OutOfBounds)
+    }
+
+    /// Sets a block in the next tick, loading its chunk if need be.
+    ///
+    /// # Errors
+    /// If the place is not in the world, the queue is full, or the engine has shut down.
+    pub fn set_block(
+        &self,
+        dimension: &Dimension,
+        pos: BlockPos,
+        state: BlockState,
+    ) -> Result<TaskHandle<()>, Error> {
+        check_in_world(dimension, pos)?;
+        self.at(dimension, pos).run(move |context| _ = context.set_block(pos, state))
+    }
+
+    /// Sets every block of the box with these two corners in the next tick. It returns a handle
+    /// for each chunk.
+    ///
+    /// # Errors
+    /// As for [`Self::set_block`], and if the box has more than 16,777,216 blocks.
+    pub fn fill(
+        &self,
+        dimension: &Dimension,
+        from: BlockPos,
+        to: BlockPos,
+        state: BlockState,
+    ) -> Result<Vec<TaskHandle<()>>, Error> {
+        let (low, high) = from.corners(to);
+        check_in_world(dimension, low).and(check_in_world(dimension, high))?;
+        let sides = [high.x - low.x, high.y - low.y, high.z - low.z];
+        if sides.iter().map(|side| *side as u64 + 1).product::<u64>() > MAX_FILL_BLOCKS {
+            return Err(Error::FillTooLarge);
+        }
+        let mut handles = Vec::new();
+        for chunk in low.chunk().up_to(high.chunk()) {
+            let (first, last) = (chunk.block(0, low.y, 0), chunk.block(15, high.y, 15));
+            let from = BlockPos::new(first.x.max(low.x), low.y, first.z.max(low.z));
+            let to = BlockPos::new(last.x.min(high.x), high.y, last.z.min(high.z));
+            let sent =
+                self.at(dimension, from).run(move |context| _ = context.fill(from, to, state));
+            handles.push(sent.inspect_err(|_| handles.iter().for_each(TaskHandle::cancel))?);
+        }
+        Ok(handles)
+    }
+
+    /// Schedules work at a place.
+    pub fn at(&self, dimension: &Dimension, pos: BlockPos) -> PlaceScheduler<'_> {
+        self.0.at(dimension, pos)
+    }
+
+    /// Schedules work on an entity, or teleports it.
+    pub fn on_entity(&self, id: EntityId) -> EntityScheduler<'_> {
+        self.0.on_entity(id)
+    }
+
+    /// Schedules work in the global tick.
+    pub fn global(&self) -> GlobalScheduler<'_> {
+        self.0.global()
+    }
+
+    /// Schedules a future, beside the ticks.
+    pub fn background(&self) -> BackgroundScheduler<'_> {
+        self.0.background()
+    }
+
+    /// Whether an entity is in a region, in transit, or gone.
+    pub fn presence(&self, id: EntityId) -> Presence {
+        self.0.presence(id)
+    }
+
+    /// Every event from now on.
+    pub fn subscribe(&self) -> Events {
+        self.subscribe_to(|_| true)
+    }
+
+    /// The events that `filter` accepts. It runs inside the engine, so it must be quick.
+    pub fn subscribe_to(&self, filter: fn(&Event) -> bool) -> Events {
+        self.0.subscribe(filter)
+    }
+
+    /// Every region as it is when this is called, in order of id. It waits for running ticks to
+    /// end, for 5 s at most.
+    ///
+    /// # Errors
+    /// If the engine has shut down.
+    pub fn regions(&self) -> impl Future<Output = Result<Vec<RegionInfo>, Error>> + Send + use<> {
+        self.0.regions()
+    }
+
+    /// The counts and timings so far.
+    pub fn statistics(&self) -> Statistics {
+        self.0.statistics()
+    }
+
+    /// Stops the ticks, lands teleports, runs the tasks that are due, saves, and ends the actors.
+    /// Tasks that are not yet due end with [`TaskError::ShutDown`](crate::TaskError::ShutDown).
+    ///
+    /// # Errors
+    /// If it was shut down before, or if something could not be generated or saved. A region
+    /// whose tick has run for 5 s is not waited for: the others are saved, and the error names it.
+    pub async fn shutdown(&self) -> Result<Summary, Error> {
+        self.0.shutdown().await
+    }
+}
+
+impl std::fmt::Debug for Engine {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.debug_struct("Engine").field("game_time", &self.game_time()).finish_non_exhaustive()
+    }
+}
+
+fn check_in_world(dimension: &Dimension, pos: BlockPos) -> Result<(), Error> {
+    let inside = pos.is_in_bounds() && dimension.height().contains(pos.y);
+    if inside { Ok(()) } else { Err(Error::OutOfBounds) }
+}

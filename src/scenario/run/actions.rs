@@ -1,0 +1,193 @@
+//! Turns a script's inputs into requests to the engine.
+
+use std::collections::HashSet;
+use std::ops::ControlFlow;
+use std::time::{Duration, Instant};
+
+use tokio::task::JoinHandle;
+
+use super::RunError;
+use crate::scenario::report::Probe;
+use crate::scenario::script::{self, BuildAction, Input};
+use crate::scenario::{Action, Event, Scenario};
+use crate::{
+    BlockPos, BlockState, Clock, Context, DataMap, Dimension, Engine, Error, MOB, Player, Position,
+    Spot,
+};
+
+/// A probe whose block is not known yet, or is.
+type Reading = (Probe, JoinHandle<Result<BlockState, Error>>);
+
+pub(super) struct Stage<'a> {
+    scenario: &'a Scenario,
+    pub(super) engine: Engine,
+    /// The game time of the scenario's tick 0.
+    pub(super) first_tick: u64,
+    /// By the script's index, with the dimension that each is in.
+    online: Vec<Option<(Player, Dimension)>>,
+    joined: HashSet<&'a str>,
+    readings: Vec<Reading>,
+    /// On the lockstep clock, the probes of the tick that is about to run.
+    due_probes: Vec<(u64, Dimension, BlockPos)>,
+}
+
+impl<'a> Stage<'a> {
+    pub(super) fn new(scenario: &'a Scenario, engine: Engine) -> Self {
+        let (first_tick, online) = (engine.game_time(), vec![None; scenario.player_names().len()]);
+        let (joined, readings, due_probes) = Default::default();
+        Self { scenario, engine, first_tick, online, joined, readings, due_probes }
+    }
+
+    pub(super) fn has_joined(&self, name: &str) -> bool {
+        self.joined.contains(name)
+    }
+
+    pub(super) async fn apply(&mut self, tick: u64, inputs: &[Input]) -> Result<(), RunError> {
+        for input in inputs {
+            match input {
+                Input::Join { player, dimension, spot } => {
+                    let name = &self.scenario.player_names()[*player];
+                    let joined = self.engine.join(name, dimension, spot_of(spot)).await?;
+                    self.online[*player] = Some((joined, dimension.clone()));
+                    self.joined.insert(name);
+                }
+                Input::Move { player, spot } => self.visit(*player)?.0.move_to(spot_of(spot))?,
+                Input::Teleport { player, dimension, spot } => {
+                    let visit = self.visit(*player)?;
+                    visit.0.teleport(dimension, spot_of(spot))?;
+                    visit.1 = dimension.clone();
+                }
+                Input::Leave { player } => {
+                    self.online[*player].take().iter().for_each(|it| it.0.leave())
+                }
+                Input::Build { player, x, z, action } => {
+                    let (dimension, action) = (self.visit(*player)?.1.clone(), *action);
+                    let column = BlockPos::new(*x, 0, *z);
+                    self.engine
+                        .at(&dimension, column)
+                        .run(move |context| build(column, action, context))?;
+                }
+                Input::Event(event) => self.start_event(tick, event)?,
+            }
+        }
+        if self.scenario.clock == Clock::Realtime {
+            self.probe_in_real_time()?;
+        }
+        Ok(())
+    }
+
+    fn visit(&mut self, player: usize) -> Result<&mut (Player, Dimension), Error> {
+        self.online[player].as_mut().ok_or(Error::PlayerLeft)
+    }
+
+    fn start_event(&mut self, tick: u64, event: &Event) -> Result<(), RunError> {
+        let (engine, dimension) = (&self.engine, &event.dimension);
+        let at =
+            |spot: &script::Spot| engine.at(dimension, Position::new(spot.x, 0.0, spot.z).block());
+        match &event.action {
+            Action::SetBlock { pos, block } => {
+                engine.set_block(dimension, *pos, block.resolve(engine.registry())?)?;
+            }
+            Action::Fill { min, max, block } => {
+                engine.fill(dimension, *min, *max, block.resolve(engine.registry())?)?;
+            }
+            Action::Probe { pos } => {
+                engine.at(dimension, *pos).run(|_| ())?;
+                self.due_probes.push((tick, dimension.clone(), *pos));
+            }
+            &Action::Spawn { spot, count } => {
+                at(&spot).run(move |context| spawn(spot, count, context))?;
+            }
+            &Action::Lag { spot, per_tick, ticks } => {
+                let end = (self.first_tick + tick).saturating_add(ticks);
+                at(&spot).every(1, move |context| lag(per_tick, end, context))?;
+            }
+            Action::Panic { spot } => {
+                at(spot).run(|context| context.fail_region("the scenario's `panic` event"))?;
+            }
+        }
+        Ok(())
+    }
+
+    /// A region may be any number of ticks behind, so the probe queues behind this tick's events.
+    fn probe_in_real_time(&mut self) -> Result<(), Error> {
+        for (tick, dimension, pos) in std::mem::take(&mut self.due_probes) {
+            let seen = self.engine.at(&dimension, pos).run(move |context| context.block(pos))?;
+            let (engine, probe) = (self.engine.clone(), blank_probe(tick, &dimension, pos));
+            let read = async move {
+                match seen.await {
+                    Ok(Some(state)) => Ok(state),
+                    // A region that has halted runs no tasks, but its chunks can still be read.
+                    _ => engine.block(&dimension, pos).await,
+                }
+            };
+            self.readings.push((probe, tokio::spawn(read)));
+        }
+        Ok(())
+    }
+
+    pub(super) async fn after_tick(&mut self) -> Result<(), Error> {
+        for (tick, dimension, pos) in std::mem::take(&mut self.due_probes) {
+            let state = self.engine.block(&dimension, pos).await?;
+            self.readings
+                .push((blank_probe(tick, &dimension, pos), tokio::spawn(async move { Ok(state) })));
+        }
+        Ok(())
+    }
+
+    pub(super) async fn probes(&mut self) -> Result<Vec<Probe>, Error> {
+        let mut probes = Vec::new();
+        for (probe, state) in std::mem::take(&mut self.readings) {
+            let state = state.await.map_err(|_| Error::ShutDown)??;
+            probes.push(Probe { block: self.engine.registry().describe(state), ..probe });
+        }
+        Ok(probes)
+    }
+}
+
+fn blank_probe(tick: u64, dimension: &Dimension, pos: BlockPos) -> Probe {
+    Probe {
+        tick,
+        dimension: dimension.to_string(),
+        pos: [pos.x, pos.y, pos.z],
+        block: String::new(),
+    }
+}
+
+fn spot_of(spot: &script::Spot) -> Spot {
+    spot.y.map_or(Spot::surface(spot.x, spot.z), |y| Position::new(spot.x, y, spot.z).into())
+}
+
+fn build(column: BlockPos, action: BuildAction, context: &mut Context<'_>) {
+    let Some((y, _)) = context.top_block(column.x, column.z) else { return };
+    match action {
+        BuildAction::Place(state) => context.set_block(BlockPos { y: y + 1, ..column }, state),
+        BuildAction::Dig => context.set_block(BlockPos { y, ..column }, BlockState::AIR),
+    };
+}
+
+fn spawn(spot: script::Spot, count: u32, context: &mut Context<'_>) {
+    let column = Position::new(spot.x, 0.0, spot.z).block();
+    let top = context.top_block(column.x, column.z).map(|(y, _)| y + 1);
+    let y = spot.y.unwrap_or_else(|| top.unwrap_or(context.dimension().height().min_y()).into());
+    for _ in 0..count {
+        let (x, z) = (f64::from(column.x), f64::from(column.z));
+        let within_block =
+            Position::new(x + context.random().unit(), y, z + context.random().unit());
+        // Only the last block of the world can refuse, and then its corner is in bounds.
+        let spawned = context.spawn(MOB, within_block, DataMap::default());
+        spawned.or_else(|_| context.spawn(MOB, Position::new(x, y, z), DataMap::default())).ok();
+    }
+}
+
+/// Spins instead of sleeping, because it stands for work, which takes a core from the others.
+fn lag(per_tick: Duration, end: u64, context: &Context<'_>) -> ControlFlow<()> {
+    if context.game_time() >= end {
+        return ControlFlow::Break(());
+    }
+    let start = Instant::now();
+    while start.elapsed() < per_tick {
+        std::hint::spin_loop();
+    }
+    ControlFlow::Continue(())
+}

@@ -1,0 +1,77 @@
+//! The report's figures, from the engine's and the process's.
+
+use std::time::{Duration, Instant};
+
+use crate::scenario::Report;
+use crate::scenario::report::{
+    ChunkStats, EntityStats, PlayerState, RegionState, RegionStats, TickStats,
+};
+use crate::{Position, RegionInfo, Summary};
+
+/// `started` is the wall and processor time from before the engine started.
+pub(super) fn fill(report: &mut Report, summary: &Summary, started: (Instant, Option<Duration>)) {
+    let counts = &summary.statistics;
+    let millis = |duration: Duration| duration.as_micros() as f64 / 1000.0;
+    let seconds = |duration: Duration| duration.as_millis() as f64 / 1000.0;
+    let rounded = |tps: f64| (tps * 100.0).round() / 100.0;
+    report.digest = format!("{:016x}", summary.digest.unwrap_or_default());
+    report.run.wall_s = seconds(started.0.elapsed());
+    report.run.cpu_s = cpu_time().zip(started.1).map(|(now, before)| seconds(now - before));
+    report.run.peak_rss_mb = peak_rss_mb();
+    report.run.faults = counts.panics;
+    report.regions = RegionStats {
+        created: counts.regions_created,
+        merges: counts.merges,
+        splits: counts.splits,
+        peak: counts.regions_peak,
+        at_end: counts.regions,
+        restarts: counts.restarts,
+        halted: counts.halts,
+        most_players: counts.most_players,
+    };
+    report.ticks = TickStats {
+        tps_min: counts.tps_min.map(rounded),
+        mspt_p50: counts.tick_time.map(|time| millis(time.p50)),
+        mspt_p99: counts.tick_time.map(|time| millis(time.p99)),
+        mspt_max: counts.tick_time.map(|time| millis(time.max)),
+        late_ms_p99: counts.tick_lateness.map(|late| millis(late.p99)),
+    };
+    report.chunks = ChunkStats {
+        generated: counts.chunks_generated,
+        peak_loaded: counts.chunks_peak,
+        wait_ms_p99: counts.chunk_wait.map(|wait| millis(wait.p99)),
+    };
+    report.entities = EntityStats { peak: counts.entities_peak, at_end: counts.entities };
+    for player in &summary.players {
+        let (Position { x, y, z }, dimension) = (player.position, player.dimension.to_string());
+        let state = PlayerState { dimension, x, y, z, tps: player.tps.map(rounded) };
+        report.players.insert(player.name.to_string(), state);
+    }
+}
+
+pub(super) fn region(region: &RegionInfo) -> RegionState {
+    RegionState {
+        id: region.id.get(),
+        dimension: region.dimension.to_string(),
+        players: region.players.iter().map(ToString::to_string).collect(),
+        sections: region.sections as u64,
+        chunks: region.chunks as u64,
+        entities: region.entities as u64,
+    }
+}
+
+/// The processor time of the whole process.
+pub(super) fn cpu_time() -> Option<Duration> {
+    #[cfg(unix)]
+    return rustix::time::clock_gettime(rustix::time::ClockId::ProcessCPUTime).try_into().ok();
+    #[cfg(not(unix))]
+    None
+}
+
+/// Only Linux says.
+fn peak_rss_mb() -> Option<f64> {
+    let status = std::fs::read_to_string("/proc/self/status").ok()?;
+    let line = status.lines().find_map(|line| line.strip_prefix("VmHWM:"))?;
+    let kibibytes: f64 = line.split_whitespace().next()?.parse().ok()?;
+    Some((kibibytes * 1024.0 / 1e5).round() / 10.0)
+}

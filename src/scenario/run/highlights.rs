@@ -1,0 +1,90 @@
+//! The first things that happen in a run, for its summary.
+
+use std::collections::{BTreeSet, HashMap};
+use std::sync::Arc;
+
+use crate::scenario::report::{Happening, Highlight};
+use crate::{Dimension, Engine, Event, Events, RegionId};
+
+/// Past this many names in all, the rest of the run is left out.
+const MAX_NAMES: usize = 200_000;
+
+pub(super) struct Highlights {
+    events: Events,
+    first_tick: u64,
+    dimensions: HashMap<Arc<str>, (Dimension, RegionId)>,
+    residents: HashMap<RegionId, BTreeSet<Arc<str>>>,
+    found: Vec<Highlight>,
+    names: usize,
+}
+
+impl Highlights {
+    pub(super) fn follow(engine: &Engine) -> Self {
+        let events = engine.subscribe_to(|event| !matches!(event, Event::ChunkLoaded { .. }));
+        let (dimensions, residents, found) = Default::default();
+        Self { events, first_tick: engine.game_time(), dimensions, residents, found, names: 0 }
+    }
+
+    pub(super) fn catch_up(&mut self) {
+        while let Some((time, event)) = self.events.try_next() {
+            if self.names < MAX_NAMES
+                && let Some((what, players)) = self.read(event)
+            {
+                self.names += players.len() + 1;
+                self.found.push(Highlight { tick: time - self.first_tick, what, players });
+            }
+        }
+    }
+
+    pub(super) fn finish(mut self) -> Vec<Highlight> {
+        self.catch_up();
+        self.found.sort_by_key(|highlight| highlight.tick);
+        self.found
+    }
+
+    fn read(&mut self, event: Event) -> Option<(Happening, Vec<String>)> {
+        match event {
+            Event::PlayerMoved { name, dimension, to, .. } => {
+                let before = self.forget(&name);
+                self.dimensions.insert(name.clone(), (dimension.clone(), to));
+                self.residents.entry(to).or_default().insert(name.clone());
+                let what = match before {
+                    None => Happening::Joined,
+                    Some(before) if before != dimension => Happening::ChangedDimension(dimension),
+                    Some(_) => return None,
+                };
+                Some((what, vec![name.to_string()]))
+            }
+            Event::PlayerLeft { name, .. } => {
+                self.forget(&name);
+                Some((Happening::Left, vec![name.to_string()]))
+            }
+            Event::RegionsMerged { survivor, absorbed, .. } => {
+                Some((Happening::Merged, self.players_of(&[survivor, absorbed])))
+            }
+            Event::RegionSplit { region, .. } => {
+                Some((Happening::Split, self.players_of(&[region])))
+            }
+            Event::RegionFailed { region, .. } => {
+                Some((Happening::Restarted, self.players_of(&[region])))
+            }
+            _ => None,
+        }
+    }
+
+    /// Returns the dimension that the player was in.
+    fn forget(&mut self, name: &str) -> Option<Dimension> {
+        let (dimension, region) = self.dimensions.remove(name)?;
+        let residents = self.residents.get_mut(&region)?;
+        residents.remove(name);
+        if residents.is_empty() {
+            self.residents.remove(&region);
+        }
+        Some(dimension)
+    }
+
+    fn players_of(&self, regions: &[RegionId]) -> Vec<String> {
+        let names = regions.iter().filter_map(|region| self.residents.get(region)).flatten();
+        names.map(ToString::to_string).collect()
+    }
+}

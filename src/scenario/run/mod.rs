@@ -1,0 +1,142 @@
+//! Plays a scenario on an engine, and reports on it.
+
+mod actions;
+mod figures;
+mod highlights;
+
+use std::pin::pin;
+use std::sync::Arc;
+use std::time::Instant;
+
+use tokio::task::JoinHandle;
+
+use self::actions::Stage;
+use self::highlights::Highlights;
+use super::report::Snapshot;
+use super::{Action, GeneratorKind, Report, Scenario, ScenarioError};
+use crate::{Builder, Clock, Error, Flat, MOB, RegionInfo};
+
+/// Why a scenario gave no report.
+#[derive(Debug, thiserror::Error)]
+#[non_exhaustive]
+pub enum RunError {
+    /// The scenario names something that the game does not have.
+    #[error(transparent)]
+    Scenario(#[from] ScenarioError),
+    /// The engine could not start, or could not go on.
+    #[error(transparent)]
+    Engine(#[from] Error),
+}
+
+/// What the command line adds to a run.
+pub(crate) struct Controls<'a, F> {
+    /// Hears how many ticks have run.
+    pub(crate) progress: &'a (dyn Fn(u64) + Sync),
+    /// Ends the run early, with a report.
+    pub(crate) stop: F,
+    /// Whether to wait for `stop` after the last tick.
+    pub(crate) hold: bool,
+}
+
+type PendingSnapshot = (u64, JoinHandle<Result<Vec<RegionInfo>, Error>>);
+
+impl Scenario {
+    /// Plays the scenario on the game that `builder` describes.
+    ///
+    /// The scenario sets the seed, the clock, the world's and the regions' settings, and the
+    /// generators that it names. The builder gives the rest: threads, blocks, rules and other
+    /// generators. The command line uses `Engine::builder().rules(Rule::ALL)`.
+    ///
+    /// # Errors
+    /// If the scenario needs a block or the mobs that the game lacks, or the engine fails.
+    /// An expectation that does not hold is no error: see [`Report::passed`].
+    pub async fn run(&self, builder: Builder) -> Result<Report, RunError> {
+        let stop = std::future::pending();
+        self.run_with(builder, Controls { progress: &|_| {}, stop, hold: false }).await
+    }
+
+    pub(crate) async fn run_with(
+        &self,
+        builder: Builder,
+        controls: Controls<'_, impl Future<Output = ()>>,
+    ) -> Result<Report, RunError> {
+        let usage = (Instant::now(), figures::cpu_time());
+        let engine = self.configure(builder)?.start().await?;
+        let first_tick = engine.game_time();
+        let mut stage = Stage::new(self, engine.clone());
+        let (mut highlights, mut snapshots) = (Highlights::follow(&engine), Vec::new());
+        let (mut report, mut stop) = (self.blank_report(), pin!(controls.stop));
+        let played = tokio::select! {
+            played = self.play(&mut stage, &mut highlights, &mut snapshots, controls.progress) => played,
+            () = &mut stop => {
+                report.run.interrupted = true;
+                Ok(())
+            }
+        };
+        if controls.hold && played.is_ok() && !report.run.interrupted {
+            stop.await;
+        }
+        report.highlights = highlights.finish();
+        let summary = engine.shutdown().await;
+        played?;
+        let summary = summary?;
+        for (tick, regions) in snapshots {
+            let regions = regions.await.map_err(|_| Error::ShutDown)??;
+            report
+                .snapshots
+                .push(Snapshot { tick, regions: regions.iter().map(figures::region).collect() });
+        }
+        report.probes = stage.probes().await?;
+        report.run.ticks = (summary.game_time - first_tick).min(self.duration_ticks());
+        figures::fill(&mut report, &summary, usage);
+        report.players.retain(|name, _| stage.has_joined(name));
+        self.judge(&mut report);
+        Ok(report)
+    }
+
+    pub(crate) fn configure(&self, builder: Builder) -> Result<Builder, RunError> {
+        self.check_blocks(builder.registry())?;
+        let spawns = self.program.events.iter().any(|it| matches!(it.action, Action::Spawn { .. }));
+        if spawns && !builder.kinds.contains(&MOB) {
+            return Err(Error::Setup("the `spawn` event needs `Rule::Mobs`".to_owned()).into());
+        }
+        let mut builder = builder.seed(self.seed() as i64).clock(self.clock).digest();
+        builder.options.world = self.world.clone();
+        builder.options.regions = self.regions.clone();
+        builder.options.warmup_ticks = self.warmup_ticks;
+        Ok(self.dimensions.iter().fold(builder, |builder, spec| {
+            let dimension = spec.dimension.clone();
+            match spec.generator {
+                _ if !spec.is_explicit => builder.dimension(dimension),
+                GeneratorKind::Flat => builder.shared_generator(dimension, Some(Arc::new(Flat))),
+                GeneratorKind::Terrain => builder.shared_generator(dimension, None),
+            }
+        }))
+    }
+
+    async fn play(
+        &self,
+        stage: &mut Stage<'_>,
+        highlights: &mut Highlights,
+        snapshots: &mut Vec<PendingSnapshot>,
+        progress: &(dyn Fn(u64) + Sync),
+    ) -> Result<(), RunError> {
+        let (engine, mut script, mut inputs) = (stage.engine.clone(), self.script(), Vec::new());
+        for tick in 0..self.duration_ticks() {
+            script.advance(tick, &mut inputs);
+            stage.apply(tick, &inputs).await?;
+            match self.clock {
+                Clock::Lockstep => engine.step(1).await?,
+                Clock::Realtime => engine.reached(stage.first_tick + tick + 1).await?,
+            }
+            stage.after_tick().await?;
+            if self.snapshot_ticks.binary_search(&tick).is_ok() {
+                // A slow region delays its own answer, and not the script.
+                snapshots.push((tick, tokio::spawn(engine.regions())));
+            }
+            highlights.catch_up();
+            progress(tick + 1);
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,5 @@
+//! Where changed chunks are kept.
+
+mod memory;
+
+pub(crate) use memory::MemoryStore;
