@@ -1,8 +1,6 @@
 //! Bad input gets exit code 2, and a message with the place, the cause and a suggestion.
 
-mod common;
-
-use common::{Finished, Folder};
+use crate::folder::{Finished, Folder};
 
 #[track_caller]
 fn assert_refused(finished: &Finished, phrases: &[&str]) {

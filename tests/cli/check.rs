@@ -1,8 +1,6 @@
 //! `chunkloom check` on scenarios that are sound.
 
-mod common;
-
-use common::Folder;
+use crate::folder::Folder;
 use serde_json::Value;
 
 const SCENARIO: &str = "name = 'höhle'\n[world]\nview_distance = 2\n[players.a]\n";
