@@ -28,7 +28,7 @@ fn a_scenario_reads_the_same_however_it_was_saved() {
 fn a_log_is_found_beside_its_scenario() {
     let folder = Folder::new()
         .with("in/s.toml", "traces.t.file = 'log.csv'")
-        .with("in/log.csv", include_str!("data/logs/server.csv"));
+        .with("in/log.csv", include_str!("../data/logs/server.csv"));
     assert_eq!(estimate(&folder, "in/s.toml")["players"], 8);
 }
 
