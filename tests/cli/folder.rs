@@ -1,5 +1,6 @@
 //! Runs the binary in a folder of its own.
 
+use std::path::PathBuf;
 use std::process::Command;
 
 use tempfile::TempDir;
@@ -19,7 +20,7 @@ impl Folder {
     }
 
     pub(crate) fn with(self, name: &str, contents: impl AsRef<[u8]>) -> Self {
-        let path = self.0.path().join(name);
+        let path = self.path(name);
         std::fs::create_dir_all(path.parent().unwrap()).unwrap();
         std::fs::write(path, contents).unwrap();
         self
@@ -30,6 +31,17 @@ impl Folder {
         let mut command = Command::new(env!("CARGO_BIN_EXE_chunkloom"));
         command.args(arguments.split(' ')).current_dir(self.0.path()).env_remove("RUST_LOG");
         command
+    }
+
+    pub(crate) fn path(&self, name: &str) -> PathBuf {
+        self.0.path().join(name)
+    }
+
+    /// What a command prints, whether or not its expectations hold.
+    pub(crate) fn json(&self, arguments: &str) -> serde_json::Value {
+        let finished = self.run(arguments);
+        assert!(matches!(finished.code, Some(0 | 1)), "{finished:?}");
+        serde_json::from_str(&finished.stdout).unwrap()
     }
 
     pub(crate) fn run(&self, arguments: &str) -> Finished {

@@ -3,3 +3,4 @@
 mod bad_input;
 mod check;
 mod folder;
+mod run;

@@ -1,0 +1,143 @@
+//! `run`, `replay` and `map`.
+
+use std::path::Path;
+
+use serde_json::{Value, json};
+
+use crate::folder::Folder;
+
+const ROOT: &str = env!("CARGO_MANIFEST_DIR");
+const FLAT: &str = "[world]\nview_distance = 2\n[dimensions.overworld]\ngenerator = 'flat'\n";
+
+fn shipped(name: &str) -> Folder {
+    Folder::new().with("s.toml", std::fs::read(format!("{ROOT}/scenarios/{name}")).unwrap())
+}
+
+#[test]
+fn every_lockstep_scenario_meets_its_expectations() {
+    let mut ran = 0;
+    for entry in std::fs::read_dir(Path::new(ROOT).join("scenarios")).unwrap() {
+        let path = entry.unwrap().path();
+        let text = std::fs::read_to_string(&path).unwrap();
+        assert!(text.contains("[expect]"), "{path:?} expects nothing");
+        // Real-time scenarios expect speeds, which `cargo bench` checks.
+        let command = if text.contains("clock = \"realtime\"") { "check" } else { "run" };
+        let output = Folder::new().command(command).arg(&path).output().unwrap();
+        assert!(output.status.success(), "{path:?}: {output:?}");
+        ran += usize::from(command == "run");
+    }
+    assert!(ran >= 3);
+}
+
+#[test]
+fn the_tour_shows_joins_a_merge_a_split_and_another_dimension() {
+    let summary = shipped("tour.toml").run("run s.toml").stdout;
+    for words in ["joined", "regions merged", "region split", "teleported to nether", "passed"] {
+        assert!(summary.contains(words), "no {words:?} in {summary}");
+    }
+}
+
+#[test]
+fn a_busy_world_has_one_digest_however_it_is_divided() {
+    let folder = shipped("busy.toml");
+    let report = |flags: &str| folder.json(&format!("run s.toml --json {flags}"));
+    let first = report("--threads 1");
+    assert_eq!(first["passed"], true, "{}", first["expectations"]);
+    let second = report("--threads 2");
+    assert_eq!((&first["digest"], &first["regions"]), (&second["digest"], &second["regions"]));
+    for flags in [
+        "--threads 8",
+        "--set regions.section_shift=2",
+        "--set regions.section_shift=5",
+        "--set regions.single=true",
+    ] {
+        assert_eq!(report(flags)["digest"], first["digest"], "{flags}");
+    }
+    assert_ne!(report("--set events.1.block=minecraft:dirt")["digest"], first["digest"]);
+}
+
+#[test]
+fn two_spellings_of_a_log_give_one_digest() {
+    let digest = |log: &str, columns: &str| {
+        let contents = std::fs::read(format!("{ROOT}/tests/data/logs/{log}")).unwrap();
+        let command = format!("replay {log} --json --set world.view_distance=2{columns}");
+        Folder::new().with(log, contents).json(&command)["digest"].clone()
+    };
+    let columns = " --column time=时间 --column player=玩家 --column dimension=维度";
+    let (server, client) = (digest("server.csv", ""), digest("client.csv", ""));
+    assert_eq!(server, digest("server-localised.csv", columns));
+    assert_eq!(client, digest("client.jsonl", ""));
+    assert_ne!(server, client);
+}
+
+#[test]
+fn a_probe_and_a_snapshot_show_the_state_after_their_tick() {
+    let scenario = format!(
+        "snapshots = ['0t', '3t']\n{FLAT}
+        [players.a]
+        path = [{{ at = '0t', x = 1.5, z = 2 }}, {{ at = '3t', x = 9000, z = 2, teleport = true }}]
+        [[events]]\nat = '2t'\ndo = 'probe'\npos = [-500, 64, 0]
+        [[events]]\nat = '2t'\ndo = 'set_block'\npos = [-500, 64, 0]\nblock = 'oak_log'"
+    );
+    let report = Folder::new().with("s.toml", scenario).json("run s.toml --json --set world.unload_delay=0t");
+    assert_eq!(report["probes"][0]["block"], "minecraft:oak_log[axis=y]");
+    let regions = |index: usize| report["snapshots"][index]["regions"].as_array().unwrap().clone();
+    let (before, after) = (regions(0), regions(1));
+    assert_eq!((before.len(), &before[0]["chunks"], &before[0]["players"]), (1, &json!(25), &json!(["a"])));
+    assert_eq!((after.len(), &after[0]["chunks"]), (1, &json!(25)));
+    assert_ne!(before[0]["id"], after[0]["id"]);
+    let player = &report["players"]["a"];
+    assert_eq!((&player["x"], &player["y"], &player["tps"]), (&json!(9000.0), &json!(64.0), &Value::Null));
+}
+
+#[test]
+fn a_failed_expectation_exits_with_1() {
+    let folder = Folder::new().with("s.toml", format!("{FLAT}[expect]\n'regions.merges' = '>= 1'"));
+    let finished = folder.run("run s.toml");
+    assert_eq!(finished.code, Some(1), "{finished:?}");
+}
+
+#[test]
+fn after_a_panic_event_there_is_one_restart_and_an_earlier_edit_is_in_place() {
+    let scenario = format!(
+        "duration = '1s'\n{FLAT}
+        [players.a]\npath = [{{ at = '0t', x = 0, z = 0 }}]
+        [[events]]\nat = '1t'\ndo = 'set_block'\npos = [1, 70, 1]\nblock = 'gold_block'
+        [[events]]\nat = '5t'\ndo = 'panic'\npos = [1, 70, 1]
+        [[events]]\nat = '15t'\ndo = 'probe'\npos = [1, 70, 1]"
+    );
+    let folder = Folder::new().with("s.toml", scenario);
+    for clock in ["lockstep", "realtime"] {
+        let report = folder.json(&format!("run s.toml --json --clock {clock}"));
+        assert_eq!(report["regions"]["restarts"], 1, "{clock}");
+        assert_eq!(report["probes"][0]["block"], "minecraft:gold_block", "{clock}");
+    }
+}
+
+#[cfg(unix)]
+#[test]
+fn a_held_run_reports_when_it_is_told_to_stop() {
+    use std::io::{BufRead, BufReader};
+    use std::process::Stdio;
+
+    use rustix::process::{Pid, Signal, kill_process};
+
+    let folder = Folder::new().with("s.toml", format!("{FLAT}[swarms.bots]\ncount = 2"));
+    let mut command = folder.command("run s.toml --json --hold");
+    let mut child = command.stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap();
+    let mut notes = BufReader::new(child.stderr.take().unwrap()).lines();
+    assert!(notes.next().unwrap().unwrap().contains("Ctrl-C"));
+    kill_process(Pid::from_child(&child), Signal::TERM).unwrap();
+    let output = child.wait_with_output().unwrap();
+    let report: Value = serde_json::from_slice(&output.stdout).unwrap();
+    assert_eq!((output.status.code(), &report["regions"]["final"]), (Some(0), &json!(2)));
+}
+
+#[test]
+fn map_writes_a_picture_of_the_size_asked_for() {
+    let folder = Folder::new().with("s.toml", "seed = 3");
+    let finished = folder.run("map s.toml --png m.png --radius 2 --center -100,-200");
+    assert_eq!(finished.code, Some(0), "{finished:?}");
+    let file = std::io::Cursor::new(std::fs::read(folder.path("m.png")).unwrap());
+    assert_eq!(png::Decoder::new(file).read_info().unwrap().info().size(), (80, 80));
+}
