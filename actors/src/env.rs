@@ -5,7 +5,7 @@ use std::sync::atomic::{AtomicU64, Ordering};
 use std::time::Duration;
 
 use crate::address::AddressBook;
-use crate::ports::{Generator, Store};
+use crate::ports::{Generator, Resumed, Store};
 use crate::post::Stamp;
 use crate::settings::{Clock, MAX_THREADS, RegionSettings, WorldSettings, within};
 use crate::task::TaskBudget;
@@ -54,6 +54,18 @@ impl Default for Options {
     }
 }
 
+impl Options {
+    /// Checks every limit.
+    ///
+    /// # Errors
+    /// The first value that is past its limit.
+    pub fn validate(&self) -> Result<(), Error> {
+        self.world.validate()?;
+        self.regions.validate()?;
+        Ok(within("threads", self.threads, 1, MAX_THREADS)?)
+    }
+}
+
 /// All that an engine is started with.
 pub struct Config {
     /// Its plain values.
@@ -64,6 +76,9 @@ pub struct Config {
     pub dimensions: Vec<(Dimension, Arc<dyn Generator>)>,
     /// Where its changed chunks go.
     pub store: Arc<dyn Store>,
+    /// What the store had, if it outlives the engine. Then generated chunks, players and the
+    /// time are saved too.
+    pub resumed: Option<Resumed>,
 }
 
 /// A dimension's index in its engine.
@@ -86,6 +101,9 @@ pub(crate) struct Env {
     pub(crate) addresses: AddressBook,
     pub(crate) tasks: Arc<TaskBudget>,
     sequence: AtomicU64,
+    /// Whether the store outlives the engine.
+    pub(crate) durable: bool,
+    pub(crate) earlier_runs: u64,
 }
 
 impl std::ops::Deref for Env {
@@ -102,9 +120,7 @@ impl Env {
         game: Game,
         dimensions: Vec<(Dimension, Arc<dyn Generator>)>,
     ) -> Result<Self, Error> {
-        options.world.validate()?;
-        options.regions.validate()?;
-        within("threads", options.threads, 1, MAX_THREADS)?;
+        options.validate()?;
         let world = &mut options.world;
         world.simulation_distance = world.simulation_distance.min(world.view_distance);
         let shift = SectionShift::new(options.regions.section_shift as u8);
@@ -119,6 +135,8 @@ impl Env {
             addresses: AddressBook::default(),
             tasks: TaskBudget::new(options.max_tasks),
             sequence: AtomicU64::new(0),
+            durable: false,
+            earlier_runs: 0,
             options,
         })
     }
@@ -146,5 +164,27 @@ impl Env {
 
     pub(crate) fn next_stamp(&self) -> Stamp {
         Stamp::Counted(self.next_number())
+    }
+}
+
+#[cfg(test)]
+impl Env {
+    /// One dimension of air, and no rules.
+    pub(crate) fn of_nothing() -> Self {
+        struct Void;
+        impl Generator for Void {
+            fn name(&self) -> &str {
+                "void"
+            }
+
+            fn base(
+                &self,
+                _: &mut crate::ports::ChunkDraft<'_>,
+            ) -> Result<(), crate::ports::GenerateError> {
+                Ok(())
+            }
+        }
+        let dimensions = vec![(Dimension::OVERWORLD, Arc::new(Void) as Arc<dyn Generator>)];
+        Self::new(Options::default(), Game::new(Arc::default()), dimensions).unwrap()
     }
 }

@@ -16,6 +16,10 @@ pub enum Error {
     /// What the builder was given does not fit together.
     #[error("{0}")]
     Setup(String),
+    /// A world folder or a base cannot be used: it is another world's, another program's, too
+    /// old, too new, or in use.
+    #[error("{0}")]
+    World(String),
     /// The engine was not started with this dimension.
     #[error("there is no dimension `{0}`; add it to the builder")]
     UnknownDimension(Dimension),
@@ -46,6 +50,9 @@ pub enum Error {
     /// Only the lockstep clock can be stepped.
     #[error("the real-time clock runs by itself, and cannot be stepped")]
     NotLockstep,
+    /// A region's tick has not ended for 5 s, so a save has left that region out.
+    #[error("a region is hung, so its changes are not saved; all other regions are")]
+    RegionHung,
     /// The engine has shut down, or is doing so.
     #[error("the engine has shut down")]
     ShutDown,

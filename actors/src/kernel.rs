@@ -8,6 +8,7 @@ use tokio::sync::oneshot;
 use crate::address::{Inbox, Presence};
 use crate::env::Config;
 use crate::events::{Event, Events};
+use crate::global::PlayerRecord;
 use crate::post::{Input, Mail, PlaceTask, Post};
 use crate::region::{Feed, RegionInfo, Ticket};
 use crate::root::{RootActor, ShutDown, Summary};
@@ -18,7 +19,7 @@ use crate::task::{
     BackgroundScheduler, EntityScheduler, GlobalScheduler, PlaceScheduler, Sender, Task, TaskHandle,
 };
 use crate::world::{BlockPos, Chunk, ChunkPos, Dimension, EntityId, Registry, Spot};
-use crate::{Error, global, regioniser};
+use crate::{Error, global, regioniser, storage};
 
 /// A running set of actors. Dropping it shuts them down in the background.
 ///
@@ -31,10 +32,12 @@ pub struct Kernel {
 #[expect(missing_docs, reason = "`chunkloom::Engine` documents each of these")]
 impl Kernel {
     pub async fn start(config: Config, supervisor: Option<ActorCell>) -> Result<Self, Error> {
-        let shared = Shared::new(config)?;
+        let (shared, players) = Shared::new(config)?;
         let started = match supervisor {
-            Some(cell) => Actor::spawn_linked(None, RootActor, shared.clone(), cell).await,
-            None => Actor::spawn(None, RootActor, shared.clone()).await,
+            Some(cell) => {
+                Actor::spawn_linked(None, RootActor, (shared.clone(), players), cell).await
+            }
+            None => Actor::spawn(None, RootActor, (shared.clone(), players)).await,
         };
         let (root, _) = started.map_err(|error| Error::Setup(format!("cannot start: {error}")))?;
         Ok(Self { shared, root })
@@ -86,6 +89,22 @@ impl Kernel {
         let join = |reply| global::Message::Join(name.into(), dimension, spot, reply);
         let inbox = self.ask(|reply| self.shared.tell_global(join(reply))).await??;
         Ok(Player { shared: self.shared.clone(), id: EntityId::of_player(name), inbox })
+    }
+
+    pub async fn last_seen(&self, name: &str) -> Result<Option<PlayerRecord>, Error> {
+        self.ask(|reply| self.shared.tell_global(global::Message::LastSeen(name.into(), reply)))
+            .await
+    }
+
+    pub async fn save(&self) -> Result<(), Error> {
+        self.shared.check_running()?;
+        let mut handed_over = self.shared.save_regions();
+        let all_answered =
+            tokio::time::timeout(self.shared.env.hang_limit, handed_over.recv()).await;
+        let (reply, answer) = oneshot::channel();
+        self.shared.storage().send(storage::Message::Flush(reply));
+        answer.await.map_err(|_| self.why_stopped())??;
+        all_answered.map(drop).map_err(|_| Error::RegionHung)
     }
 
     pub async fn step(&self) -> Result<(), Error> {

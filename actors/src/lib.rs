@@ -30,6 +30,7 @@ pub use env::{Config, Options};
 pub use error::Error;
 pub use events::{Event, Events};
 pub use game::Game;
+pub use generation::{DistanceGraph, Search};
 pub use global::{GlobalContext, PlayerRecord, Weather};
 pub use kernel::{Hold, Kernel, Player};
 pub use region::{Context, Feed, FeedEvent, RegionInfo};

@@ -11,6 +11,7 @@ use crate::Error;
 use crate::events::Event;
 use crate::generation::GenerationActor;
 use crate::global::{self, GlobalActor, PlayerRecord};
+use crate::ports::StoredPlayer;
 use crate::regioniser::RegioniserActor;
 use crate::runtime::Mailbox;
 use crate::shared::{Addresses, Shared};
@@ -29,7 +30,7 @@ pub struct Summary {
     pub game_time: u64,
     /// Its counts and timings, as they were before anything was unloaded for the shutdown.
     pub statistics: Statistics,
-    /// Every player who was ever in it, in order of name.
+    /// Every player who has joined since it started, in order of name.
     pub players: Vec<PlayerRecord>,
     /// A hash of the last state of every chunk that was ever loaded, of the entities and of the
     /// players, if the builder asked for it. On the lockstep clock it is repeatable.
@@ -56,12 +57,12 @@ impl Drop for Root {
 impl Actor for RootActor {
     type Msg = ShutDown;
     type State = Root;
-    type Arguments = Arc<Shared>;
+    type Arguments = (Arc<Shared>, Vec<StoredPlayer>);
 
     async fn pre_start(
         &self,
         myself: ActorRef<ShutDown>,
-        shared: Arc<Shared>,
+        (shared, players): Self::Arguments,
     ) -> Result<Root, ActorProcessingErr> {
         let mut watchdog = JoinSet::new();
         watchdog.spawn(watch_pools(shared.clone()));
@@ -78,7 +79,8 @@ impl Actor for RootActor {
                 Actor::spawn_linked(None, RegioniserActor, arguments, parent()).await?;
             regionisers.push(Mailbox::new(actor, activity));
         }
-        let (global, _) = Actor::spawn_linked(None, GlobalActor, shared.clone(), parent()).await?;
+        let (global, _) =
+            Actor::spawn_linked(None, GlobalActor, (shared.clone(), players), parent()).await?;
         let (storage, generation) =
             (Mailbox::new(storage, activity), Mailbox::new(generation, activity));
         shared.addresses.get_or_init(|| Addresses { global, storage, generation, regionisers });
@@ -136,12 +138,21 @@ async fn shut_down(shared: &Shared) -> Result<Summary, Error> {
     shared.life.send_modify(|life| life.stopping = true);
     let statistics =
         ask(shared, |reply| shared.tell_global(global::Message::WindDown(reply))).await;
-    let chunks = ask(shared, |reply| shared.storage().send(storage::Message::Flush(reply))).await?;
+    let flushed = ask(shared, |reply| shared.storage().send(storage::Message::Flush(reply))).await;
+    let store = shared.store.clone();
+    let closed =
+        tokio::task::spawn_blocking(move || store.close().map_err(|it| it.to_string())).await;
+    if let Err(reason) = closed.map_err(|error| error.to_string()).flatten() {
+        shared.fail(Error::Fault(format!("cannot close the world: {reason}")));
+    }
+    shared.check_fault().and(flushed?)?;
+    let chunks =
+        ask(shared, |reply| shared.storage().send(storage::Message::Digest(reply))).await?;
     let (players, digest) =
         ask(shared, |reply| shared.tell_global(global::Message::Records(reply))).await?;
-    shared.check_fault()?;
+    let statistics = Statistics { chunks_saved: shared.stats.read().chunks_saved, ..statistics? };
     let digest = shared.env.digest.then_some(chunks.wrapping_add(digest));
-    Ok(Summary { game_time: shared.time().game_time, statistics: statistics?, players, digest })
+    Ok(Summary { game_time: shared.time().game_time, statistics, players, digest })
 }
 
 async fn watch_pools(shared: Arc<Shared>) {

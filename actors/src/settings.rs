@@ -44,6 +44,8 @@ pub struct WorldSettings {
     pub load_budget: u32,
     /// How many chunks a region lets go per player per tick, in real time.
     pub unload_budget: u32,
+    /// How often all that has changed is saved, if there is a world folder. 0 is never.
+    pub autosave_ticks: u64,
     /// How many blocks of each subchunk get a random tick, per tick.
     pub random_tick_speed: u32,
     /// How many mobs the built-in rule keeps around each player.
@@ -59,6 +61,7 @@ impl Default for WorldSettings {
             unload_delay_ticks: 5 * TICKS_PER_SECOND,
             load_budget: 32,
             unload_budget: 32,
+            autosave_ticks: 30 * TICKS_PER_SECOND,
             random_tick_speed: 3,
             mobs_per_player: 10,
         }

@@ -6,12 +6,12 @@ use std::sync::{Arc, OnceLock};
 
 use parking_lot::Mutex;
 use ractor::ActorRef;
-use tokio::sync::watch;
+use tokio::sync::{mpsc, watch};
 
 use crate::env::{Config, DimensionId, Env};
 use crate::events::{Event, Subscribers};
 use crate::global::{self, WorldTime};
-use crate::ports::Store;
+use crate::ports::{ChunkSource, SavedTime, Store, StoredPlayer};
 use crate::post::{Mail, Post, Stamp};
 use crate::regioniser::{self, Directory, RegionId, RegionIds, Report};
 use crate::runtime::{Activity, Mailbox, Pool, Priority};
@@ -67,11 +67,16 @@ pub(crate) struct Shared {
 }
 
 impl Shared {
-    pub(crate) fn new(config: Config) -> Result<Arc<Self>, Error> {
-        let env = Env::new(config.options, config.game, config.dimensions)?;
+    /// Also returns the stored players, which are the global actor's.
+    pub(crate) fn new(config: Config) -> Result<(Arc<Self>, Vec<StoredPlayer>), Error> {
+        let mut env = Env::new(config.options, config.game, config.dimensions)?;
+        env.durable = config.resumed.is_some();
+        let (saved, players) = config.resumed.map(|it| (it.time, it.players)).unwrap_or_default();
+        let SavedTime { game_time, day_time, weather, runs } = saved;
+        env.earlier_runs = runs;
         let no_threads =
             |error| Error::Setup(format!("cannot start {} threads: {error}", env.threads));
-        Ok(Arc::new(Self {
+        let shared = Arc::new(Self {
             store: config.store,
             activity: Activity::new(env.jitter_seed),
             tick_pool: Pool::start("tick", env.threads, Priority::Normal).map_err(no_threads)?,
@@ -80,16 +85,17 @@ impl Shared {
             region_ids: RegionIds::default(),
             stats: Stats::default(),
             subscribers: Subscribers::new(),
-            warm_from: env.warmup_ticks,
+            warm_from: game_time.saturating_add(env.warmup_ticks),
             life: watch::Sender::default(),
-            time: watch::Sender::default(),
+            time: watch::Sender::new(WorldTime { game_time, day_time, weather }),
             addresses: OnceLock::new(),
             directories: env.dimension_ids().map(|_| Directory::default()).collect(),
             stepping: AtomicBool::new(env.clock == Clock::Lockstep),
             trays: Mutex::default(),
             runtime: tokio::runtime::Handle::current(),
             env,
-        }))
+        });
+        Ok((shared, players))
     }
 
     fn actors(&self) -> &Addresses {
@@ -112,12 +118,38 @@ impl Shared {
         self.actors().global.cast(message).ok();
     }
 
+    pub(crate) fn source(&self, dimension: DimensionId) -> ChunkSource<'_> {
+        let (store, registry, seed) = (&*self.store, &*self.env.game.registry, self.env.seed);
+        let dimension = self.env.dimension(dimension);
+        ChunkSource {
+            store,
+            generator: &*dimension.generator,
+            seed,
+            dimension: &dimension.name,
+            registry,
+        }
+    }
+
     pub(crate) fn directory(&self, dimension: DimensionId) -> &Directory {
         &self.directories[dimension.0]
     }
 
     pub(crate) fn time(&self) -> WorldTime {
         *self.time.borrow()
+    }
+
+    pub(crate) fn saved_time(&self) -> SavedTime {
+        let WorldTime { game_time, day_time, weather } = self.time();
+        SavedTime { game_time, day_time, weather, runs: self.env.earlier_runs + 1 }
+    }
+
+    /// Has every region hand its changes to storage. The receiver closes once all have.
+    pub(crate) fn save_regions(&self) -> mpsc::Receiver<()> {
+        let (receipt, handed_over) = mpsc::channel(1);
+        for dimension in self.env.dimension_ids().filter(|_| self.env.durable) {
+            self.regioniser(dimension).send(regioniser::Message::Save(receipt.clone()));
+        }
+        handed_over
     }
 
     pub(crate) fn set_time(&self, time: WorldTime) {

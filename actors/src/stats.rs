@@ -29,6 +29,12 @@ pub struct Statistics {
     pub most_players: u64,
     /// Chunks that generators have made.
     pub chunks_generated: u64,
+    /// Chunks that were read from the world folder or from the base.
+    pub chunks_from_disk: u64,
+    /// Chunks that were written to the world folder.
+    pub chunks_saved: u64,
+    /// Times that a stored chunk was found damaged, and generated anew.
+    pub chunks_damaged: u64,
     /// Chunks in regions now.
     pub chunks_loaded: u64,
     /// The most chunks in regions after any tick.

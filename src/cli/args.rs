@@ -7,7 +7,11 @@ use chunkloom_actors::settings::MAX_THREADS;
 use chunkloom_actors::world::{BlockPos, Dimension, Position};
 use clap::{Args, Parser, Subcommand, value_parser};
 
+use crate::Builder;
 use crate::observe::map::MAX_RADIUS;
+
+/// Some 13 billion chunks, which is more than a disk holds.
+pub(super) const MAX_PREGEN_RADIUS: u32 = 65_536;
 
 /// A headless engine for Minecraft-shaped voxel worlds, with one actor per region
 #[derive(Parser)]
@@ -18,7 +22,7 @@ pub(super) struct Cli {
 }
 
 const EXIT_CODES: &str = "Exit codes: 0 done; 1 an expectation failed; 2 bad usage or input; \
-                          3 a fault while running.\nSet RUST_LOG for logs, as in RUST_LOG=debug.";
+                          3 a fault while running, or a damaged world.\nSet RUST_LOG for logs, as in RUST_LOG=debug.";
 
 #[derive(Subcommand)]
 pub(super) enum Command {
@@ -49,12 +53,18 @@ pub(super) enum Command {
         #[arg(long)]
         json: bool,
     },
-    /// Draw a scenario's terrain from above
+    /// Generate an area into a world folder, nearest first
+    Pregen(PregenArgs),
+    /// Draw a scenario's terrain, or a stored world, from above
     Map(MapArgs),
+    /// Verify and describe a world of chunkloom's or Minecraft's, changing nothing
+    Inspect(InspectArgs),
 }
 
 #[derive(Args)]
 pub(super) struct RunFlags {
+    #[command(flatten)]
+    pub(super) folders: Folders,
     /// What makes time pass [default: the scenario's]
     #[arg(long, value_parser = ["lockstep", "realtime"])]
     pub(super) clock: Option<String>,
@@ -77,6 +87,8 @@ pub(super) struct MapArgs {
     /// The image to write
     #[arg(long, value_name = "FILE")]
     pub(super) png: PathBuf,
+    #[command(flatten)]
+    pub(super) folders: Folders,
     /// How far to draw from the centre
     #[arg(long, value_name = "CHUNKS", default_value_t = 32, allow_negative_numbers = true)]
     #[arg(value_parser = value_parser!(u32).range(0..=i64::from(MAX_RADIUS)))]
@@ -92,6 +104,82 @@ pub(super) struct MapArgs {
     pub(super) threads: Threads,
     #[command(flatten)]
     pub(super) overrides: Overrides,
+}
+
+#[derive(Args)]
+pub(super) struct PregenArgs {
+    /// A TOML file, for the seed and the generators
+    pub(super) scenario: PathBuf,
+    /// The folder that the world is kept in
+    #[arg(long, value_name = "DIR")]
+    pub(super) world: PathBuf,
+    /// A Minecraft world under it, whose finished chunks are not generated
+    #[arg(long, value_name = "DIR")]
+    pub(super) base: Option<PathBuf>,
+    /// The radius of a disc, rounded up to whole batches of 4x4 chunks
+    #[arg(
+        long,
+        value_name = "CHUNKS",
+        required_unless_present = "rect",
+        allow_negative_numbers = true
+    )]
+    #[arg(value_parser = value_parser!(u32).range(0..=i64::from(MAX_PREGEN_RADIUS)))]
+    pub(super) radius: Option<u32>,
+    /// The disc's centre, in blocks
+    #[arg(long, value_name = "X,Z", default_value = "0,0", allow_hyphen_values = true)]
+    #[arg(value_parser = column)]
+    pub(super) center: BlockPos,
+    /// Two corners of a rectangle, in blocks
+    #[arg(long, value_name = "X,Z,X,Z", conflicts_with_all = ["radius", "center"])]
+    #[arg(value_parser = corners, allow_hyphen_values = true)]
+    pub(super) rect: Option<[BlockPos; 2]>,
+    /// The dimension to generate
+    #[arg(long, value_name = "NAME", default_value = "overworld", allow_negative_numbers = true)]
+    pub(super) dimension: Dimension,
+    #[command(flatten)]
+    pub(super) threads: Threads,
+    #[command(flatten)]
+    pub(super) overrides: Overrides,
+    /// Print the result as JSON
+    #[arg(long)]
+    pub(super) json: bool,
+}
+
+#[derive(Args)]
+pub(super) struct InspectArgs {
+    /// The folder that has `level.dat` or `region` in it
+    #[arg(value_name = "DIR")]
+    pub(super) world: PathBuf,
+    /// Show the top block of a column, in blocks
+    #[arg(long = "column", value_name = "X,Z", allow_hyphen_values = true, value_parser = column)]
+    pub(super) columns: Vec<BlockPos>,
+    /// Read only this dimension [default: read all, and describe the overworld]
+    #[arg(long, value_name = "NAME", allow_negative_numbers = true)]
+    pub(super) dimension: Option<Dimension>,
+    /// Print the result as JSON
+    #[arg(long)]
+    pub(super) json: bool,
+}
+
+#[derive(Args)]
+pub(super) struct Folders {
+    /// The folder that the world is kept in [default: none]
+    #[arg(long, value_name = "DIR")]
+    world: Option<PathBuf>,
+    /// A Minecraft world of 1.18 or later to lay under it, read-only
+    #[arg(long, value_name = "DIR")]
+    base: Option<PathBuf>,
+}
+
+impl Folders {
+    pub(super) fn is_empty(&self) -> bool {
+        self.world.is_none() && self.base.is_none()
+    }
+
+    pub(super) fn give_to(&self, builder: Builder) -> Builder {
+        let builder = self.world.iter().fold(builder, Builder::world_folder);
+        self.base.iter().fold(builder, Builder::base)
+    }
 }
 
 #[derive(Args)]
@@ -130,6 +218,13 @@ fn column(text: &str) -> Result<BlockPos, &'static str> {
     };
     let point = Position::new(x, 0.0, z);
     point.is_in_bounds().then(|| point.block()).ok_or("the limit is ±30,000,000 blocks")
+}
+
+fn corners(text: &str) -> Result<[BlockPos; 2], &'static str> {
+    match text.match_indices(',').map(|(index, _)| index).collect::<Vec<_>>()[..] {
+        [_, middle, _] => Ok([column(&text[..middle])?, column(&text[middle + 1..])?]),
+        _ => Err("write four numbers of blocks, as in -100,-200,300,400"),
+    }
 }
 
 #[cfg(test)]

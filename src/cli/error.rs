@@ -5,9 +5,9 @@ use std::process::ExitCode;
 
 use clap::error::{ContextKind, ContextValue};
 
-use crate::RunError;
 use crate::scenario::text::printable;
 use crate::scenario::{ScenarioError, later};
+use crate::{Error, RunError};
 
 #[derive(Debug)]
 pub(super) enum CliError {
@@ -41,11 +41,25 @@ impl From<ScenarioError> for CliError {
     }
 }
 
+impl From<Error> for CliError {
+    fn from(error: Error) -> Self {
+        let text = error.to_string();
+        match error {
+            Error::World(_) => {
+                let (cause, advice) =
+                    text.rsplit_once("; ").unwrap_or((&text, "check the folder's name"));
+                Self::input(cause, advice)
+            }
+            _ => Self::Fault(text),
+        }
+    }
+}
+
 impl From<RunError> for CliError {
     fn from(error: RunError) -> Self {
         match error {
             RunError::Scenario(error) => error.into(),
-            RunError::Engine(error) => Self::Fault(error.to_string()),
+            RunError::Engine(error) => error.into(),
         }
     }
 }

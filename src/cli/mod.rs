@@ -2,8 +2,10 @@
 
 mod args;
 mod error;
+mod inspect;
 mod map;
 mod output;
+mod pregen;
 mod run;
 mod signals;
 
@@ -17,9 +19,11 @@ use clap::Parser;
 use tracing_subscriber::EnvFilter;
 use tracing_subscriber::filter::LevelFilter;
 
-use self::args::{Cli, Command, Overrides};
+use self::args::{Cli, Command, Overrides, Threads};
 use self::error::CliError;
+use crate::scenario::text::suggestion;
 use crate::scenario::{Estimate, Scenario};
+use crate::{Builder, Dimension, Engine};
 
 /// Runs the command that the process was started with.
 pub fn main() -> ExitCode {
@@ -46,6 +50,8 @@ fn dispatch(arguments: impl Iterator<Item = OsString>) -> Result<ExitCode, CliEr
         Command::Run { scenario, flags } => run::run(&scenario, &flags),
         Command::Replay { log, columns, flags } => run::replay(&log, &columns, &flags),
         Command::Check { scenario, overrides, json } => check(&scenario, &overrides, json),
+        Command::Pregen(args) => pregen::pregen(&args),
+        Command::Inspect(args) => inspect::inspect(&args),
         Command::Map(args) => map::map(&args),
     }
 }
@@ -54,6 +60,22 @@ fn check(path: &Path, overrides: &Overrides, json: bool) -> Result<ExitCode, Cli
     let scenario = accept(Scenario::load(path, &overrides.texts())?)?;
     output::result(&Estimate::of(&scenario), json)?;
     Ok(ExitCode::SUCCESS)
+}
+
+/// A builder with the seed and the generators of `scenario`, for work on one of its dimensions.
+fn builder_for(
+    scenario: &Scenario,
+    dimension: &Dimension,
+    threads: &Threads,
+) -> Result<Builder, CliError> {
+    if scenario.dimension(dimension).is_none() {
+        let cause = format!("the scenario has no dimension `{dimension}`");
+        return Err(CliError::input(
+            cause,
+            suggestion(dimension.name(), &scenario.dimension_names()),
+        ));
+    }
+    Ok(scenario.shape(Engine::builder().threads(threads.count())))
 }
 
 /// Finishes checking `scenario` for the built-in game, and prints its warnings.

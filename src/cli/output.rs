@@ -3,7 +3,7 @@
 use std::fmt::Display;
 use std::io::{self, BufWriter, ErrorKind, Write};
 
-use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
+use indicatif::{ProgressBar, ProgressFinish, ProgressState, ProgressStyle};
 use serde::Serialize;
 
 use super::CliError;
@@ -41,8 +41,17 @@ pub(super) fn note(text: &impl Display) {
 
 /// A bar that counts to `length`. It shows only on a terminal, and clears itself when dropped.
 pub(super) fn progress(length: u64, unit: &'static str) -> ProgressBar {
-    let template = "{bar:32.cyan/dim} {human_pos}/{human_len} {prefix}, {eta} left  {wide_msg}";
+    let template =
+        "{bar:32.cyan/dim} {human_pos}/{human_len} {prefix}, {rate} a second, {eta} left";
     let style = ProgressStyle::with_template(template).expect("the template is well formed");
+    let style = style.with_key("rate", |state: &ProgressState, out: &mut dyn std::fmt::Write| {
+        write!(out, "{:.0}", state.per_sec()).ok();
+    });
     let bar = ProgressBar::new(length).with_style(style.progress_chars("━╸─"));
     bar.with_prefix(unit).with_finish(ProgressFinish::AndClear)
+}
+
+pub(super) fn advance(bar: &ProgressBar, done: u64, total: u64) {
+    bar.set_length(total);
+    bar.set_position(done);
 }

@@ -41,7 +41,7 @@ fn load(
 
 fn play(scenario: &Scenario, flags: &RunFlags) -> Result<ExitCode, CliError> {
     let progress = output::progress(scenario.duration_ticks(), "ticks");
-    let report = execute(scenario, flags.threads.count(), flags.hold, &progress);
+    let report = execute(scenario, flags, &progress);
     progress.finish_and_clear();
     let report = report?;
     output::result(&report, flags.json)?;
@@ -49,14 +49,8 @@ fn play(scenario: &Scenario, flags: &RunFlags) -> Result<ExitCode, CliError> {
 }
 
 /// Runs `scenario` to a judged report. `progress` counts ticks.
-fn execute(
-    scenario: &Scenario,
-    threads: usize,
-    hold: bool,
-    bar: &ProgressBar,
-) -> Result<Report, CliError> {
-    let cannot_start = |error| CliError::Fault(format!("cannot start: {error}"));
-    let runtime = tokio::runtime::Runtime::new().map_err(cannot_start)?;
+fn execute(scenario: &Scenario, flags: &RunFlags, bar: &ProgressBar) -> Result<Report, CliError> {
+    let (runtime, hold) = (signals::runtime()?, flags.hold);
     let progress = |ticks| {
         bar.set_position(ticks);
         if hold && ticks == scenario.duration_ticks() {
@@ -65,8 +59,10 @@ fn execute(
         }
     };
     runtime.block_on(async {
-        let stop = signals::stop_request().map_err(cannot_start)?;
-        let builder = Engine::builder().threads(threads).rules(Rule::ALL);
+        let stop = signals::stop_request()?;
+        let builder = flags
+            .folders
+            .give_to(Engine::builder().threads(flags.threads.count()).rules(Rule::ALL));
         Ok(scenario.run_with(builder, Controls { progress: &progress, stop, hold }).await?)
     })
 }

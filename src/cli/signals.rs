@@ -2,16 +2,25 @@
 
 use std::io;
 
+use tokio::runtime::Runtime;
 use tokio::sync::oneshot;
 
-use super::output;
+use super::{CliError, output};
 
 /// What a shell reports for a process that Ctrl-C has killed.
 const KILLED: i32 = 130;
 
+fn cannot_start(error: io::Error) -> CliError {
+    CliError::Fault(format!("cannot start: {error}"))
+}
+
+pub(super) fn runtime() -> Result<Runtime, CliError> {
+    Runtime::new().map_err(cannot_start)
+}
+
 /// Starts to listen. The future ends at the first signal; a second one ends the process.
-pub(super) fn stop_request() -> io::Result<impl Future<Output = ()>> {
-    let mut next_signal = Signals::listen()?;
+pub(super) fn stop_request() -> Result<impl Future<Output = ()>, CliError> {
+    let mut next_signal = Signals::listen().map_err(cannot_start)?;
     let (ask, asked) = oneshot::channel();
     tokio::spawn(async move {
         next_signal.wait().await;
@@ -32,6 +41,8 @@ struct Signals([tokio::signal::unix::Signal; 2]);
 impl Signals {
     fn listen() -> io::Result<Self> {
         use tokio::signal::unix::{SignalKind, signal};
+        // With a handler, a limit on the size of files is an error in place of a silent death.
+        signal(SignalKind::from_raw(rustix::process::Signal::XFSZ.as_raw())).map(drop)?;
         Ok(Self([signal(SignalKind::interrupt())?, signal(SignalKind::terminate())?]))
     }
 

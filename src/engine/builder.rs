@@ -1,11 +1,12 @@
 //! Collects settings, generators and rules, and starts an engine with them.
 
 use std::collections::BTreeMap;
+use std::path::PathBuf;
 use std::sync::Arc;
 
 use chunkloom_actors::{Config, Game, Kernel, Options};
 
-use crate::store::MemoryStore;
+use super::Parts;
 use crate::{
     BlockDef, BlockPos, BlockState, ChunkSystem, Clock, Context, Dimension, Engine, EntityKind,
     EntitySystem, Error, Generator, RegionSettings, Registry, Rule, Terrain, WorldSettings,
@@ -24,6 +25,8 @@ pub struct Builder {
     pub(crate) kinds: Vec<EntityKind>,
     rules: Vec<Rule>,
     additions: Vec<Addition>,
+    folder: Option<PathBuf>,
+    base: Option<PathBuf>,
 }
 
 impl Default for Builder {
@@ -36,6 +39,8 @@ impl Default for Builder {
             kinds: Vec::new(),
             rules: Vec::new(),
             additions: Vec::new(),
+            folder: None,
+            base: None,
         }
     }
 }
@@ -68,6 +73,19 @@ impl Builder {
     /// Changes how chunks are grouped into regions.
     pub fn regions(mut self, change: impl FnOnce(&mut RegionSettings)) -> Self {
         change(&mut self.options.regions);
+        self
+    }
+
+    /// Keeps the world in `folder`, as a Minecraft Java 1.21.1 world, and goes on from what is
+    /// there. Without one, changed chunks are kept in memory until the engine ends.
+    pub fn world_folder(mut self, folder: impl Into<PathBuf>) -> Self {
+        self.folder = Some(folder.into());
+        self
+    }
+
+    /// Lays a Minecraft world of 1.18 or later under this one. It is never written to.
+    pub fn base(mut self, folder: impl Into<PathBuf>) -> Self {
+        self.base = Some(folder.into());
         self
     }
 
@@ -181,22 +199,31 @@ impl Builder {
     /// Starts the engine's actors on the current tokio runtime, which needs its timer enabled.
     ///
     /// # Errors
-    /// If a setting is past its limit, or a rule names a block or an entity kind that is unknown.
+    /// If a setting is past its limit, or a rule names a block or an entity kind that is unknown,
+    /// or if the world folder or the base cannot be used.
     pub async fn start(self) -> Result<Engine, Error> {
-        Ok(super::Engine(Arc::new(Kernel::start(self.config()?, None).await?)))
+        Ok(super::Engine(Arc::new(Kernel::start(self.config().await?, None).await?)))
     }
 
-    pub(super) fn config(self) -> Result<Config, Error> {
-        let mut game = Game::new(Arc::new(self.registry));
+    pub(super) async fn config(self) -> Result<Config, Error> {
+        let parts = self.parts()?;
+        let opened = tokio::task::spawn_blocking(|| parts.into_config()).await;
+        opened.map_err(|error| Error::Fault(format!("cannot open the world: {error}")))?
+    }
+
+    pub(crate) fn parts(self) -> Result<Parts, Error> {
+        self.options.validate()?;
+        let registry = Arc::new(self.registry);
+        let mut game = Game::new(registry.clone());
         self.kinds.into_iter().try_for_each(|kind| game.add_entity_kind(kind))?;
         self.additions.into_iter().try_for_each(|addition| addition(&mut game))?;
         let seed = self.options.seed;
-        let dimensions = self.generators.into_iter().map(|(dimension, generator)| {
+        let generators = self.generators.into_iter().map(|(dimension, generator)| {
             let generator = generator.unwrap_or_else(|| Arc::new(Terrain::new(seed, &dimension)));
             (dimension, generator)
         });
-        let store = Arc::new(MemoryStore::default());
-        Ok(Config { options: self.options, game, dimensions: dimensions.collect(), store })
+        let (generators, folder, base) = (generators.collect(), self.folder, self.base);
+        Ok(Parts { options: self.options, game, registry, generators, folder, base })
     }
 }
 

@@ -1,6 +1,8 @@
 //! The builder and the handle that wire the kernel to generators, rules and a store.
 
 mod builder;
+mod parts;
+mod pregen;
 pub mod supervision;
 
 use std::sync::Arc;
@@ -9,10 +11,12 @@ use chunkloom_actors::Kernel;
 use chunkloom_actors::settings::MAX_FILL_BLOCKS;
 
 pub use self::builder::{Builder, tune};
+pub(crate) use self::parts::{Parts, Stores};
+pub(crate) use self::pregen::{Pregen, Pregenerated};
 use crate::{
     BackgroundScheduler, BlockPos, BlockState, Chunk, ChunkPos, Dimension, EntityId,
-    EntityScheduler, Error, Event, Events, GlobalScheduler, Hold, PlaceScheduler, Player, Presence,
-    RegionInfo, Registry, Spot, Statistics, Summary, TaskHandle,
+    EntityScheduler, Error, Event, Events, GlobalScheduler, Hold, PlaceScheduler, Player,
+    PlayerRecord, Presence, RegionInfo, Registry, Spot, Statistics, Summary, TaskHandle,
 };
 
 /// A running world. Clones are handles to the same one, and two engines share nothing.
@@ -68,6 +72,15 @@ impl Engine {
         spot: impl Into<Spot>,
     ) -> Result<Player, Error> {
         self.0.join(name, dimension, spot.into()).await
+    }
+
+    /// Where a player was when they last left, or were last saved by an earlier engine. Join them
+    /// there to let them go on.
+    ///
+    /// # Errors
+    /// If the engine has shut down.
+    pub async fn last_seen(&self, name: &str) -> Result<Option<PlayerRecord>, Error> {
+        self.0.last_seen(name).await
     }
 
     /// Keeps the chunks within `radius` of `center` loaded and simulated, from the next tick on.
@@ -191,6 +204,15 @@ impl Engine {
     /// The counts and timings so far.
     pub fn statistics(&self) -> Statistics {
         self.0.statistics()
+    }
+
+    /// Saves the world as it is between two ticks, and returns once that is safe from a crash.
+    /// The ticks go on meanwhile. With no world folder there is nothing to do.
+    ///
+    /// # Errors
+    /// If the disk fails, a region is hung, or the engine has shut down.
+    pub async fn save(&self) -> Result<(), Error> {
+        self.0.save().await
     }
 
     /// Stops the ticks, lands teleports, runs the tasks that are due, saves, and ends the actors.

@@ -18,7 +18,7 @@ use crate::{Builder, Engine, Error};
 /// # Errors
 /// As for [`Builder::start`].
 pub async fn start_linked(builder: Builder, supervisor: ActorCell) -> Result<Engine, Error> {
-    Ok(super::Engine(Arc::new(Kernel::start(builder.config()?, Some(supervisor)).await?)))
+    Ok(super::Engine(Arc::new(Kernel::start(builder.config().await?, Some(supervisor)).await?)))
 }
 
 /// The engine's root actor, by which a supervisor tells its children apart. Stopping it shuts

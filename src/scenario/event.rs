@@ -44,6 +44,7 @@ pub(crate) enum Action {
     Panic {
         spot: Spot,
     },
+    Save,
 }
 
 impl Action {

@@ -5,17 +5,16 @@
 /// word, a table of the report, or the command line.
 const RESERVED: &[(&str, &[&str])] = &[
     ("scenario", &["regions_only", "generation", "lod", "cost"]),
-    ("world", &["autosave"]),
     ("players", &["lod"]),
     ("swarms", &["lod"]),
     ("traces", &["lod", "from", "to", "busiest"]),
     ("generator", &["cities", "earth"]),
-    ("do", &["save", "pause_generation", "resume_generation", "reload_assets", "configure"]),
+    ("do", &["pause_generation", "resume_generation", "reload_assets", "configure"]),
     ("report", &["forecast", "generation", "lod"]),
-    ("report.chunks", &["loaded_from_disk", "saved", "skipped_saves", "promoted"]),
+    ("report.chunks", &["skipped_saves", "promoted"]),
     ("report.players", &["lod_bytes"]),
-    ("command line", &["sweep", "pregen", "inspect", "watch", "worker", "init", "assets"]),
-    ("command line", &["--world", "--base", "--html", "--events", "--isometric"]),
+    ("command line", &["sweep", "watch", "worker", "init", "assets"]),
+    ("command line", &["--light", "--html", "--events", "--isometric"]),
     ("command line", &["--dashboard", "--listen", "--nats"]),
 ];
 

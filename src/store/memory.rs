@@ -3,7 +3,7 @@
 use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering};
 
-use chunkloom_actors::ports::{Store, StoreError, StoredChunk};
+use chunkloom_actors::ports::{ChunkSave, Lookup, SaveBatch, Store, StoreError, StoredChunk};
 use dashmap::DashMap;
 use rustc_hash::FxBuildHasher;
 
@@ -24,25 +24,23 @@ impl Default for MemoryStore {
 }
 
 impl Store for MemoryStore {
-    fn load(
-        &self,
-        dimension: &Dimension,
-        pos: ChunkPos,
-    ) -> Result<Option<StoredChunk>, StoreError> {
-        Ok(self.chunks.get(&(dimension.clone(), pos)).map(|stored| StoredChunk::clone(&stored)))
+    fn load(&self, dimension: &Dimension, pos: ChunkPos) -> Result<Lookup, StoreError> {
+        let stored = self.chunks.get(&(dimension.clone(), pos)).map(|it| StoredChunk::clone(&it));
+        Ok(Lookup { stored, ..Lookup::default() })
     }
 
-    fn save(&self, chunks: &[(Dimension, Arc<StoredChunk>)]) -> Result<(), StoreError> {
-        for (dimension, stored) in chunks {
+    fn save(&self, batch: &SaveBatch) -> Result<(), StoreError> {
+        for ChunkSave { dimension, stored, .. } in &batch.chunks {
             self.bytes.fetch_add(stored.memory_bytes(), Ordering::Relaxed);
             let old = self.chunks.insert((dimension.clone(), stored.chunk.pos()), stored.clone());
             self.bytes.fetch_sub(old.map_or(0, |old| old.memory_bytes()), Ordering::Relaxed);
         }
         if self.bytes.load(Ordering::Relaxed) > self.limit_bytes {
-            let limit_mb = self.limit_bytes >> 20;
-            return Err(
-                format!("changed chunks take more than the {limit_mb} MiB kept in memory").into()
-            );
+            let limit = self.limit_bytes >> 20;
+            return Err(format!(
+                "changed chunks take over {limit} MiB of memory; give a world folder"
+            )
+            .into());
         }
         Ok(())
     }
@@ -55,16 +53,20 @@ mod tests {
 
     #[test]
     fn saving_a_chunk_again_takes_no_more_room_and_the_limit_is_an_error() {
-        let chunk = |x| {
-            let chunk = Chunk::empty(ChunkPos::new(x, 0), Dimension::END.height());
-            let (ticks, entities, data) = Default::default();
-            (Dimension::END, Arc::new(StoredChunk { chunk, ticks, entities, data }))
+        let batch = |x| {
+            let stored = Arc::new(StoredChunk::new(Chunk::empty(
+                ChunkPos::new(x, 0),
+                Dimension::END.height(),
+            )));
+            let chunks =
+                vec![ChunkSave { dimension: Dimension::END, stored, blocks_changed: true }];
+            SaveBatch { chunks, ..SaveBatch::default() }
         };
-        let store =
-            MemoryStore { limit_bytes: chunk(0).1.memory_bytes(), ..MemoryStore::default() };
-        store.save(&[chunk(0), chunk(0)]).unwrap();
-        assert!(store.load(&Dimension::END, ChunkPos::new(0, 0)).unwrap().is_some());
-        assert!(store.load(&Dimension::NETHER, ChunkPos::new(0, 0)).unwrap().is_none());
-        assert!(store.save(&[chunk(1)]).is_err());
+        let limit_bytes = batch(0).chunks[0].stored.memory_bytes();
+        let store = MemoryStore { limit_bytes, ..MemoryStore::default() };
+        store.save(&batch(0)).and_then(|()| store.save(&batch(0))).unwrap();
+        assert!(store.load(&Dimension::END, ChunkPos::new(0, 0)).unwrap().stored.is_some());
+        assert!(store.load(&Dimension::NETHER, ChunkPos::new(0, 0)).unwrap().stored.is_none());
+        assert!(store.save(&batch(1)).is_err());
     }
 }

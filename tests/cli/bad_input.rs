@@ -80,18 +80,16 @@ fn what_this_version_lacks_is_refused_as_such() {
     let lacking = "is not available in this version";
     let texts = [
         "regions_only = true",
-        "world.autosave = '30s'",
         "[generation]",
         "swarms.a.lod = true",
         "traces.t.busiest = '1h'",
         "dimensions.world = { profile = 'default', generator = 'cities' }",
         "events = [{ do = 'configure', key = 'lod.radius' }]",
         "expect.'lod.missing' = 0",
-        "expect.'chunks.saved' = 0",
+        "expect.'chunks.promoted' = 0",
     ];
     assert_each_refused(&texts.map(|text| (text, lacking)));
-    for arguments in ["run s --world w", "replay s --html=r.html", "map s --isometric", "pregen s"]
-    {
+    for arguments in ["run s --nats u", "replay s --html=r.html", "map s --isometric", "worker"] {
         assert_refused(&Folder::new().run(arguments), &[lacking]);
     }
 }

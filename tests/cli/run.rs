@@ -79,15 +79,23 @@ fn a_probe_and_a_snapshot_show_the_state_after_their_tick() {
         [[events]]\nat = '2t'\ndo = 'probe'\npos = [-500, 64, 0]
         [[events]]\nat = '2t'\ndo = 'set_block'\npos = [-500, 64, 0]\nblock = 'oak_log'"
     );
-    let report = Folder::new().with("s.toml", scenario).json("run s.toml --json --set world.unload_delay=0t");
+    let report = Folder::new()
+        .with("s.toml", scenario)
+        .json("run s.toml --json --set world.unload_delay=0t");
     assert_eq!(report["probes"][0]["block"], "minecraft:oak_log[axis=y]");
     let regions = |index: usize| report["snapshots"][index]["regions"].as_array().unwrap().clone();
     let (before, after) = (regions(0), regions(1));
-    assert_eq!((before.len(), &before[0]["chunks"], &before[0]["players"]), (1, &json!(25), &json!(["a"])));
+    assert_eq!(
+        (before.len(), &before[0]["chunks"], &before[0]["players"]),
+        (1, &json!(25), &json!(["a"]))
+    );
     assert_eq!((after.len(), &after[0]["chunks"]), (1, &json!(25)));
     assert_ne!(before[0]["id"], after[0]["id"]);
     let player = &report["players"]["a"];
-    assert_eq!((&player["x"], &player["y"], &player["tps"]), (&json!(9000.0), &json!(64.0), &Value::Null));
+    assert_eq!(
+        (&player["x"], &player["y"], &player["tps"]),
+        (&json!(9000.0), &json!(64.0), &Value::Null)
+    );
 }
 
 #[test]

@@ -45,9 +45,13 @@ impl Actor for GenerationActor {
             Message::Urgent(requests) => {
                 requests.into_iter().for_each(|request| queue.push(request))
             }
-            Message::Done(Outcome { deliveries, generated, failures }) => {
+            Message::Done(Outcome { deliveries, counts: new, failures }) => {
                 queue.job_done();
-                self.0.stats.count(|counts| counts.chunks_generated += generated);
+                self.0.stats.count(|counts| {
+                    counts.chunks_generated += new.generated;
+                    counts.chunks_from_disk += new.from_disk;
+                    counts.chunks_damaged += new.damaged;
+                });
                 deliver(&self.0, deliveries);
                 failures.into_iter().for_each(|(request, reason)| self.retry(request, &reason));
             }

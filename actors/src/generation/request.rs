@@ -52,7 +52,7 @@ impl LoadRequest {
         }
     }
 
-    pub(super) fn is_wanted(&self) -> bool {
+    pub(crate) fn is_wanted(&self) -> bool {
         match &self.recipient {
             Recipient::Region(want) => want.strong_count() > 0,
             Recipient::Reader(reader) => !reader.is_closed(),
@@ -64,10 +64,11 @@ impl LoadRequest {
         self,
         stored: StoredChunk,
         blocks_digest: Option<u64>,
+        generated: bool,
     ) -> Option<Delivery> {
         match self.recipient {
             Recipient::Region(want) => {
-                Some(Delivery { dimension: self.dimension, want, stored, blocks_digest })
+                Some(Delivery { dimension: self.dimension, want, stored, blocks_digest, generated })
             }
             Recipient::Reader(reader) => {
                 reader.send(Ok(stored.chunk)).ok();
@@ -94,6 +95,8 @@ pub(crate) struct Delivery {
     want: Weak<Want>,
     pub(crate) stored: StoredChunk,
     pub(crate) blocks_digest: Option<u64>,
+    /// Whether it is new, and in no store yet.
+    pub(crate) generated: bool,
 }
 
 impl Delivery {

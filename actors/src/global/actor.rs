@@ -12,19 +12,21 @@ use super::{GlobalContext, PlayerRecord, WorldTime};
 use crate::Error;
 use crate::address::Inbox;
 use crate::env::DimensionId;
+use crate::ports::StoredPlayer;
 use crate::post::{Input, Outbox, Post, Source, Stamp};
 use crate::region::Departed;
-use crate::regioniser;
 use crate::settings::{Clock, TICK};
 use crate::shared::Shared;
 use crate::stats::Statistics;
 use crate::task::{Ran, Scope, Task};
 use crate::world::Spot;
+use crate::{regioniser, storage};
 
 /// These are not counted as activity, because the global actor is the one who waits for calm.
 pub(crate) enum Message {
     Join(Arc<str>, DimensionId, Spot, oneshot::Sender<Result<Arc<Inbox>, Error>>),
     Left(Departed),
+    LastSeen(Arc<str>, oneshot::Sender<Option<PlayerRecord>>),
     Task(Task),
     /// One lockstep tick.
     Step(oneshot::Sender<Result<(), Error>>),
@@ -45,6 +47,8 @@ pub(crate) struct Global {
     roster: Roster,
     tasks: BTreeMap<(u64, Stamp), Task>,
     cancellations_seen: u64,
+    /// The game time of the last autosave.
+    autosaved_at: u64,
     /// When the real-time clock's next tick begins.
     next_beat: Instant,
 }
@@ -52,20 +56,21 @@ pub(crate) struct Global {
 impl Actor for GlobalActor {
     type Msg = Message;
     type State = Global;
-    type Arguments = Arc<Shared>;
+    type Arguments = (Arc<Shared>, Vec<StoredPlayer>);
 
     async fn pre_start(
         &self,
         _: ActorRef<Message>,
-        shared: Arc<Shared>,
+        (shared, players): Self::Arguments,
     ) -> Result<Global, ActorProcessingErr> {
-        let (time, roster, tasks) = (shared.time(), Roster::default(), BTreeMap::new());
+        let (time, roster, tasks) = (shared.time(), Roster::new(players), BTreeMap::new());
         Ok(Global {
             shared,
             time,
             roster,
             tasks,
             cancellations_seen: 0,
+            autosaved_at: time.game_time,
             next_beat: Instant::now() + TICK,
         })
     }
@@ -105,6 +110,7 @@ impl Actor for GlobalActor {
                 let arrival = state.roster.left(env, departed);
                 state.send_in(arrival);
             }
+            Message::LastSeen(name, reply) => drop(reply.send(state.roster.last_seen(&name))),
             Message::Task(task) => state.accept(task, 1),
             Message::Step(reply) => drop(reply.send(state.step().await)),
             Message::Beat if state.shared.is_stepping() => {}
@@ -120,7 +126,7 @@ impl Actor for GlobalActor {
                 state.broadcast(|| regioniser::Message::Close).await;
                 reply.send(statistics).ok();
             }
-            Message::Records(reply) => drop(reply.send(state.roster.records(env))),
+            Message::Records(reply) => drop(reply.send(state.roster.records())),
         }
         Ok(())
     }
@@ -149,6 +155,16 @@ impl Global {
         }
         self.run_tasks(0);
         self.shared.stats.note_peaks();
+        self.autosave();
+    }
+
+    pub(super) fn autosave(&mut self) {
+        let (period, now) = (self.shared.env.world.autosave_ticks, self.time.game_time);
+        if self.shared.env.durable && period > 0 && now - self.autosaved_at >= period {
+            self.autosaved_at = now;
+            self.shared.save_regions();
+            self.shared.storage().send(storage::Message::Autosave);
+        }
     }
 
     /// Runs the tasks that are due, and publishes the time that they leave.

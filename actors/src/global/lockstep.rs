@@ -24,6 +24,7 @@ impl Global {
         self.time.advance(self.shared.env.seed);
         self.shared.set_time(self.time);
         self.shared.stats.note_peaks();
+        self.autosave();
         Ok(())
     }
 

@@ -6,6 +6,7 @@ use std::sync::Arc;
 use crate::Error;
 use crate::address::Inbox;
 use crate::env::{DimensionId, Env};
+use crate::ports::StoredPlayer;
 use crate::post::Mail;
 use crate::region::{Departed, Player};
 use crate::settings::MAX_PLAYERS;
@@ -42,13 +43,20 @@ struct Online {
 /// An entity to send to its first region.
 pub(super) type Arrival = (DimensionId, Mail);
 
-#[derive(Default)]
 pub(super) struct Roster {
     online: BTreeMap<Arc<str>, Online>,
     departed: BTreeMap<Arc<str>, Departed>,
+    /// The players of earlier runs.
+    stored: BTreeMap<Arc<str>, Departed>,
 }
 
 impl Roster {
+    pub(super) fn new(stored: Vec<StoredPlayer>) -> Self {
+        let stored =
+            stored.into_iter().map(|player| (player.name.clone(), Departed { player, tps: None }));
+        Self { online: BTreeMap::new(), departed: BTreeMap::new(), stored: stored.collect() }
+    }
+
     pub(super) fn online(&self) -> impl Iterator<Item = &Arc<str>> {
         self.online.keys()
     }
@@ -78,7 +86,7 @@ impl Roster {
 
     /// Notes that a region has let a player go. A join that waited for this goes ahead.
     pub(super) fn left(&mut self, env: &Env, departed: Departed) -> Option<Arrival> {
-        let name = departed.name.clone();
+        let name = departed.player.name.clone();
         self.departed.insert(name.clone(), departed);
         let mut next = self.online.remove(&name)?.next;
         let joining = (!next.is_empty()).then(|| next.remove(0))?;
@@ -93,7 +101,8 @@ impl Roster {
         next: Vec<Joining>,
     ) -> Arrival {
         let Joining { dimension, spot, inbox } = joining;
-        let data = self.departed.get(&name).map(|last| DataMap::decode(last.entity.data.clone()));
+        let last = self.departed.get(&name).or_else(|| self.stored.get(&name));
+        let data = last.map(|last| DataMap::decode(last.player.entity.data.clone()));
         let (id, position) = (EntityId::of_player(&name), spot.or_height(64.0));
         let mut entity = Entity::new(id, EntityKind::PLAYER, position, data.unwrap_or_default());
         entity.place(spot);
@@ -105,17 +114,26 @@ impl Roster {
         (dimension, Mail::Arrival(Box::new(entity), ticket))
     }
 
-    /// Every player who has left, in order of name, and their share of the digest.
-    pub(super) fn records(&self, env: &Env) -> (Vec<PlayerRecord>, u64) {
-        let mut digest = 0u64;
-        let records = self.departed.values().map(|Departed { name, dimension, entity, tps }| {
-            let dimension = env.dimension(*dimension).name.clone();
-            let place = hash::of_bytes(dimension.name().as_bytes());
-            digest = digest.wrapping_add(hash::combine(place, entity.digest()));
-            PlayerRecord { name: name.clone(), dimension, position: entity.position, tps: *tps }
-        });
-        (records.collect(), digest)
+    /// Where a player was when they last left, or when the world was last saved before this run.
+    pub(super) fn last_seen(&self, name: &str) -> Option<PlayerRecord> {
+        self.departed.get(name).or_else(|| self.stored.get(name)).map(record)
     }
+
+    /// Every player who has left in this run, in order of name, and their share of the digest.
+    pub(super) fn records(&self) -> (Vec<PlayerRecord>, u64) {
+        let digests = self.departed.values().map(|Departed { player, .. }| {
+            hash::combine(
+                hash::of_bytes(player.dimension.name().as_bytes()),
+                player.entity.digest(),
+            )
+        });
+        (self.departed.values().map(record).collect(), digests.fold(0, u64::wrapping_add))
+    }
+}
+
+fn record(Departed { player, tps }: &Departed) -> PlayerRecord {
+    let (name, dimension) = (player.name.clone(), player.dimension.clone());
+    PlayerRecord { name, dimension, position: player.entity.position, tps: *tps }
 }
 
 impl Drop for Roster {

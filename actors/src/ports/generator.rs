@@ -1,13 +1,15 @@
 //! Where new chunks come from.
 
 use std::any::{Any, TypeId};
+use std::cell::Cell;
 
 use rustc_hash::FxHashMap;
 
 use super::{StoredChunk, StoredEntity};
+use crate::runtime::guarded;
 use crate::world::{
-    Biome, BlockEntity, BlockPos, BlockState, Chunk, ChunkPos, DataMap, EntityId, EntityKind,
-    HeightRange, Position, Registry, Subchunk,
+    Biome, BlockEntity, BlockPos, BlockState, Chunk, ChunkPos, DataMap, Dimension, EntityId,
+    EntityKind, HeightRange, Position, Registry, Subchunk, hash,
 };
 
 /// Makes the chunks of one dimension.
@@ -24,6 +26,12 @@ pub trait Generator: Send + Sync + 'static {
         1
     }
 
+    /// Its settings, as text. A stored world refuses a generator whose name or settings differ
+    /// from those that it was made with.
+    fn settings(&self) -> String {
+        String::new()
+    }
+
     /// Fills in one chunk, which starts as air.
     ///
     /// # Errors
@@ -38,7 +46,7 @@ pub type GenerateError = Box<dyn std::error::Error + Send + Sync>;
 #[derive(Default)]
 pub struct Scratch(FxHashMap<TypeId, Box<dyn Any + Send>>);
 
-/// Runs `generator` for one chunk, on this thread.
+/// Runs `generator` for the blocks of one chunk, on this thread.
 ///
 /// # Errors
 /// Whatever the generator returns.
@@ -50,23 +58,47 @@ pub fn generate(
     registry: &Registry,
     scratch: &mut Scratch,
 ) -> Result<Chunk, GenerateError> {
-    generate_whole(generator, seed, pos, height, registry, scratch).map(|whole| whole.chunk)
+    run(generator, seed, Chunk::empty(pos, height), registry, scratch).map(|whole| whole.chunk)
 }
 
-/// As [`generate`], with the entities and block ticks that the generator left.
-pub(crate) fn generate_whole(
+/// As [`generate`], with the entities and block ticks that the generator leaves. It uses this
+/// thread's own buffers, and turns a panic into an error.
+pub(super) fn generate_whole(
     generator: &dyn Generator,
     seed: i64,
+    dimension: &Dimension,
     pos: ChunkPos,
-    height: HeightRange,
+    registry: &Registry,
+) -> Result<StoredChunk, String> {
+    thread_local! {
+        static SCRATCH: Cell<Scratch> = Cell::default();
+    }
+    let (mut scratch, empty) = (SCRATCH.take(), Chunk::empty(pos, dimension.height()));
+    let made = guarded(|| run(generator, seed, empty, registry, &mut scratch))?;
+    SCRATCH.set(scratch);
+    let mut made = made.map_err(|error| error.to_string())?;
+    for (number, entity) in (0..).zip(&mut made.entities) {
+        let dimension = hash::of_bytes(dimension.name().as_bytes());
+        entity.id = EntityId::from_origin(&[seed as u64, dimension, pos.bits(), number]);
+    }
+    Ok(made)
+}
+
+fn run(
+    generator: &dyn Generator,
+    seed: i64,
+    chunk: Chunk,
     registry: &Registry,
     scratch: &mut Scratch,
 ) -> Result<StoredChunk, GenerateError> {
-    let (chunk, ticks, entities) = (Chunk::empty(pos, height), Vec::new(), Vec::new());
+    let (ticks, entities) = Default::default();
     let mut draft = ChunkDraft { chunk, ticks, entities, seed, registry, scratch };
     generator.base(&mut draft)?;
-    let ChunkDraft { chunk, ticks, entities, .. } = draft;
-    Ok(StoredChunk { chunk, ticks, entities, data: Vec::new() })
+    Ok(StoredChunk {
+        ticks: draft.ticks,
+        entities: draft.entities,
+        ..StoredChunk::new(draft.chunk)
+    })
 }
 
 /// The chunk that a [`Generator`] is writing.
@@ -154,7 +186,7 @@ impl<'a> ChunkDraft<'a> {
     /// Leaves an entity here. It appears once, when a region first owns the chunk.
     pub fn add_entity(&mut self, kind: EntityKind, position: Position, data: DataMap) {
         if position.is_in_bounds() && position.chunk() == self.pos() {
-            // The id is given when the chunk is taken in, where its dimension is known.
+            // The id is given afterwards, where the dimension is known.
             let (id, kind) = (EntityId::from_u128(0), kind.name().to_owned());
             self.entities.push(StoredEntity { id, kind, position, data: data.encode() });
         }

@@ -1,9 +1,11 @@
-//! Where changed chunks go when they are unloaded.
+//! Where a world is kept.
 
+use std::any::Any;
 use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
+use crate::Weather;
 use crate::world::{
     BlockPos, Chunk, ChunkPos, Dimension, EncodedData, EntityId, Position, Registry, data, hash,
 };
@@ -11,20 +13,107 @@ use crate::world::{
 /// Why a [`Store`] could not read or write. It ends the run.
 pub type StoreError = Box<dyn std::error::Error + Send + Sync>;
 
-/// Keeps chunks. Its methods may block, and are never called from a tick.
+/// Keeps a world. Its methods may block, and are never called from a tick.
 pub trait Store: Send + Sync + 'static {
-    /// The chunk as it was last saved. Several threads call this at once.
+    /// What is kept for a chunk. Several threads call this at once.
     ///
     /// # Errors
-    /// If it is there and cannot be read.
-    fn load(&self, dimension: &Dimension, pos: ChunkPos)
-    -> Result<Option<StoredChunk>, StoreError>;
+    /// If the disk fails. A damaged chunk is no error.
+    fn load(&self, dimension: &Dimension, pos: ChunkPos) -> Result<Lookup, StoreError>;
 
-    /// Saves all of `chunks`. One call runs at a time.
+    /// Saves all of `batch`, or none of it. One call runs at a time.
     ///
     /// # Errors
-    /// If they cannot be kept.
-    fn save(&self, chunks: &[(Dimension, Arc<StoredChunk>)]) -> Result<(), StoreError>;
+    /// If it cannot be kept.
+    fn save(&self, batch: &SaveBatch) -> Result<(), StoreError>;
+
+    /// Whether an entity is kept, in any chunk. A store that cannot outlive a crash need not know.
+    ///
+    /// # Errors
+    /// If the disk fails.
+    fn has_entity(&self, _id: EntityId) -> Result<bool, StoreError> {
+        Ok(false)
+    }
+
+    /// Lets go of its files, after the last save.
+    ///
+    /// # Errors
+    /// If the disk fails.
+    fn close(&self) -> Result<(), StoreError> {
+        Ok(())
+    }
+}
+
+/// What a [`Store`] has for one chunk.
+#[derive(Debug, Default)]
+pub struct Lookup {
+    /// `None` if it must be generated.
+    pub stored: Option<StoredChunk>,
+    /// Whether `stored` was read from a file.
+    pub from_disk: bool,
+    /// Whether a damaged chunk was found, reported and passed over.
+    pub damaged: bool,
+    /// The entities and data of a chunk whose blocks are not stored.
+    pub residents: Option<(Vec<StoredEntity>, EncodedData)>,
+}
+
+/// What one save writes.
+#[derive(Default)]
+pub struct SaveBatch {
+    /// Oldest first, so an entity that is in two of them belongs to the later one.
+    pub chunks: Vec<ChunkSave>,
+    /// Entities that are no more. One that is merely missing from its chunk has moved, and is
+    /// kept until it is saved elsewhere.
+    pub despawned: Vec<EntityId>,
+    /// Players as they are now.
+    pub players: Vec<StoredPlayer>,
+    /// The time now, if it has changed.
+    pub time: Option<SavedTime>,
+    /// Someone waits for this save, so files that may lag behind are brought up to date too.
+    pub checkpoint: bool,
+}
+
+/// One chunk of a [`SaveBatch`].
+pub struct ChunkSave {
+    /// Its dimension.
+    pub dimension: Dimension,
+    /// Its contents.
+    pub stored: Arc<StoredChunk>,
+    /// False if only its entities and data have changed.
+    pub blocks_changed: bool,
+}
+
+/// A world's clocks.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct SavedTime {
+    /// The ticks since the world began.
+    pub game_time: u64,
+    /// The time of day.
+    pub day_time: u32,
+    /// The weather.
+    pub weather: Weather,
+    /// How many engines have saved to the world. After a crash a tick's number can come up
+    /// again, and this keeps the ids of the entities that it spawns unique.
+    pub runs: u64,
+}
+
+/// What an engine takes over from a stored world.
+pub struct Resumed {
+    /// Where time goes on from.
+    pub time: SavedTime,
+    /// Every player who has been in it.
+    pub players: Vec<StoredPlayer>,
+}
+
+/// A player who is not in the world.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct StoredPlayer {
+    /// The name.
+    pub name: Arc<str>,
+    /// The dimension.
+    pub dimension: Dimension,
+    /// The position and the game's data.
+    pub entity: StoredEntity,
 }
 
 /// A chunk with all that is kept with it.
@@ -38,12 +127,19 @@ pub struct StoredChunk {
     pub entities: Vec<StoredEntity>,
     /// The game's data.
     pub data: EncodedData,
+    /// What the store read and the engine has no use for. It goes back to the store unchanged.
+    pub foreign: Option<Arc<dyn Any + Send + Sync>>,
 }
 
 impl StoredChunk {
-    /// Whether there is anything here but blocks.
-    pub fn has_extras(&self) -> bool {
-        !(self.ticks.is_empty() && self.entities.is_empty() && self.data.is_empty())
+    /// Just blocks.
+    pub fn new(chunk: Chunk) -> Self {
+        Self { chunk, ticks: Vec::new(), entities: Vec::new(), data: Vec::new(), foreign: None }
+    }
+
+    /// Whether it has entities or data.
+    pub fn has_residents(&self) -> bool {
+        !(self.entities.is_empty() && self.data.is_empty())
     }
 
     /// About how much memory this takes.

@@ -1,5 +1,6 @@
 //! A region's chunks, and the counts of the tickets on each.
 
+use std::any::Any;
 use std::collections::{BTreeSet, VecDeque};
 use std::sync::Arc;
 use std::time::Instant;
@@ -21,8 +22,11 @@ pub(super) struct LoadedChunk {
     pub(super) data: DataMap,
     /// Entities of kinds that this game does not have. They are kept as they are.
     pub(super) dormant: Vec<StoredEntity>,
-    /// Whether loading it again would give something else.
+    pub(super) foreign: Option<Arc<dyn Any + Send + Sync>>,
+    /// Whether the store's blocks or block ticks are out of date.
     pub(super) dirty: bool,
+    /// Whether the store has entities or data for it.
+    pub(super) had_residents: bool,
     /// The hash of its blocks, until one changes.
     pub(super) blocks_digest: Option<u64>,
 }
@@ -89,6 +93,13 @@ impl Chunks {
             Content::Loaded(loaded) => Some(loaded),
             _ => None,
         }
+    }
+
+    pub(super) fn loaded_mut(&mut self) -> impl Iterator<Item = &mut LoadedChunk> {
+        self.slots.values_mut().filter_map(|slot| match &mut slot.content {
+            Content::Loaded(loaded) => Some(&mut **loaded),
+            _ => None,
+        })
     }
 
     #[inline]

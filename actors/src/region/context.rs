@@ -184,9 +184,13 @@ impl<'a> Context<'a> {
         self.ask(allowed, Effect::Fill(low, high, state))
     }
 
-    /// Attaches data to the block at `pos`, until that block changes.
+    /// Attaches data to the block at `pos`, until that block changes. Data that is past NBT's
+    /// limits is refused.
     pub fn set_block_entity(&mut self, pos: BlockPos, entity: BlockEntity) -> bool {
-        self.ask(self.block(pos).is_some(), Effect::SetBlockEntity(pos, Box::new(entity)))
+        self.ask(
+            self.block(pos).is_some() && entity.fits_nbt(),
+            Effect::SetBlockEntity(pos, Box::new(entity)),
+        )
     }
 
     /// Gives the block at `pos` a scheduled tick, unless it has one pending. The delay, at least

@@ -94,6 +94,10 @@ impl Region {
         {
             self.world.chunks.move_ticket(entity.tether.ticket, None, at);
             entity.retire(env, &TaskError::TargetGone);
+            self.out
+                .changes
+                .despawned
+                .extend((env.durable && entity.tether.was_stored).then_some(entity.id));
             self.out.counts.entities_change -= 1;
         }
         self.world.index.invalidate();

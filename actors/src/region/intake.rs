@@ -197,8 +197,9 @@ impl Region {
     /// Takes a player out of the world.
     pub(super) fn see_out(&mut self, env: &Env, mut entity: Entity, why: &TaskError) {
         entity.retire(env, why);
-        if let Some(departed) = entity.departed(self.world.dimension) {
-            let name = departed.name.clone();
+        if let Some(departed) = entity.departed(&env.dimension(self.world.dimension).name) {
+            let name = departed.player.name.clone();
+            self.out.changes.players.extend(env.durable.then(|| departed.player.clone()));
             self.out.events.push(Event::PlayerLeft { player: entity.id, name });
             self.out.left.push(departed);
         }

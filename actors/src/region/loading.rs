@@ -1,9 +1,6 @@
 //! Chunks coming into a region and going out of it, with their entities.
 
-use std::sync::Arc;
 use std::time::Instant;
-
-use rustc_hash::FxHashMap;
 
 use super::Region;
 use super::block_ticks::BlockTicks;
@@ -11,11 +8,10 @@ use super::chunks::LoadedChunk;
 use crate::env::Env;
 use crate::events::Event;
 use crate::generation::Delivery;
-use crate::ports::{StoredChunk, StoredEntity};
+use crate::ports::StoredChunk;
 use crate::settings::Clock;
-use crate::storage::Unloaded;
 use crate::task::TaskError;
-use crate::world::{Chunk, ChunkPos, DataMap, Entity};
+use crate::world::{Chunk, DataMap, Entity};
 
 impl Region {
     /// How many chunks one tick may move, at `per_player` each.
@@ -61,41 +57,24 @@ impl Region {
             self.see_out(env, entity, &TaskError::ShutDown);
         }
     }
-
-    fn unload(&mut self, env: &Env, chunks: Vec<LoadedChunk>, why: &TaskError) {
-        if chunks.is_empty() {
-            return;
-        }
-        let mut residents: FxHashMap<ChunkPos, Vec<StoredEntity>> =
-            chunks.iter().map(|loaded| (loaded.chunk.pos(), Vec::new())).collect();
-        self.entities.retain_mut(|entity| {
-            let home = residents.get_mut(&entity.position.chunk());
-            let Some(home) = home.filter(|_| entity.tether.player.is_none()) else { return true };
-            home.push(entity.stored());
-            entity.retire(env, why);
-            self.out.counts.entities_change -= 1;
-            false
-        });
-        self.world.index.invalidate();
-        self.out.counts.chunks_change -= chunks.len() as i64;
-        for loaded in chunks {
-            let entities = residents.remove(&loaded.chunk.pos()).unwrap_or_default();
-            self.out.unloads.extend(pack(env, loaded, entities));
-        }
-    }
 }
 
 fn unpack(env: &Env, delivery: Delivery, entities: &mut Vec<Entity>) -> LoadedChunk {
+    let (stored, blocks_digest, generated) =
+        (delivery.stored, delivery.blocks_digest, delivery.generated);
     // What is taken out of the chunk now must not be in it when it is next loaded.
-    let dirty = delivery.stored.has_extras();
-    let StoredChunk { chunk, ticks: pending, entities: residents, data } = delivery.stored;
+    let had_residents = stored.has_residents();
+    let dirty = !stored.ticks.is_empty() || (generated && env.durable);
+    let StoredChunk { chunk, ticks: pending, entities: residents, data, foreign } = stored;
     let mut dormant = Vec::new();
     for stored in residents {
         let Some(kind) = env.game.kind_named(&stored.kind) else {
             dormant.push(stored);
             continue;
         };
-        let entity = Entity::new(stored.id, kind, stored.position, DataMap::decode(stored.data));
+        let mut entity =
+            Entity::new(stored.id, kind, stored.position, DataMap::decode(stored.data));
+        entity.tether.was_stored = true;
         env.addresses.insert(entity.id, entity.tether.inbox.clone());
         entities.push(entity);
     }
@@ -110,20 +89,11 @@ fn unpack(env: &Env, delivery: Delivery, entities: &mut Vec<Entity>) -> LoadedCh
         ticks,
         data,
         dormant,
+        foreign,
         dirty,
-        blocks_digest: delivery.blocks_digest,
+        had_residents,
+        blocks_digest,
     }
-}
-
-/// `None` if storage has no need to hear of it.
-fn pack(env: &Env, loaded: LoadedChunk, mut entities: Vec<StoredEntity>) -> Option<Unloaded> {
-    entities.extend(loaded.dormant);
-    let ticks = loaded.ticks.map_or_else(Vec::new, |ticks| ticks.remaining());
-    let stored = StoredChunk { chunk: loaded.chunk, ticks, entities, data: loaded.data.encode() };
-    let pos = stored.chunk.pos();
-    let digest = env.digest.then(|| stored.digest(loaded.blocks_digest, &env.game.registry));
-    let changed = (loaded.dirty || stored.has_extras()).then(|| Arc::new(stored));
-    (digest.is_some() || changed.is_some()).then_some(Unloaded { pos, digest, changed })
 }
 
 pub(super) fn tickable_subchunks(env: &Env, chunk: &Chunk) -> u32 {

@@ -15,6 +15,7 @@ mod loading;
 mod pace;
 mod phases;
 mod region_data;
+mod saving;
 mod shell;
 mod tether;
 mod ticket;
@@ -33,7 +34,7 @@ pub(crate) use actor::{RegionActor, Wreck};
 pub use context::Context;
 pub(crate) use feed::FeedQueue;
 pub use feed::{Feed, FeedEvent};
-pub(crate) use shell::{Message, Order, Part, Shell, Stage};
+pub(crate) use shell::{Message, Order, Part, Receipt, Shell, Stage};
 pub(crate) use tether::{Departed, Player, Tether};
 pub(crate) use ticket::Ticket;
 
@@ -48,7 +49,7 @@ use crate::global::WorldTime;
 use crate::post::{Mail, Outbox, PlaceTask, Stamp};
 use crate::regioniser::RegionId;
 use crate::stats::TickCounts;
-use crate::storage::Unloaded;
+use crate::storage::Changes;
 use crate::world::{BlockPos, BlockState, ChunkPos, Dimension, Entity, SectionPos};
 
 /// A region stops ticking once it has been restarted this often within [`RESTART_WINDOW_TICKS`].
@@ -129,7 +130,7 @@ struct Output {
     departures: Vec<(DimensionId, Mail)>,
     outbox: Outbox,
     loads: Vec<LoadRequest>,
-    unloads: Vec<Unloaded>,
+    changes: Changes,
     left: Vec<Departed>,
     events: Vec<Event>,
     counts: TickCounts,

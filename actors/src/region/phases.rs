@@ -109,7 +109,8 @@ impl Region {
     /// All of a tick after its inputs.
     pub(super) fn tick(&mut self, env: &Env, input: TickInput) {
         (self.world.time, self.world.tick_began) = (input.time, input.now);
-        self.world.id_salt = if env.clock == Clock::Realtime { env.next_number() } else { 0 };
+        let unique = if env.clock == Clock::Realtime { env.next_number() } else { 0 };
+        self.world.id_salt = hash::combine(env.earlier_runs, unique);
         self.load(env, input.now, input.last_round.is_some());
         self.land(env, input.now);
         self.drop_dead_tasks(env);

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use std::time::Instant;
 
 use rustc_hash::FxHashMap;
-use tokio::sync::oneshot;
+use tokio::sync::{mpsc, oneshot};
 
 use super::pace::Pace;
 use super::phases::first_phase;
@@ -56,7 +56,12 @@ pub(crate) enum Order {
     Stage(Stage),
     Read(ChunkPos, ChunkReader),
     Describe(oneshot::Sender<RegionInfo>),
+    /// Hand all that has changed to storage, and then drop the receipt.
+    Save(Receipt),
 }
+
+/// Its receiver hears when every copy has been dropped.
+pub(crate) type Receipt = mpsc::Sender<()>;
 
 /// Half of a lockstep tick. Merges happen between the halves. Each has its round at shutdown.
 #[derive(Clone, Copy)]
@@ -236,6 +241,10 @@ impl Shell {
                 Some(loaded) => drop(reader.send(Ok(loaded.chunk.clone()))),
                 None => region.out.loads.push(LoadRequest::for_reader(self.dimension, pos, reader)),
             },
+            Order::Save(_receipt) => {
+                region.save(env);
+                return self.send_output(None);
+            }
             Order::Describe(reply) => drop(reply.send(region.describe(env))),
         }
         self.send_output(None);
@@ -378,9 +387,9 @@ impl Shell {
     fn send_output(&mut self, timing: Option<TickTiming>) {
         let Custody::Home(region) = &mut self.custody else { return };
         let (out, shared) = (&mut region.out, &self.shared);
-        if !out.unloads.is_empty() {
-            let unloads = std::mem::take(&mut out.unloads);
-            shared.storage().send(storage::Message::Unloaded(self.dimension, unloads));
+        if !out.changes.is_empty() {
+            let changes = std::mem::take(&mut out.changes);
+            shared.storage().send(storage::Message::Changes(self.dimension, changes));
         }
         if !out.loads.is_empty() {
             shared.storage().send(storage::Message::Load(std::mem::take(&mut out.loads)));

@@ -6,12 +6,12 @@ use std::time::Duration;
 use super::Ticket;
 use super::feed::Viewer;
 use crate::address::Inbox;
-use crate::env::{DimensionId, Env};
-use crate::ports::StoredEntity;
+use crate::env::Env;
+use crate::ports::{StoredEntity, StoredPlayer};
 use crate::regioniser::RegionId;
 use crate::settings::TICKS_PER_SECOND;
 use crate::task::{Promise, Task, TaskError};
-use crate::world::{Entity, Spot};
+use crate::world::{Dimension, Entity, Spot};
 
 #[derive(Default)]
 pub(crate) struct Tether {
@@ -25,6 +25,8 @@ pub(crate) struct Tether {
     pub(super) on_surface: bool,
     /// The teleports that end when it lands.
     pub(super) teleports: Vec<Promise<()>>,
+    /// Whether the store may have a record of it, which its despawning must remove.
+    pub(super) was_stored: bool,
     pub(crate) player: Option<Box<Player>>,
 }
 
@@ -52,9 +54,7 @@ impl Player {
 
 /// A player who has left the world.
 pub(crate) struct Departed {
-    pub(crate) name: Arc<str>,
-    pub(crate) dimension: DimensionId,
-    pub(crate) entity: StoredEntity,
+    pub(crate) player: StoredPlayer,
     pub(crate) tps: Option<f64>,
 }
 
@@ -93,10 +93,18 @@ impl Entity {
         self.tether.teleports.drain(..).for_each(|promise| promise.finish(Err(why.clone())));
     }
 
-    pub(super) fn departed(&self, dimension: DimensionId) -> Option<Departed> {
+    pub(super) fn stored_player(&self, dimension: &Dimension) -> Option<StoredPlayer> {
+        Some(StoredPlayer {
+            name: self.name()?.clone(),
+            dimension: dimension.clone(),
+            entity: self.stored(),
+        })
+    }
+
+    pub(super) fn departed(&self, dimension: &Dimension) -> Option<Departed> {
         let player = self.tether.player()?;
         let rate = player.measured_ticks as f64 / player.measured_time.as_secs_f64();
         let tps = (!player.measured_time.is_zero()).then(|| rate.min(TICKS_PER_SECOND as f64));
-        Some(Departed { name: player.name.clone(), dimension, entity: self.stored(), tps })
+        Some(Departed { player: self.stored_player(dimension)?, tps })
     }
 }

@@ -12,7 +12,7 @@ use crate::env::DimensionId;
 use crate::events::Event;
 use crate::generation::{ChunkReader, Delivery, LoadRequest};
 use crate::post::Mail;
-use crate::region::{self, Order, RegionActor, RegionInfo, Shell, Stage, Wreck};
+use crate::region::{self, Order, Receipt, RegionActor, RegionInfo, Shell, Stage, Wreck};
 use crate::runtime::Envelope;
 use crate::shared::Shared;
 use crate::storage;
@@ -27,6 +27,7 @@ pub(crate) enum Message {
     Read(ChunkPos, ChunkReader),
     /// Every region takes this stage of a lockstep tick.
     Stage(Stage),
+    Save(Receipt),
     /// Real time is over: every region closes its tick statistics.
     StopClocks,
     /// Every region saves all that it has, and ends.
@@ -96,6 +97,9 @@ impl Actor for RegioniserActor {
             Message::Read(pos, reader) => state.read(pos, reader),
             Message::Stage(stage) => {
                 state.links.values().for_each(|link| link.order(Order::Stage(stage)));
+            }
+            Message::Save(receipt) => {
+                state.links.values().for_each(|link| link.order(Order::Save(receipt.clone())));
             }
             Message::StopClocks => {
                 state.links.values().for_each(|link| link.send(region::Message::StopClock));

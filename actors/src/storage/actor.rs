@@ -1,27 +1,38 @@
-//! Runs saves on a blocking thread, one at a time.
+//! Gathers changes into saves, and runs them on a blocking thread, one at a time.
 
 use std::sync::Arc;
+use std::time::Duration;
 
 use ractor::{Actor, ActorProcessingErr, ActorRef};
 use rustc_hash::FxHashMap;
 use tokio::sync::oneshot;
 
-use super::Unloaded;
+use super::Changes;
 use super::backlog::{Backlog, Place};
 use crate::Error;
 use crate::env::DimensionId;
 use crate::generation::{self, LoadRequest, deliver};
 use crate::ports::StoredChunk;
-use crate::runtime::{Envelope, guarded};
+use crate::runtime::{Busy, Envelope, guarded};
 use crate::shared::Shared;
 use crate::world::hash;
 
+/// With this many chunks unsaved, loads wait, so that a slow disk cannot make memory grow.
+const FULL_BACKLOG_CHUNKS: usize = 4096;
+/// A save costs several syncs, so it waits this long for more, or for this many chunks.
+const GATHER_TIME: Duration = Duration::from_secs(1);
+const GATHER_CHUNKS: usize = 1024;
+
 pub(crate) enum Message {
-    Unloaded(DimensionId, Vec<Unloaded>),
+    Changes(DimensionId, Changes),
     Load(Vec<LoadRequest>),
-    Saved(Result<(), String>),
-    /// Answers with the chunks' digest once all that came before is saved, or saving has failed.
-    Flush(oneshot::Sender<u64>),
+    /// Save soon, even if only the time has changed.
+    Autosave,
+    Gathered,
+    Saved(Result<u64, String>),
+    /// Answers once all that came before is saved.
+    Flush(oneshot::Sender<Result<(), Error>>),
+    Digest(oneshot::Sender<u64>),
 }
 
 pub(crate) struct StorageActor(pub(crate) Arc<Shared>);
@@ -30,8 +41,14 @@ pub(crate) struct StorageActor(pub(crate) Arc<Shared>);
 pub(crate) struct State {
     backlog: Backlog,
     digests: FxHashMap<Place, u64>,
-    flushes: Vec<oneshot::Sender<u64>>,
-    broken: bool,
+    /// Loads that wait for room in the backlog. They count as activity, so lockstep waits too.
+    held_loads: Option<(Vec<LoadRequest>, Busy)>,
+    gathering: bool,
+    due: bool,
+    /// Those who wait for the next save, and for the one that is under way.
+    next_flushes: Vec<oneshot::Sender<Result<(), Error>>>,
+    flushes: Vec<oneshot::Sender<Result<(), Error>>>,
+    broken: Option<Error>,
 }
 
 impl Actor for StorageActor {
@@ -49,31 +66,40 @@ impl Actor for StorageActor {
         envelope: Self::Msg,
         state: &mut State,
     ) -> Result<(), ActorProcessingErr> {
-        let (message, _busy) = envelope.open().await;
+        let (message, busy) = envelope.open().await;
         match message {
-            Message::Unloaded(dimension, chunks) => {
-                for Unloaded { pos, digest, changed } in chunks {
-                    state.digests.extend(digest.map(|digest| ((dimension, pos), digest)));
-                    changed
-                        .into_iter()
-                        .for_each(|chunk| state.backlog.push((dimension, pos), chunk));
+            Message::Changes(dimension, changes) => {
+                state
+                    .digests
+                    .extend(changes.digests.into_iter().map(|(pos, it)| ((dimension, pos), it)));
+                for (stored, blocks_changed) in changes.chunks {
+                    state.backlog.push((dimension, stored.chunk.pos()), stored, blocks_changed);
                 }
+                state.backlog.push_others(changes.despawned, changes.players);
             }
-            Message::Load(requests) => self.load(&state.backlog, requests),
-            Message::Saved(Ok(())) => state.backlog.finish_save(),
-            // The batch stays in the backlog, so loads still see it while the engine stops.
-            Message::Saved(Err(reason)) => {
-                state.broken = true;
-                self.0.fail(Error::Fault(format!("cannot save the world: {reason}")));
+            Message::Load(requests) => {
+                let (held, _) =
+                    state.held_loads.get_or_insert((Vec::new(), self.0.activity.busy()));
+                if held.len() + requests.len() > held.capacity() {
+                    held.retain(LoadRequest::is_wanted);
+                }
+                held.extend(requests);
             }
-            Message::Flush(reply) => state.flushes.push(reply),
+            Message::Autosave => self.gather(state),
+            Message::Gathered => (state.gathering, state.due) = (false, true),
+            Message::Saved(saved) => self.finish_save(state, saved),
+            Message::Flush(reply) => state.next_flushes.push(reply),
+            Message::Digest(reply) => drop(reply.send(self.digest(&state.digests))),
         }
-        self.save(&mut state.backlog);
-        if state.backlog.is_empty() || state.broken {
-            for reply in std::mem::take(&mut state.flushes) {
-                reply.send(self.digest(&state.digests)).ok();
-            }
+        self.begin_save(state);
+        if state.backlog.chunk_count() < FULL_BACKLOG_CHUNKS || state.broken.is_some() {
+            state
+                .held_loads
+                .take()
+                .into_iter()
+                .for_each(|(held, _)| self.load(&state.backlog, held));
         }
+        drop(busy);
         Ok(())
     }
 }
@@ -83,7 +109,9 @@ impl StorageActor {
         let (mut deliveries, mut others) = (Vec::new(), Vec::new());
         for request in requests {
             match backlog.latest((request.dimension, request.pos)) {
-                Some(stored) => deliveries.extend(request.answer(StoredChunk::clone(stored), None)),
+                Some(stored) => {
+                    deliveries.extend(request.answer(StoredChunk::clone(stored), None, false))
+                }
                 None => others.push(request),
             }
         }
@@ -93,16 +121,57 @@ impl StorageActor {
         }
     }
 
-    fn save(&self, backlog: &mut Backlog) {
-        let Some(batch) = backlog.begin_save() else { return };
-        let name = |dimension| self.0.env.dimension(dimension).name.clone();
-        let chunks: Vec<_> =
-            batch.iter().map(|(place, chunk)| (name(place.0), chunk.clone())).collect();
-        let shared = self.0.clone();
+    fn gather(&self, state: &mut State) {
+        if !state.due && !std::mem::replace(&mut state.gathering, true) {
+            let shared = Arc::downgrade(&self.0);
+            tokio::spawn(async move {
+                tokio::time::sleep(GATHER_TIME).await;
+                shared.upgrade().into_iter().for_each(|it| it.storage().send(Message::Gathered));
+            });
+        }
+    }
+
+    fn begin_save(&self, state: &mut State) {
+        if let Some(error) = &state.broken {
+            return state
+                .next_flushes
+                .drain(..)
+                .for_each(|reply| drop(reply.send(Err(error.clone()))));
+        }
+        let checkpoint = !state.next_flushes.is_empty();
+        if state.backlog.is_saving() {
+            return;
+        }
+        if !(checkpoint || state.due || state.backlog.chunk_count() >= GATHER_CHUNKS) {
+            if state.backlog.has_waiting() {
+                self.gather(state);
+            }
+            return;
+        }
+        (state.due, state.flushes) = (false, std::mem::take(&mut state.next_flushes));
+        let (shared, time) = (self.0.clone(), self.0.saved_time());
+        let batch = state.backlog.begin_save(&shared.env, time, checkpoint);
         tokio::task::spawn_blocking(move || {
-            let saved = guarded(|| shared.store.save(&chunks).map_err(|error| error.to_string()));
-            shared.storage().send(Message::Saved(saved.flatten()));
+            let _span = tracing::debug_span!("save", chunks = batch.chunks.len()).entered();
+            let saved = guarded(|| shared.store.save(&batch).map_err(|error| error.to_string()));
+            let written =
+                batch.chunks.iter().filter(|it| it.blocks_changed && shared.env.durable).count();
+            shared.storage().send(Message::Saved(saved.flatten().map(|()| written as u64)));
         });
+    }
+
+    fn finish_save(&self, state: &mut State, saved: Result<u64, String>) {
+        let saved =
+            saved.map_err(|reason| Error::Fault(format!("cannot save the world: {reason}")));
+        match &saved {
+            Ok(written) => {
+                state.backlog.finish_save();
+                self.0.stats.count(|counts| counts.chunks_saved += written);
+            }
+            // The batch stays in the backlog, so loads still see it while the engine stops.
+            Err(error) => self.0.fail(state.broken.insert(error.clone()).clone()),
+        }
+        state.flushes.drain(..).for_each(|reply| drop(reply.send(saved.clone().map(drop))));
     }
 
     fn digest(&self, digests: &FxHashMap<Place, u64>) -> u64 {

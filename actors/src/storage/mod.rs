@@ -1,4 +1,4 @@
-//! The storage actor: it saves what regions unload, and keeps the hashes behind the digest.
+//! The storage actor: it saves what regions hand it, and keeps the hashes behind the digest.
 //! Every load passes through it, so a chunk whose save is still queued comes back as it left.
 
 mod actor;
@@ -8,14 +8,26 @@ use std::sync::Arc;
 
 pub(crate) use actor::{Message, StorageActor};
 
-use crate::ports::StoredChunk;
-use crate::world::ChunkPos;
+use crate::ports::{StoredChunk, StoredPlayer};
+use crate::world::{ChunkPos, EntityId};
 
-/// A chunk that a region has let go.
-pub(crate) struct Unloaded {
-    pub(crate) pos: ChunkPos,
-    /// Its share of the digest, if the engine keeps one.
-    pub(crate) digest: Option<u64>,
-    /// `None` if loading it again gives the same.
-    pub(crate) changed: Option<Arc<StoredChunk>>,
+/// What a region has for the store.
+#[derive(Default)]
+pub(crate) struct Changes {
+    /// Each with whether its blocks or block ticks differ from the stored ones.
+    pub(crate) chunks: Vec<(Arc<StoredChunk>, bool)>,
+    /// The shares of the digest of chunks that were unloaded.
+    pub(crate) digests: Vec<(ChunkPos, u64)>,
+    /// Entities that have been saved before, and are no more.
+    pub(crate) despawned: Vec<EntityId>,
+    pub(crate) players: Vec<StoredPlayer>,
+}
+
+impl Changes {
+    pub(crate) fn is_empty(&self) -> bool {
+        self.chunks.is_empty()
+            && self.digests.is_empty()
+            && self.despawned.is_empty()
+            && self.players.is_empty()
+    }
 }

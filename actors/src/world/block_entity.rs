@@ -1,8 +1,12 @@
 //! Data that belongs to one block, such as a chest's contents.
 
 use std::collections::BTreeMap;
+use std::mem::discriminant;
 
 use serde::{Deserialize, Serialize};
+
+/// How deep NBT may nest, counted from the root of a chunk.
+pub const MAX_TAG_DEPTH: usize = 512;
 
 /// The data of one block, in Minecraft's shape.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -19,9 +23,37 @@ impl BlockEntity {
     pub fn new(id: impl Into<String>) -> Self {
         Self { id: id.into(), data: BTreeMap::new() }
     }
+
+    /// Whether NBT can hold it. It lies three levels into its chunk.
+    pub(crate) fn fits_nbt(&self) -> bool {
+        text_fits(&self.id) && fields_fit(&self.data, MAX_TAG_DEPTH - 3)
+    }
 }
 
-/// A value in a [`BlockEntity`]. The variants are the types of Minecraft's NBT.
+/// NBT counts a text's bytes in 16 bits, in Java's form of UTF-8.
+fn text_fits(text: &str) -> bool {
+    let bytes = |unit| if (1..0x80).contains(&unit) { 1 } else { 2 + usize::from(unit >= 0x800) };
+    text.encode_utf16().map(bytes).sum::<usize>() <= u16::MAX.into()
+}
+
+fn fields_fit(fields: &BTreeMap<String, Tag>, levels: usize) -> bool {
+    fields.iter().all(|(name, tag)| text_fits(name) && tag_fits(tag, levels))
+}
+
+fn tag_fits(tag: &Tag, levels: usize) -> bool {
+    match tag {
+        Tag::String(text) => text_fits(text),
+        Tag::List(_) | Tag::Compound(_) if levels == 0 => false,
+        Tag::List(items) => items.iter().all(|item| {
+            discriminant(item) == discriminant(&items[0]) && tag_fits(item, levels - 1)
+        }),
+        Tag::Compound(fields) => fields_fit(fields, levels - 1),
+        _ => true,
+    }
+}
+
+/// A value in a [`BlockEntity`]. The variants are the types of Minecraft's NBT, and its limits
+/// hold: a list has one type, and a text has at most 65,535 bytes.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[expect(missing_docs, reason = "each variant is the NBT type of the same name")]
 pub enum Tag {

@@ -149,6 +149,23 @@ impl Chunk {
         self.biomes = Biomes::Columns(columns);
     }
 
+    pub(crate) fn subchunk_biomes(&self, index: usize) -> [Biome; 64] {
+        std::array::from_fn(|cell| match &self.biomes {
+            Biomes::Columns(columns) => columns[cell % 16],
+            Biomes::Cells(cells) => cells[index * 64 + cell],
+        })
+    }
+
+    /// A list of the wrong length is ignored.
+    pub(crate) fn set_biome_cells(&mut self, cells: &[Biome]) {
+        let (layers, _) = cells.as_chunks::<16>();
+        if cells.len() == self.subchunks.len() * 64 {
+            let is_flat = layers.iter().all(|layer| *layer == layers[0]);
+            self.biomes =
+                if is_flat { Biomes::Columns(layers[0]) } else { Biomes::Cells(cells.into()) };
+        }
+    }
+
     pub(crate) fn set_biome(&mut self, pos: BlockPos, biome: Biome) {
         let Some(cell) = self.biome_cell(pos) else { return };
         if let Biomes::Columns(columns) = &self.biomes {
@@ -160,7 +177,7 @@ impl Chunk {
     }
 
     pub(crate) fn set_block_entity(&mut self, pos: BlockPos, entity: BlockEntity) {
-        if self.block(pos).is_some() {
+        if self.block(pos).is_some() && entity.fits_nbt() {
             Arc::make_mut(self.block_entities.get_or_insert_default()).insert(pos, entity);
         }
     }

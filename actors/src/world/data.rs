@@ -107,6 +107,10 @@ impl DataMap {
         self.0.retain(|entry| entry.key != T::KEY);
     }
 
+    pub(crate) fn is_empty(&self) -> bool {
+        self.0.is_empty()
+    }
+
     pub(crate) fn encode(&self) -> EncodedData {
         let entries = self.0.iter().map(|entry| (entry.key.to_string(), entry.encode()));
         let mut encoded: EncodedData = entries.collect();

@@ -89,6 +89,17 @@ impl Registry {
         if spelling.name.starts_with("minecraft:") || self.table.named(&spelling.name).is_some() {
             return self.table.resolve(&spelling);
         }
+        self.intern(&spelling)
+    }
+
+    pub(super) fn stored_block(&self, text: &str) -> Result<BlockState, BlockError> {
+        let spelling = Spelling::parse(text)?;
+        let known =
+            self.table.named(&spelling.name).and_then(|_| self.table.resolve(&spelling).ok());
+        known.map_or_else(|| self.intern(&spelling), Ok)
+    }
+
+    fn intern(&self, spelling: &Spelling<'_>) -> Result<BlockState, BlockError> {
         let index =
             self.foreign_states.write().intern(&spelling.canonical(), MAX_FOREIGN_STATES)?;
         Ok(BlockState(FIRST_FOREIGN_STATE + index))

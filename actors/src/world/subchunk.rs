@@ -168,6 +168,15 @@ impl Subchunk {
         }
     }
 
+    /// If it has from 2 to 16 kinds of block, the indices into [`Self::palette`], two to a byte
+    /// with the earlier in the low half.
+    pub fn nibbles(&self) -> Option<&[u8; CELLS / 2]> {
+        match &self.0 {
+            Form::Nibbles(packed) if packed.used > 1 => Some(&packed.cells),
+            _ => None,
+        }
+    }
+
     /// The memory that this holds beyond its own size.
     pub fn heap_bytes(&self) -> usize {
         match &self.0 {

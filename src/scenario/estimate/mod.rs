@@ -66,14 +66,15 @@ fn loaded_chunk_kb(generator: GeneratorKind) -> u64 {
 }
 
 /// The first and last of the rectangle of chunks that `action` is at.
-fn corners(action: &Action) -> (ChunkPos, ChunkPos) {
-    match action {
+fn corners(action: &Action) -> Option<(ChunkPos, ChunkPos)> {
+    Some(match action {
         Action::Fill { min, max, .. } => (min.chunk(), max.chunk()),
         Action::SetBlock { pos, .. } | Action::Probe { pos } => (pos.chunk(), pos.chunk()),
         Action::Spawn { spot, .. } | Action::Lag { spot, .. } | Action::Panic { spot } => {
             (spot.chunk(), spot.chunk())
         }
-    }
+        Action::Save => return None,
+    })
 }
 
 /// How many ticks `action` holds its chunks.

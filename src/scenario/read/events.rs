@@ -32,6 +32,7 @@ const KINDS: &[(&str, (&[&str], Reader))] = &[
     ("spawn", (&["pos", "count"], spawn)),
     ("lag", (&["pos", "millis", "for"], lag)),
     ("panic", (&["pos"], panic)),
+    ("save", (&[], |_, _| Ok(Action::Save))),
 ];
 
 /// The events by tick, and within a tick in the order of the file.

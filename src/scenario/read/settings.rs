@@ -13,6 +13,7 @@ pub(super) const WORLD_KEYS: &[&str] = &[
     "unload_delay",
     "load_budget",
     "unload_budget",
+    "autosave",
     "random_tick_speed",
     "mobs_per_player",
 ];
@@ -31,6 +32,7 @@ pub(super) fn world(node: &Node) -> Result<WorldSettings, ScenarioError> {
     count(table, "mobs_per_player", &mut world.mobs_per_player)?;
     world.unload_delay_ticks =
         table.read("unload_delay", Node::ticks)?.unwrap_or(world.unload_delay_ticks);
+    world.autosave_ticks = table.read("autosave", Node::ticks)?.unwrap_or(world.autosave_ticks);
     world.validate().map_err(|error| locate(&error, table, node))?;
     Ok(world)
 }

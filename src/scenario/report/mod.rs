@@ -115,6 +115,12 @@ pub struct TickStats {
 pub struct ChunkStats {
     /// Chunks that a generator made.
     pub generated: u64,
+    /// Chunks that were read from the world folder or the base.
+    pub loaded_from_disk: u64,
+    /// Chunks that were written to the world folder.
+    pub saved: u64,
+    /// Stored chunks that were found damaged, and generated anew.
+    pub damaged: u64,
     /// The most chunks loaded at once.
     pub peak_loaded: u64,
     /// From a chunk coming into view to its arrival, at the 99th percentile.

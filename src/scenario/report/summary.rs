@@ -66,6 +66,12 @@ impl Report {
         let (generated, loaded) =
             (number(chunks.generated, "generated"), number(chunks.peak_loaded, "loaded at peak"));
         row(f, "chunks", [generated, loaded, ms("p99 wait", chunks.wait_ms_p99)])?;
+        let on_disk = [
+            (chunks.loaded_from_disk, "read"),
+            (chunks.saved, "saved"),
+            (chunks.damaged, "damaged"),
+        ];
+        row(f, "disk", on_disk.map(|(count, what)| number(count, what).filter(|_| count > 0)))?;
         row(
             f,
             "entities",

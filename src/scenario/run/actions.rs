@@ -1,10 +1,9 @@
 //! Turns a script's inputs into requests to the engine.
 
-use std::collections::HashSet;
 use std::ops::ControlFlow;
 use std::time::{Duration, Instant};
 
-use tokio::task::JoinHandle;
+use tokio::task::{JoinHandle, JoinSet};
 
 use super::RunError;
 use crate::scenario::report::Probe;
@@ -25,21 +24,28 @@ pub(super) struct Stage<'a> {
     pub(super) first_tick: u64,
     /// By the script's index, with the dimension that each is in.
     online: Vec<Option<(Player, Dimension)>>,
-    joined: HashSet<&'a str>,
     readings: Vec<Reading>,
     /// On the lockstep clock, the probes of the tick that is about to run.
     due_probes: Vec<(u64, Dimension, BlockPos)>,
+    save_is_due: bool,
+    /// The saves of a real-time run. If one fails, so does the engine.
+    saves: JoinSet<Result<(), Error>>,
 }
 
 impl<'a> Stage<'a> {
     pub(super) fn new(scenario: &'a Scenario, engine: Engine) -> Self {
         let (first_tick, online) = (engine.game_time(), vec![None; scenario.player_names().len()]);
-        let (joined, readings, due_probes) = Default::default();
-        Self { scenario, engine, first_tick, online, joined, readings, due_probes }
-    }
-
-    pub(super) fn has_joined(&self, name: &str) -> bool {
-        self.joined.contains(name)
+        let (readings, due_probes, saves) = Default::default();
+        Self {
+            scenario,
+            engine,
+            first_tick,
+            online,
+            readings,
+            due_probes,
+            saves,
+            save_is_due: false,
+        }
     }
 
     pub(super) async fn apply(&mut self, tick: u64, inputs: &[Input]) -> Result<(), RunError> {
@@ -49,7 +55,6 @@ impl<'a> Stage<'a> {
                     let name = &self.scenario.player_names()[*player];
                     let joined = self.engine.join(name, dimension, spot_of(spot)).await?;
                     self.online[*player] = Some((joined, dimension.clone()));
-                    self.joined.insert(name);
                 }
                 Input::Move { player, spot } => self.visit(*player)?.0.move_to(spot_of(spot))?,
                 Input::Teleport { player, dimension, spot } => {
@@ -102,6 +107,7 @@ impl<'a> Stage<'a> {
                 let end = (self.first_tick + tick).saturating_add(ticks);
                 at(&spot).every(1, move |context| lag(per_tick, end, context))?;
             }
+            Action::Save => self.save_is_due = true,
             Action::Panic { spot } => {
                 at(spot).run(|context| context.fail_region("the scenario's `panic` event"))?;
             }
@@ -127,6 +133,20 @@ impl<'a> Stage<'a> {
     }
 
     pub(super) async fn after_tick(&mut self) -> Result<(), Error> {
+        if std::mem::take(&mut self.save_is_due) {
+            let engine = self.engine.clone();
+            let save = async move {
+                let saved = engine.save().await;
+                saved
+                    .inspect(|()| tracing::info!("saved"))
+                    .inspect_err(|error| tracing::warn!(%error, "a save is incomplete"))
+            };
+            match self.scenario.clock {
+                Clock::Lockstep => save.await?,
+                Clock::Realtime => drop(self.saves.spawn(save)),
+            }
+            while self.saves.try_join_next().is_some() {}
+        }
         for (tick, dimension, pos) in std::mem::take(&mut self.due_probes) {
             let state = self.engine.block(&dimension, pos).await?;
             self.readings

@@ -38,6 +38,9 @@ pub(super) fn fill(report: &mut Report, summary: &Summary, started: (Instant, Op
     };
     report.chunks = ChunkStats {
         generated: counts.chunks_generated,
+        loaded_from_disk: counts.chunks_from_disk,
+        saved: counts.chunks_saved,
+        damaged: counts.chunks_damaged,
         peak_loaded: counts.chunks_peak,
         wait_ms_p99: counts.chunk_wait.map(|wait| millis(wait.p99)),
     };

@@ -89,29 +89,33 @@ impl Scenario {
         report.probes = stage.probes().await?;
         report.run.ticks = (summary.game_time - first_tick).min(self.duration_ticks());
         figures::fill(&mut report, &summary, usage);
-        report.players.retain(|name, _| stage.has_joined(name));
         self.judge(&mut report);
         Ok(report)
     }
 
-    pub(crate) fn configure(&self, builder: Builder) -> Result<Builder, RunError> {
+    fn configure(&self, builder: Builder) -> Result<Builder, RunError> {
         self.check_blocks(builder.registry())?;
         let spawns = self.program.events.iter().any(|it| matches!(it.action, Action::Spawn { .. }));
         if spawns && !builder.kinds.contains(&MOB) {
             return Err(Error::Setup("the `spawn` event needs `Rule::Mobs`".to_owned()).into());
         }
-        let mut builder = builder.seed(self.seed() as i64).clock(self.clock).digest();
+        Ok(self.shape(builder).digest())
+    }
+
+    /// Gives `builder` the scenario's seed, settings and generators.
+    pub(crate) fn shape(&self, builder: Builder) -> Builder {
+        let mut builder = builder.seed(self.seed() as i64).clock(self.clock);
         builder.options.world = self.world.clone();
         builder.options.regions = self.regions.clone();
         builder.options.warmup_ticks = self.warmup_ticks;
-        Ok(self.dimensions.iter().fold(builder, |builder, spec| {
+        self.dimensions.iter().fold(builder, |builder, spec| {
             let dimension = spec.dimension.clone();
             match spec.generator {
                 _ if !spec.is_explicit => builder.dimension(dimension),
                 GeneratorKind::Flat => builder.shared_generator(dimension, Some(Arc::new(Flat))),
                 GeneratorKind::Terrain => builder.shared_generator(dimension, None),
             }
-        }))
+        })
     }
 
     async fn play(

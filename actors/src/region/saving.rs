@@ -1,0 +1,101 @@
+//! What a region hands to storage: chunks that it unloads, and copies of those that it keeps.
+
+use std::sync::Arc;
+
+use rustc_hash::FxHashMap;
+
+use super::Region;
+use super::chunks::LoadedChunk;
+use crate::env::Env;
+use crate::ports::{StoredChunk, StoredEntity};
+use crate::post::Mail;
+use crate::storage::Changes;
+use crate::task::TaskError;
+use crate::world::ChunkPos;
+
+impl Region {
+    /// Copies all that has changed since it was last saved. The copies share their blocks with
+    /// the chunks, so this takes little time.
+    pub(super) fn save(&mut self, env: &Env) {
+        let (dimension, changes) =
+            (&env.dimension(self.world.dimension).name, &mut self.out.changes);
+        let mut residents = FxHashMap::<ChunkPos, Vec<StoredEntity>>::default();
+        for entity in &mut self.entities {
+            match entity.stored_player(dimension) {
+                Some(player) => changes.players.push(player),
+                None if self.world.chunks.get(entity.position.chunk()).is_some() => {
+                    entity.tether.was_stored = true;
+                    residents.entry(entity.position.chunk()).or_default().push(entity.stored());
+                }
+                None => {}
+            }
+        }
+        for mail in &self.mail {
+            if let Mail::Arrival(entity, _) = mail {
+                changes.players.extend(entity.stored_player(dimension));
+            }
+        }
+        for loaded in self.world.chunks.loaded_mut() {
+            let entities = residents.remove(&loaded.chunk.pos()).unwrap_or_default();
+            if loaded.needs_saving(&entities) {
+                let stored = loaded.stored(entities);
+                loaded.hand_over(stored, changes);
+            }
+        }
+    }
+
+    /// Sends `chunks` to storage with the entities in them, whose tasks end with `why`.
+    pub(super) fn unload(&mut self, env: &Env, chunks: Vec<LoadedChunk>, why: &TaskError) {
+        if chunks.is_empty() {
+            return;
+        }
+        let mut residents: FxHashMap<ChunkPos, Vec<StoredEntity>> =
+            chunks.iter().map(|loaded| (loaded.chunk.pos(), Vec::new())).collect();
+        self.entities.retain_mut(|entity| {
+            let home = residents.get_mut(&entity.position.chunk());
+            let Some(home) = home.filter(|_| entity.tether.player.is_none()) else { return true };
+            home.push(entity.stored());
+            entity.retire(env, why);
+            self.out.counts.entities_change -= 1;
+            false
+        });
+        self.world.index.invalidate();
+        self.out.counts.chunks_change -= chunks.len() as i64;
+        for mut loaded in chunks {
+            let entities = residents.remove(&loaded.chunk.pos()).unwrap_or_default();
+            let (needs_saving, stored) = (loaded.needs_saving(&entities), loaded.stored(entities));
+            if env.digest {
+                let digest = stored.digest(loaded.blocks_digest, &env.game.registry);
+                self.out.changes.digests.push((stored.chunk.pos(), digest));
+            }
+            if needs_saving {
+                loaded.hand_over(stored, &mut self.out.changes);
+            }
+        }
+    }
+}
+
+impl LoadedChunk {
+    fn needs_saving(&self, entities: &[StoredEntity]) -> bool {
+        self.dirty
+            || self.had_residents
+            || self.ticks.is_some()
+            || !entities.is_empty()
+            || !self.data.is_empty()
+    }
+
+    fn stored(&self, mut entities: Vec<StoredEntity>) -> StoredChunk {
+        entities.extend(self.dormant.iter().cloned());
+        let ticks = self.ticks.as_ref().map_or_else(Vec::new, |ticks| ticks.remaining());
+        let (chunk, foreign) = (self.chunk.clone(), self.foreign.clone());
+        StoredChunk { chunk, ticks, entities, data: self.data.encode(), foreign }
+    }
+
+    fn hand_over(&mut self, stored: StoredChunk, changes: &mut Changes) {
+        // Block ticks are stored with the blocks, and count down, so they outdate them at once.
+        let has_ticks = !stored.ticks.is_empty();
+        let blocks_changed = std::mem::replace(&mut self.dirty, has_ticks) || has_ticks;
+        self.had_residents = stored.has_residents();
+        changes.chunks.push((Arc::new(stored), blocks_changed));
+    }
+}

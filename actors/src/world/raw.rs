@@ -1,0 +1,37 @@
+//! Chunks and block states in the shapes that file formats need. None of this reaches users,
+//! which is why these are functions and not methods.
+
+use super::{Biome, BlockEntity, BlockError, BlockPos, BlockState, Chunk, Registry, Subchunk};
+
+/// The subchunks from the bottom up.
+pub fn subchunks(chunk: &Chunk) -> &[Subchunk] {
+    chunk.subchunks()
+}
+
+/// Replaces the subchunk that holds height `y`.
+pub fn set_subchunk(chunk: &mut Chunk, y: i32, subchunk: Subchunk) {
+    chunk.set_subchunk(y, subchunk);
+}
+
+/// The 64 biomes of the subchunk at `index`, in YZX order.
+pub fn biomes(chunk: &Chunk, index: usize) -> [Biome; 64] {
+    chunk.subchunk_biomes(index)
+}
+
+/// Sets every biome: 64 for each subchunk, from the bottom up.
+pub fn set_biomes(chunk: &mut Chunk, cells: &[Biome]) {
+    chunk.set_biome_cells(cells);
+}
+
+/// Attaches data to the block at `pos`.
+pub fn set_block_entity(chunk: &mut Chunk, pos: BlockPos, entity: BlockEntity) {
+    chunk.set_block_entity(pos, entity);
+}
+
+/// As [`Registry::block`], but what another version of Minecraft wrote is kept as it is.
+///
+/// # Errors
+/// If the text is malformed.
+pub fn stored_block(registry: &Registry, text: &str) -> Result<BlockState, BlockError> {
+    registry.stored_block(text)
+}

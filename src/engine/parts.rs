@@ -1,0 +1,98 @@
+//! Turns a builder into its parts, and opens the stores that it names.
+
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use chunkloom_actors::ports::{ChunkSource, Resumed, Store};
+use chunkloom_actors::{Config, Game, Options};
+
+use crate::store::{Base, Identity, MemoryStore, OverBase, WorldStore};
+use crate::{Dimension, Error, Generator, Registry};
+
+/// A checked builder. Nothing on disk has been touched yet.
+pub(crate) struct Parts {
+    pub(super) options: Options,
+    pub(super) game: Game,
+    pub(super) registry: Arc<Registry>,
+    pub(super) generators: Vec<(Dimension, Arc<dyn Generator>)>,
+    pub(super) folder: Option<PathBuf>,
+    pub(super) base: Option<PathBuf>,
+}
+
+/// The stores of a world, one over the other.
+pub(crate) struct Stores {
+    pub(crate) all: Arc<dyn Store>,
+    /// The world folder's own, with what it had.
+    pub(crate) world: Option<(Arc<WorldStore>, Resumed)>,
+}
+
+impl Parts {
+    /// It blocks while the stores are opened.
+    pub(super) fn into_config(self) -> Result<Config, Error> {
+        let Stores { all: store, world } = self.open_stores()?;
+        let resumed = world.map(|(_, resumed)| resumed);
+        Ok(Config {
+            options: self.options,
+            game: self.game,
+            dimensions: self.generators,
+            store,
+            resumed,
+        })
+    }
+
+    pub(crate) fn registry(&self) -> &Registry {
+        &self.registry
+    }
+
+    pub(crate) fn source<'a>(
+        &'a self,
+        store: &'a dyn Store,
+        dimension: &'a Dimension,
+    ) -> Result<ChunkSource<'a>, Error> {
+        let found = self.generators.iter().find(|(name, _)| name == dimension);
+        let (_, generator) = found.ok_or_else(|| Error::UnknownDimension(dimension.clone()))?;
+        let (seed, registry) = (self.options.seed, &*self.registry);
+        Ok(ChunkSource { store, generator: &**generator, seed, dimension, registry })
+    }
+
+    fn over(&self, store: Arc<dyn Store>, base: Option<&Path>) -> Result<Arc<dyn Store>, Error> {
+        let Some(base) = base else { return Ok(store) };
+        Ok(Arc::new(OverBase { store, base: Base::open(base, self.registry.clone())? }))
+    }
+
+    /// The world folder and the base as they are, with nothing written to either.
+    pub(crate) fn open_to_read(&self) -> Result<Arc<dyn Store>, Error> {
+        let world = self.over(Arc::new(MemoryStore::default()), self.folder.as_deref())?;
+        self.over(world, self.base.as_deref())
+    }
+
+    pub(crate) fn open_stores(&self) -> Result<Stores, Error> {
+        let unsaved = self.over(Arc::new(MemoryStore::default()), self.base.as_deref())?;
+        let Some(folder) = &self.folder else { return Ok(Stores { all: unsaved, world: None }) };
+        if let Some(base) = self.base.as_ref().filter(|base| is_inside(folder, base)) {
+            return Err(Error::World(format!(
+                "the world folder {} is in the base {}, which is never written to; choose one outside it",
+                folder.display(),
+                base.display()
+            )));
+        }
+        let (seed, over_base) = (self.options.seed, self.base.is_some());
+        let identity = Identity { seed, generators: &self.generators, over_base };
+        let overworld = self.source(&*unsaved, &Dimension::OVERWORLD)?;
+        let spawn_chunk = |pos| overworld.fetch(pos).ok().map(|fetched| fetched.stored.chunk);
+        let (world, resumed) =
+            WorldStore::open(folder, identity, self.registry.clone(), spawn_chunk)?;
+        let world = Arc::new(world);
+        Ok(Stores {
+            all: self.over(world.clone(), self.base.as_deref())?,
+            world: Some((world, resumed)),
+        })
+    }
+}
+
+/// Whether `path`, which may not exist yet, is `folder` or lies in it.
+fn is_inside(path: &Path, folder: &Path) -> bool {
+    let path = std::path::absolute(path).unwrap_or_else(|_| path.to_owned());
+    let existing = path.ancestors().find_map(|ancestor| ancestor.canonicalize().ok());
+    existing.zip(folder.canonicalize().ok()).is_some_and(|(path, folder)| path.starts_with(folder))
+}

@@ -1,0 +1,85 @@
+//! Where a world folder keeps each dimension's chunks.
+
+use std::io;
+use std::path::{Path, PathBuf};
+
+use crate::store::disk::about;
+use crate::{ChunkPos, Dimension, MAX_COORDINATE};
+
+/// How many chunks wide a region file is.
+pub(in crate::store) const FILE_WIDTH: i32 = 32;
+
+pub(in crate::store) fn region_folder(root: &Path, dimension: &Dimension) -> PathBuf {
+    let folder = match dimension.name() {
+        _ if *dimension == Dimension::OVERWORLD => root.to_owned(),
+        _ if *dimension == Dimension::NETHER => root.join("DIM-1"),
+        _ if *dimension == Dimension::END => root.join("DIM1"),
+        name => {
+            let (namespace, name) = name.split_once(':').unwrap_or(("minecraft", name));
+            root.join("dimensions").join(namespace).join(name)
+        }
+    };
+    folder.join("region")
+}
+
+pub(in crate::store) fn region_file(root: &Path, dimension: &Dimension, pos: ChunkPos) -> PathBuf {
+    let (x, z) = (pos.x.div_euclid(FILE_WIDTH), pos.z.div_euclid(FILE_WIDTH));
+    region_folder(root, dimension).join(format!("r.{x}.{z}.mca"))
+}
+
+/// Where a chunk is that is too large for its region file.
+pub(in crate::store) fn external_file(region_file: &Path, pos: ChunkPos) -> PathBuf {
+    region_file.with_file_name(format!("c.{}.{}.mcc", pos.x, pos.z))
+}
+
+/// A dimension's name as part of a file's. A colon is not allowed everywhere, and no name has `%`.
+pub(in crate::store) fn file_name_part(dimension: &Dimension) -> String {
+    dimension.name().replace(':', "%3A")
+}
+
+/// Each region file of a dimension with its north-west chunk, in order of that.
+pub(in crate::store) fn region_files(
+    root: &Path,
+    dimension: &Dimension,
+) -> io::Result<Vec<(ChunkPos, PathBuf)>> {
+    let corner = |name: &str| {
+        let (x, z) = name.strip_prefix("r.")?.strip_suffix(".mca")?.split_once('.')?;
+        let axis = |text: &str| {
+            let index = text.parse::<i32>().ok().filter(|index| index.to_string() == text)?;
+            index
+                .checked_mul(FILE_WIDTH)
+                .filter(|chunk| chunk.unsigned_abs() <= MAX_COORDINATE as u32 / 15)
+        };
+        Some(ChunkPos::new(axis(x)?, axis(z)?))
+    };
+    let folder = region_folder(root, dimension);
+    let names = names_in(&folder)?.into_iter();
+    let mut files: Vec<_> =
+        names.filter_map(|name| Some((corner(&name)?, folder.join(name)))).collect();
+    files.sort_unstable();
+    Ok(files)
+}
+
+/// The dimensions that have a folder of region files.
+pub(in crate::store) fn dimensions(root: &Path) -> io::Result<Vec<Dimension>> {
+    let mut found = vec![Dimension::OVERWORLD, Dimension::NETHER, Dimension::END];
+    for namespace in names_in(&root.join("dimensions"))? {
+        let names = names_in(&root.join("dimensions").join(&namespace))?;
+        found.extend(names.iter().filter_map(|name| format!("{namespace}:{name}").parse().ok()));
+    }
+    found.sort_unstable();
+    found.dedup();
+    found.retain(|dimension| region_folder(root, dimension).is_dir());
+    Ok(found)
+}
+
+/// Empty if `folder` is not there, or is no folder.
+pub(in crate::store) fn names_in(folder: &Path) -> io::Result<Vec<String>> {
+    if !folder.is_dir() {
+        return Ok(Vec::new());
+    }
+    let names = std::fs::read_dir(folder).map_err(about(folder))?;
+    names
+        .map(|entry| Ok(entry.map_err(about(folder))?.file_name().to_string_lossy().into_owned()))
+        .collect()
+}

@@ -1,0 +1,96 @@
+//! Anvil, the format of Minecraft Java's worlds.
+
+mod compression;
+mod decode;
+mod encode;
+pub(super) mod layout;
+pub(super) mod region_file;
+#[cfg(test)]
+mod tests;
+pub(super) mod versions;
+
+use std::collections::BTreeMap;
+use std::io;
+use std::path::{Path, PathBuf};
+
+use chunkloom_actors::ports::StoredChunk;
+
+pub(super) use self::compression::gunzip;
+use self::decode::Decoded;
+pub(crate) use self::encode::EncodedChunk;
+use self::region_file::{RegionFile, Slot};
+use super::nbt::Compound;
+use crate::{BlockState, ChunkPos, Dimension, Registry};
+
+/// The most that a chunk may take once it is inflated.
+const MAX_CHUNK_BYTES: usize = 32 << 20;
+
+/// What a chunk from elsewhere has that the engine does not use, and must write back.
+#[derive(Debug, Default, PartialEq)]
+struct Foreign {
+    data_version: i32,
+    /// As it was spelled: `full` or `minecraft:full`.
+    status: String,
+    tags: Compound,
+    /// By section's Y. A section outside the dimension's height is here whole.
+    section_tags: BTreeMap<i32, Compound>,
+    /// The states that another version spells with fewer properties than 1.21.1 does.
+    spellings: Vec<(BlockState, String)>,
+}
+
+/// What a world folder has at a chunk's place.
+pub(super) enum Found {
+    Absent,
+    /// Minecraft has begun it, and not finished.
+    Unfinished,
+    Finished(Box<StoredChunk>),
+    /// From before 1.18, with this DataVersion.
+    TooOld(i32),
+    Damaged(Damage),
+}
+
+pub(super) struct Damage {
+    pub(super) file: PathBuf,
+    pub(super) pos: ChunkPos,
+    pub(super) reason: String,
+    /// All that could be read of it.
+    pub(super) bytes: Vec<u8>,
+}
+
+impl std::fmt::Display for Damage {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        write!(f, "chunk {} in {} is damaged: {}", self.pos, self.file.display(), self.reason)
+    }
+}
+
+/// The bytes at a chunk's place, which are read apart from being decoded so that a lock can be short.
+pub(super) fn read_slot(root: &Path, dimension: &Dimension, pos: ChunkPos) -> io::Result<Slot> {
+    match RegionFile::open(layout::region_file(root, dimension, pos))? {
+        Some(file) => file.read(pos),
+        None => Ok(Slot::Absent),
+    }
+}
+
+pub(super) fn interpret(
+    slot: Slot,
+    dimension: &Dimension,
+    pos: ChunkPos,
+    registry: &Registry,
+) -> Found {
+    let (file, bytes, payload) = match slot {
+        Slot::Absent => return Found::Absent,
+        Slot::Present { file, bytes, payload } => (file, bytes, payload),
+    };
+    let nbt = payload.and_then(|(kind, range)| compression::inflate(kind, &bytes[range]));
+    match nbt.and_then(|nbt| decode::decode(&nbt, pos, dimension.height(), registry)) {
+        Ok(Decoded::Finished(stored)) => Found::Finished(stored),
+        Ok(Decoded::Unfinished) => Found::Unfinished,
+        Ok(Decoded::TooOld(data_version)) => Found::TooOld(data_version),
+        Err(reason) => Found::Damaged(Damage { file, pos, reason, bytes }),
+    }
+}
+
+/// How many bits Anvil gives an index into a palette of `length`.
+fn index_bits(length: usize, at_least: u32) -> u32 {
+    length.next_power_of_two().trailing_zeros().max(at_least)
+}

@@ -1,0 +1,323 @@
+//! Minecraft's NBT format. The reader is our own because it must bound depth and memory before
+//! it allocates, which the serde crates for NBT do not.
+
+use std::collections::BTreeMap;
+
+use chunkloom_actors::world::MAX_TAG_DEPTH;
+
+use crate::Tag;
+
+/// A tag can be one byte in a file and some hundred in memory, so their number is limited too.
+const MAX_TAGS: usize = 1 << 20;
+
+pub(super) type Compound = BTreeMap<String, Tag>;
+
+const END: u8 = 0;
+const STRING: u8 = 8;
+const LIST: u8 = 9;
+const COMPOUND: u8 = 10;
+const LONG_ARRAY: u8 = 12;
+
+/// Reads a document whose root is a compound.
+pub(super) fn read(bytes: &[u8]) -> Result<Compound, String> {
+    let mut reader = Reader { bytes, tags_left: MAX_TAGS };
+    if reader.array::<1>()? != [COMPOUND] {
+        return Err("it is not NBT".to_owned());
+    }
+    reader.string()?;
+    reader.compound(1)
+}
+
+struct Reader<'a> {
+    bytes: &'a [u8],
+    tags_left: usize,
+}
+
+impl<'a> Reader<'a> {
+    fn take(&mut self, length: usize) -> Result<&'a [u8], String> {
+        self.bytes.split_off(..length).ok_or_else(|| "its NBT is cut short".to_owned())
+    }
+
+    fn array<const N: usize>(&mut self) -> Result<[u8; N], String> {
+        Ok(self.take(N)?.as_chunks().0[0])
+    }
+
+    fn length(&mut self) -> Result<usize, String> {
+        let length = i32::from_be_bytes(self.array()?);
+        usize::try_from(length).map_err(|_| "its NBT has a negative length".to_owned())
+    }
+
+    fn numbers<const N: usize, T>(&mut self, from: fn([u8; N]) -> T) -> Result<Vec<T>, String> {
+        let length = self.length()?.saturating_mul(N);
+        Ok(self.take(length)?.as_chunks().0.iter().map(|bytes| from(*bytes)).collect())
+    }
+
+    fn string(&mut self) -> Result<String, String> {
+        let length = u16::from_be_bytes(self.array()?);
+        let text = cesu8::from_java_cesu8(self.take(length.into())?);
+        text.map(Into::into).map_err(|_| "its NBT has a text that is not UTF-8".to_owned())
+    }
+
+    fn compound(&mut self, depth: usize) -> Result<Compound, String> {
+        let mut fields = Compound::new();
+        loop {
+            let [kind] = self.array()?;
+            if kind == END {
+                return Ok(fields);
+            }
+            fields.insert(self.string()?, self.tag(kind, depth)?);
+        }
+    }
+
+    fn list(&mut self, depth: usize) -> Result<Vec<Tag>, String> {
+        let ([kind], length) = (self.array()?, self.length()?);
+        let mut items = Vec::new();
+        for _ in 0..length {
+            items.push(self.tag(kind, depth)?);
+        }
+        Ok(items)
+    }
+
+    /// `depth` is how many lists and compounds it lies in.
+    fn tag(&mut self, kind: u8, depth: usize) -> Result<Tag, String> {
+        let left = self.tags_left.checked_sub(1);
+        self.tags_left = left.ok_or_else(|| format!("its NBT has more than {MAX_TAGS} tags"))?;
+        match kind {
+            LIST | COMPOUND if depth >= MAX_TAG_DEPTH => {
+                Err(format!("its NBT nests deeper than the limit of {MAX_TAG_DEPTH}"))
+            }
+            LIST => self.list(depth + 1).map(Tag::List),
+            COMPOUND => self.compound(depth + 1).map(Tag::Compound),
+            _ => self.leaf(kind),
+        }
+    }
+
+    // Apart from `tag`, so that its locals do not add to the stack of each level.
+    #[inline(never)]
+    fn leaf(&mut self, kind: u8) -> Result<Tag, String> {
+        Ok(match kind {
+            1 => Tag::Byte(i8::from_be_bytes(self.array()?)),
+            2 => Tag::Short(i16::from_be_bytes(self.array()?)),
+            3 => Tag::Int(i32::from_be_bytes(self.array()?)),
+            4 => Tag::Long(i64::from_be_bytes(self.array()?)),
+            5 => Tag::Float(f32::from_be_bytes(self.array()?)),
+            6 => Tag::Double(f64::from_be_bytes(self.array()?)),
+            7 => Tag::ByteArray(self.numbers(i8::from_be_bytes)?),
+            STRING => Tag::String(self.string()?),
+            11 => Tag::IntArray(self.numbers(i32::from_be_bytes)?),
+            LONG_ARRAY => Tag::LongArray(self.numbers(i64::from_be_bytes)?),
+            _ => return Err(format!("its NBT has a tag of the unknown type {kind}")),
+        })
+    }
+}
+
+fn kind_of(tag: &Tag) -> u8 {
+    match tag {
+        Tag::Byte(_) => 1,
+        Tag::Short(_) => 2,
+        Tag::Int(_) => 3,
+        Tag::Long(_) => 4,
+        Tag::Float(_) => 5,
+        Tag::Double(_) => 6,
+        Tag::ByteArray(_) => 7,
+        Tag::String(_) => STRING,
+        Tag::List(_) => LIST,
+        Tag::Compound(_) => COMPOUND,
+        Tag::IntArray(_) => 11,
+        Tag::LongArray(_) => LONG_ARRAY,
+    }
+}
+
+/// Writes the fields of a compound straight to bytes. What it is given must fit NBT's limits.
+pub(super) struct Writer(Vec<u8>);
+
+impl Writer {
+    /// A whole document, whose root's fields `fill` writes.
+    pub(super) fn document(fill: impl FnOnce(&mut Self)) -> Vec<u8> {
+        let mut writer = Self(Vec::with_capacity(32 << 10));
+        writer.compound("", fill);
+        writer.0
+    }
+
+    pub(super) fn field(&mut self, name: &str, tag: &Tag) {
+        self.head(kind_of(tag), name);
+        self.body(tag);
+    }
+
+    pub(super) fn fields<'a>(&mut self, fields: impl IntoIterator<Item = (&'a String, &'a Tag)>) {
+        fields.into_iter().for_each(|(name, tag)| self.field(name, tag));
+    }
+
+    pub(super) fn int(&mut self, name: &str, value: i32) {
+        self.field(name, &Tag::Int(value));
+    }
+
+    pub(super) fn string(&mut self, name: &str, value: &str) {
+        self.head(STRING, name);
+        self.text(value);
+    }
+
+    pub(super) fn strings(&mut self, name: &str, values: impl ExactSizeIterator<Item: AsRef<str>>) {
+        self.head(LIST, name);
+        self.0.push(STRING);
+        self.length(values.len());
+        values.for_each(|value| self.text(value.as_ref()));
+    }
+
+    pub(super) fn longs(&mut self, name: &str, values: impl ExactSizeIterator<Item = u64>) {
+        self.head(LONG_ARRAY, name);
+        self.length(values.len());
+        values.for_each(|value| self.0.extend(value.to_be_bytes()));
+    }
+
+    pub(super) fn compound(&mut self, name: &str, fill: impl FnOnce(&mut Self)) {
+        self.head(COMPOUND, name);
+        fill(self);
+        self.0.push(END);
+    }
+
+    /// A list with a compound for each of `items`.
+    pub(super) fn compounds<T>(
+        &mut self,
+        name: &str,
+        items: impl IntoIterator<Item = T, IntoIter: ExactSizeIterator>,
+        mut fill: impl FnMut(&mut Self, T),
+    ) {
+        let items = items.into_iter();
+        self.head(LIST, name);
+        self.0.push(if items.len() == 0 { END } else { COMPOUND });
+        self.length(items.len());
+        for item in items {
+            fill(self, item);
+            self.0.push(END);
+        }
+    }
+
+    fn head(&mut self, kind: u8, name: &str) {
+        self.0.push(kind);
+        self.text(name);
+    }
+
+    fn text(&mut self, text: &str) {
+        let bytes = cesu8::to_java_cesu8(text);
+        self.0.extend((bytes.len() as u16).to_be_bytes());
+        self.0.extend_from_slice(&bytes);
+    }
+
+    fn length(&mut self, length: usize) {
+        self.0.extend((length as u32).to_be_bytes());
+    }
+
+    fn numbers<const N: usize, T: Copy>(&mut self, values: &[T], to: fn(T) -> [u8; N]) {
+        self.length(values.len());
+        self.0.extend(values.iter().flat_map(|value| to(*value)));
+    }
+
+    fn body(&mut self, tag: &Tag) {
+        match tag {
+            Tag::Byte(value) => self.0.extend(value.to_be_bytes()),
+            Tag::Short(value) => self.0.extend(value.to_be_bytes()),
+            Tag::Int(value) => self.0.extend(value.to_be_bytes()),
+            Tag::Long(value) => self.0.extend(value.to_be_bytes()),
+            Tag::Float(value) => self.0.extend(value.to_be_bytes()),
+            Tag::Double(value) => self.0.extend(value.to_be_bytes()),
+            Tag::String(value) => self.text(value),
+            Tag::ByteArray(values) => self.numbers(values, i8::to_be_bytes),
+            Tag::IntArray(values) => self.numbers(values, i32::to_be_bytes),
+            Tag::LongArray(values) => self.numbers(values, i64::to_be_bytes),
+            Tag::List(items) => {
+                self.0.push(items.first().map_or(END, kind_of));
+                self.length(items.len());
+                items.iter().for_each(|item| self.body(item));
+            }
+            Tag::Compound(fields) => {
+                self.fields(fields);
+                self.0.push(END);
+            }
+        }
+    }
+}
+
+/// Takes typed fields out of a compound, so that what is left is what nobody knew.
+pub(super) trait Fields {
+    fn take_number(&mut self, name: &str) -> Option<i64>;
+    fn take_string(&mut self, name: &str) -> Option<String>;
+    fn take_list(&mut self, name: &str) -> Vec<Tag>;
+    fn take_compound(&mut self, name: &str) -> Option<Compound>;
+
+    /// The compounds of a list.
+    fn take_compounds(&mut self, name: &str) -> impl Iterator<Item = Compound> + use<Self> {
+        self.take_list(name).into_iter().filter_map(|item| match item {
+            Tag::Compound(fields) => Some(fields),
+            _ => None,
+        })
+    }
+}
+
+impl Fields for Compound {
+    fn take_number(&mut self, name: &str) -> Option<i64> {
+        match self.remove(name)? {
+            Tag::Byte(value) => Some(value.into()),
+            Tag::Short(value) => Some(value.into()),
+            Tag::Int(value) => Some(value.into()),
+            Tag::Long(value) => Some(value),
+            _ => None,
+        }
+    }
+
+    fn take_string(&mut self, name: &str) -> Option<String> {
+        if let Tag::String(text) = self.remove(name)? { Some(text) } else { None }
+    }
+
+    fn take_list(&mut self, name: &str) -> Vec<Tag> {
+        if let Some(Tag::List(items)) = self.remove(name) { items } else { Vec::new() }
+    }
+
+    fn take_compound(&mut self, name: &str) -> Option<Compound> {
+        if let Tag::Compound(fields) = self.remove(name)? { Some(fields) } else { None }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn nested(depth: usize) -> Vec<u8> {
+        let mut bytes = [COMPOUND, 0, 0].repeat(depth);
+        bytes.resize(depth * 4, END);
+        bytes
+    }
+
+    #[test]
+    fn every_type_survives_a_round_trip() {
+        let tags = [
+            Tag::Byte(-1),
+            Tag::Short(-2),
+            Tag::Int(-3),
+            Tag::Long(-4),
+            Tag::Float(0.5),
+            Tag::Double(-0.25),
+            Tag::String("a\0ö😀".to_owned()),
+            Tag::ByteArray(vec![1, -1]),
+            Tag::IntArray(vec![i32::MIN]),
+            Tag::LongArray(vec![i64::MAX, 0]),
+            Tag::List(vec![Tag::List(Vec::new()), Tag::List(vec![Tag::Int(1)])]),
+            Tag::Compound(Compound::new()),
+        ];
+        let fields: Compound =
+            tags.into_iter().map(|tag| (format!("{}", kind_of(&tag)), tag)).collect();
+        assert_eq!(read(&Writer::document(|root| root.fields(&fields))), Ok(fields));
+    }
+
+    #[test]
+    fn limits_are_errors_and_not_allocations() {
+        assert!(read(&nested(512)).is_ok());
+        assert!(read(&nested(513)).unwrap_err().contains("512"));
+        let with = |body: &[u8]| read(&[&[COMPOUND, 0, 0], body].concat()).unwrap_err();
+        assert!(with(&[LONG_ARRAY, 0, 0, 0x7f, 0xff, 0xff, 0xff]).contains("cut short"));
+        assert!(with(&[LIST, 0, 0, END, 0x7f, 0xff, 0xff, 0xff]).contains("unknown type"));
+        let many =
+            [&[LIST, 0, 0, COMPOUND, 0x7f, 0xff, 0xff, 0xff][..], &vec![END; 2 << 20]].concat();
+        assert!(with(&many).contains("tags"));
+    }
+}

@@ -1,0 +1,217 @@
+//! `chunkloom.redb`: all that has no form in Anvil, and the journal that ties a save together.
+
+use std::path::Path;
+use std::sync::Arc;
+
+use chunkloom_actors::ports::{
+    ChunkSave, SaveBatch, SavedTime, StoreError, StoredEntity, StoredPlayer,
+};
+use chunkloom_actors::world::EncodedData;
+use parking_lot::Mutex;
+use redb::{
+    ReadableDatabase, ReadableTable, ReadableTableMetadata, Table, TableDefinition,
+    WriteTransaction,
+};
+use serde::de::DeserializeOwned;
+
+use super::backend::{Shadowed, Writable};
+use super::journal::Journal;
+use crate::store::disk::{Disk, open_if_there, temporary};
+use crate::{ChunkPos, Dimension, EntityId};
+
+pub(in crate::store) const FILE: &str = "chunkloom.redb";
+const CACHE_BYTES: usize = 16 << 20;
+
+/// A dimension's name, and a chunk's x and z.
+type Place<'a> = (&'a str, i32, i32);
+type Resident<'a> = (&'a str, i32, i32, u128);
+
+/// Values are MessagePack, with field names.
+const META: TableDefinition<&str, &[u8]> = TableDefinition::new("meta");
+const PLAYERS: TableDefinition<&str, &[u8]> = TableDefinition::new("players");
+const CHUNK_DATA: TableDefinition<Place<'_>, &[u8]> = TableDefinition::new("chunk_data");
+const ENTITIES: TableDefinition<Resident<'_>, &[u8]> = TableDefinition::new("entities");
+/// The one chunk that each entity is kept in, so that none is kept twice.
+const HOMES: TableDefinition<u128, Place<'_>> = TableDefinition::new("homes");
+/// The entities whose chunk was last saved without them. They are alive elsewhere, so they are
+/// not loaded with it; after a crash they are all that is left, and they go back to it.
+const STRAYS: TableDefinition<u128, ()> = TableDefinition::new("strays");
+
+pub(in crate::store) struct Database(redb::Database);
+
+fn options() -> redb::Builder {
+    let mut builder = redb::Builder::new();
+    builder.set_cache_size(CACHE_BYTES).set_check_integrity_on_open(true);
+    builder
+}
+
+fn decode<T: DeserializeOwned>(bytes: &[u8]) -> Result<T, StoreError> {
+    rmp_serde::from_slice(bytes)
+        .map_err(|error| format!("a record of {FILE} is damaged: {error}").into())
+}
+
+fn residents_of<'a>((name, x, z): Place<'a>) -> std::ops::RangeInclusive<Resident<'a>> {
+    (name, x, z, 0)..=(name, x, z, u128::MAX)
+}
+
+impl Database {
+    pub(super) fn open(disk: &Arc<Disk>, root: &Path) -> Result<Self, StoreError> {
+        let path = root.join(FILE);
+        let attach = |path: &Path| -> Result<_, StoreError> {
+            let (disk, file) = (disk.clone(), Mutex::new(disk.open(path)?));
+            Ok(options().create_with_backend(Writable { disk, path: path.to_owned(), file })?)
+        };
+        // A crash while redb sets a file up would leave one that it refuses.
+        if !path.exists() {
+            disk.remove(&temporary(&path))?;
+            let new = Self(attach(&temporary(&path))?);
+            new.write(|transaction| {
+                (transaction.open_table(META)?, transaction.open_table(PLAYERS)?);
+                Tables::open(transaction).map(drop)
+            })?;
+            new.0.close()?;
+            disk.rename(&temporary(&path), &path)?;
+        }
+        Ok(Self(attach(&path)?))
+    }
+
+    /// `None` if there is no database. The file is verified, and never written.
+    pub(in crate::store) fn open_to_read(root: &Path) -> Result<Option<Self>, StoreError> {
+        let Some(file) = open_if_there(&root.join(FILE))? else { return Ok(None) };
+        Ok(Some(Self(options().create_with_backend(Shadowed::new(file)?)?)))
+    }
+
+    fn write(
+        &self,
+        change: impl FnOnce(&WriteTransaction) -> Result<(), StoreError>,
+    ) -> Result<(), StoreError> {
+        let transaction = self.0.begin_write()?;
+        change(&transaction)?;
+        Ok(transaction.commit()?)
+    }
+
+    fn meta<T: DeserializeOwned + Default>(&self, key: &str) -> Result<T, StoreError> {
+        let table = self.0.begin_read()?.open_table(META)?;
+        table.get(key)?.map_or_else(|| Ok(T::default()), |bytes| decode(bytes.value()))
+    }
+
+    pub(in crate::store) fn time(&self) -> Result<SavedTime, StoreError> {
+        self.meta("time")
+    }
+
+    pub(super) fn journal(&self) -> Result<Journal, StoreError> {
+        self.meta("journal")
+    }
+
+    pub(in crate::store) fn players(&self) -> Result<Vec<StoredPlayer>, StoreError> {
+        let table = self.0.begin_read()?.open_table(PLAYERS)?;
+        table.iter()?.map(|entry| decode(entry?.1.value())).collect()
+    }
+
+    pub(in crate::store) fn entity_count(&self) -> Result<u64, StoreError> {
+        Ok(self.0.begin_read()?.open_table(ENTITIES)?.len()?)
+    }
+
+    pub(super) fn has_entity(&self, id: EntityId) -> Result<bool, StoreError> {
+        Ok(self.0.begin_read()?.open_table(HOMES)?.get(id.as_u128())?.is_some())
+    }
+
+    /// `None` if a chunk has neither entities nor data.
+    pub(super) fn residents(
+        &self,
+        dimension: &Dimension,
+        pos: ChunkPos,
+    ) -> Result<Option<(Vec<StoredEntity>, EncodedData)>, StoreError> {
+        let (transaction, place) = (self.0.begin_read()?, (dimension.name(), pos.x, pos.z));
+        let mut entities = Vec::new();
+        for entry in transaction.open_table(ENTITIES)?.range(residents_of(place))? {
+            let (key, record) = entry?;
+            if transaction.open_table(STRAYS)?.get(key.value().3)?.is_none() {
+                entities.push(decode(record.value())?);
+            }
+        }
+        let table = transaction.open_table(CHUNK_DATA)?;
+        let data = table.get(place)?.map(|bytes| decode(bytes.value())).transpose()?;
+        Ok((data.is_some() || !entities.is_empty()).then(|| (entities, data.unwrap_or_default())))
+    }
+
+    /// The moment at which a save happens: before it nothing has, and after it all has.
+    pub(super) fn commit(&self, batch: &SaveBatch, journal: &Journal) -> Result<(), StoreError> {
+        self.write(|transaction| {
+            let mut tables = Tables::open(transaction)?;
+            batch.chunks.iter().try_for_each(|chunk| tables.save_residents(chunk))?;
+            batch.despawned.iter().try_for_each(|id| tables.forget(id.as_u128()))?;
+            let mut players = transaction.open_table(PLAYERS)?;
+            for player in &batch.players {
+                players.insert(&*player.name, &rmp_serde::to_vec_named(player)?[..])?;
+            }
+            let mut meta = transaction.open_table(META)?;
+            meta.insert("journal", &rmp_serde::to_vec_named(journal)?[..])?;
+            if let Some(time) = &batch.time {
+                meta.insert("time", &rmp_serde::to_vec_named(time)?[..])?;
+            }
+            Ok(())
+        })
+    }
+
+    /// Drops the journal, which has been carried out, and sends the strays home.
+    pub(super) fn settle(&self) -> Result<(), StoreError> {
+        self.write(|transaction| {
+            transaction.open_table(META)?.remove("journal")?;
+            Ok(transaction.open_table(STRAYS)?.retain(|_, ()| false)?)
+        })
+    }
+
+    pub(super) fn close(self) -> Result<(), StoreError> {
+        Ok(self.0.close()?)
+    }
+}
+
+struct Tables<'t> {
+    data: Table<'t, Place<'static>, &'static [u8]>,
+    entities: Table<'t, Resident<'static>, &'static [u8]>,
+    homes: Table<'t, u128, Place<'static>>,
+    strays: Table<'t, u128, ()>,
+}
+
+impl<'t> Tables<'t> {
+    fn open(transaction: &'t WriteTransaction) -> Result<Self, StoreError> {
+        Ok(Self {
+            data: transaction.open_table(CHUNK_DATA)?,
+            entities: transaction.open_table(ENTITIES)?,
+            homes: transaction.open_table(HOMES)?,
+            strays: transaction.open_table(STRAYS)?,
+        })
+    }
+
+    fn save_residents(
+        &mut self,
+        ChunkSave { dimension, stored, .. }: &ChunkSave,
+    ) -> Result<(), StoreError> {
+        let (name, ChunkPos { x, z }) = (dimension.name(), stored.chunk.pos());
+        for entry in self.entities.range(residents_of((name, x, z)))? {
+            self.strays.insert(entry?.0.value().3, ())?;
+        }
+        for entity in &stored.entities {
+            let id = entity.id.as_u128();
+            self.forget(id)?;
+            self.entities.insert((name, x, z, id), &rmp_serde::to_vec_named(entity)?[..])?;
+            self.homes.insert(id, (name, x, z))?;
+        }
+        if stored.data.is_empty() {
+            self.data.remove((name, x, z))?;
+        } else {
+            self.data.insert((name, x, z), &rmp_serde::to_vec_named(&stored.data)?[..])?;
+        }
+        Ok(())
+    }
+
+    fn forget(&mut self, id: u128) -> Result<(), StoreError> {
+        if let Some(home) = self.homes.remove(id)? {
+            let (name, x, z) = home.value();
+            self.entities.remove((name, x, z, id))?;
+        }
+        self.strays.remove(id)?;
+        Ok(())
+    }
+}

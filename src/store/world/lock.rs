@@ -1,0 +1,36 @@
+//! Keeps a second process out of a world. The system lets go of the lock when a process dies.
+
+use std::fs::{File, TryLockError};
+use std::path::Path;
+
+use crate::Error;
+use crate::store::disk::{Disk, open_if_there};
+
+pub(in crate::store) const FILE: &str = "chunkloom.lock";
+
+pub(super) fn for_writing(disk: &Disk, root: &Path) -> Result<File, Error> {
+    let file = disk.open(&root.join(FILE)).map_err(super::cannot_open)?;
+    file.try_lock().map_err(|error| refusal(root, error))?;
+    Ok(file)
+}
+
+/// Readers may share a world, and they make no lock file where there is none.
+pub(in crate::store) fn for_reading(root: &Path) -> Result<Option<File>, Error> {
+    let Some(file) = open_if_there(&root.join(FILE)).map_err(super::cannot_open)? else {
+        return Ok(None);
+    };
+    file.try_lock_shared().map_err(|error| refusal(root, error))?;
+    Ok(Some(file))
+}
+
+fn refusal(root: &Path, error: TryLockError) -> Error {
+    Error::World(match error {
+        TryLockError::WouldBlock => {
+            format!(
+                "{} is locked: it is in use by another process or engine; stop that first",
+                root.display()
+            )
+        }
+        TryLockError::Error(error) => format!("cannot lock {}: {error}", root.display()),
+    })
+}

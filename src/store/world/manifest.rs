@@ -1,0 +1,118 @@
+//! `chunkloom.json`: what makes a folder a world of ours, and which world.
+
+use std::collections::BTreeMap;
+use std::io;
+use std::path::Path;
+
+use serde::{Deserialize, Serialize};
+
+use crate::store::disk::{Disk, open_if_there, read_at};
+use crate::{Dimension, Error, Generator};
+
+pub(super) const FILE: &str = "chunkloom.json";
+/// The version of all that a world folder holds beyond Anvil.
+const FORMAT: u64 = 1;
+const MAX_BYTES: usize = 16 << 20;
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub(in crate::store) struct Manifest {
+    pub(in crate::store) format: u64,
+    pub(in crate::store) seed: i64,
+    /// Whether it has been run over a base, without which it has holes.
+    pub(in crate::store) over_base: bool,
+    /// The overworld, and each dimension of which something has been saved.
+    pub(in crate::store) dimensions: BTreeMap<Dimension, GeneratorRecord>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub(in crate::store) struct GeneratorRecord {
+    pub(in crate::store) generator: String,
+    pub(in crate::store) settings: String,
+    /// The newest version that has made chunks here.
+    pub(in crate::store) version: u32,
+}
+
+impl GeneratorRecord {
+    pub(super) fn of(generator: &dyn Generator) -> Self {
+        let (settings, version) = (generator.settings(), generator.version());
+        Self { generator: generator.name().to_owned(), settings, version }
+    }
+}
+
+impl Manifest {
+    pub(super) fn new(seed: i64) -> Self {
+        Self { format: FORMAT, seed, over_base: false, dimensions: BTreeMap::new() }
+    }
+
+    /// `None` if the folder is not a world of ours.
+    pub(in crate::store) fn read(root: &Path) -> Result<Option<Self>, Error> {
+        #[derive(Deserialize)]
+        struct AnyFormat {
+            format: u64,
+        }
+        let path = root.join(FILE);
+        let Some(file) = open_if_there(&path).map_err(super::cannot_open)? else { return Ok(None) };
+        let bytes = read_at(&file, 0, MAX_BYTES).map_err(super::cannot_open)?;
+        let damaged = |error| Error::Fault(format!("{} is damaged: {error}", path.display()));
+        let AnyFormat { format } = serde_json::from_slice(&bytes).map_err(damaged)?;
+        if format > FORMAT {
+            return Err(Error::World(format!(
+                "{} has world format {format}, and this chunkloom reads up to format {FORMAT}; \
+                 use a newer chunkloom",
+                root.display()
+            )));
+        }
+        serde_json::from_slice(&bytes).map(Some).map_err(damaged)
+    }
+
+    pub(super) fn write(&self, disk: &Disk, root: &Path) -> io::Result<()> {
+        disk.replace(&root.join(FILE), |out| {
+            serde_json::to_writer_pretty(&mut *out, self)?;
+            writeln!(out)
+        })
+    }
+
+    /// Refuses a seed or a generator that would put a seam into this world.
+    pub(super) fn check(
+        &self,
+        root: &Path,
+        seed: i64,
+        generators: &BTreeMap<Dimension, GeneratorRecord>,
+    ) -> Result<(), Error> {
+        let refuse = |what: String, stored: String, given: String| {
+            Err(Error::World(format!(
+                "{} was made with {what} {stored}, not {given}; use that, or another folder",
+                root.display()
+            )))
+        };
+        if self.seed != seed {
+            return refuse("the seed".to_owned(), self.seed.to_string(), seed.to_string());
+        }
+        for (dimension, stored) in &self.dimensions {
+            let Some(given) = generators.get(dimension) else { continue };
+            for (what, stored, given) in [
+                ("generator", &stored.generator, &given.generator),
+                ("generator settings", &stored.settings, &given.settings),
+            ] {
+                if stored != given {
+                    return refuse(
+                        format!("the {dimension}'s {what}"),
+                        format!("{stored:?}"),
+                        format!("{given:?}"),
+                    );
+                }
+            }
+        }
+        Ok(())
+    }
+
+    /// Notes that `generator` makes chunks of `dimension`. False if that was known.
+    pub(super) fn record(&mut self, dimension: &Dimension, generator: &GeneratorRecord) -> bool {
+        let is_news =
+            self.dimensions.get(dimension).is_none_or(|it| it.version < generator.version);
+        if is_news {
+            self.dimensions.insert(dimension.clone(), generator.clone());
+        }
+        is_news
+    }
+}

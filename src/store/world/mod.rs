@@ -1,0 +1,185 @@
+//! A world folder of our own: Anvil files and a database, which are saved together.
+
+mod backend;
+pub(super) mod database;
+mod journal;
+pub(super) mod level;
+pub(super) mod lock;
+pub(super) mod manifest;
+mod open;
+mod progress;
+#[cfg(test)]
+mod tests;
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::fs::File;
+use std::path::PathBuf;
+use std::sync::Arc;
+use std::time::{Duration, Instant};
+
+use chunkloom_actors::DistanceGraph;
+use chunkloom_actors::ports::{Lookup, SaveBatch, Store, StoreError, StoredChunk};
+use chunkloom_actors::world::hash;
+use parking_lot::{MappedRwLockReadGuard, Mutex, RwLock, RwLockReadGuard};
+
+use self::database::Database;
+use self::journal::Journal;
+use self::manifest::{GeneratorRecord, Manifest};
+pub(crate) use self::open::Identity;
+use self::progress::Progress;
+use super::anvil::{self, Damage, EncodedChunk, Found, layout, versions};
+use super::disk::Disk;
+use crate::{ChunkPos, Dimension, EntityId, Error, Registry};
+
+/// The lists of chunks are rewritten whole, so they may take this share of the time at most.
+const LISTING_TIME_SHARE: u32 = 20;
+const LEAST_LISTING_PERIOD: Duration = Duration::from_millis(500);
+
+pub(crate) struct WorldStore {
+    root: PathBuf,
+    disk: Arc<Disk>,
+    registry: Arc<Registry>,
+    generators: BTreeMap<Dimension, GeneratorRecord>,
+    /// With the world's lock. `None` once the world is closed.
+    database: RwLock<Option<(Database, File)>>,
+    /// Held while a chunk's bytes are read.
+    readers: RwLock<()>,
+    progress: Mutex<BTreeMap<Dimension, Progress>>,
+    writer: Mutex<Writer>,
+}
+
+struct Writer {
+    manifest: Manifest,
+    next_listing: Instant,
+    /// A save that fails may leave a journal that only opening the world again can carry out.
+    broken: bool,
+}
+
+fn cannot_open(error: impl std::fmt::Display) -> Error {
+    Error::World(format!("cannot open the world: {error}"))
+}
+
+impl WorldStore {
+    fn database(&self) -> Result<MappedRwLockReadGuard<'_, Database>, StoreError> {
+        let open = RwLockReadGuard::try_map(self.database.read(), |it| it.as_ref().map(|it| &it.0));
+        open.map_err(|_| "the world is closed".into())
+    }
+
+    /// A copy of the set of chunks that the region files of `dimension` hold.
+    pub(crate) fn stored_chunks(&self, dimension: &Dimension) -> DistanceGraph {
+        self.progress.lock().get(dimension).map(|it| it.graph.clone()).unwrap_or_default()
+    }
+
+    /// How often it has synced a file or a folder.
+    pub(crate) fn syncs(&self) -> u64 {
+        self.disk.syncs()
+    }
+
+    /// Saves `chunks`, and all of `batch` but its blocks, as one step.
+    pub(crate) fn commit(
+        &self,
+        chunks: &[EncodedChunk],
+        batch: &SaveBatch,
+    ) -> Result<(), StoreError> {
+        let mut writer = self.writer.lock();
+        if std::mem::replace(&mut writer.broken, true) {
+            return Err("an earlier save has failed".into());
+        }
+        let of_batch = batch.chunks.iter().map(|chunk| &chunk.dimension);
+        let dimensions: BTreeSet<_> =
+            chunks.iter().map(|chunk| &chunk.dimension).chain(of_batch).collect();
+        let mut is_news = false;
+        for (dimension, generator) in self.generators.iter().filter(|it| dimensions.contains(it.0))
+        {
+            is_news |= writer.manifest.record(dimension, generator);
+        }
+        if is_news {
+            writer.manifest.write(&self.disk, &self.root)?;
+        }
+        let journal = Journal::stage(&self.disk, &self.root, chunks)?;
+        self.database()?.commit(batch, &journal)?;
+        journal.publish(&self.disk, &self.root, &self.readers)?;
+        let mut progress = self.progress.lock();
+        for chunk in chunks {
+            progress.entry(chunk.dimension.clone()).and_modify(|it| it.graph.insert(chunk.pos));
+        }
+        drop(progress);
+        if batch.checkpoint || Instant::now() >= writer.next_listing {
+            let began = Instant::now();
+            self.write_lists()?;
+            writer.next_listing =
+                began + LEAST_LISTING_PERIOD.max(began.elapsed() * LISTING_TIME_SHARE);
+        }
+        if let Some(time) = batch.time.filter(|_| batch.checkpoint) {
+            level::update(&self.disk, &self.root, time)?;
+        }
+        writer.broken = false;
+        Ok(())
+    }
+
+    fn write_lists(&self) -> std::io::Result<()> {
+        let updates: Vec<_> =
+            self.progress.lock().values_mut().filter_map(Progress::take_update).collect();
+        updates.iter().try_for_each(|(path, graph)| progress::write(&self.disk, path, graph))
+    }
+
+    /// Copies a damaged chunk's bytes to where no save will touch them, and says so.
+    fn set_aside(&self, dimension: &Dimension, damage: &Damage) -> std::io::Result<()> {
+        let folder = self.root.join("damaged").join(layout::file_name_part(dimension));
+        let (ChunkPos { x, z }, hash) = (damage.pos, hash::of_bytes(&damage.bytes));
+        let path = folder.join(format!("c.{x}.{z}.{hash:016x}.bin"));
+        // Two threads that meet the same damage must not share a temporary file.
+        let _one_at_a_time = self.progress.lock();
+        self.disk.create_folder(&folder)?;
+        self.disk.replace(&path, |out| out.write_all(&damage.bytes))?;
+        tracing::warn!("{damage}. Its bytes are kept in {}, and it is made anew", path.display());
+        Ok(())
+    }
+}
+
+impl Store for WorldStore {
+    fn load(&self, dimension: &Dimension, pos: ChunkPos) -> Result<Lookup, StoreError> {
+        let mut lookup =
+            Lookup { residents: self.database()?.residents(dimension, pos)?, ..Lookup::default() };
+        let reading = self.readers.read();
+        let slot = anvil::read_slot(&self.root, dimension, pos)?;
+        drop(reading);
+        match anvil::interpret(slot, dimension, pos, &self.registry) {
+            Found::Absent | Found::Unfinished => {}
+            Found::Finished(stored) => {
+                let (entities, data) = lookup.residents.take().unwrap_or_default();
+                (lookup.stored, lookup.from_disk) =
+                    (Some(StoredChunk { entities, data, ..*stored }), true);
+            }
+            Found::TooOld(version) => return Err(versions::refusal("it", version).into()),
+            Found::Damaged(damage) => {
+                self.set_aside(dimension, &damage)?;
+                lookup.damaged = true;
+            }
+        }
+        Ok(lookup)
+    }
+
+    fn save(&self, batch: &SaveBatch) -> Result<(), StoreError> {
+        let game_time = batch.time.map_or(0, |time| time.game_time);
+        let changed = batch.chunks.iter().filter(|chunk| chunk.blocks_changed);
+        let encoded = changed
+            .map(|it| EncodedChunk::new(&it.dimension, &it.stored, game_time, &self.registry));
+        self.commit(&encoded.collect::<Result<Vec<_>, _>>()?, batch)
+    }
+
+    fn has_entity(&self, id: EntityId) -> Result<bool, StoreError> {
+        self.database()?.has_entity(id)
+    }
+
+    fn close(&self) -> Result<(), StoreError> {
+        let writer = self.writer.lock();
+        let Some((database, _lock)) = self.database.write().take() else { return Ok(()) };
+        if writer.broken {
+            return Ok(());
+        }
+        self.write_lists()?;
+        database.settle()?;
+        database.close()
+    }
+}

@@ -1,0 +1,143 @@
+//! Opening a world folder: making it, or checking it and finishing what a crash broke off.
+
+use std::collections::BTreeMap;
+use std::path::Path;
+use std::sync::Arc;
+use std::time::Instant;
+
+use chunkloom_actors::ports::{Resumed, StoreError};
+use parking_lot::{Mutex, RwLock};
+
+use super::database::{self, Database};
+use super::manifest::{self, GeneratorRecord, Manifest};
+use super::progress::Progress;
+use super::{WorldStore, Writer, cannot_open, level, lock};
+use crate::store::anvil::layout;
+use crate::store::disk::{Disk, temporary};
+use crate::{Chunk, ChunkPos, Dimension, Error, Generator, Registry};
+
+/// Which world a caller means.
+#[derive(Clone, Copy)]
+pub(crate) struct Identity<'a> {
+    pub(crate) seed: i64,
+    pub(crate) generators: &'a [(Dimension, Arc<dyn Generator>)],
+    pub(crate) over_base: bool,
+}
+
+impl Identity<'_> {
+    fn records(&self) -> BTreeMap<Dimension, GeneratorRecord> {
+        self.generators
+            .iter()
+            .map(|(name, it)| (name.clone(), GeneratorRecord::of(&**it)))
+            .collect()
+    }
+
+    /// Refuses a folder that this world must not be written to. It writes nothing itself.
+    fn check(&self, root: &Path) -> Result<Option<Manifest>, Error> {
+        if root.exists() && !root.is_dir() {
+            return Err(Error::World(format!("{} is not a folder", root.display())));
+        }
+        if let Some(manifest) = Manifest::read(root)? {
+            manifest.check(root, self.seed, &self.records())?;
+            return Ok(Some(manifest));
+        }
+        // A crash while a world is made can leave the first two, and a new disk has the third.
+        let leftovers =
+            [lock::FILE.into(), temporary(Path::new(manifest::FILE)), "lost+found".into()];
+        let names = layout::names_in(root).map_err(cannot_open)?;
+        if names.iter().all(|name| leftovers.iter().any(|it| it == Path::new(name))) {
+            return Ok(None);
+        }
+        Err(Error::World(format!(
+            "{0} is not empty and is not a chunkloom world, so nothing is written to it; to run \
+             over a Minecraft world, give it as `--base {0}`, with a new folder as --world",
+            root.display()
+        )))
+    }
+}
+
+impl WorldStore {
+    /// `spawn_chunk` gives chunks of the overworld, for a new world's spawn.
+    pub(crate) fn open(
+        root: &Path,
+        identity: Identity<'_>,
+        registry: Arc<Registry>,
+        spawn_chunk: impl Fn(ChunkPos) -> Option<Chunk>,
+    ) -> Result<(Self, Resumed), Error> {
+        Self::open_on(Arc::default(), root, identity, registry, spawn_chunk)
+    }
+
+    pub(super) fn open_on(
+        disk: Arc<Disk>,
+        root: &Path,
+        identity: Identity<'_>,
+        registry: Arc<Registry>,
+        spawn_chunk: impl Fn(ChunkPos) -> Option<Chunk>,
+    ) -> Result<(Self, Resumed), Error> {
+        identity.check(root)?;
+        disk.create_folder(root).map_err(cannot_open)?;
+        let lock = lock::for_writing(&disk, root)?;
+        let fault =
+            |error: &dyn std::fmt::Display| Error::Fault(format!("cannot open the world: {error}"));
+        // Another process may have made it between the check and the lock.
+        let manifest =
+            adopt(&disk, root, identity, identity.check(root)?).map_err(|error| fault(&error))?;
+        let (database, resumed) = recover(&disk, root).map_err(|error| {
+            fault(&format_args!("{}: {error}", root.join(database::FILE).display()))
+        })?;
+        let scan = |(name, _): &(Dimension, _)| Ok((name.clone(), Progress::scan(root, name)?));
+        let progress = identity.generators.iter().map(scan).collect::<std::io::Result<_>>();
+        let store = Self {
+            root: root.to_owned(),
+            generators: identity.records(),
+            database: RwLock::new(Some((database, lock))),
+            readers: RwLock::default(),
+            progress: Mutex::new(progress.map_err(|error| fault(&error))?),
+            writer: Mutex::new(Writer { manifest, next_listing: Instant::now(), broken: false }),
+            disk,
+            registry,
+        };
+        store.write_lists().map_err(|error| fault(&error))?;
+        if !level::is_readable(root) {
+            let spawn = level::find_spawn(&store.registry, spawn_chunk);
+            level::create(&store.disk, root, identity.seed, spawn)
+                .map_err(|error| fault(&error))?;
+        }
+        Ok((store, resumed))
+    }
+}
+
+/// Writes the manifest of a new world, or brings a stored one up to date.
+fn adopt(
+    disk: &Disk,
+    root: &Path,
+    identity: Identity<'_>,
+    stored: Option<Manifest>,
+) -> std::io::Result<Manifest> {
+    let mut manifest = stored.clone().unwrap_or_else(|| Manifest::new(identity.seed));
+    for (dimension, generator) in identity.records() {
+        if dimension == Dimension::OVERWORLD || manifest.dimensions.contains_key(&dimension) {
+            manifest.record(&dimension, &generator);
+        }
+    }
+    if manifest.over_base && !identity.over_base {
+        tracing::warn!(
+            "this world was run over a base; without it, generated chunks take the place of the base's"
+        );
+    }
+    manifest.over_base |= identity.over_base;
+    if stored.as_ref() != Some(&manifest) {
+        manifest.write(disk, root)?;
+    }
+    Ok(manifest)
+}
+
+fn recover(disk: &Arc<Disk>, root: &Path) -> Result<(Database, Resumed), StoreError> {
+    let database = Database::open(disk, root)?;
+    let mut journal = database.journal()?;
+    journal.verify(root)?;
+    journal.publish(disk, root, &RwLock::default())?;
+    database.settle()?;
+    let resumed = Resumed { time: database.time()?, players: database.players()? };
+    Ok((database, resumed))
+}
