@@ -40,6 +40,8 @@ struct Outcome<T> {
 struct State<T> {
     phase: Phase,
     result: Option<Result<T, TaskError>>,
+    /// The result of a task that has run, until its effects are in the world.
+    withheld: Option<Result<T, TaskError>>,
     waker: Option<Waker>,
 }
 
@@ -61,7 +63,8 @@ impl<T> State<T> {
 }
 
 pub(super) fn pair<T>(budget: Arc<TaskBudget>) -> (Promise<T>, TaskHandle<T>) {
-    let state = Mutex::new(State { phase: Phase::Waiting, result: None, waker: None });
+    let state =
+        Mutex::new(State { phase: Phase::Waiting, result: None, withheld: None, waker: None });
     let outcome = Arc::new(Outcome { state, cancelled: Notify::new(), budget });
     (Promise(outcome.clone()), TaskHandle(outcome))
 }
@@ -94,6 +97,11 @@ impl<T> Promise<T> {
         self.0.state.lock().finish(result);
     }
 
+    /// Gives the outcome when this is dropped, which is after what the task asked for is done.
+    pub(crate) fn finish_on_drop(&self, result: Result<T, TaskError>) {
+        self.0.state.lock().withheld = Some(result);
+    }
+
     pub(crate) fn is_over(&self) -> bool {
         self.0.state.lock().phase == Phase::Over
     }
@@ -105,8 +113,9 @@ impl<T> Promise<T> {
 
 impl<T> Drop for Promise<T> {
     fn drop(&mut self) {
-        self.finish(Err(TaskError::ShutDown));
         self.0.budget.waiting.fetch_sub(1, Ordering::Relaxed);
+        let withheld = self.0.state.lock().withheld.take();
+        self.finish(withheld.unwrap_or(Err(TaskError::ShutDown)));
     }
 }
 

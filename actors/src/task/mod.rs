@@ -81,7 +81,7 @@ impl<T: Send, F: FnMut(Scope<'_, '_>) -> Option<T> + Send> Work for Closure<T, F
         match guarded(|| (self.work)(scope)) {
             Ok(None) if self.promise.pause() => return Ran::Again,
             Ok(None) => {}
-            Ok(Some(value)) => self.promise.finish(Ok(value)),
+            Ok(Some(value)) => self.promise.finish_on_drop(Ok(value)),
             Err(panic) => {
                 self.promise.finish(Err(TaskError::Panicked(panic.clone())));
                 return Ran::Panicked(panic);
