@@ -143,7 +143,8 @@ impl<T> TaskHandle<T> {
         self.0.state.lock().phase == Phase::Over
     }
 
-    /// The outcome if there is one, for code that cannot await. It is given out once.
+    /// The outcome if there is one, for code that cannot await. It is given out once: awaiting
+    /// the handle after that panics.
     pub fn try_take(&mut self) -> Option<Result<T, TaskError>> {
         self.0.state.lock().result.take()
     }
@@ -157,6 +158,7 @@ impl<T> Future for TaskHandle<T> {
         match state.result.take() {
             Some(result) => Poll::Ready(result),
             None => {
+                assert!(state.phase != Phase::Over, "the task's outcome was taken already");
                 state.waker = Some(context.waker().clone());
                 Poll::Pending
             }
