@@ -137,7 +137,10 @@ impl Global {
     /// Queues a task whose first possible tick is `ticks_ahead` of game time.
     pub(super) fn accept(&mut self, task: Task, ticks_ahead: u64) {
         let due = (self.time.game_time + ticks_ahead).saturating_add(task.skip_ticks);
-        self.tasks.insert((due, task.stamp), task);
+        // It may have been cancelled on its way, before the last look.
+        if !task.is_cancelled() {
+            self.tasks.insert((due, task.stamp), task);
+        }
     }
 
     /// Game time follows the wall clock. Tasks that a stall has made overdue run once.

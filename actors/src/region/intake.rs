@@ -127,6 +127,8 @@ impl Region {
                 Input::Teleport(..) => {}
                 Input::Summon(traveller, promise) => summons.push((traveller, promise)),
                 Input::Leave => leaves = true,
+                // It may have been cancelled on its way, before the last look.
+                Input::Task(task) if task.is_cancelled() => {}
                 Input::Task(task) => entity.tether.tasks.push(task),
             }
         }
