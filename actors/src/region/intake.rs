@@ -39,7 +39,7 @@ impl Region {
                 }
                 Mail::Arrival(mut entity, ticket) => {
                     entity.tether.ticket = Some(ticket);
-                    entity.tether.inbox.set_in_transit(false);
+                    entity.tether.inbox.set_in_transit(entity.tether.landing);
                     self.out.counts.entities_change += i64::from(entity.tether.player.is_none());
                     self.entities.push(*entity);
                 }
@@ -122,6 +122,7 @@ impl Region {
                 Input::Teleport(to, spot, promise) if promise.begin() => {
                     dimension = to;
                     entity.place(spot);
+                    entity.tether.inbox.set_in_transit(true);
                     entity.tether.teleports.push(promise);
                 }
                 Input::Teleport(..) => {}
@@ -218,6 +219,7 @@ impl Region {
                     top.map_or(loaded.chunk.height().min_y(), |(y, _)| y + 1).into();
             }
             (entity.tether.landing, entity.tether.on_surface) = (false, false);
+            entity.tether.inbox.set_in_transit(false);
             entity.tether.teleports.drain(..).for_each(|promise| promise.finish(Ok(())));
             if entity.tether.player.is_none() {
                 self.world.chunks.move_ticket(entity.tether.ticket.take(), None, at);
