@@ -43,9 +43,11 @@ impl World {
         work: impl FnOnce(&mut Context<'_>) -> Result<(), String>,
     ) {
         let (effects, posts) = (out.effects.len(), out.outbox.posts.len());
+        let was_failing = out.failure.is_some();
         let mut context = Context::new(env, self, out, call, own_data);
         if let Err(reason) = work(&mut context) {
             out.effects.truncate(effects);
+            out.failure.take_if(|_| !was_failing);
             out.outbox.recall(posts);
             out.note_panic(env, self, name, call.origin, reason);
         }
