@@ -7,7 +7,7 @@ use super::{Context, Output, Region, TickInput, World};
 use crate::env::Env;
 use crate::game::System;
 use crate::ports::{BlockHandler, ChunkSystem, EntitySystem, MAX_REACH};
-use crate::post::Source;
+use crate::post::{PlaceTask, Source};
 use crate::runtime::guarded;
 use crate::settings::Clock;
 use crate::task::{Ran, Scope, Task, TaskError};
@@ -150,7 +150,10 @@ impl Region {
             return;
         }
         let (at, halted) = (self.ticket_time(env, self.world.tick_began), self.halted);
-        for (_, dead) in self.tasks.extract_if(.., |_, it| halted || it.task.is_cancelled()) {
+        // A hold is the one task that simulates. Its area stays, as a player's does.
+        let is_dead =
+            |it: &PlaceTask| it.task.is_cancelled() || (halted && it.ticket.simulated().is_none());
+        for (_, dead) in self.tasks.extract_if(.., |_, it| is_dead(it)) {
             self.world.chunks.move_ticket(Some(dead.ticket), None, at);
             dead.task.fail(TaskError::RegionHalted);
         }
