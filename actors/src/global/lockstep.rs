@@ -11,6 +11,7 @@ use crate::env::DimensionId;
 use crate::post::Post;
 use crate::region::Stage;
 use crate::regioniser::Message;
+use crate::settings::Clock;
 use crate::stats::Statistics;
 
 /// Tasks may send more tasks at shutdown, and this ends a chain that would not end itself.
@@ -29,6 +30,10 @@ impl Global {
 
     pub(super) async fn wind_down(&mut self) -> Statistics {
         self.shared.start_stepping();
+        // The last rounds stand for the next tick, which only the lockstep clock shows already.
+        if self.shared.env.clock == Clock::Realtime {
+            self.time.advance(self.shared.env.seed);
+        }
         self.broadcast(|| Message::StopClocks).await;
         self.send_reports().await;
         self.shared.stats.note_peaks();
