@@ -49,7 +49,8 @@ pub enum Error {
     /// The engine has shut down, or is doing so.
     #[error("the engine has shut down")]
     ShutDown,
-    /// The engine cannot go on, such as when a chunk cannot be generated or saved.
+    /// The engine cannot go on, such as when a chunk cannot be generated or saved. It shuts
+    /// itself down.
     #[error("{0}")]
     Fault(String),
 }

@@ -65,6 +65,7 @@ impl Actor for RootActor {
     ) -> Result<Root, ActorProcessingErr> {
         let mut watchdog = JoinSet::new();
         watchdog.spawn(watch_pools(shared.clone()));
+        watchdog.spawn(stop_on_fault(shared.clone(), myself.clone()));
         let root = Root { shared: shared.clone(), _watchdog: watchdog };
         let (parent, activity) = (|| myself.get_cell(), &shared.activity);
         let (storage, _) =
@@ -142,6 +143,12 @@ async fn shut_down(shared: &Shared) -> Result<Summary, Error> {
     shared.check_fault()?;
     let digest = shared.env.digest.then_some(chunks.wrapping_add(digest));
     Ok(Summary { game_time: shared.time().game_time, statistics: statistics?, players, digest })
+}
+
+/// Otherwise nothing is saved, and no supervisor or task handle hears, until someone asks.
+async fn stop_on_fault(shared: Arc<Shared>, root: ActorRef<ShutDown>) {
+    shared.life.subscribe().wait_for(|life| life.fault.is_some()).await.ok();
+    root.stop(None);
 }
 
 async fn watch_pools(shared: Arc<Shared>) {

@@ -136,7 +136,7 @@ impl Shared {
         self.stepping.store(true, Ordering::SeqCst);
     }
 
-    /// Notes that the engine cannot go on. It refuses work from now on, and can be shut down.
+    /// Notes that the engine cannot go on. It refuses work from now on, and shuts down.
     pub(crate) fn fail(&self, error: Error) {
         self.life.send_if_modified(|life| {
             let first = life.fault.is_none();
