@@ -1,6 +1,6 @@
 //! How mobs wander, fall, collide and push.
 
-use super::mobs::{MOB, Mob, REACH, is_turn};
+use super::mobs::{MOB, Mob, REACH, is_turn, report_back};
 use super::water::Water;
 use crate::{BlockPos, Context, Entity, EntityId, EntityKind, EntitySystem, Position};
 
@@ -41,6 +41,12 @@ impl EntitySystem for Motion {
         if is_orphan || at.y < f64::from(context.dimension().height().min_y() - VOID_DEPTH_BLOCKS) {
             context.despawn(id);
             return;
+        }
+        if let Some(owner) = mob.owner.filter(|_| checks_owner) {
+            let has_lain_still = context.tick().abs_diff(mob.checked_tick) > OWNER_CHECK_TICKS;
+            if !has_lain_still || report_back(id, owner, context) {
+                mob.checked_tick = context.tick();
+            }
         }
         steer(mob, context);
         let push = push_on(id, at, context);

@@ -20,6 +20,8 @@ const MOST_SPAWNS_PER_CHECK: usize = 32;
 pub(super) struct Mob {
     /// The player that it spawned for, without whom it despawns.
     pub(super) owner: Option<EntityId>,
+    /// The tick in which it last looked for its owner.
+    pub(super) checked_tick: u64,
     /// Blocks a tick, along x and z.
     pub(super) heading: [f64; 2],
     pub(super) heading_ticks: u32,
@@ -47,6 +49,17 @@ impl Data for Herd {
 /// Whether this is one of the ticks, spread by id, in which `entity` does a periodic thing.
 pub(super) fn is_turn(entity: &Entity, context: &Context<'_>, period_ticks: u64) -> bool {
     context.tick().wrapping_add(entity.id().as_u128() as u64).is_multiple_of(period_ticks)
+}
+
+/// Has `owner` despawn `mob` if it has been replaced. A herd remembers only its latest strays, so
+/// a mob that has lain still for a while must ask. False if the queue is full.
+pub(super) fn report_back(mob: EntityId, owner: EntityId, context: &mut Context<'_>) -> bool {
+    let dismiss = move |player: &mut Entity, context: &mut Context<'_>| {
+        if !player.data().get::<Herd>().is_some_and(|herd| herd.mobs.contains(&mob)) {
+            context.despawn(mob);
+        }
+    };
+    context.on_entity(owner).run(dismiss).is_ok()
 }
 
 pub(super) struct Spawning;
@@ -102,6 +115,7 @@ fn spawn_near(
     let (top, _) =
         context.top_block(block.x, block.z).filter(|_| context.is_simulated(block.chunk()))?;
     block.y = top + 1;
-    let data = DataMap::default().with(Mob { owner: Some(owner), ..Mob::default() });
+    let mob = Mob { owner: Some(owner), checked_tick: context.tick(), ..Mob::default() };
+    let data = DataMap::default().with(mob);
     context.spawn(MOB, block.foot(), data).ok()
 }
