@@ -1,0 +1,21 @@
+//! The engine as an embedder sees it, through the public API only.
+//!
+//! Nothing here depends on speed: a test that needs a tick to be slow stops it at a gate, and
+//! time-outs only turn a hang into a failure.
+
+mod blocks;
+mod builder;
+mod data;
+mod events;
+mod faults;
+mod feed;
+mod generators;
+mod handover;
+mod hosting;
+mod mobs;
+mod reach;
+mod rules;
+mod schedulers;
+mod shutdown;
+mod support;
+mod teleports;
