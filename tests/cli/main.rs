@@ -2,5 +2,7 @@
 
 mod bad_input;
 mod check;
+mod crashes;
 mod folder;
 mod run;
+mod worlds;

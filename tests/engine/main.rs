@@ -17,5 +17,6 @@ mod reach;
 mod rules;
 mod schedulers;
 mod shutdown;
+mod storage;
 mod support;
 mod teleports;

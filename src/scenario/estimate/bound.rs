@@ -38,7 +38,7 @@ pub(super) fn chunks(scenario: &Scenario) -> Chunks {
         }
     }
     for event in &scenario.program.events {
-        let (min, max) = corners(&event.action);
+        let Some((min, max)) = corners(&event.action) else { continue };
         let area = f64::from(max.x - min.x + 1) * f64::from(max.z - min.z + 1);
         tally.add(event.tick, event.tick + held_ticks(&event.action), area, area);
         for corner in [min, max].map(|chunk| chunk.block(0, 0, 0)) {

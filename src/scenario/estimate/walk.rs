@@ -73,8 +73,8 @@ impl Walk<'_> {
             Input::Leave { player } => self.look(*player, None, tick),
             Input::Build { .. } => {}
             Input::Event(event) => {
-                let (dimension, (min, max)) =
-                    (self.index(&event.dimension), corners(&event.action));
+                let Some((min, max)) = corners(&event.action) else { return };
+                let dimension = self.index(&event.dimension);
                 let row = |z| (min.x..=max.x).map(move |x| (dimension, ChunkPos::new(x, z)));
                 (min.z..=max.z).flat_map(row).for_each(|key| self.hold(key));
                 self.let_go((min.z..=max.z).flat_map(row), tick + held_ticks(&event.action));

@@ -66,7 +66,8 @@ impl Database {
             disk.remove(&temporary(&path))?;
             let new = Self(attach(&temporary(&path))?);
             new.write(|transaction| {
-                (transaction.open_table(META)?, transaction.open_table(PLAYERS)?);
+                transaction.open_table(META)?;
+                transaction.open_table(PLAYERS)?;
                 Tables::open(transaction).map(drop)
             })?;
             new.0.close()?;

@@ -61,8 +61,9 @@ pub(super) fn create(disk: &Disk, root: &Path, seed: i64, spawn: BlockPos) -> io
         data.int("GameType", 1);
         data.field("allowCommands", &Tag::Byte(1));
         data.field("initialized", &Tag::Byte(1));
-        [("SpawnX", spawn.x), ("SpawnY", spawn.y), ("SpawnZ", spawn.z)]
-            .map(|(name, it)| data.int(name, it));
+        data.int("SpawnX", spawn.x);
+        data.int("SpawnY", spawn.y);
+        data.int("SpawnZ", spawn.z);
         data.compound("DataPacks", |packs| {
             packs.strings("Enabled", ["vanilla"].iter());
             packs.field("Disabled", &Tag::List(Vec::new()));

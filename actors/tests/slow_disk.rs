@@ -1,0 +1,69 @@
+//! A store that does not keep up.
+
+use std::sync::{Arc, RwLock};
+use std::time::Duration;
+
+use chunkloom_actors::ports::{
+    ChunkDraft, GenerateError, Generator, Lookup, Resumed, SaveBatch, SavedTime, Store, StoreError,
+};
+use chunkloom_actors::world::{ChunkPos, Dimension, Spot};
+use chunkloom_actors::{Config, Game, Kernel, Options};
+
+struct Air;
+
+impl Generator for Air {
+    fn name(&self) -> &str {
+        "air"
+    }
+
+    fn base(&self, _: &mut ChunkDraft<'_>) -> Result<(), GenerateError> {
+        Ok(())
+    }
+}
+
+/// Its saves wait while the lock is taken.
+struct Stalling(Arc<RwLock<()>>);
+
+impl Store for Stalling {
+    fn load(&self, _: &Dimension, _: ChunkPos) -> Result<Lookup, StoreError> {
+        Ok(Lookup::default())
+    }
+
+    fn save(&self, _: &SaveBatch) -> Result<(), StoreError> {
+        drop(self.0.read());
+        Ok(())
+    }
+}
+
+#[test]
+fn a_slow_disk_pushes_back_on_generation() {
+    let (runtime, disk) = (tokio::runtime::Runtime::new().unwrap(), Arc::new(RwLock::new(())));
+    let stalled = disk.write().unwrap();
+    let mut options = Options::default();
+    options.world.unload_delay_ticks = 0;
+    let config = Config {
+        options,
+        game: Game::new(Arc::default()),
+        dimensions: vec![(Dimension::OVERWORLD, Arc::new(Air))],
+        store: Arc::new(Stalling(disk.clone())),
+        resumed: Some(Resumed { time: SavedTime::default(), players: Vec::new() }),
+    };
+    let kernel = Arc::new(runtime.block_on(Kernel::start(config, None)).unwrap());
+    let engine = kernel.clone();
+    let journey = runtime.spawn(async move {
+        let player =
+            engine.join("a", &Dimension::OVERWORLD, Spot::surface(0.0, 0.0)).await.unwrap();
+        for stop in 0..40 {
+            player.move_to(Spot::surface(f64::from(stop) * 1000.0, 0.0)).unwrap();
+            engine.step().await.unwrap();
+        }
+        engine.shutdown().await.unwrap()
+    });
+    while kernel.statistics().chunks_generated < 4096 {
+        std::thread::sleep(Duration::from_millis(5));
+    }
+    std::thread::sleep(Duration::from_millis(300));
+    assert!(kernel.statistics().chunks_generated < 4096 + 3 * 441 && !journey.is_finished());
+    drop(stalled);
+    assert_eq!(runtime.block_on(journey).unwrap().statistics.chunks_saved, 40 * 441);
+}
