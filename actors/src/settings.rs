@@ -5,6 +5,7 @@ use std::time::Duration;
 use serde::{Deserialize, Serialize};
 
 use crate::world::SectionShift;
+use crate::world::view::Detail;
 
 /// How many ticks a second holds.
 pub const TICKS_PER_SECOND: u64 = 20;
@@ -16,6 +17,9 @@ pub const MAX_PLAYERS: usize = 100_000;
 pub const MAX_FILL_BLOCKS: u64 = 16_777_216;
 /// The most threads in each pool.
 pub const MAX_THREADS: usize = 1024;
+
+/// The largest radius of background generation and of distant terrain, in chunks.
+pub const MAX_HORIZON_RADIUS: u32 = 4096;
 
 /// What makes time pass.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -85,6 +89,100 @@ pub struct RegionSettings {
 impl Default for RegionSettings {
     fn default() -> Self {
         Self { section_shift: 4, merge_radius: 1, max_dead_fraction: 1.0 / 6.0, single: false }
+    }
+}
+
+/// How chunks are generated in the background, around each client of distant terrain.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct GenerationSettings {
+    /// Whether it runs at all.
+    pub enabled: bool,
+    /// How far it reaches, in chunks, but never further than the client sees.
+    pub radius: u32,
+    /// How many batches of 4x4 chunks may be in flight.
+    pub max_active_tasks: u32,
+    /// How many chunks may be in flight or waiting for a retry. One batch always may.
+    pub max_queue_size: u32,
+    /// Chunks a second. 0 is no cap.
+    pub max_rate: u32,
+    /// While the slowest region is under this rate, only a batch a second is started.
+    pub min_tps: f64,
+    /// If false, chunks that were generated only for distant terrain are saved only as tiles.
+    pub save_normal_chunks: bool,
+    /// Whether generators' samples fill the horizon ahead of real chunks, and beyond them.
+    pub fast_path: bool,
+}
+
+impl Default for GenerationSettings {
+    fn default() -> Self {
+        Self {
+            enabled: true,
+            radius: 128,
+            max_active_tasks: 20,
+            max_queue_size: 20_000,
+            max_rate: 0,
+            min_tps: 18.0,
+            save_normal_chunks: true,
+            fast_path: true,
+        }
+    }
+}
+
+impl GenerationSettings {
+    /// Checks every limit.
+    ///
+    /// # Errors
+    /// The first setting that is past its limit.
+    pub fn validate(&self) -> Result<(), SettingsError> {
+        within("generation.radius", self.radius, 0, MAX_HORIZON_RADIUS)?;
+        within("generation.max_active_tasks", self.max_active_tasks, 1, 4096)?;
+        within("generation.max_queue_size", self.max_queue_size, 1, 1 << 24)?;
+        within("generation.max_rate", self.max_rate, 0, 1 << 30)?;
+        within("generation.min_tps", self.min_tps, 0.0, TICKS_PER_SECOND as f64)
+    }
+}
+
+/// How distant terrain is sent to clients.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct LodSettings {
+    /// If false, clients in the engine's own process get nothing and cause no generation.
+    pub enabled: bool,
+    /// How far a client sees, in chunks, unless it asks for a radius of its own.
+    pub radius: u32,
+    /// What a client gets, unless it asks for a detail of its own.
+    pub detail: Detail,
+    /// Edits reach clients within this long, and those of one place are sent together.
+    pub update_interval_ticks: u64,
+    /// Bytes a second for each client. 0 is no cap.
+    pub max_bandwidth: u64,
+    /// How many clients may be connected from outside.
+    pub max_clients: u32,
+}
+
+impl Default for LodSettings {
+    fn default() -> Self {
+        Self {
+            enabled: true,
+            radius: 256,
+            detail: Detail::Tiles,
+            update_interval_ticks: TICKS_PER_SECOND,
+            max_bandwidth: 0,
+            max_clients: 1024,
+        }
+    }
+}
+
+impl LodSettings {
+    /// Checks every limit.
+    ///
+    /// # Errors
+    /// The first setting that is past its limit.
+    pub fn validate(&self) -> Result<(), SettingsError> {
+        within("lod.radius", self.radius, 0, MAX_HORIZON_RADIUS)?;
+        within("lod.update_interval", self.update_interval_ticks, 1, u32::MAX.into())?;
+        within("lod.max_clients", self.max_clients, 0, MAX_PLAYERS as u32)
     }
 }
 

@@ -32,11 +32,28 @@ pub trait Generator: Send + Sync + 'static {
         String::new()
     }
 
+    /// Whether it can describe distant terrain without building chunks.
+    fn fast_path(&self) -> FastPath {
+        FastPath::None
+    }
+
     /// Fills in one chunk, which starts as air.
     ///
     /// # Errors
     /// A chunk that fails or panics is tried again, and is never used half-made.
     fn base(&self, draft: &mut ChunkDraft<'_>) -> Result<(), GenerateError>;
+}
+
+/// Whether a [`Generator`] can describe distant terrain without building chunks.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum FastPath {
+    /// It cannot, so clients see only as far as chunks are generated.
+    None,
+    /// Its samples fill the horizon at once, and real chunks replace them in the background.
+    Preview,
+    /// Its samples are as good as chunks, so none are generated in the background.
+    Final,
 }
 
 /// Why a [`Generator`] could not make a chunk.

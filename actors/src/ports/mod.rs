@@ -1,12 +1,14 @@
 //! The traits that the kernel is given.
 
 mod generator;
+mod lod;
 mod source;
 mod store;
 mod system;
 
 use generator::generate_whole;
-pub use generator::{ChunkDraft, GenerateError, Generator, Scratch, generate};
+pub use generator::{ChunkDraft, FastPath, GenerateError, Generator, Scratch, generate};
+pub use lod::{LodFormat, Notice, Piece, TileSource};
 pub use source::{ChunkSource, Fetched};
 pub use store::{
     ChunkSave, Lookup, Resumed, SaveBatch, SavedTime, Store, StoreError, StoredChunk, StoredEntity,

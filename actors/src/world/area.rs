@@ -12,7 +12,8 @@ pub struct BatchPos {
 }
 
 impl ChunkPos {
-    pub(crate) const fn batch(self) -> BatchPos {
+    #[doc(hidden)]
+    pub const fn batch(self) -> BatchPos {
         BatchPos::new(self.x >> 2, self.z >> 2)
     }
 

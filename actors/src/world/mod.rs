@@ -15,6 +15,7 @@ mod registry;
 mod square;
 mod subchunk;
 mod vanilla;
+pub mod view;
 
 pub use area::{Area, BatchPos, Overlap};
 pub use biome::Biome;
