@@ -19,7 +19,10 @@ impl Region {
             self.tasks.insert((due.saturating_add_signed(clock_change), stamp), task);
         }
         self.cancellations_seen = self.cancellations_seen.min(absorbed.cancellations_seen);
+        // The parts of a split each have a copy of its restarts, which must not count twice.
         self.restarts.extend(absorbed.restarts);
+        self.restarts.sort_unstable();
+        self.restarts.dedup();
         // A halted region must not stop the players who walk up to it. Its restarts still count.
         self.halted &= absorbed.halted;
         self.entities.extend(absorbed.entities);

@@ -109,3 +109,14 @@ fn a_split_partitions_everything() {
     }
     assert!(timers.iter_mut().all(|timer| timer.try_take() == Some(Ok(()))));
 }
+
+#[test]
+fn a_restart_counts_once_when_the_parts_of_a_split_merge_again() {
+    let rig = Rig::new(|_| {});
+    let mut region = rig.region(WEST, 0);
+    assert!(!region.note_restart(10));
+    let part = rig.split(&mut region, EAST);
+    region.absorb(&rig.0, part);
+    assert!(!region.note_restart(20));
+    assert!(region.note_restart(30));
+}
