@@ -30,11 +30,11 @@ impl Region {
         let known_entities = self.entities.len();
         for mail in std::mem::take(&mut self.mail) {
             self.world.chunks.move_ticket(None, Some(mail.ticket()), at);
+            // A task, also an entity's, may have been cancelled on its way, before the last look.
+            self.cancellations_seen = 0;
             match mail {
                 Mail::Task(waiting) => {
                     let due = self.world.clock.saturating_add(waiting.task.skip_ticks);
-                    // It may have been cancelled on its way, before the last look.
-                    self.cancellations_seen = 0;
                     self.tasks.insert((due, waiting.task.stamp), waiting);
                 }
                 Mail::Arrival(mut entity, ticket) => {
@@ -127,6 +127,9 @@ impl Region {
                 Input::Teleport(..) => {}
                 Input::Summon(traveller, promise) => summons.push((traveller, promise)),
                 Input::Leave => leaves = true,
+                // The region may have looked for this cancellation before the task came. Kept
+                // until it is due, the task would shift the numbers of its entity's other calls.
+                Input::Task(task) if task.is_cancelled() => {}
                 Input::Task(task) => entity.tether.tasks.push(task),
             }
         }
