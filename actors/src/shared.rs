@@ -13,6 +13,7 @@ use crate::events::{Event, Subscribers};
 use crate::global::{self, WorldTime};
 use crate::ports::Store;
 use crate::post::{Mail, Post, Stamp};
+use crate::region::Departed;
 use crate::regioniser::{self, Directory, RegionId, RegionIds, Report};
 use crate::runtime::{Activity, Mailbox, Pool, Priority};
 use crate::settings::Clock;
@@ -42,6 +43,7 @@ pub(crate) struct Life {
 struct Trays {
     posts: Vec<(Stamp, Post)>,
     reports: Vec<(DimensionId, Report)>,
+    departed: Vec<Departed>,
     closed: bool,
 }
 
@@ -217,6 +219,19 @@ impl Shared {
         } else {
             self.regioniser(dimension).send(regioniser::Message::Report(report));
         }
+    }
+
+    /// In a lockstep tick the global actor is busy leading it, and collects these at its end.
+    pub(crate) fn depart(&self, player: Departed) {
+        if self.env.clock == Clock::Lockstep && !self.life.borrow().stopping {
+            self.trays.lock().departed.push(player);
+        } else {
+            self.tell_global(global::Message::Left(player));
+        }
+    }
+
+    pub(crate) fn take_departed(&self) -> Vec<Departed> {
+        std::mem::take(&mut self.trays.lock().departed)
     }
 
     pub(crate) fn has_posts(&self) -> bool {

@@ -101,10 +101,7 @@ impl Actor for GlobalActor {
                     inbox.push(Input::Leave);
                 }
             }
-            Message::Left(departed) => {
-                let arrival = state.roster.left(env, departed);
-                state.send_in(arrival);
-            }
+            Message::Left(departed) => state.see_out(departed),
             Message::Task(task) => state.accept(task, 1),
             Message::Step(reply) => drop(reply.send(state.step().await)),
             Message::Beat if state.shared.is_stepping() => {}
@@ -127,6 +124,11 @@ impl Actor for GlobalActor {
 }
 
 impl Global {
+    pub(super) fn see_out(&mut self, departed: Departed) {
+        let arrival = self.roster.left(&self.shared.env, departed);
+        self.send_in(arrival);
+    }
+
     fn send_in(&self, arrival: Option<Arrival>) {
         if let Some((dimension, mail)) = arrival {
             self.shared

@@ -20,6 +20,10 @@ impl Global {
     pub(super) async fn step(&mut self) -> Result<(), Error> {
         self.shared.check_running()?;
         self.round(None).await;
+        // Within the step and in order, so that a rejoin races with nothing that the caller does.
+        let mut departed = self.shared.take_departed();
+        departed.sort_by(|one, other| one.name.cmp(&other.name));
+        departed.into_iter().for_each(|player| self.see_out(player));
         self.shared.check_fault()?;
         self.time.advance(self.shared.env.seed);
         self.shared.set_time(self.time);

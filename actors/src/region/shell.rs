@@ -19,8 +19,8 @@ use crate::regioniser::{self, RegionLink, Report};
 use crate::runtime::{Job, guarded};
 use crate::shared::Shared;
 use crate::stats::TickTiming;
+use crate::storage;
 use crate::world::{ChunkPos, SectionPos};
-use crate::{global, storage};
 
 pub(crate) enum Message {
     Order(Order),
@@ -386,7 +386,7 @@ impl Shell {
             shared.storage().send(storage::Message::Load(std::mem::take(&mut out.loads)));
         }
         std::mem::take(&mut out.events).into_iter().for_each(|event| shared.emit(event));
-        out.left.drain(..).for_each(|player| shared.tell_global(global::Message::Left(player)));
+        out.left.drain(..).for_each(|player| shared.depart(player));
         let counts = std::mem::take(&mut out.counts);
         if timing.is_some() || counts != Default::default() {
             shared.stats.tick(&counts, timing);
