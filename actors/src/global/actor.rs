@@ -117,7 +117,11 @@ impl Actor for GlobalActor {
                 state.broadcast(|| regioniser::Message::Close).await;
                 reply.send(statistics).ok();
             }
-            Message::Records(reply) => drop(reply.send(state.roster.records(env))),
+            Message::Records(reply) => {
+                // Nobody waits for this actor to stop, and handles must have their answers first.
+                state.tasks.clear();
+                reply.send(state.roster.records(env)).ok();
+            }
         }
         Ok(())
     }
