@@ -75,7 +75,8 @@ impl Stage {
             }
         }
         if !script.ends_abruptly {
-            self.come_to_rest().await;
+            let joins = script.ticks.iter().flatten().filter(|it| matches!(it, Action::Join(..)));
+            self.come_to_rest(joins.count()).await;
             self.take_census().await;
         }
         let summary = self.engine.shutdown().await.unwrap();
@@ -155,7 +156,7 @@ impl Stage {
     }
 
     /// Lets all work end, and then all tickets go. A lost task or a leaked ticket hangs this.
-    async fn come_to_rest(&mut self) {
+    async fn come_to_rest(&mut self, joins: usize) {
         while !(self.game.notes().handles.values().all(TaskHandle::is_finished)
             && self.teleports.iter().all(|(.., handle)| handle.is_finished()))
         {
@@ -164,13 +165,16 @@ impl Stage {
         self.players.iter().flatten().for_each(Player::leave);
         self.holds.clear();
         self.game.notes().journal.all_left = Some(self.engine.game_time());
-        // Mail and travellers are in no region, so the count must stay at zero for a while.
-        let mut empty_ticks = 0;
-        while empty_ticks < 3 {
+        // A player in transit is in no region, so having no regions is not enough.
+        while self.leaves() < joins || !self.engine.regions().await.unwrap().is_empty() {
             self.tick().await;
-            let is_empty = self.engine.regions().await.unwrap().is_empty();
-            empty_ticks = if is_empty { empty_ticks + 1 } else { 0 };
         }
+    }
+
+    fn leaves(&mut self) -> usize {
+        self.note_events();
+        let events = &self.game.notes().journal.events;
+        events.iter().filter(|event| matches!(event, Event::PlayerLeft { .. })).count()
     }
 
     /// Looks for tokens in every chunk that was ever loaded. None is simulated, so none moves.
