@@ -167,8 +167,10 @@ impl Game {
     fn touch_chunk(&self, mark: Option<u64>, context: &mut Context<'_>) {
         let count = context.chunk_data::<Memory>().map_or(0, |memory| memory.count);
         let thing = Thing::Chunk(context.dimension().clone(), context.chunk());
-        let seen = self.sight(thing, count, mark, context);
-        context.update_chunk_data(move |memory: &mut Memory| memory.stir(seen));
+        let seen = self.sight(thing.clone(), count, mark, context);
+        if thing.keeps_count() {
+            context.update_chunk_data(move |memory: &mut Memory| memory.stir(seen));
+        }
     }
 
     fn touch_entity(&self, mark: Option<u64>, it: &mut Entity, context: &mut Context<'_>) {

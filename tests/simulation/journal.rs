@@ -34,6 +34,13 @@ pub(crate) enum Thing {
     Entity(Who),
 }
 
+impl Thing {
+    /// Half of all chunks get no data, so that they are saved only if the engine sees a need.
+    pub(crate) fn keeps_count(&self) -> bool {
+        !matches!(self, Self::Chunk(_, pos) if (pos.x + pos.z) % 2 != 0)
+    }
+}
+
 /// One call that had a chunk or an entity to itself.
 #[derive(Debug)]
 pub(crate) struct Sighting {

@@ -21,7 +21,7 @@ pub(crate) fn check(journal: &Journal) {
 /// and so does one that was lost and made again, or loaded from an old save.
 fn check_counts(journal: &Journal) {
     let mut counts = BTreeMap::new();
-    for sighting in &journal.sightings {
+    for sighting in journal.sightings.iter().filter(|it| it.thing.keeps_count()) {
         let count = counts.entry(&sighting.thing).or_insert(0);
         assert_eq!(sighting.count, *count, "{sighting:?}");
         *count += 1;
