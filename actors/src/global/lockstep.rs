@@ -11,6 +11,7 @@ use crate::env::DimensionId;
 use crate::post::Post;
 use crate::region::Stage;
 use crate::regioniser::Message;
+use crate::settings::Clock;
 use crate::stats::Statistics;
 
 /// Tasks may send more tasks at shutdown, and this ends a chain that would not end itself.
@@ -22,17 +23,22 @@ impl Global {
         self.round(None).await;
         // Within the step and in order, so that a rejoin races with nothing that the caller does.
         let mut departed = self.shared.take_departed();
-        departed.sort_by(|one, other| one.name.cmp(&other.name));
+        departed.sort_by(|one, other| one.player.name.cmp(&other.player.name));
         departed.into_iter().for_each(|player| self.see_out(player));
         self.shared.check_fault()?;
         self.time.advance(self.shared.env.seed);
         self.shared.set_time(self.time);
         self.shared.stats.note_peaks();
+        self.autosave();
         Ok(())
     }
 
     pub(super) async fn wind_down(&mut self) -> Statistics {
         self.shared.start_stepping();
+        // The last rounds stand for the next tick, which only the lockstep clock shows already.
+        if self.shared.env.clock == Clock::Realtime {
+            self.time.advance(self.shared.env.seed);
+        }
         self.broadcast(|| Message::StopClocks).await;
         self.send_reports().await;
         self.shared.stats.note_peaks();

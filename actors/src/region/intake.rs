@@ -39,7 +39,7 @@ impl Region {
                 }
                 Mail::Arrival(mut entity, ticket) => {
                     entity.tether.ticket = Some(ticket);
-                    entity.tether.inbox.set_in_transit(false);
+                    entity.tether.inbox.set_in_transit(entity.tether.landing);
                     self.out.counts.entities_change += i64::from(entity.tether.player.is_none());
                     self.entities.push(*entity);
                 }
@@ -122,6 +122,7 @@ impl Region {
                 Input::Teleport(to, spot, promise) if promise.begin() => {
                     dimension = to;
                     entity.place(spot);
+                    entity.tether.inbox.set_in_transit(true);
                     entity.tether.teleports.push(promise);
                 }
                 Input::Teleport(..) => {}
@@ -200,8 +201,9 @@ impl Region {
     /// Takes a player out of the world.
     pub(super) fn see_out(&mut self, env: &Env, mut entity: Entity, why: &TaskError) {
         entity.retire(env, why);
-        if let Some(departed) = entity.departed(self.world.dimension) {
-            let name = departed.name.clone();
+        if let Some(departed) = entity.departed(&env.dimension(self.world.dimension).name) {
+            let name = departed.player.name.clone();
+            self.out.changes.players.extend(env.durable.then(|| departed.player.clone()));
             self.out.events.push(Event::PlayerLeft { player: entity.id, name });
             self.out.left.push(departed);
         }
@@ -219,6 +221,7 @@ impl Region {
                     top.map_or(loaded.chunk.height().min_y(), |(y, _)| y + 1).into();
             }
             (entity.tether.landing, entity.tether.on_surface) = (false, false);
+            entity.tether.inbox.set_in_transit(false);
             entity.tether.teleports.drain(..).for_each(|promise| promise.finish(Ok(())));
             if entity.tether.player.is_none() {
                 self.world.chunks.move_ticket(entity.tether.ticket.take(), None, at);

@@ -7,7 +7,7 @@ use super::{Context, Output, Region, TickInput, World};
 use crate::env::Env;
 use crate::game::System;
 use crate::ports::{BlockHandler, ChunkSystem, EntitySystem, MAX_REACH};
-use crate::post::Source;
+use crate::post::{PlaceTask, Source};
 use crate::runtime::guarded;
 use crate::settings::Clock;
 use crate::task::{Ran, Scope, Task, TaskError};
@@ -43,9 +43,11 @@ impl World {
         work: impl FnOnce(&mut Context<'_>) -> Result<(), String>,
     ) {
         let (effects, posts) = (out.effects.len(), out.outbox.posts.len());
+        let was_failing = out.failure.is_some();
         let mut context = Context::new(env, self, out, call, own_data);
         if let Err(reason) = work(&mut context) {
             out.effects.truncate(effects);
+            out.failure.take_if(|_| !was_failing);
             out.outbox.recall(posts);
             out.note_panic(env, self, name, call.origin, reason);
         }
@@ -109,7 +111,8 @@ impl Region {
     /// All of a tick after its inputs.
     pub(super) fn tick(&mut self, env: &Env, input: TickInput) {
         (self.world.time, self.world.tick_began) = (input.time, input.now);
-        self.world.id_salt = if env.clock == Clock::Realtime { env.next_number() } else { 0 };
+        let unique = if env.clock == Clock::Realtime { env.next_number() } else { 0 };
+        self.world.id_salt = hash::combine(env.earlier_runs, unique);
         self.load(env, input.now, input.last_round.is_some());
         self.land(env, input.now);
         self.drop_dead_tasks(env);
@@ -148,7 +151,10 @@ impl Region {
             return;
         }
         let (at, halted) = (self.ticket_time(env, self.world.tick_began), self.halted);
-        for (_, dead) in self.tasks.extract_if(.., |_, it| halted || it.task.is_cancelled()) {
+        // A hold is the one task that simulates. Its area stays, as a player's does.
+        let is_dead =
+            |it: &PlaceTask| it.task.is_cancelled() || (halted && it.ticket.simulated().is_none());
+        for (_, dead) in self.tasks.extract_if(.., |_, it| is_dead(it)) {
             self.world.chunks.move_ticket(Some(dead.ticket), None, at);
             dead.task.fail(TaskError::RegionHalted);
         }

@@ -116,7 +116,7 @@ impl Rig {
     pub(super) fn tick_unanswered(&self, region: &mut Region) -> (Ticked, Vec<LoadRequest>) {
         let (time, now) = (Default::default(), Instant::now());
         region.whole_tick(&self.0, TickInput { time, now, interval: None, last_round: None });
-        let Output { loads, events, unloads, claims, releases, .. } =
+        let Output { loads, events, changes, claims, releases, .. } =
             std::mem::take(&mut region.out);
         let loaded = events.into_iter().filter_map(|event| match event {
             Event::ChunkLoaded { chunk, .. } => Some(chunk),
@@ -125,7 +125,7 @@ impl Rig {
         let ticked = Ticked {
             requested: loads.iter().map(|request| request.pos).collect(),
             loaded: loaded.collect(),
-            unloaded: unloads.iter().map(|unloaded| unloaded.pos).collect(),
+            unloaded: changes.digests.iter().map(|(pos, _)| *pos).collect(),
             claimed: claims.concat(),
             released: releases,
         };
@@ -141,7 +141,8 @@ impl Rig {
 /// Offers `region` the chunk, and says whether it took it.
 pub(super) fn answer(region: &mut Region, request: LoadRequest) -> bool {
     let chunk = Chunk::empty(request.pos, Dimension::OVERWORLD.height());
-    let (ticks, entities, data) = Default::default();
-    let delivery = request.answer(StoredChunk { chunk, ticks, entities, data }, None).unwrap();
+    let (ticks, entities, data, foreign) = Default::default();
+    let delivery =
+        request.answer(StoredChunk { chunk, ticks, entities, data, foreign }, None, true).unwrap();
     region.world.chunks.receive(Box::new(delivery)).is_none()
 }
