@@ -7,13 +7,16 @@ mod observe;
 mod rules;
 mod scenario;
 mod store;
+mod wire;
 mod worldgen;
 
 pub use chunkloom_actors::ports::{
     ChunkDraft, ChunkSystem, EntitySystem, GenerateError, Generator, RegionData,
 };
 pub use chunkloom_actors::regioniser::RegionId;
-pub use chunkloom_actors::settings::{Clock, RegionSettings, SettingsError, WorldSettings};
+pub use chunkloom_actors::settings::{
+    Clock, GenerationSettings, LodSettings, RegionSettings, SettingsError, WorldSettings,
+};
 pub use chunkloom_actors::task::{
     BackgroundScheduler, EntityScheduler, GlobalScheduler, PlaceScheduler, TaskError, TaskHandle,
 };
@@ -39,6 +42,6 @@ pub mod internals {
     pub use chunkloom_actors::Options;
     pub use chunkloom_actors::ports::{Scratch, generate};
 
-    pub use crate::engine::tune;
+    pub use crate::engine::{config, tune};
     pub use crate::worldgen::fields::Volume;
 }

@@ -1,13 +1,15 @@
 //! What an engine is started with, and the part of it that every state machine reads.
 
 use std::sync::Arc;
-use std::sync::atomic::{AtomicU64, Ordering};
+use std::sync::atomic::{AtomicBool, AtomicU64, Ordering};
 use std::time::Duration;
 
 use crate::address::AddressBook;
-use crate::ports::{Generator, Resumed, Store};
+use crate::ports::{Generator, LodFormat, Resumed, Store};
 use crate::post::Stamp;
-use crate::settings::{Clock, MAX_THREADS, RegionSettings, WorldSettings, within};
+use crate::settings::{
+    Clock, GenerationSettings, LodSettings, MAX_THREADS, RegionSettings, WorldSettings, within,
+};
 use crate::task::TaskBudget;
 use crate::world::{Dimension, SectionShift, hash};
 use crate::{Error, Game};
@@ -25,6 +27,10 @@ pub struct Options {
     pub world: WorldSettings,
     /// How chunks are grouped.
     pub regions: RegionSettings,
+    /// How chunks are generated in the background, at the start.
+    pub generation: GenerationSettings,
+    /// How distant terrain is sent, at the start.
+    pub lod: LodSettings,
     /// The ticks that are left out of the timings.
     pub warmup_ticks: u64,
     /// How many tasks may wait at once.
@@ -45,6 +51,8 @@ impl Default for Options {
             threads: std::thread::available_parallelism().map_or(1, usize::from).min(MAX_THREADS),
             world: WorldSettings::default(),
             regions: RegionSettings::default(),
+            generation: GenerationSettings::default(),
+            lod: LodSettings::default(),
             warmup_ticks: 0,
             max_tasks: 1 << 20,
             digest: false,
@@ -62,6 +70,8 @@ impl Options {
     pub fn validate(&self) -> Result<(), Error> {
         self.world.validate()?;
         self.regions.validate()?;
+        self.generation.validate()?;
+        self.lod.validate()?;
         Ok(within("threads", self.threads, 1, MAX_THREADS)?)
     }
 }
@@ -79,6 +89,8 @@ pub struct Config {
     /// What the store had, if it outlives the engine. Then generated chunks, players and the
     /// time are saved too.
     pub resumed: Option<Resumed>,
+    /// How distant terrain is reduced and encoded.
+    pub lod: Arc<dyn LodFormat>,
 }
 
 /// A dimension's index in its engine.
@@ -104,6 +116,8 @@ pub(crate) struct Env {
     /// Whether the store outlives the engine.
     pub(crate) durable: bool,
     pub(crate) earlier_runs: u64,
+    /// Whether some chunks may be kept only as tiles, so that players' nearness matters.
+    pub(crate) promotes: AtomicBool,
 }
 
 impl std::ops::Deref for Env {
@@ -137,6 +151,7 @@ impl Env {
             sequence: AtomicU64::new(0),
             durable: false,
             earlier_runs: 0,
+            promotes: AtomicBool::new(!options.generation.save_normal_chunks),
             options,
         })
     }

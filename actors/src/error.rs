@@ -44,6 +44,9 @@ pub enum Error {
     /// As many players are in the world as the engine takes.
     #[error("the engine takes {MAX_PLAYERS} players at most")]
     TooManyPlayers,
+    /// As many clients of distant terrain are connected as the settings allow.
+    #[error("the server takes {0} clients at most")]
+    TooManyClients(u32),
     /// The player has left.
     #[error("the player has left")]
     PlayerLeft,

@@ -1,6 +1,7 @@
 //! The handle through which everything outside talks to the actors.
 
 use std::sync::Arc;
+use std::sync::atomic::Ordering;
 
 use ractor::{Actor, ActorCell, ActorRef};
 use tokio::sync::oneshot;
@@ -9,17 +10,19 @@ use crate::address::{Inbox, Presence};
 use crate::env::Config;
 use crate::events::{Event, Events};
 use crate::global::PlayerRecord;
+use crate::horizon::LiveSettings;
+use crate::network::{Frames, ViewRequest, Viewer};
 use crate::post::{Input, Mail, PlaceTask, Post};
 use crate::region::{Feed, RegionInfo, Ticket};
 use crate::root::{RootActor, ShutDown, Summary};
-use crate::settings::{Clock, within};
+use crate::settings::{Clock, GenerationSettings, LodSettings, within};
 use crate::shared::Shared;
 use crate::stats::Statistics;
 use crate::task::{
     BackgroundScheduler, EntityScheduler, GlobalScheduler, PlaceScheduler, Sender, Task, TaskHandle,
 };
 use crate::world::{BlockPos, Chunk, ChunkPos, Dimension, EntityId, Registry, Spot};
-use crate::{Error, global, regioniser, storage};
+use crate::{Error, generation, global, network, regioniser, storage};
 
 /// A running set of actors. Dropping it shuts them down in the background.
 ///
@@ -27,20 +30,22 @@ use crate::{Error, global, regioniser, storage};
 pub struct Kernel {
     shared: Arc<Shared>,
     root: ActorRef<ShutDown>,
+    /// The horizon's activity wakes one waiter, so they take turns.
+    settling: tokio::sync::Mutex<()>,
 }
 
 #[expect(missing_docs, reason = "`chunkloom::Engine` documents each of these")]
 impl Kernel {
     pub async fn start(config: Config, supervisor: Option<ActorCell>) -> Result<Self, Error> {
-        let (shared, players) = Shared::new(config)?;
+        let (shared, resumed) = Shared::new(config)?;
         let started = match supervisor {
             Some(cell) => {
-                Actor::spawn_linked(None, RootActor, (shared.clone(), players), cell).await
+                Actor::spawn_linked(None, RootActor, (shared.clone(), resumed), cell).await
             }
-            None => Actor::spawn(None, RootActor, (shared.clone(), players)).await,
+            None => Actor::spawn(None, RootActor, (shared.clone(), resumed)).await,
         };
         let (root, _) = started.map_err(|error| Error::Setup(format!("cannot start: {error}")))?;
-        Ok(Self { shared, root })
+        Ok(Self { shared, root, settling: tokio::sync::Mutex::default() })
     }
 
     pub fn root(&self) -> ActorCell {
@@ -169,6 +174,52 @@ impl Kernel {
             )
         });
         handle.map(Hold)
+    }
+
+    pub async fn connect(&self, request: ViewRequest) -> Result<(Viewer, Frames), Error> {
+        Viewer::connect(&self.shared, request).await
+    }
+
+    pub fn configure_generation(
+        &self,
+        change: impl FnOnce(&mut GenerationSettings),
+    ) -> Result<(), Error> {
+        self.configure(|settings| change(&mut settings.generation))
+    }
+
+    pub fn configure_lod(&self, change: impl FnOnce(&mut LodSettings)) -> Result<(), Error> {
+        self.configure(|settings| change(&mut settings.lod))
+    }
+
+    pub fn set_generation_paused(&self, paused: bool) {
+        // The settings were valid, and still are.
+        self.configure(|settings| settings.paused = paused).ok();
+    }
+
+    /// The lock is held until the message is sent, so that changes arrive in their order.
+    fn configure(&self, change: impl FnOnce(&mut LiveSettings)) -> Result<(), Error> {
+        let mut settings = self.shared.horizon.settings.lock();
+        let mut changed = settings.clone();
+        change(&mut changed);
+        changed.generation.validate().and(changed.lod.validate())?;
+        self.shared
+            .env
+            .promotes
+            .fetch_or(!changed.generation.save_normal_chunks, Ordering::Relaxed);
+        self.shared.network().send(network::Message::Configure(changed.clone()));
+        *settings = changed;
+        Ok(())
+    }
+
+    pub async fn horizon_settled(&self) -> Result<(), Error> {
+        let (_turn, mut life) = (self.settling.lock().await, self.shared.life.subscribe());
+        self.shared.background().send(generation::Message::Background(generation::News::Hurry));
+        tokio::select! {
+            biased;
+            _ = life.wait_for(|life| life.stopping || life.fault.is_some()) => {}
+            () = self.shared.horizon.activity.settled() => return Ok(()),
+        }
+        Err(self.why_stopped())
     }
 
     fn sender(&self) -> Sender<'_> {

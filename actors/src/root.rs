@@ -9,9 +9,10 @@ use tokio::task::JoinSet;
 
 use crate::Error;
 use crate::events::Event;
-use crate::generation::GenerationActor;
+use crate::generation::{GENERATION_PATIENCE, GenerationActor, Land};
 use crate::global::{self, GlobalActor, PlayerRecord};
-use crate::ports::StoredPlayer;
+use crate::network::NetworkActor;
+use crate::ports::Resumed;
 use crate::regioniser::RegioniserActor;
 use crate::runtime::Mailbox;
 use crate::shared::{Addresses, Shared};
@@ -19,8 +20,6 @@ use crate::stats::Statistics;
 use crate::storage::{self, StorageActor};
 
 const WATCHDOG_PERIOD: Duration = Duration::from_millis(250);
-/// A chunk may take this many times longer than a tick before its thread counts as hung.
-const GENERATION_PATIENCE: u32 = 12;
 
 /// How an engine ended.
 #[derive(Clone, Debug)]
@@ -57,12 +56,12 @@ impl Drop for Root {
 impl Actor for RootActor {
     type Msg = ShutDown;
     type State = Root;
-    type Arguments = (Arc<Shared>, Vec<StoredPlayer>);
+    type Arguments = (Arc<Shared>, Resumed);
 
     async fn pre_start(
         &self,
         myself: ActorRef<ShutDown>,
-        (shared, players): Self::Arguments,
+        (shared, mut resumed): Self::Arguments,
     ) -> Result<Root, ActorProcessingErr> {
         let mut watchdog = JoinSet::new();
         watchdog.spawn(watch_pools(shared.clone()));
@@ -71,8 +70,17 @@ impl Actor for RootActor {
         let (parent, activity) = (|| myself.get_cell(), &shared.activity);
         let (storage, _) =
             Actor::spawn_linked(None, StorageActor(shared.clone()), (), parent()).await?;
+        let land = |id| {
+            Land::resume(
+                resumed.progress.remove(&shared.env.dimension(id).name).unwrap_or_default(),
+            )
+        };
+        let lands: Vec<_> = shared.env.dimension_ids().map(land).collect();
+        let finished = lands.iter().map(|land| land.finished.clone()).collect();
         let (generation, _) =
-            Actor::spawn_linked(None, GenerationActor(shared.clone()), (), parent()).await?;
+            Actor::spawn_linked(None, GenerationActor(shared.clone()), lands, parent()).await?;
+        let (network, _) =
+            Actor::spawn_linked(None, NetworkActor(shared.clone()), finished, parent()).await?;
         let mut regionisers = Vec::new();
         for dimension in shared.env.dimension_ids() {
             let arguments = (shared.clone(), dimension);
@@ -81,10 +89,16 @@ impl Actor for RootActor {
             regionisers.push(Mailbox::new(actor, activity));
         }
         let (global, _) =
-            Actor::spawn_linked(None, GlobalActor, (shared.clone(), players), parent()).await?;
-        let (storage, generation) =
-            (Mailbox::new(storage, activity), Mailbox::new(generation, activity));
-        shared.addresses.get_or_init(|| Addresses { global, storage, generation, regionisers });
+            Actor::spawn_linked(None, GlobalActor, (shared.clone(), resumed.players), parent())
+                .await?;
+        shared.addresses.get_or_init(|| Addresses {
+            global,
+            storage: Mailbox::new(storage, activity),
+            background: Mailbox::new(generation.clone(), &shared.horizon.activity),
+            generation: Mailbox::new(generation, activity),
+            network: Mailbox::new(network, &shared.horizon.activity),
+            regionisers,
+        });
         Ok(root)
     }
 
@@ -170,7 +184,9 @@ async fn watch_pools(shared: Arc<Shared>) {
             tracing::warn!(%region, ?limit, "a region's tick has not ended; a new thread takes its place");
             shared.emit(Event::RegionHung { region });
         }
-        for (dimension, chunk) in shared.generation_pool.find_hung(limit * GENERATION_PATIENCE) {
+        for (dimension, chunk) in
+            shared.generation_pool.find_hung(limit * GENERATION_PATIENCE).into_iter().flatten()
+        {
             let dimension = &shared.env.dimension(dimension).name;
             shared.fail(Error::Fault(format!(
                 "the generator of the {dimension} hangs at or near chunk {chunk}"

@@ -98,7 +98,7 @@ impl Default for RegionSettings {
 pub struct GenerationSettings {
     /// Whether it runs at all.
     pub enabled: bool,
-    /// How far it reaches, in chunks, but never further than the client sees.
+    /// How far it reaches, in chunks.
     pub radius: u32,
     /// How many batches of 4x4 chunks may be in flight.
     pub max_active_tasks: u32,

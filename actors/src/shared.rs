@@ -11,7 +11,8 @@ use tokio::sync::{mpsc, watch};
 use crate::env::{Config, DimensionId, Env};
 use crate::events::{Event, Subscribers};
 use crate::global::{self, WorldTime};
-use crate::ports::{ChunkSource, SavedTime, Store, StoredPlayer};
+use crate::horizon::Horizon;
+use crate::ports::{ChunkSource, Resumed, SavedTime, Store};
 use crate::post::{Mail, Post, Stamp};
 use crate::region::Departed;
 use crate::regioniser::{self, Directory, RegionId, RegionIds, Report};
@@ -19,12 +20,15 @@ use crate::runtime::{Activity, Mailbox, Pool, Priority};
 use crate::settings::Clock;
 use crate::stats::Stats;
 use crate::world::ChunkPos;
-use crate::{Error, generation, storage};
+use crate::{Error, generation, network, storage};
 
 pub(crate) struct Addresses {
     pub(crate) global: ActorRef<global::Message>,
     pub(crate) storage: Mailbox<storage::Message>,
     pub(crate) generation: Mailbox<generation::Message>,
+    /// The generation actor again. This and the next count as the horizon's activity.
+    pub(crate) background: Mailbox<generation::Message>,
+    pub(crate) network: Mailbox<network::Message>,
     pub(crate) regionisers: Vec<Mailbox<regioniser::Message>>,
 }
 
@@ -52,7 +56,9 @@ pub(crate) struct Shared {
     pub(crate) store: Arc<dyn Store>,
     pub(crate) activity: Arc<Activity>,
     pub(crate) tick_pool: Pool<RegionId>,
-    pub(crate) generation_pool: Pool<(DimensionId, ChunkPos)>,
+    /// Urgent jobs are named by their first chunk. The others have deadlines of their own.
+    pub(crate) generation_pool: Pool<Option<(DimensionId, ChunkPos)>>,
+    pub(crate) horizon: Horizon,
     pub(crate) region_ids: RegionIds,
     pub(crate) stats: Stats,
     pub(crate) subscribers: Subscribers,
@@ -69,12 +75,12 @@ pub(crate) struct Shared {
 }
 
 impl Shared {
-    /// Also returns the stored players, which are the global actor's.
-    pub(crate) fn new(config: Config) -> Result<(Arc<Self>, Vec<StoredPlayer>), Error> {
+    /// Also returns what the store had for the actors.
+    pub(crate) fn new(config: Config) -> Result<(Arc<Self>, Resumed), Error> {
         let mut env = Env::new(config.options, config.game, config.dimensions)?;
         env.durable = config.resumed.is_some();
-        let (saved, players) = config.resumed.map(|it| (it.time, it.players)).unwrap_or_default();
-        let SavedTime { game_time, day_time, weather, runs } = saved;
+        let resumed = config.resumed.unwrap_or_default();
+        let SavedTime { game_time, day_time, weather, runs } = resumed.time;
         env.earlier_runs = runs;
         let no_threads =
             |error| Error::Setup(format!("cannot start {} threads: {error}", env.threads));
@@ -84,6 +90,7 @@ impl Shared {
             tick_pool: Pool::start("tick", env.threads, Priority::Normal).map_err(no_threads)?,
             generation_pool: Pool::start("generate", env.threads, Priority::Low)
                 .map_err(no_threads)?,
+            horizon: Horizon::new(config.lod, &env),
             region_ids: RegionIds::default(),
             stats: Stats::default(),
             subscribers: Subscribers::new(),
@@ -97,7 +104,7 @@ impl Shared {
             runtime: tokio::runtime::Handle::current(),
             env,
         });
-        Ok((shared, players))
+        Ok((shared, resumed))
     }
 
     fn actors(&self) -> &Addresses {
@@ -110,6 +117,14 @@ impl Shared {
 
     pub(crate) fn generation(&self) -> &Mailbox<generation::Message> {
         &self.actors().generation
+    }
+
+    pub(crate) fn background(&self) -> &Mailbox<generation::Message> {
+        &self.actors().background
+    }
+
+    pub(crate) fn network(&self) -> &Mailbox<network::Message> {
+        &self.actors().network
     }
 
     pub(crate) fn regioniser(&self, dimension: DimensionId) -> &Mailbox<regioniser::Message> {

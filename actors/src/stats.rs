@@ -27,7 +27,7 @@ pub struct Statistics {
     pub panics: u64,
     /// The most players that one region has had.
     pub most_players: u64,
-    /// Chunks that generators have made.
+    /// Chunks that generators have made for regions.
     pub chunks_generated: u64,
     /// Chunks that were read from the world folder or from the base.
     pub chunks_from_disk: u64,
@@ -43,6 +43,28 @@ pub struct Statistics {
     pub entities: u64,
     /// The most entities after any tick, without players.
     pub entities_peak: u64,
+    /// Chunks that background generation has made.
+    pub background_completed: u64,
+    /// Chunks of its batches that were loaded or stored already.
+    pub background_skipped: u64,
+    /// Chunks of the batches that it has given up.
+    pub background_failed: u64,
+    /// Chunks that it is still to get to, for the clients that there are.
+    pub background_remaining: u64,
+    /// The chunks a second that it has finished lately.
+    pub background_rate: f64,
+    /// How long the rest will take at that rate.
+    pub background_eta: Option<Duration>,
+    /// How long slow regions have held it back.
+    pub throttled: Duration,
+    /// Chunks that it has made and that are kept only as tiles.
+    pub skipped_saves: u64,
+    /// Chunks that were only in a tile, and are saved whole since a player came near or edited them.
+    pub promoted: u64,
+    /// Bytes of distant terrain that have gone to clients.
+    pub lod_bytes: u64,
+    /// Messages of distant terrain that have gone to clients.
+    pub lod_messages: u64,
     /// The lowest rate that any region has held over 5 s, or over its life if none is that old.
     /// `None` on the lockstep clock.
     pub tps_min: Option<f64>,

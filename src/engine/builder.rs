@@ -9,7 +9,8 @@ use chunkloom_actors::{Config, Game, Kernel, Options};
 use super::Parts;
 use crate::{
     BlockDef, BlockPos, BlockState, ChunkSystem, Clock, Context, Dimension, Engine, EntityKind,
-    EntitySystem, Error, Generator, RegionSettings, Registry, Rule, Terrain, WorldSettings,
+    EntitySystem, Error, GenerationSettings, Generator, LodSettings, RegionSettings, Registry,
+    Rule, Terrain, WorldSettings,
 };
 
 /// What can be added only once every block is registered.
@@ -73,6 +74,18 @@ impl Builder {
     /// Changes how chunks are grouped into regions.
     pub fn regions(mut self, change: impl FnOnce(&mut RegionSettings)) -> Self {
         change(&mut self.options.regions);
+        self
+    }
+
+    /// Changes how chunks are generated in the background, around clients of distant terrain.
+    pub fn generation(mut self, change: impl FnOnce(&mut GenerationSettings)) -> Self {
+        change(&mut self.options.generation);
+        self
+    }
+
+    /// Changes how distant terrain is sent.
+    pub fn lod(mut self, change: impl FnOnce(&mut LodSettings)) -> Self {
+        change(&mut self.options.lod);
         self
     }
 
@@ -231,4 +244,12 @@ impl Builder {
 pub fn tune(mut builder: Builder, change: impl FnOnce(&mut Options)) -> Builder {
     change(&mut builder.options);
     builder
+}
+
+/// What the kernel would be started with, for a test that swaps a part of it.
+///
+/// # Errors
+/// As for [`Builder::start`].
+pub async fn config(builder: Builder) -> Result<Config, Error> {
+    builder.config().await
 }

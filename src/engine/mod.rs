@@ -7,16 +7,17 @@ pub mod supervision;
 
 use std::sync::Arc;
 
-use chunkloom_actors::Kernel;
 use chunkloom_actors::settings::MAX_FILL_BLOCKS;
+use chunkloom_actors::{Frames, Kernel, ViewRequest, Viewer};
 
-pub use self::builder::{Builder, tune};
+pub use self::builder::{Builder, config, tune};
 pub(crate) use self::parts::{Parts, Stores};
 pub(crate) use self::pregen::{Pregen, Pregenerated};
 use crate::{
     BackgroundScheduler, BlockPos, BlockState, Chunk, ChunkPos, Dimension, EntityId,
-    EntityScheduler, Error, Event, Events, GlobalScheduler, Hold, PlaceScheduler, Player,
-    PlayerRecord, Presence, RegionInfo, Registry, Spot, Statistics, Summary, TaskHandle,
+    EntityScheduler, Error, Event, Events, GenerationSettings, GlobalScheduler, Hold, LodSettings,
+    PlaceScheduler, Player, PlayerRecord, Presence, RegionInfo, Registry, Spot, Statistics,
+    Summary, TaskHandle,
 };
 
 /// A running world. Clones are handles to the same one, and two engines share nothing.
@@ -199,6 +200,48 @@ impl Engine {
     /// If the engine has shut down.
     pub fn regions(&self) -> impl Future<Output = Result<Vec<RegionInfo>, Error>> + Send + use<> {
         self.0.regions()
+    }
+
+    /// Changes background generation while it runs.
+    ///
+    /// # Errors
+    /// If a setting is past its limit. Then nothing changes.
+    pub fn configure_generation(
+        &self,
+        change: impl FnOnce(&mut GenerationSettings),
+    ) -> Result<(), Error> {
+        self.0.configure_generation(change)
+    }
+
+    /// Changes how distant terrain is sent, also for the clients that are connected.
+    ///
+    /// # Errors
+    /// If a setting is past its limit. Then nothing changes.
+    pub fn configure_lod(&self, change: impl FnOnce(&mut LodSettings)) -> Result<(), Error> {
+        self.0.configure_lod(change)
+    }
+
+    /// Starts no more background batches. Players' chunks still load, and edits still reach clients.
+    pub fn pause_generation(&self) {
+        self.0.set_generation_paused(true);
+    }
+
+    /// Undoes [`Self::pause_generation`].
+    pub fn resume_generation(&self) {
+        self.0.set_generation_paused(false);
+    }
+
+    /// Waits until no background generation can go on, and the clients in this process have read
+    /// all that there is for them. They must be read meanwhile.
+    ///
+    /// # Errors
+    /// If the engine shuts down first, or cannot go on.
+    pub async fn horizon_settled(&self) -> Result<(), Error> {
+        self.0.horizon_settled().await
+    }
+
+    pub(crate) async fn connect(&self, request: ViewRequest) -> Result<(Viewer, Frames), Error> {
+        self.0.connect(request).await
     }
 
     /// The counts and timings so far.

@@ -7,6 +7,7 @@ use chunkloom_actors::ports::{ChunkSource, Resumed, Store};
 use chunkloom_actors::{Config, Game, Options};
 
 use crate::store::{Base, Identity, MemoryStore, OverBase, WorldStore};
+use crate::wire::Format;
 use crate::{Dimension, Error, Generator, Registry};
 
 /// A checked builder. Nothing on disk has been touched yet.
@@ -31,7 +32,9 @@ impl Parts {
     pub(super) fn into_config(self) -> Result<Config, Error> {
         let Stores { all: store, world } = self.open_stores()?;
         let resumed = world.map(|(_, resumed)| resumed);
+        let lod = Arc::new(Format { registry: self.registry, seed: self.options.seed });
         Ok(Config {
+            lod,
             options: self.options,
             game: self.game,
             dimensions: self.generators,
@@ -77,7 +80,12 @@ impl Parts {
             )));
         }
         let (seed, over_base) = (self.options.seed, self.base.is_some());
-        let identity = Identity { seed, generators: &self.generators, over_base };
+        let identity = Identity {
+            seed,
+            generators: &self.generators,
+            over_base,
+            saves_all_chunks: self.options.generation.save_normal_chunks,
+        };
         let overworld = self.source(&*unsaved, &Dimension::OVERWORLD)?;
         let spawn_chunk = |pos| overworld.fetch(pos).ok().map(|fetched| fetched.stored.chunk);
         let (world, resumed) =

@@ -66,14 +66,16 @@ impl Pregen<'_> {
     /// `builder` must name a world folder.
     pub(crate) fn run(&self, builder: Builder) -> Result<Pregenerated, Error> {
         let (began, parts) = (Instant::now(), builder.parts()?);
-        let Stores { all, world: Some((world, resumed)) } = parts.open_stores()? else {
+        let Stores { all, world: Some((world, mut resumed)) } = parts.open_stores()? else {
             return Err(Error::Setup("pre-generation needs a world folder".to_owned()));
         };
         let source = parts.source(&*all, self.dimension)?;
         let chunks = DistanceGraph::default().count_missing(self.area);
         let mut report = Pregenerated { chunks, ..Pregenerated::default() };
-        let (stored, (results, worked)) =
-            (world.stored_chunks(self.dimension), mpsc::sync_channel(CHANNEL_BATCHES));
+        let (stored, (results, worked)) = (
+            resumed.progress.remove(self.dimension).unwrap_or_default().chunks,
+            mpsc::sync_channel(CHANNEL_BATCHES),
+        );
         let batches = Mutex::new(plan(self.area, &stored));
         let committed = std::thread::scope(|scope| {
             for _ in 0..parts.options.threads {

@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use chunkloom_actors::ports::{Lookup, SaveBatch, Store, StoreError, StoredChunk};
+use chunkloom_actors::world::BatchPos;
 
 use super::anvil::region_file::RegionFile;
 use super::anvil::{self, Found, layout, versions};
@@ -112,6 +113,14 @@ impl Store for OverBase {
 
     fn save(&self, batch: &SaveBatch) -> Result<(), StoreError> {
         self.store.save(batch)
+    }
+
+    fn load_tile(
+        &self,
+        dimension: &Dimension,
+        batch: BatchPos,
+    ) -> Result<Option<Arc<[u8]>>, StoreError> {
+        self.store.load_tile(dimension, batch)
     }
 
     fn has_entity(&self, id: EntityId) -> Result<bool, StoreError> {

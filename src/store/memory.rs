@@ -1,25 +1,58 @@
-//! Keeps changed chunks in memory, for an engine with no world folder.
+//! Keeps changed chunks and tiles in memory, for an engine with no world folder.
 
+use std::collections::VecDeque;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering};
 
 use chunkloom_actors::ports::{ChunkSave, Lookup, SaveBatch, Store, StoreError, StoredChunk};
+use chunkloom_actors::world::BatchPos;
 use dashmap::DashMap;
-use rustc_hash::FxBuildHasher;
+use parking_lot::Mutex;
+use rustc_hash::{FxBuildHasher, FxHashMap};
 
 use crate::{ChunkPos, Dimension};
 
 const LIMIT_BYTES: usize = 4 << 30;
+const TILE_LIMIT_BYTES: usize = 1 << 30;
+
+/// A tile can be made again, so past the limit the oldest are dropped.
+#[derive(Default)]
+struct Tiles {
+    by_batch: FxHashMap<(Dimension, BatchPos), Arc<[u8]>>,
+    by_age: VecDeque<(Dimension, BatchPos)>,
+    bytes: usize,
+}
+
+impl Tiles {
+    fn insert(&mut self, key: (Dimension, BatchPos), tile: Arc<[u8]>, limit_bytes: usize) {
+        self.bytes += tile.len();
+        match self.by_batch.insert(key.clone(), tile) {
+            Some(old) => self.bytes -= old.len(),
+            None => self.by_age.push_back(key),
+        }
+        while self.bytes > limit_bytes
+            && let Some(oldest) = self.by_age.pop_front()
+        {
+            self.bytes -= self.by_batch.remove(&oldest).map_or(0, |tile| tile.len());
+        }
+    }
+}
 
 pub(crate) struct MemoryStore {
     chunks: DashMap<(Dimension, ChunkPos), Arc<StoredChunk>, FxBuildHasher>,
     bytes: AtomicUsize,
+    tiles: Mutex<Tiles>,
     limit_bytes: usize,
 }
 
 impl Default for MemoryStore {
     fn default() -> Self {
-        Self { chunks: DashMap::default(), bytes: AtomicUsize::new(0), limit_bytes: LIMIT_BYTES }
+        Self {
+            chunks: DashMap::default(),
+            tiles: Mutex::default(),
+            bytes: AtomicUsize::new(0),
+            limit_bytes: LIMIT_BYTES,
+        }
     }
 }
 
@@ -29,7 +62,18 @@ impl Store for MemoryStore {
         Ok(Lookup { stored, ..Lookup::default() })
     }
 
+    fn load_tile(
+        &self,
+        dimension: &Dimension,
+        batch: BatchPos,
+    ) -> Result<Option<Arc<[u8]>>, StoreError> {
+        Ok(self.tiles.lock().by_batch.get(&(dimension.clone(), batch)).cloned())
+    }
+
     fn save(&self, batch: &SaveBatch) -> Result<(), StoreError> {
+        for (save, tile) in batch.tiles.iter().filter_map(|save| Some((save, save.tile.clone()?))) {
+            self.tiles.lock().insert((save.dimension.clone(), save.batch), tile, TILE_LIMIT_BYTES);
+        }
         for ChunkSave { dimension, stored, .. } in &batch.chunks {
             self.bytes.fetch_add(stored.memory_bytes(), Ordering::Relaxed);
             let old = self.chunks.insert((dimension.clone(), stored.chunk.pos()), stored.clone());
@@ -50,6 +94,18 @@ impl Store for MemoryStore {
 mod tests {
     use super::*;
     use crate::Chunk;
+
+    #[test]
+    fn the_oldest_tiles_make_room() {
+        let mut tiles = Tiles::default();
+        [0, 1, 1, 2]
+            .into_iter()
+            .for_each(|x| tiles.insert((Dimension::END, BatchPos::new(x, 0)), [0; 10].into(), 25));
+        assert_eq!(
+            (tiles.bytes, tiles.by_batch.contains_key(&(Dimension::END, BatchPos::new(0, 0)))),
+            (20, false)
+        );
+    }
 
     #[test]
     fn saving_a_chunk_again_takes_no_more_room_and_the_limit_is_an_error() {

@@ -17,6 +17,7 @@ mod reach;
 mod rules;
 mod schedulers;
 mod shutdown;
+mod slow_disk;
 mod storage;
 mod support;
 mod teleports;

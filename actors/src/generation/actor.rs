@@ -5,9 +5,10 @@ use std::time::{Duration, Instant};
 
 use ractor::{Actor, ActorProcessingErr, ActorRef};
 
+use super::driver::Driver;
 use super::queue::UrgentQueue;
 use super::worker::{self, Outcome};
-use super::{LoadRequest, deliver};
+use super::{Land, LoadRequest, News, deliver};
 use crate::Error;
 use crate::runtime::{Envelope, Job};
 use crate::shared::Shared;
@@ -19,29 +20,35 @@ const BACK_OFF: [Duration; 3] =
 pub(crate) enum Message {
     Urgent(Vec<LoadRequest>),
     Done(Outcome),
+    Background(News),
 }
 
 pub(crate) struct GenerationActor(pub(crate) Arc<Shared>);
 
-pub(crate) struct State(UrgentQueue);
+pub(crate) struct State(UrgentQueue, Driver);
 
 impl Actor for GenerationActor {
     type Msg = Envelope<Message>;
     type State = State;
-    type Arguments = ();
+    type Arguments = Vec<Land>;
 
-    async fn pre_start(&self, _: ActorRef<Self::Msg>, (): ()) -> Result<State, ActorProcessingErr> {
-        Ok(State(UrgentQueue::new(self.0.env.threads)))
+    async fn pre_start(
+        &self,
+        _: ActorRef<Self::Msg>,
+        lands: Vec<Land>,
+    ) -> Result<State, ActorProcessingErr> {
+        Ok(State(UrgentQueue::new(self.0.env.threads), Driver::new(self.0.clone(), lands)))
     }
 
     async fn handle(
         &self,
         _: ActorRef<Self::Msg>,
         envelope: Self::Msg,
-        State(queue): &mut State,
+        State(queue, background): &mut State,
     ) -> Result<(), ActorProcessingErr> {
         let (message, _busy) = envelope.open().await;
         match message {
+            Message::Background(news) => background.hear(news),
             Message::Urgent(requests) => {
                 requests.into_iter().for_each(|request| queue.push(request))
             }
@@ -65,7 +72,7 @@ impl Actor for GenerationActor {
 
 impl GenerationActor {
     fn start(&self, job: Vec<LoadRequest>) {
-        let (shared, label) = (self.0.clone(), (job[0].dimension, job[0].pos));
+        let (shared, label) = (self.0.clone(), Some((job[0].dimension, job[0].pos)));
         let work = move || shared.generation().send(Message::Done(worker::work(&shared, job)));
         let (deadline, busy) = (Instant::now(), self.0.activity.busy());
         self.0.generation_pool.submit(Job { label, deadline, busy, work: Box::new(work) });

@@ -141,43 +141,65 @@ impl DistanceGraph {
 
     /// How many chunks of `area` are not finished. It takes time for the outlines only.
     pub fn count_missing(&self, area: Area) -> u64 {
-        Node::world().into_iter().map(|node| self.missing_in(node, area)).sum()
+        self.count_missing_in_any(&[area])
     }
 
-    fn missing_in(&self, node: Node, area: Area) -> u64 {
+    /// As [`Self::count_missing`], for areas that may overlap.
+    pub(crate) fn count_missing_in_any(&self, areas: &[Area]) -> u64 {
+        Node::world().into_iter().map(|node| self.missing_in(node, areas)).sum()
+    }
+
+    fn missing_in(&self, node: Node, areas: &[Area]) -> u64 {
         let (first, last) = node.corners();
-        let overlap = area.overlap(first, last);
-        if overlap == Overlap::None {
+        let touching =
+            areas.iter().copied().filter(|area| area.overlap(first, last) != Overlap::None);
+        let areas: Vec<_> = touching.collect();
+        if areas.is_empty() {
             return 0;
         }
         match self.fill(node) {
             Fill::Full => 0,
             _ if node.level == 0 => {
-                (area.chunks_in(first) & !self.finished(first)).count_ones().into()
+                let inside = areas.iter().fold(0, |chunks, area| chunks | area.chunks_in(first));
+                (inside & !self.finished(first)).count_ones().into()
             }
-            Fill::Empty if overlap == Overlap::Whole => 16 << (6 * node.level),
-            _ => (0..64).map(|bit| self.missing_in(node.child(bit), area)).sum(),
+            Fill::Empty if areas.iter().any(|it| it.overlap(first, last) == Overlap::Whole) => {
+                16 << (6 * node.level)
+            }
+            _ => (0..64).map(|bit| self.missing_in(node.child(bit), &areas)).sum(),
         }
     }
 
     /// Every finished chunk, in an order that depends only on the set.
     pub fn list(&self) -> impl Iterator<Item = ChunkPos> {
+        self.batches(None).flat_map(|batch| batch.chunks(self.finished(batch)))
+    }
+
+    /// The batches that touch `area` and have a finished chunk.
+    pub(crate) fn batches_in(&self, area: Area) -> impl Iterator<Item = BatchPos> {
+        self.batches(Some(area))
+    }
+
+    fn batches(&self, area: Option<Area>) -> impl Iterator<Item = BatchPos> {
+        let touches = move |node: &Node| {
+            let (first, last) = node.corners();
+            area.is_none_or(|area| area.overlap(first, last) != Overlap::None)
+        };
         let top =
             self.masks[LEVELS - 1].keys().map(|(x, z)| Node { level: LEVELS - 1, x: *x, z: *z });
-        let mut stack: Vec<_> = top.collect();
+        let mut stack: Vec<_> = top.filter(touches).collect();
         stack.sort_unstable();
-        let batches = std::iter::from_fn(move || {
+        std::iter::from_fn(move || {
             loop {
                 match stack.pop()? {
                     node if node.level == 0 => return Some(node.corners().0),
                     node => {
-                        let children = (0..64).map(|bit| node.child(bit));
+                        let children = (0..64).map(|bit| node.child(bit)).filter(touches);
                         stack.extend(children.filter(|child| self.fill(*child) != Fill::Empty));
                     }
                 }
             }
-        });
-        batches.flat_map(|batch| batch.chunks(self.finished(batch)))
+        })
     }
 }
 

@@ -12,6 +12,6 @@ pub use lod::{LodFormat, Notice, Piece, TileSource};
 pub use source::{ChunkSource, Fetched};
 pub use store::{
     ChunkSave, Lookup, Resumed, SaveBatch, SavedTime, Store, StoreError, StoredChunk, StoredEntity,
-    StoredPlayer,
+    StoredPlayer, StoredProgress, TileSave,
 };
 pub use system::{BlockHandler, ChunkSystem, EntitySystem, MAX_REACH, RegionData};

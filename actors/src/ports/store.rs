@@ -1,14 +1,16 @@
 //! Where a world is kept.
 
 use std::any::Any;
+use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
-use crate::Weather;
 use crate::world::{
-    BlockPos, Chunk, ChunkPos, Dimension, EncodedData, EntityId, Position, Registry, data, hash,
+    BatchPos, BlockPos, Chunk, ChunkPos, Dimension, EncodedData, EntityId, Position, Registry,
+    data, hash,
 };
+use crate::{DistanceGraph, Weather};
 
 /// Why a [`Store`] could not read or write. It ends the run.
 pub type StoreError = Box<dyn std::error::Error + Send + Sync>;
@@ -26,6 +28,16 @@ pub trait Store: Send + Sync + 'static {
     /// # Errors
     /// If it cannot be kept.
     fn save(&self, batch: &SaveBatch) -> Result<(), StoreError>;
+
+    /// The last tile that was saved for a batch, unless the store had no room to keep it.
+    ///
+    /// # Errors
+    /// If the disk fails.
+    fn load_tile(
+        &self,
+        dimension: &Dimension,
+        batch: BatchPos,
+    ) -> Result<Option<Arc<[u8]>>, StoreError>;
 
     /// Whether an entity is kept, in any chunk. A store that cannot outlive a crash need not know.
     ///
@@ -65,6 +77,8 @@ pub struct SaveBatch {
     /// Entities that are no more. One that is merely missing from its chunk has moved, and is
     /// kept until it is saved elsewhere.
     pub despawned: Vec<EntityId>,
+    /// Tiles, and what is known of whether they are current.
+    pub tiles: Vec<TileSave>,
     /// Players as they are now.
     pub players: Vec<StoredPlayer>,
     /// The time now, if it has changed.
@@ -83,6 +97,29 @@ pub struct ChunkSave {
     pub blocks_changed: bool,
 }
 
+/// One batch's tile in a [`SaveBatch`].
+pub struct TileSave {
+    /// Its dimension.
+    pub dimension: Dimension,
+    /// Its batch.
+    pub batch: BatchPos,
+    /// `None` if only `is_current` has changed.
+    pub tile: Option<Arc<[u8]>>,
+    /// Whether it shows the saved chunks. If not, the batch is unfinished when the world is next opened.
+    pub is_current: bool,
+    /// False if some of its chunks are saved only in this tile.
+    pub is_whole: bool,
+}
+
+/// How far a stored dimension has been generated.
+#[derive(Default)]
+pub struct StoredProgress {
+    /// The batches with a current tile.
+    pub tiles: DistanceGraph,
+    /// The chunks that are saved whole.
+    pub chunks: DistanceGraph,
+}
+
 /// A world's clocks.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct SavedTime {
@@ -98,7 +135,10 @@ pub struct SavedTime {
 }
 
 /// What an engine takes over from a stored world.
+#[derive(Default)]
 pub struct Resumed {
+    /// By dimension.
+    pub progress: BTreeMap<Dimension, StoredProgress>,
     /// Where time goes on from.
     pub time: SavedTime,
     /// Every player who has been in it.

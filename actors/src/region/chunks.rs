@@ -25,10 +25,18 @@ pub(super) struct LoadedChunk {
     pub(super) foreign: Option<Arc<dyn Any + Send + Sync>>,
     /// Whether the store's blocks or block ticks are out of date.
     pub(super) dirty: bool,
+    /// Whether its blocks have changed since it was last saved, which outdates a stored tile.
+    pub(super) edited: bool,
     /// Whether the store has entities or data for it.
     pub(super) had_residents: bool,
     /// The hash of its blocks, until one changes.
     pub(super) blocks_digest: Option<u64>,
+}
+
+impl LoadedChunk {
+    pub(super) fn note_edit(&mut self) {
+        (self.dirty, self.edited, self.blocks_digest) = (true, true, None);
+    }
 }
 
 struct Slot {

@@ -130,7 +130,7 @@ impl World {
         if loaded.chunk.set_block(pos, state).is_none_or(|old| old == state) {
             return;
         }
-        (loaded.dirty, loaded.blocks_digest) = (true, None);
+        loaded.note_edit();
         if env.game.random_rule(state).is_some() {
             loaded.tickable |= 1 << loaded.chunk.height().subchunk_of(pos.y);
         }
@@ -151,7 +151,7 @@ impl World {
         for pos in low.chunk().up_to(high.chunk()) {
             let Some(loaded) = self.chunks.get_mut(pos) else { continue };
             loaded.chunk.fill(low, high, state);
-            (loaded.dirty, loaded.blocks_digest) = (true, None);
+            loaded.note_edit();
             loaded.tickable = tickable_subchunks(env, &loaded.chunk);
             out.rewritten_chunks.push(pos);
         }

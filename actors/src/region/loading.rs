@@ -91,6 +91,7 @@ fn unpack(env: &Env, delivery: Delivery, entities: &mut Vec<Entity>) -> LoadedCh
         dormant,
         foreign,
         dirty,
+        edited: false,
         had_residents,
         blocks_digest,
     }

@@ -139,6 +139,10 @@ struct Output {
     /// What this tick has changed, for the players' feeds.
     changed_blocks: Vec<(BlockPos, BlockState)>,
     rewritten_chunks: Vec<ChunkPos>,
+    /// The same by chunk, for distant terrain.
+    edited_chunks: Vec<ChunkPos>,
+    /// The chunks that players are newly in, if chunks near them must be promoted.
+    approached: Vec<ChunkPos>,
     /// Why a call has asked the region's actor to fail.
     failure: Option<String>,
 }

@@ -8,13 +8,15 @@ use crate::settings::{TICK, TICKS_PER_SECOND};
 use crate::stats::Rate;
 
 const WINDOW: Duration = Duration::from_secs(5);
+const RECENT_TICKS: usize = 20;
 /// A shorter life says more about one timer's jitter than about a rate.
 const SHORTEST_LIFE: Duration = Duration::from_secs(1);
 
 #[derive(Clone)]
 pub(super) struct Pace {
     pub(super) next_tick: Instant,
-    pub(super) last_start: Option<Instant>,
+    /// When the last ticks began.
+    recent: VecDeque<Instant>,
     /// When measured ticks began, back to the last one that is a whole window old.
     starts: VecDeque<Instant>,
 }
@@ -26,7 +28,7 @@ impl Pace {
             (region.get().wrapping_mul(0x9e37_79b9) & 0xffff_ffff) as f64 / 2f64.powi(32);
         Self {
             next_tick: now + TICK.mul_f64(golden_fraction),
-            last_start: None,
+            recent: VecDeque::new(),
             starts: VecDeque::new(),
         }
     }
@@ -35,7 +37,18 @@ impl Pace {
     pub(super) fn ticked(&mut self, start: Instant) {
         let missed = start.saturating_duration_since(self.next_tick).as_nanos() / TICK.as_nanos();
         self.next_tick += TICK * (missed as u32 + 1);
-        self.last_start = Some(start);
+        self.recent.drain(..self.recent.len().saturating_sub(RECENT_TICKS));
+        self.recent.push_back(start);
+    }
+
+    pub(super) fn last_start(&self) -> Option<Instant> {
+        self.recent.back().copied()
+    }
+
+    /// The mean rate of the last 20 ticks. A region that is younger counts once it is a second old.
+    pub(super) fn recent_tps(&self) -> Option<f64> {
+        let span = self.recent.back()?.duration_since(*self.recent.front()?);
+        (span >= SHORTEST_LIFE).then(|| (self.recent.len() - 1) as f64 / span.as_secs_f64())
     }
 
     /// Counts a tick that began at `start` towards the rate.

@@ -1,5 +1,7 @@
 //! The phases of a tick. Each calls the game's code in order of position or id.
 
+use std::sync::atomic::Ordering;
+
 use rustc_hash::FxHashMap;
 
 use super::context::Call;
@@ -362,12 +364,21 @@ impl Region {
                 player.measured_ticks += u64::from(!self.halted);
                 player.measured_time += interval;
             }
+            let place = Some((self.world.dimension, ticket.center));
+            if env.promotes.load(Ordering::Relaxed)
+                && std::mem::replace(&mut player.promoted_at, place) != place
+            {
+                self.out.approached.push(ticket.center);
+            }
             player.viewer.take_if(|viewer| viewer.is_abandoned());
             if let Some(viewer) = &mut player.viewer {
                 viewer.update(env, &self.world, &self.out, ticket.loaded());
             }
         }
-        self.out.changed_blocks.clear();
-        self.out.rewritten_chunks.clear();
+        let Output { changed_blocks, rewritten_chunks, edited_chunks, .. } = &mut self.out;
+        edited_chunks.extend(changed_blocks.drain(..).map(|(pos, _)| pos.chunk()));
+        edited_chunks.append(rewritten_chunks);
+        edited_chunks.sort_unstable();
+        edited_chunks.dedup();
     }
 }

@@ -7,6 +7,7 @@ use rustc_hash::FxHashMap;
 use super::Region;
 use super::chunks::LoadedChunk;
 use crate::env::Env;
+use crate::generation::Gather;
 use crate::ports::{StoredChunk, StoredEntity};
 use crate::post::Mail;
 use crate::storage::Changes;
@@ -42,6 +43,17 @@ impl Region {
                 loaded.hand_over(stored, changes);
             }
         }
+    }
+
+    /// Gives background generation copies of the chunks that are loaded here.
+    pub(super) fn supply(&self, gather: &mut Gather) {
+        let mut has_unsaved_edits = false;
+        gather.fill(|pos| {
+            let loaded = self.world.chunks.get(pos)?;
+            has_unsaved_edits |= loaded.edited;
+            Some(loaded.chunk.clone())
+        });
+        gather.has_unsaved_edits = has_unsaved_edits;
     }
 
     /// Sends `chunks` to storage with the entities in them, whose tasks end with `why`.
@@ -96,6 +108,7 @@ impl LoadedChunk {
         let has_ticks = !stored.ticks.is_empty();
         let blocks_changed = std::mem::replace(&mut self.dirty, has_ticks) || has_ticks;
         self.had_residents = stored.has_residents();
+        changes.edited.extend(std::mem::take(&mut self.edited).then_some(stored.chunk.pos()));
         changes.chunks.push((Arc::new(stored), blocks_changed));
     }
 }

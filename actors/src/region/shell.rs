@@ -13,7 +13,7 @@ use super::phases::first_phase;
 use super::{Region, RegionInfo, TickInput};
 use crate::env::DimensionId;
 use crate::events::Event;
-use crate::generation::{ChunkReader, Delivery, LoadRequest};
+use crate::generation::{self, ChunkReader, Delivery, Gather, LoadRequest, News};
 use crate::post::Mail;
 use crate::regioniser::{self, RegionLink, Report};
 use crate::runtime::{Job, guarded};
@@ -21,6 +21,9 @@ use crate::shared::Shared;
 use crate::stats::TickTiming;
 use crate::storage;
 use crate::world::{ChunkPos, SectionPos};
+
+/// Above this, a region's rate differs from 20 only by its timer's jitter.
+const SLOW_TPS: f64 = 19.8;
 
 pub(crate) enum Message {
     Order(Order),
@@ -55,6 +58,7 @@ pub(crate) enum Order {
     },
     Stage(Stage),
     Read(ChunkPos, ChunkReader),
+    Gather(Box<Gather>),
     Describe(oneshot::Sender<RegionInfo>),
     /// Hand all that has changed to storage, and then drop the receipt.
     Save(Receipt),
@@ -113,6 +117,7 @@ pub(crate) struct Shell {
     staged: Option<Option<u32>>,
     /// It has grown, so the regioniser must check it for dead sections after its next tick.
     must_report: bool,
+    is_slow: bool,
     /// Why the actor must fail.
     pub(super) failure: Option<String>,
 }
@@ -134,6 +139,7 @@ impl Shell {
             alarm_set: false,
             staged: None,
             must_report: false,
+            is_slow: false,
             failure: None,
             shared,
             dimension,
@@ -241,6 +247,10 @@ impl Shell {
                 Some(loaded) => drop(reader.send(Ok(loaded.chunk.clone()))),
                 None => region.out.loads.push(LoadRequest::for_reader(self.dimension, pos, reader)),
             },
+            Order::Gather(mut gather) => {
+                region.supply(&mut gather);
+                return shared.storage().send(storage::Message::Gather(gather));
+            }
             Order::Save(_receipt) => {
                 region.save(env);
                 return self.send_output(None);
@@ -274,6 +284,7 @@ impl Shell {
 
     fn end(&mut self, now: Instant) -> Option<Box<Region>> {
         self.shared.stats.rate(self.pace.rate_until(now));
+        self.publish_tps(None);
         match std::mem::replace(&mut self.custody, Custody::Ended) {
             Custody::Home(region) => Some(region),
             _ => None,
@@ -313,7 +324,7 @@ impl Shell {
             return;
         };
         let (shared, link, last_start) =
-            (self.shared.clone(), self.link.clone(), self.pace.last_start);
+            (self.shared.clone(), self.link.clone(), self.pace.last_start());
         let work = move || {
             let (env, time, started) = (&shared.env, shared.time(), Instant::now());
             let _span = tracing::trace_span!("tick", region = %link.id, tick = region.world.clock)
@@ -339,6 +350,7 @@ impl Shell {
         let Finished { started, deadline, timing, panic } = finished;
         if deadline.is_some() {
             self.pace.ticked(started);
+            self.publish_tps(self.pace.recent_tps());
             if timing.is_some() && !self.shared.is_stepping() {
                 let pace = &mut self.pace;
                 let rate =
@@ -350,6 +362,16 @@ impl Shell {
         // Chunks must be on their way to storage before their sections can go to anyone else.
         self.send_output(timing);
         self.report(true);
+    }
+
+    /// Tells background generation how slow this region is. One that keeps up takes no lock.
+    fn publish_tps(&mut self, tps: Option<f64>) {
+        let tps = tps.filter(|tps| *tps < SLOW_TPS);
+        if std::mem::replace(&mut self.is_slow, tps.is_some()) || self.is_slow {
+            let mut slow_regions = self.shared.horizon.slow_regions.lock();
+            slow_regions.remove(&self.link.id);
+            slow_regions.extend(tps.map(|tps| (self.link.id, tps)));
+        }
     }
 
     /// Counts a restart against the region, and announces it.
@@ -393,6 +415,12 @@ impl Shell {
         }
         if !out.loads.is_empty() {
             shared.storage().send(storage::Message::Load(std::mem::take(&mut out.loads)));
+        }
+        if !(out.edited_chunks.is_empty() && out.approached.is_empty()) {
+            let (edited, approached) =
+                (std::mem::take(&mut out.edited_chunks), std::mem::take(&mut out.approached));
+            let news = News::Ticked { dimension: self.dimension, edited, approached };
+            shared.background().send(generation::Message::Background(news));
         }
         std::mem::take(&mut out.events).into_iter().for_each(|event| shared.emit(event));
         out.left.drain(..).for_each(|player| shared.depart(player));

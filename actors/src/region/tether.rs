@@ -6,12 +6,12 @@ use std::time::Duration;
 use super::Ticket;
 use super::feed::Viewer;
 use crate::address::Inbox;
-use crate::env::Env;
+use crate::env::{DimensionId, Env};
 use crate::ports::{StoredEntity, StoredPlayer};
 use crate::regioniser::RegionId;
 use crate::settings::TICKS_PER_SECOND;
 use crate::task::{Promise, Task, TaskError};
-use crate::world::{Dimension, Entity, Spot};
+use crate::world::{ChunkPos, Dimension, Entity, Spot};
 
 #[derive(Default)]
 pub(crate) struct Tether {
@@ -41,6 +41,8 @@ pub(crate) struct Player {
     pub(crate) name: Arc<str>,
     pub(super) region: Option<RegionId>,
     pub(super) viewer: Option<Viewer>,
+    /// Where it was when the chunks around it were last promoted.
+    pub(super) promoted_at: Option<(DimensionId, ChunkPos)>,
     pub(super) measured_ticks: u64,
     pub(super) measured_time: Duration,
 }
@@ -48,7 +50,14 @@ pub(crate) struct Player {
 impl Player {
     pub(crate) fn new(name: Arc<str>) -> Box<Self> {
         let measured_time = Duration::ZERO;
-        Box::new(Self { name, region: None, viewer: None, measured_ticks: 0, measured_time })
+        Box::new(Self {
+            name,
+            region: None,
+            viewer: None,
+            promoted_at: None,
+            measured_ticks: 0,
+            measured_time,
+        })
     }
 }
 

@@ -10,7 +10,7 @@ use tokio::sync::oneshot;
 use super::{Change, RegionId, RegionLink, RegionMap};
 use crate::env::DimensionId;
 use crate::events::Event;
-use crate::generation::{ChunkReader, Delivery, LoadRequest};
+use crate::generation::{ChunkReader, Delivery, Gather, LoadRequest};
 use crate::post::Mail;
 use crate::region::{self, Order, Receipt, RegionActor, RegionInfo, Shell, Stage, Wreck};
 use crate::runtime::Envelope;
@@ -25,6 +25,7 @@ pub(crate) enum Message {
     /// Chunks that missed their region, because it merged, split or ended.
     Reroute(Vec<Delivery>),
     Read(ChunkPos, ChunkReader),
+    Gather(Box<Gather>),
     /// Every region takes this stage of a lockstep tick.
     Stage(Stage),
     Save(Receipt),
@@ -95,6 +96,10 @@ impl Actor for RegioniserActor {
             Message::Report(report) => state.account(report).await?,
             Message::Reroute(deliveries) => state.reroute(deliveries),
             Message::Read(pos, reader) => state.read(pos, reader),
+            Message::Gather(gather) => match state.link_at(gather.middle()) {
+                Some(link) => link.order(Order::Gather(gather)),
+                None => state.shared.storage().send(storage::Message::Gather(gather)),
+            },
             Message::Stage(stage) => {
                 state.links.values().for_each(|link| link.order(Order::Stage(stage)));
             }

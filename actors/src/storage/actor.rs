@@ -7,12 +7,12 @@ use ractor::{Actor, ActorProcessingErr, ActorRef};
 use rustc_hash::FxHashMap;
 use tokio::sync::oneshot;
 
-use super::Changes;
 use super::backlog::{Backlog, Place};
+use super::{BatchResult, Changes};
 use crate::Error;
 use crate::env::DimensionId;
-use crate::generation::{self, LoadRequest, deliver};
-use crate::ports::StoredChunk;
+use crate::generation::{self, Gather, LoadRequest, Purpose, deliver};
+use crate::ports::{StoredChunk, TileSave};
 use crate::runtime::{Busy, Envelope, guarded};
 use crate::shared::Shared;
 use crate::world::hash;
@@ -20,15 +20,17 @@ use crate::world::hash;
 /// With this many chunks unsaved, loads wait, so that a slow disk cannot make memory grow.
 const FULL_BACKLOG_CHUNKS: usize = 4096;
 /// A save costs several syncs, so it waits this long for more, or for this many chunks.
-const GATHER_TIME: Duration = Duration::from_secs(1);
-const GATHER_CHUNKS: usize = 1024;
+const SAVE_DELAY: Duration = Duration::from_secs(1);
+const SAVE_CHUNKS: usize = 1024;
 
 pub(crate) enum Message {
     Changes(DimensionId, Changes),
     Load(Vec<LoadRequest>),
+    Gather(Box<Gather>),
+    Batch(BatchResult),
     /// Save soon, even if only the time has changed.
     Autosave,
-    Gathered,
+    Due,
     Saved(Result<u64, String>),
     /// Answers once all that came before is saved.
     Flush(oneshot::Sender<Result<(), Error>>),
@@ -43,7 +45,9 @@ pub(crate) struct State {
     digests: FxHashMap<Place, u64>,
     /// Loads that wait for room in the backlog. They count as activity, so lockstep waits too.
     held_loads: Option<(Vec<LoadRequest>, Busy)>,
-    gathering: bool,
+    /// Background work waits at half of the backlog, which leaves the rest to urgent chunks.
+    held_batches: Vec<Gather>,
+    is_waiting: bool,
     due: bool,
     /// Those who wait for the next save, and for the one that is under way.
     next_flushes: Vec<oneshot::Sender<Result<(), Error>>>,
@@ -75,6 +79,10 @@ impl Actor for StorageActor {
                 for (stored, blocks_changed) in changes.chunks {
                     state.backlog.push((dimension, stored.chunk.pos()), stored, blocks_changed);
                 }
+                changes
+                    .edited
+                    .into_iter()
+                    .for_each(|pos| state.backlog.push_edit((dimension, pos)));
                 state.backlog.push_others(changes.despawned, changes.players);
             }
             Message::Load(requests) => {
@@ -85,8 +93,19 @@ impl Actor for StorageActor {
                 }
                 held.extend(requests);
             }
-            Message::Autosave => self.gather(state),
-            Message::Gathered => (state.gathering, state.due) = (false, true),
+            Message::Gather(mut gather) => {
+                let batch = gather.purpose.batch();
+                gather.fill(|pos| state.backlog.latest((batch.0, pos)).map(|it| it.chunk.clone()));
+                if let Purpose::Batch(_) = gather.purpose {
+                    state.backlog.begin_batch(batch);
+                    state.held_batches.push(*gather);
+                } else {
+                    gather.finish(&self.0);
+                }
+            }
+            Message::Batch(result) => state.backlog.push_batch(result),
+            Message::Autosave => self.save_soon(state),
+            Message::Due => (state.is_waiting, state.due) = (false, true),
             Message::Saved(saved) => self.finish_save(state, saved),
             Message::Flush(reply) => state.next_flushes.push(reply),
             Message::Digest(reply) => drop(reply.send(self.digest(&state.digests))),
@@ -98,6 +117,9 @@ impl Actor for StorageActor {
                 .take()
                 .into_iter()
                 .for_each(|(held, _)| self.load(&state.backlog, held));
+        }
+        if state.backlog.chunk_count() < FULL_BACKLOG_CHUNKS / 2 {
+            state.held_batches.drain(..).for_each(|gather| gather.finish(&self.0));
         }
         drop(busy);
         Ok(())
@@ -121,12 +143,12 @@ impl StorageActor {
         }
     }
 
-    fn gather(&self, state: &mut State) {
-        if !state.due && !std::mem::replace(&mut state.gathering, true) {
+    fn save_soon(&self, state: &mut State) {
+        if !state.due && !std::mem::replace(&mut state.is_waiting, true) {
             let shared = Arc::downgrade(&self.0);
             tokio::spawn(async move {
-                tokio::time::sleep(GATHER_TIME).await;
-                shared.upgrade().into_iter().for_each(|it| it.storage().send(Message::Gathered));
+                tokio::time::sleep(SAVE_DELAY).await;
+                shared.upgrade().into_iter().for_each(|it| it.storage().send(Message::Due));
             });
         }
     }
@@ -142,9 +164,9 @@ impl StorageActor {
         if state.backlog.is_saving() {
             return;
         }
-        if !(checkpoint || state.due || state.backlog.chunk_count() >= GATHER_CHUNKS) {
+        if !(checkpoint || state.due || state.backlog.chunk_count() >= SAVE_CHUNKS) {
             if state.backlog.has_waiting() {
-                self.gather(state);
+                self.save_soon(state);
             }
             return;
         }
@@ -154,6 +176,16 @@ impl StorageActor {
         tokio::task::spawn_blocking(move || {
             let _span = tracing::debug_span!("save", chunks = batch.chunks.len()).entered();
             let saved = guarded(|| shared.store.save(&batch).map_err(|error| error.to_string()));
+            for TileSave { dimension, batch, tile, .. } in
+                batch.tiles.iter().filter(|_| saved == Ok(Ok(())))
+            {
+                let is_this_one =
+                    |_: &_, unsaved: &_| tile.as_ref().is_some_and(|it| Arc::ptr_eq(it, unsaved));
+                let key = shared.env.locate(dimension, true).map(|dimension| (dimension, *batch));
+                key.into_iter().for_each(|key| {
+                    drop(shared.horizon.unsaved_tiles.remove_if(&key, is_this_one))
+                });
+            }
             let written =
                 batch.chunks.iter().filter(|it| it.blocks_changed && shared.env.durable).count();
             shared.storage().send(Message::Saved(saved.flatten().map(|()| written as u64)));

@@ -5,8 +5,10 @@ use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
 
+use super::BatchResult;
 use crate::env::{DimensionId, Env};
-use crate::ports::{ChunkSave, SaveBatch, SavedTime, StoredChunk, StoredPlayer};
+use crate::horizon::BatchKey;
+use crate::ports::{ChunkSave, SaveBatch, SavedTime, StoredChunk, StoredPlayer, TileSave};
 use crate::world::{ChunkPos, EntityId};
 
 pub(super) type Place = (DimensionId, ChunkPos);
@@ -19,11 +21,27 @@ struct Version {
 }
 
 #[derive(Default)]
+struct WaitingTile {
+    tile: Option<Arc<[u8]>>,
+    is_current: bool,
+    is_whole: bool,
+}
+
+#[derive(Default)]
+struct Overtaken {
+    chunks: u16,
+    by_edit: bool,
+}
+
+#[derive(Default)]
 pub(super) struct Backlog {
     waiting: FxHashMap<Place, Version>,
     /// The chunks of the save that is under way.
     saving: Option<FxHashMap<Place, Version>>,
     versions: u64,
+    tiles: FxHashMap<BatchKey, WaitingTile>,
+    /// The batches that background generation is making, with what regions have handed over since.
+    overtaken: FxHashMap<BatchKey, Overtaken>,
     despawned: Vec<EntityId>,
     players: BTreeMap<Arc<str>, StoredPlayer>,
 }
@@ -31,9 +49,36 @@ pub(super) struct Backlog {
 impl Backlog {
     pub(super) fn push(&mut self, place: Place, stored: Arc<StoredChunk>, blocks_changed: bool) {
         self.versions += 1;
+        if let Some(overtaken) = self.overtaken.get_mut(&(place.0, place.1.batch())) {
+            overtaken.chunks |= place.1.bit_in_batch();
+        }
         let replaces_change = self.waiting.get(&place).is_some_and(|old| old.blocks_changed);
         let blocks_changed = blocks_changed || replaces_change;
         self.waiting.insert(place, Version { number: self.versions, stored, blocks_changed });
+    }
+
+    /// Marks the tile of an edited chunk as stale, in the same save as the chunk.
+    pub(super) fn push_edit(&mut self, (dimension, chunk): Place) {
+        self.tiles.entry((dimension, chunk.batch())).or_default().is_current = false;
+        self.overtaken.entry((dimension, chunk.batch())).and_modify(|it| it.by_edit = true);
+    }
+
+    pub(super) fn begin_batch(&mut self, batch: BatchKey) {
+        self.overtaken.insert(batch, Overtaken::default());
+    }
+
+    /// A chunk that a region has handed over since the batch began is newer, and stays.
+    pub(super) fn push_batch(&mut self, result: BatchResult) {
+        let BatchResult { batch, tile, generated, has_unsaved_edits, is_whole } = result;
+        let Overtaken { chunks, by_edit } = self.overtaken.remove(&batch).unwrap_or_default();
+        for stored in generated.into_iter().filter(|it| chunks & it.chunk.pos().bit_in_batch() == 0)
+        {
+            self.push((batch.0, stored.chunk.pos()), Arc::new(stored), true);
+        }
+        self.tiles.insert(
+            batch,
+            WaitingTile { tile: Some(tile), is_current: !(has_unsaved_edits || by_edit), is_whole },
+        );
     }
 
     pub(super) fn push_others(&mut self, despawned: Vec<EntityId>, players: Vec<StoredPlayer>) {
@@ -52,12 +97,15 @@ impl Backlog {
     }
 
     pub(super) fn has_waiting(&self) -> bool {
-        !(self.waiting.is_empty() && self.despawned.is_empty() && self.players.is_empty())
+        !(self.waiting.is_empty()
+            && self.tiles.is_empty()
+            && self.despawned.is_empty()
+            && self.players.is_empty())
     }
 
-    /// The chunks that wait or are being saved.
+    /// The chunks that wait or are being saved, and the tiles that wait.
     pub(super) fn chunk_count(&self) -> usize {
-        self.waiting.len() + self.saving.as_ref().map_or(0, FxHashMap::len)
+        self.waiting.len() + self.tiles.len() + self.saving.as_ref().map_or(0, FxHashMap::len)
     }
 
     /// All that waits, as one save. No other may be under way.
@@ -70,7 +118,17 @@ impl Backlog {
             stored: version.stored.clone(),
             blocks_changed: version.blocks_changed,
         });
+        let tiles = self.tiles.drain().map(
+            |((dimension, batch), WaitingTile { tile, is_current, is_whole })| TileSave {
+                dimension: env.dimension(dimension).name.clone(),
+                batch,
+                tile,
+                is_current,
+                is_whole,
+            },
+        );
         SaveBatch {
+            tiles: tiles.collect(),
             chunks: chunks.collect(),
             despawned: std::mem::take(&mut self.despawned),
             players: std::mem::take(&mut self.players).into_values().collect(),
@@ -110,5 +168,20 @@ mod tests {
         assert!(!backlog.begin_save(&env, SavedTime::default(), false).chunks[0].blocks_changed);
         backlog.finish_save();
         assert_eq!(latest(&backlog), None);
+
+        let batch = (place.0, place.1.batch());
+        backlog.begin_batch(batch);
+        backlog.push(place, version(4), true);
+        backlog.push_edit(place);
+        let (tile, generated) = (Arc::default(), vec![StoredChunk::clone(&version(0))]);
+        backlog.push_batch(BatchResult {
+            batch,
+            tile,
+            generated,
+            has_unsaved_edits: false,
+            is_whole: true,
+        });
+        assert_eq!(latest(&backlog), Some(4), "background generation has overwritten an edit");
+        assert!(!backlog.begin_save(&env, SavedTime::default(), false).tiles[0].is_current);
     }
 }

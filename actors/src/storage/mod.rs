@@ -8,6 +8,7 @@ use std::sync::Arc;
 
 pub(crate) use actor::{Message, StorageActor};
 
+use crate::horizon::BatchKey;
 use crate::ports::{StoredChunk, StoredPlayer};
 use crate::world::{ChunkPos, EntityId};
 
@@ -16,11 +17,24 @@ use crate::world::{ChunkPos, EntityId};
 pub(crate) struct Changes {
     /// Each with whether its blocks or block ticks differ from the stored ones.
     pub(crate) chunks: Vec<(Arc<StoredChunk>, bool)>,
+    /// Those of them whose blocks were edited.
+    pub(crate) edited: Vec<ChunkPos>,
     /// The shares of the digest of chunks that were unloaded.
     pub(crate) digests: Vec<(ChunkPos, u64)>,
     /// Entities that have been saved before, and are no more.
     pub(crate) despawned: Vec<EntityId>,
     pub(crate) players: Vec<StoredPlayer>,
+}
+
+/// What background generation has for the store.
+pub(crate) struct BatchResult {
+    pub(crate) batch: BatchKey,
+    pub(crate) tile: Arc<[u8]>,
+    /// The new chunks that are to be saved whole.
+    pub(crate) generated: Vec<StoredChunk>,
+    pub(crate) has_unsaved_edits: bool,
+    /// False if some of its chunks are saved only in the tile.
+    pub(crate) is_whole: bool,
 }
 
 impl Changes {

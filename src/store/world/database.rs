@@ -3,10 +3,11 @@
 use std::path::Path;
 use std::sync::Arc;
 
+use chunkloom_actors::DistanceGraph;
 use chunkloom_actors::ports::{
-    ChunkSave, SaveBatch, SavedTime, StoreError, StoredEntity, StoredPlayer,
+    ChunkSave, SaveBatch, SavedTime, StoreError, StoredEntity, StoredPlayer, TileSave,
 };
-use chunkloom_actors::world::EncodedData;
+use chunkloom_actors::world::{BatchPos, EncodedData};
 use parking_lot::Mutex;
 use redb::{
     ReadableDatabase, ReadableTable, ReadableTableMetadata, Table, TableDefinition,
@@ -36,6 +37,12 @@ const HOMES: TableDefinition<u128, Place<'_>> = TableDefinition::new("homes");
 /// The entities whose chunk was last saved without them. They are alive elsewhere, so they are
 /// not loaded with it; after a crash they are all that is left, and they go back to it.
 const STRAYS: TableDefinition<u128, ()> = TableDefinition::new("strays");
+
+/// Level-0 tiles, by dimension and batch, in the form that goes to clients.
+const TILES: TableDefinition<Place<'_>, &[u8]> = TableDefinition::new("tiles");
+/// The batches whose tile is current, with the version of the generator that made it, and whether
+/// all its chunks are saved too.
+const FINISHED: TableDefinition<Place<'_>, (u32, bool)> = TableDefinition::new("finished");
 
 pub(in crate::store) struct Database(redb::Database);
 
@@ -68,6 +75,8 @@ impl Database {
             new.write(|transaction| {
                 transaction.open_table(META)?;
                 transaction.open_table(PLAYERS)?;
+                transaction.open_table(TILES)?;
+                transaction.open_table(FINISHED)?;
                 Tables::open(transaction).map(drop)
             })?;
             new.0.close()?;
@@ -136,8 +145,41 @@ impl Database {
         Ok((data.is_some() || !entities.is_empty()).then(|| (entities, data.unwrap_or_default())))
     }
 
+    pub(super) fn tile(
+        &self,
+        dimension: &Dimension,
+        batch: BatchPos,
+    ) -> Result<Option<Arc<[u8]>>, StoreError> {
+        let table = self.0.begin_read()?.open_table(TILES)?;
+        Ok(table.get((dimension.name(), batch.x, batch.z))?.map(|bytes| bytes.value().into()))
+    }
+
+    /// The batches that need no more work from a generator of `version`.
+    pub(super) fn finished(
+        &self,
+        dimension: &Dimension,
+        version: u32,
+        needs_chunks: bool,
+    ) -> Result<DistanceGraph, StoreError> {
+        let (table, name) = (self.0.begin_read()?.open_table(FINISHED)?, dimension.name());
+        let mut finished = DistanceGraph::default();
+        for entry in table.range((name, i32::MIN, i32::MIN)..=(name, i32::MAX, i32::MAX))? {
+            let (key, state) = entry?;
+            let ((_, x, z), (made_by, is_whole)) = (key.value(), state.value());
+            if made_by >= version && (is_whole || !needs_chunks) {
+                finished.insert_batch(BatchPos::new(x, z), u16::MAX);
+            }
+        }
+        Ok(finished)
+    }
+
     /// The moment at which a save happens: before it nothing has, and after it all has.
-    pub(super) fn commit(&self, batch: &SaveBatch, journal: &Journal) -> Result<(), StoreError> {
+    pub(super) fn commit(
+        &self,
+        batch: &SaveBatch,
+        journal: &Journal,
+        generator_version: impl Fn(&Dimension) -> u32,
+    ) -> Result<(), StoreError> {
         self.write(|transaction| {
             let mut tables = Tables::open(transaction)?;
             batch.chunks.iter().try_for_each(|chunk| tables.save_residents(chunk))?;
@@ -145,6 +187,16 @@ impl Database {
             let mut players = transaction.open_table(PLAYERS)?;
             for player in &batch.players {
                 players.insert(&*player.name, &rmp_serde::to_vec_named(player)?[..])?;
+            }
+            let (mut tiles, mut finished) =
+                (transaction.open_table(TILES)?, transaction.open_table(FINISHED)?);
+            for TileSave { dimension, batch, tile, is_current, is_whole } in &batch.tiles {
+                let key = (dimension.name(), batch.x, batch.z);
+                tile.as_deref().map(|tile| tiles.insert(key, tile)).transpose()?;
+                match is_current {
+                    true => finished.insert(key, (generator_version(dimension), *is_whole))?,
+                    false => finished.remove(key)?,
+                };
             }
             let mut meta = transaction.open_table(META)?;
             meta.insert("journal", &rmp_serde::to_vec_named(journal)?[..])?;

@@ -17,9 +17,8 @@ use std::path::PathBuf;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
-use chunkloom_actors::DistanceGraph;
 use chunkloom_actors::ports::{Lookup, SaveBatch, Store, StoreError, StoredChunk};
-use chunkloom_actors::world::hash;
+use chunkloom_actors::world::{BatchPos, hash};
 use parking_lot::{MappedRwLockReadGuard, Mutex, RwLock, RwLockReadGuard};
 
 use self::database::Database;
@@ -65,11 +64,6 @@ impl WorldStore {
         open.map_err(|_| "the world is closed".into())
     }
 
-    /// A copy of the set of chunks that the region files of `dimension` hold.
-    pub(crate) fn stored_chunks(&self, dimension: &Dimension) -> DistanceGraph {
-        self.progress.lock().get(dimension).map(|it| it.graph.clone()).unwrap_or_default()
-    }
-
     /// How often it has synced a file or a folder.
     pub(crate) fn syncs(&self) -> u64 {
         self.disk.syncs()
@@ -85,7 +79,11 @@ impl WorldStore {
         if std::mem::replace(&mut writer.broken, true) {
             return Err("an earlier save has failed".into());
         }
-        let of_batch = batch.chunks.iter().map(|chunk| &chunk.dimension);
+        let of_batch = batch
+            .chunks
+            .iter()
+            .map(|chunk| &chunk.dimension)
+            .chain(batch.tiles.iter().map(|tile| &tile.dimension));
         let dimensions: BTreeSet<_> =
             chunks.iter().map(|chunk| &chunk.dimension).chain(of_batch).collect();
         let mut is_news = false;
@@ -97,7 +95,9 @@ impl WorldStore {
             writer.manifest.write(&self.disk, &self.root)?;
         }
         let journal = Journal::stage(&self.disk, &self.root, chunks)?;
-        self.database()?.commit(batch, &journal)?;
+        self.database()?.commit(batch, &journal, |dimension| {
+            self.generators.get(dimension).map_or(0, |it| it.version)
+        })?;
         journal.publish(&self.disk, &self.root, &self.readers)?;
         let mut progress = self.progress.lock();
         for chunk in chunks {
@@ -166,6 +166,14 @@ impl Store for WorldStore {
         let encoded = changed
             .map(|it| EncodedChunk::new(&it.dimension, &it.stored, game_time, &self.registry));
         self.commit(&encoded.collect::<Result<Vec<_>, _>>()?, batch)
+    }
+
+    fn load_tile(
+        &self,
+        dimension: &Dimension,
+        batch: BatchPos,
+    ) -> Result<Option<Arc<[u8]>>, StoreError> {
+        self.database()?.tile(dimension, batch)
     }
 
     fn has_entity(&self, id: EntityId) -> Result<bool, StoreError> {

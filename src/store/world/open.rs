@@ -5,7 +5,7 @@ use std::path::Path;
 use std::sync::Arc;
 use std::time::Instant;
 
-use chunkloom_actors::ports::{Resumed, StoreError};
+use chunkloom_actors::ports::{Resumed, StoreError, StoredProgress};
 use parking_lot::{Mutex, RwLock};
 
 use super::database::{self, Database};
@@ -22,6 +22,8 @@ pub(crate) struct Identity<'a> {
     pub(crate) seed: i64,
     pub(crate) generators: &'a [(Dimension, Arc<dyn Generator>)],
     pub(crate) over_base: bool,
+    /// Then a batch that is kept only as a tile does not count as finished.
+    pub(crate) saves_all_chunks: bool,
 }
 
 impl Identity<'_> {
@@ -82,17 +84,23 @@ impl WorldStore {
         // Another process may have made it between the check and the lock.
         let manifest =
             adopt(&disk, root, identity, identity.check(root)?).map_err(|error| fault(&error))?;
-        let (database, resumed) = recover(&disk, root).map_err(|error| {
+        let (database, mut resumed) = recover(&disk, root).map_err(|error| {
             fault(&format_args!("{}: {error}", root.join(database::FILE).display()))
         })?;
-        let scan = |(name, _): &(Dimension, _)| Ok((name.clone(), Progress::scan(root, name)?));
-        let progress = identity.generators.iter().map(scan).collect::<std::io::Result<_>>();
+        let mut progress = BTreeMap::new();
+        for (name, generator) in identity.generators {
+            let listed = Progress::scan(root, name).map_err(|error| fault(&error))?;
+            let tiles = database.finished(name, generator.version(), identity.saves_all_chunks);
+            let (tiles, chunks) = (tiles.map_err(|error| fault(&error))?, listed.graph.clone());
+            resumed.progress.insert(name.clone(), StoredProgress { tiles, chunks });
+            progress.insert(name.clone(), listed);
+        }
         let store = Self {
             root: root.to_owned(),
             generators: identity.records(),
             database: RwLock::new(Some((database, lock))),
             readers: RwLock::default(),
-            progress: Mutex::new(progress.map_err(|error| fault(&error))?),
+            progress: Mutex::new(progress),
             writer: Mutex::new(Writer { manifest, next_listing: Instant::now(), broken: false }),
             disk,
             registry,
@@ -138,6 +146,7 @@ fn recover(disk: &Arc<Disk>, root: &Path) -> Result<(Database, Resumed), StoreEr
     journal.verify(root)?;
     journal.publish(disk, root, &RwLock::default())?;
     database.settle()?;
-    let resumed = Resumed { time: database.time()?, players: database.players()? };
+    let resumed =
+        Resumed { time: database.time()?, players: database.players()?, ..Resumed::default() };
     Ok((database, resumed))
 }

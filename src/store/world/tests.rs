@@ -21,7 +21,8 @@ static REGISTRY: LazyLock<Arc<Registry>> = LazyLock::new(Arc::default);
 
 fn open_on(disk: &Arc<Disk>, root: &Path) -> Result<(WorldStore, Resumed), Error> {
     let generators = [(WORLD.clone(), Arc::new(Flat) as Arc<dyn Generator>)];
-    let identity = Identity { seed: 1, generators: &generators, over_base: false };
+    let identity =
+        Identity { seed: 1, generators: &generators, over_base: false, saves_all_chunks: true };
     WorldStore::open_on(disk.clone(), root, identity, REGISTRY.clone(), |_| None)
 }
 

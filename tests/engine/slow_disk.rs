@@ -3,11 +3,12 @@
 use std::sync::{Arc, RwLock};
 use std::time::Duration;
 
+use chunkloom::Engine;
 use chunkloom_actors::ports::{
-    ChunkDraft, GenerateError, Generator, Lookup, Resumed, SaveBatch, SavedTime, Store, StoreError,
+    ChunkDraft, GenerateError, Generator, Lookup, Resumed, SaveBatch, Store, StoreError,
 };
-use chunkloom_actors::world::{ChunkPos, Dimension, Spot};
-use chunkloom_actors::{Config, Game, Kernel, Options};
+use chunkloom_actors::world::{BatchPos, ChunkPos, Dimension, Spot};
+use chunkloom_actors::{Config, Kernel};
 
 struct Air;
 
@@ -29,6 +30,10 @@ impl Store for Stalling {
         Ok(Lookup::default())
     }
 
+    fn load_tile(&self, _: &Dimension, _: BatchPos) -> Result<Option<Arc<[u8]>>, StoreError> {
+        Ok(None)
+    }
+
     fn save(&self, _: &SaveBatch) -> Result<(), StoreError> {
         drop(self.0.read());
         Ok(())
@@ -39,14 +44,14 @@ impl Store for Stalling {
 fn a_slow_disk_pushes_back_on_generation() {
     let (runtime, disk) = (tokio::runtime::Runtime::new().unwrap(), Arc::new(RwLock::new(())));
     let stalled = disk.write().unwrap();
-    let mut options = Options::default();
-    options.world.unload_delay_ticks = 0;
+    let builder = Engine::builder()
+        .generator(Dimension::OVERWORLD, Air)
+        .world(|it| it.unload_delay_ticks = 0);
+    let config = runtime.block_on(chunkloom::internals::config(builder)).unwrap();
     let config = Config {
-        options,
-        game: Game::new(Arc::default()),
-        dimensions: vec![(Dimension::OVERWORLD, Arc::new(Air))],
         store: Arc::new(Stalling(disk.clone())),
-        resumed: Some(Resumed { time: SavedTime::default(), players: Vec::new() }),
+        resumed: Some(Resumed::default()),
+        ..config
     };
     let kernel = Arc::new(runtime.block_on(Kernel::start(config, None)).unwrap());
     let engine = kernel.clone();

@@ -1,0 +1,150 @@
+//! What one client has, and what it is still to get.
+
+use std::collections::BTreeSet;
+
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::Unit;
+use crate::env::DimensionId;
+use crate::ports::Piece;
+use crate::world::ChunkPos;
+use crate::world::view::{Detail, PieceKey, TileKey, View, tile_of};
+
+/// How many frames may be on their way to a client. Then nothing more is built for it.
+const WINDOW_FRAMES: usize = 32;
+/// How many builds a client may wait for: enough to keep the workers from idling.
+const BUILDS_AHEAD: usize = 16;
+
+/// What a client has asked for. `None` follows the settings.
+#[derive(Clone, Copy)]
+pub(crate) struct Wish {
+    pub(crate) dimension: DimensionId,
+    pub(crate) center: ChunkPos,
+    pub(crate) radius: Option<u32>,
+    pub(crate) detail: Option<Detail>,
+    pub(crate) is_local: bool,
+}
+
+pub(super) struct Client {
+    pub(super) wish: Wish,
+    /// `None` while it is to get nothing.
+    pub(super) view: Option<View>,
+    knows_view: bool,
+    pub(super) knows_it_is_current: bool,
+    wants: FxHashSet<TileKey>,
+    /// Nearest first.
+    todo: BTreeSet<(i64, TileKey)>,
+    /// Wanted, and being built.
+    pub(super) awaited: FxHashSet<TileKey>,
+    /// Wanted, with nothing to build them from yet.
+    pub(super) parked: FxHashSet<TileKey>,
+    held: FxHashMap<PieceKey, u64>,
+    /// The dimension and the detail of `held`.
+    held_as: Option<(DimensionId, Detail)>,
+    may_hold_surplus: bool,
+    pub(super) frames_out: usize,
+}
+
+impl Client {
+    pub(super) fn new(wish: Wish, held: Vec<(PieceKey, u64)>) -> Self {
+        let (wants, todo, awaited, parked) = Default::default();
+        Self {
+            wish,
+            view: None,
+            knows_view: false,
+            knows_it_is_current: false,
+            wants,
+            todo,
+            awaited,
+            parked,
+            held: held.into_iter().collect(),
+            held_as: None,
+            may_hold_surplus: true,
+            frames_out: 0,
+        }
+    }
+
+    pub(super) fn unit(&self, tile: TileKey) -> Unit {
+        let is_full = self.view.as_ref().is_some_and(|view| view.detail == Detail::Full);
+        Unit { dimension: self.wish.dimension, tile, is_full }
+    }
+
+    pub(super) fn wants(&self, unit: Unit) -> bool {
+        self.unit(unit.tile) == unit && self.wants.contains(&unit.tile)
+    }
+
+    /// Only the tiles that are newly wanted are queued: it has the others, or they are on their way.
+    pub(super) fn set_view(&mut self, view: Option<View>) {
+        if self.view == view {
+            return;
+        }
+        let form = |view: &View| (view.dimension.clone(), view.detail);
+        if self.view.as_ref().map(form) != view.as_ref().map(form) {
+            (self.wants, self.todo, self.awaited, self.parked) = Default::default();
+        }
+        let wants: FxHashSet<_> = view.iter().flat_map(View::tiles).collect();
+        let mut queued: Vec<_> = wants.difference(&self.wants).copied().collect();
+        queued.extend(std::mem::take(&mut self.todo).into_iter().map(|(_, tile)| tile));
+        self.awaited.retain(|tile| wants.contains(tile));
+        self.parked.retain(|tile| wants.contains(tile));
+        (self.view, self.wants) = (view, wants);
+        (self.knows_view, self.knows_it_is_current, self.may_hold_surplus) = (false, false, true);
+        queued.into_iter().for_each(|tile| self.queue(tile));
+    }
+
+    /// Whether it must be told its view. A client that hears of another dimension or detail drops
+    /// all that it has, and one that was too slow to hear of it does not.
+    pub(super) fn learns_view(&mut self) -> bool {
+        let form = self.view.as_ref().map(|view| (self.wish.dimension, view.detail));
+        if std::mem::replace(&mut self.held_as, form).is_some_and(|old| Some(old) != form) {
+            self.held = FxHashMap::default();
+        }
+        !std::mem::replace(&mut self.knows_view, true)
+    }
+
+    /// Has `tile` looked at again, if it is wanted.
+    pub(super) fn queue(&mut self, tile: TileKey) {
+        if let Some(view) = self.view.as_ref().filter(|_| self.wants.contains(&tile)) {
+            self.parked.remove(&tile);
+            self.todo.insert((view.gap_squared(tile), tile));
+        }
+    }
+
+    pub(super) fn has_room(&self) -> bool {
+        self.frames_out < WINDOW_FRAMES
+    }
+
+    pub(super) fn next_tile(&mut self) -> Option<TileKey> {
+        let may = self.has_room() && self.awaited.len() < BUILDS_AHEAD;
+        may.then(|| self.todo.pop_first())?.map(|(_, tile)| tile)
+    }
+
+    /// Whether nothing is queued or being built for it.
+    pub(super) fn is_served(&self) -> bool {
+        self.todo.is_empty() && self.awaited.is_empty()
+    }
+
+    /// Notes that it gets `piece`. False if it has that version already.
+    pub(super) fn takes(&mut self, piece: &Piece) -> bool {
+        let is_new = self.held.insert(piece.key, piece.version) != Some(piece.version);
+        self.knows_it_is_current &= !is_new;
+        is_new
+    }
+
+    /// What it holds and no longer needs. That stays until the tiles that replace it have been
+    /// sent, so that no gap opens where a level changes, unless it would pile up.
+    pub(super) fn take_surplus(&mut self) -> Vec<PieceKey> {
+        let is_full = self.unit(TileKey { level: 0, x: 0, z: 0 }).is_full;
+        let piles_up = self.held.len() > 2 * self.wants.len() * if is_full { 16 } else { 1 };
+        let is_replaced = is_full || (self.is_served() && self.parked.is_empty());
+        if !(self.may_hold_surplus && (is_replaced || piles_up)) {
+            return Vec::new();
+        }
+        self.may_hold_surplus = false;
+        let is_wanted = |key: &PieceKey| match *key {
+            PieceKey::Tile(tile) => !is_full && self.wants.contains(&tile),
+            PieceKey::Chunk(chunk) => is_full && self.wants.contains(&tile_of(chunk.batch(), 0)),
+        };
+        self.held.extract_if(|key, _| !is_wanted(key)).map(|(key, _)| key).collect()
+    }
+}

@@ -1,0 +1,5 @@
+//! The protocol that streams distant terrain.
+
+mod format;
+
+pub(crate) use format::Format;
