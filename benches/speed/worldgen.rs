@@ -1,12 +1,11 @@
 //! The speed of generation on one core, against the `noise` crate in the same run.
 
-mod common;
 
 use std::hint::black_box;
 
 use chunkloom::internals::{Scratch, Volume, generate};
 use chunkloom::{ChunkPos, Dimension, Registry, Terrain};
-use common::{Job, Target, best_micros, print_result, print_time};
+use crate::timing::{Job, Target, best_micros, print_result, print_time};
 use pulp::Arch;
 
 const ROUNDS: u32 = 9;
@@ -15,11 +14,11 @@ const SIDE: u32 = 48;
 /// Chunks from one to the next. The grid is 28 km wide, and so holds every kind of land and sea.
 const SPACING: i32 = 37;
 
-fn main() {
+pub(crate) fn run() {
     let [yardstick, vector, portable, overworld, nether, end] = best_micros(
         ROUNDS,
         [
-            Job { count: 500, run: &mut common::yardstick() },
+            Job { count: 500, run: &mut crate::timing::yardstick() },
             Job { count: 5000, run: &mut lattice(Arch::new()) },
             Job { count: 5000, run: &mut lattice(Arch::Scalar) },
             Job { count: SIDE * SIDE, run: &mut chunks(Dimension::OVERWORLD) },

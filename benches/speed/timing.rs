@@ -64,6 +64,16 @@ impl fmt::Display for Target {
     }
 }
 
+impl Target {
+    fn verdict(self, figure: f64) -> &'static str {
+        let is_met = match self {
+            Self::AtLeast(limit) => figure >= limit,
+            Self::AtMost(limit) => figure <= limit,
+        };
+        if is_met { "met" } else { "MISSED" }
+    }
+}
+
 /// Prints a time that has no target.
 pub(crate) fn print_time(name: &str, micros: f64) {
     println!("{name:<44}{micros:>8.1} µs");
@@ -71,10 +81,16 @@ pub(crate) fn print_time(name: &str, micros: f64) {
 
 /// Prints a time, the `figure` that follows from it, and whether that meets its target.
 pub(crate) fn print_result(name: &str, micros: f64, figure: f64, unit: &str, target: Target) {
-    let is_met = match target {
-        Target::AtLeast(limit) => figure >= limit,
-        Target::AtMost(limit) => figure <= limit,
-    };
-    let verdict = if is_met { "met" } else { "MISSED" };
+    let verdict = target.verdict(figure);
     println!("{name:<44}{micros:>8.1} µs {figure:>7.2} {unit:<13} target {target:<7} {verdict}");
+}
+
+/// Prints a figure that has no target.
+pub(crate) fn print_plain(name: &str, figure: f64, unit: &str) {
+    println!("{name:<44}{figure:>10.2} {unit}");
+}
+
+/// Prints a figure, and whether it meets its target.
+pub(crate) fn print_figure(name: &str, figure: f64, unit: &str, target: Target) {
+    println!("{name:<44}{figure:>10.2} {unit:<22} target {target:<7} {}", target.verdict(figure));
 }

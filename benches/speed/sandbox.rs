@@ -1,0 +1,58 @@
+//! Runs the binary in a folder on the disk that the build is on.
+
+use std::path::{Path, PathBuf};
+use std::process::Command;
+use std::time::{Duration, Instant};
+
+use tempfile::TempDir;
+
+pub(crate) struct Sandbox(TempDir);
+
+pub(crate) struct Usage {
+    pub(crate) wall_s: f64,
+    /// Only Linux says. Elsewhere it is not a number.
+    pub(crate) peak_mb: f64,
+}
+
+impl Sandbox {
+    /// A folder with `scenario` in it as `s.toml`.
+    pub(crate) fn new(scenario: &str) -> Self {
+        let sandbox = Self(TempDir::new_in(env!("CARGO_TARGET_TMPDIR")).unwrap());
+        std::fs::write(sandbox.path("s.toml"), scenario).unwrap();
+        sandbox
+    }
+
+    pub(crate) fn path(&self, name: &str) -> PathBuf {
+        self.0.path().join(name)
+    }
+
+    pub(crate) fn json(&self, arguments: &str) -> (serde_json::Value, Usage) {
+        let mut command = Command::new(env!("CARGO_BIN_EXE_chunkloom"));
+        let (output, began) = (std::fs::File::create(self.path("out.json")).unwrap(), Instant::now());
+        command.args(arguments.split(' ')).current_dir(self.0.path()).env("RUST_LOG", "off");
+        let (mut child, mut peak_mb) = (command.stdout(output).spawn().unwrap(), f64::NAN);
+        while child.try_wait().unwrap().is_none() {
+            peak_mb = peak_mb_of(child.id()).unwrap_or(peak_mb);
+            std::thread::sleep(Duration::from_millis(20));
+        }
+        let usage = Usage { wall_s: began.elapsed().as_secs_f64(), peak_mb };
+        (serde_json::from_slice(&std::fs::read(self.path("out.json")).unwrap()).unwrap(), usage)
+    }
+
+    pub(crate) fn allocated_bytes(&self, name: &str) -> u64 {
+        allocated_bytes(&self.path(name))
+    }
+}
+
+fn peak_mb_of(process: u32) -> Option<f64> {
+    let status = std::fs::read_to_string(format!("/proc/{process}/status")).ok()?;
+    let kibibytes = status.split_once("VmHWM:")?.1.split_whitespace().next()?;
+    Some(kibibytes.parse::<f64>().ok()? * 1024.0 / 1e6)
+}
+
+fn allocated_bytes(path: &Path) -> u64 {
+    match std::fs::read_dir(path) {
+        Ok(entries) => entries.map(|entry| allocated_bytes(&entry.unwrap().path())).sum(),
+        Err(_) => std::os::unix::fs::MetadataExt::blocks(&path.metadata().unwrap()) * 512,
+    }
+}
