@@ -3,10 +3,11 @@
 use std::num::NonZero;
 use std::path::PathBuf;
 
-use chunkloom_actors::settings::MAX_THREADS;
+use chunkloom_actors::settings::{MAX_HORIZON_RADIUS, MAX_THREADS};
 use chunkloom_actors::world::{BlockPos, Dimension, Position};
 use clap::{Args, Parser, Subcommand, value_parser};
 
+use super::network::{Address, Token};
 use crate::Builder;
 use crate::observe::map::MAX_RADIUS;
 
@@ -59,6 +60,8 @@ pub(super) enum Command {
     Map(MapArgs),
     /// Verify and describe a world of chunkloom's or Minecraft's, changing nothing
     Inspect(InspectArgs),
+    /// Receive distant terrain from `run --listen`, until it is up to date
+    Watch(WatchArgs),
 }
 
 #[derive(Args)]
@@ -78,6 +81,40 @@ pub(super) struct RunFlags {
     /// Keep the engine up after the scenario, until Ctrl-C
     #[arg(long)]
     pub(super) hold: bool,
+    /// Serve distant terrain at HOST:PORT, or at a port on 127.0.0.1
+    #[arg(long, value_name = "ADDR")]
+    pub(super) listen: Option<Address>,
+    #[command(flatten)]
+    pub(super) token: Token,
+}
+
+#[derive(Args)]
+pub(super) struct WatchArgs {
+    /// HOST:PORT, or a port on 127.0.0.1
+    #[arg(value_name = "ADDR")]
+    pub(super) address: Address,
+    /// Where to stand, in blocks
+    #[arg(long, value_name = "X,Z", default_value = "0,0", allow_hyphen_values = true)]
+    #[arg(value_parser = column)]
+    pub(super) at: BlockPos,
+    /// How far to see [default: the server's lod.radius]
+    #[arg(long, value_name = "CHUNKS", allow_negative_numbers = true)]
+    #[arg(value_parser = value_parser!(u32).range(0..=i64::from(MAX_HORIZON_RADIUS)))]
+    pub(super) radius: Option<u32>,
+    /// The dimension to see
+    #[arg(long, value_name = "NAME", default_value = "overworld", allow_negative_numbers = true)]
+    pub(super) dimension: Dimension,
+    /// Surfaces, or whole chunks [default: the server's lod.detail]
+    #[arg(long, value_parser = ["tiles", "full"])]
+    pub(super) detail: Option<String>,
+    #[command(flatten)]
+    pub(super) token: Token,
+    /// Draw what was received, from above
+    #[arg(long, value_name = "FILE")]
+    pub(super) png: Option<PathBuf>,
+    /// Print the result as JSON
+    #[arg(long)]
+    pub(super) json: bool,
 }
 
 #[derive(Args)]

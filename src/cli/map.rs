@@ -24,7 +24,7 @@ pub(super) fn map(args: &MapArgs) -> Result<ExitCode, CliError> {
 }
 
 /// Catches a mistyped path before the work rather than after it.
-fn check_destination(png: &Path) -> Result<(), CliError> {
+pub(super) fn check_destination(png: &Path) -> Result<(), CliError> {
     let folder = png.parent().filter(|folder| !folder.as_os_str().is_empty());
     let why = match folder {
         _ if png.is_dir() => "it is a folder",
@@ -55,8 +55,11 @@ fn draw(parts: &Parts, args: &MapArgs) -> Result<MapSummary, CliError> {
     let drawn = map::draw(request, parts.registry(), source, progress, &mut png);
     bar.finish_and_clear();
     let drawn = drawn.map_err(|error| CliError::Fault(error.to_string()))?;
-    let cannot_write =
-        |error| CliError::Fault(format!("cannot write {}: {error}", args.png.display()));
-    std::fs::write(&args.png, png).map_err(cannot_write)?;
+    save(&args.png, &png)?;
     Ok(drawn)
+}
+
+pub(super) fn save(path: &Path, png: &[u8]) -> Result<(), CliError> {
+    let cannot_write = |error| CliError::Fault(format!("cannot write {}: {error}", path.display()));
+    std::fs::write(path, png).map_err(cannot_write)
 }

@@ -4,10 +4,12 @@ mod args;
 mod error;
 mod inspect;
 mod map;
+mod network;
 mod output;
 mod pregen;
 mod run;
 mod signals;
+mod watch;
 
 use std::ffi::OsString;
 use std::io::{self, IsTerminal};
@@ -53,6 +55,7 @@ fn dispatch(arguments: impl Iterator<Item = OsString>) -> Result<ExitCode, CliEr
         Command::Pregen(args) => pregen::pregen(&args),
         Command::Inspect(args) => inspect::inspect(&args),
         Command::Map(args) => map::map(&args),
+        Command::Watch(args) => watch::watch(&args),
     }
 }
 

@@ -51,6 +51,13 @@ pub(super) fn progress(length: u64, unit: &'static str) -> ProgressBar {
     bar.with_prefix(unit).with_finish(ProgressFinish::AndClear)
 }
 
+/// As [`progress`], for a count whose end is not known.
+pub(super) fn counter(unit: &'static str) -> ProgressBar {
+    let style = ProgressStyle::with_template("{spinner:.cyan} {human_pos} {prefix}, {elapsed}");
+    let bar = ProgressBar::no_length().with_style(style.expect("the template is well formed"));
+    bar.with_prefix(unit).with_finish(ProgressFinish::AndClear)
+}
+
 pub(super) fn advance(bar: &ProgressBar, done: u64, total: u64) {
     bar.set_length(total);
     bar.set_position(done);

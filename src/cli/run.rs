@@ -6,7 +6,7 @@ use std::process::ExitCode;
 use indicatif::ProgressBar;
 
 use super::args::RunFlags;
-use super::{CliError, accept, output, signals};
+use super::{CliError, accept, network, output, signals};
 use crate::scenario::{Controls, REPLAY_TICKET_MARGIN, Report, Scenario};
 use crate::{Engine, Rule};
 
@@ -40,6 +40,9 @@ fn load(
 }
 
 fn play(scenario: &Scenario, flags: &RunFlags) -> Result<ExitCode, CliError> {
+    if scenario.skips_saves() {
+        output::note(&"note: save_normal_chunks = false, so chunks that are generated only for distant terrain are not saved as chunks");
+    }
     let progress = output::progress(scenario.duration_ticks(), "ticks");
     let report = execute(scenario, flags, &progress);
     progress.finish_and_clear();
@@ -50,19 +53,17 @@ fn play(scenario: &Scenario, flags: &RunFlags) -> Result<ExitCode, CliError> {
 
 /// Runs `scenario` to a judged report. `progress` counts ticks.
 fn execute(scenario: &Scenario, flags: &RunFlags, bar: &ProgressBar) -> Result<Report, CliError> {
-    let (runtime, hold) = (signals::runtime()?, flags.hold);
-    let progress = |ticks| {
-        bar.set_position(ticks);
-        if hold && ticks == scenario.duration_ticks() {
-            bar.finish_and_clear();
-            output::note(&"the scenario is over; Ctrl-C stops the engine");
-        }
+    let progress = |ticks| bar.set_position(ticks);
+    let announce = || {
+        bar.finish_and_clear();
+        output::note(&"the scenario is over; Ctrl-C stops the engine");
     };
-    runtime.block_on(async {
-        let stop = signals::stop_request()?;
+    signals::runtime()?.block_on(async {
+        let (stop, hold) = (signals::stop_request()?, flags.hold.then_some(&announce as _));
+        let listener = flags.listen.as_ref().map(|at| network::listen(at, &flags.token)).transpose()?;
         let builder = flags
             .folders
             .give_to(Engine::builder().threads(flags.threads.count()).rules(Rule::ALL));
-        Ok(scenario.run_with(builder, Controls { progress: &progress, stop, hold }).await?)
+        Ok(scenario.run_with(builder, Controls { progress: &progress, stop, hold, listener }).await?)
     })
 }

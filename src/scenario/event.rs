@@ -3,6 +3,8 @@
 use std::fmt;
 use std::time::Duration;
 
+use chunkloom_actors::settings::{GenerationSettings, LodSettings};
+use chunkloom_actors::world::view::Detail;
 use chunkloom_actors::world::{BlockPos, BlockState, Dimension, Registry};
 
 use super::error::{Origin, ScenarioError};
@@ -45,6 +47,66 @@ pub(crate) enum Action {
         spot: Spot,
     },
     Save,
+    PauseGeneration,
+    ResumeGeneration,
+    Configure(Change),
+}
+
+/// A new value, within its limits, for one key of `[generation]` or `[lod]`.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) enum Change {
+    Generation(GenerationChange),
+    Lod(LodChange),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) enum GenerationChange {
+    Enabled(bool),
+    Radius(u32),
+    MaxActiveTasks(u32),
+    MaxQueueSize(u32),
+    MaxRate(u32),
+    MinTps(f64),
+    SaveNormalChunks(bool),
+    FastPath(bool),
+}
+
+impl GenerationChange {
+    pub(super) fn apply(self, settings: &mut GenerationSettings) {
+        match self {
+            Self::Enabled(value) => settings.enabled = value,
+            Self::Radius(value) => settings.radius = value,
+            Self::MaxActiveTasks(value) => settings.max_active_tasks = value,
+            Self::MaxQueueSize(value) => settings.max_queue_size = value,
+            Self::MaxRate(value) => settings.max_rate = value,
+            Self::MinTps(value) => settings.min_tps = value,
+            Self::SaveNormalChunks(value) => settings.save_normal_chunks = value,
+            Self::FastPath(value) => settings.fast_path = value,
+        }
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) enum LodChange {
+    Enabled(bool),
+    Radius(u32),
+    Detail(Detail),
+    UpdateInterval(u64),
+    MaxBandwidth(u64),
+    MaxClients(u32),
+}
+
+impl LodChange {
+    pub(super) fn apply(self, settings: &mut LodSettings) {
+        match self {
+            Self::Enabled(value) => settings.enabled = value,
+            Self::Radius(value) => settings.radius = value,
+            Self::Detail(value) => settings.detail = value,
+            Self::UpdateInterval(value) => settings.update_interval_ticks = value,
+            Self::MaxBandwidth(value) => settings.max_bandwidth = value,
+            Self::MaxClients(value) => settings.max_clients = value,
+        }
+    }
 }
 
 impl Action {

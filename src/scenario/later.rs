@@ -4,18 +4,14 @@
 /// Each scope, with its reserved names. A scope is a table of the scenario, a key that takes a
 /// word, a table of the report, or the command line.
 const RESERVED: &[(&str, &[&str])] = &[
-    ("scenario", &["regions_only", "generation", "lod", "cost"]),
-    ("players", &["lod"]),
-    ("swarms", &["lod"]),
-    ("traces", &["lod", "from", "to", "busiest"]),
+    ("scenario", &["regions_only", "cost"]),
+    ("traces", &["from", "to", "busiest"]),
     ("generator", &["cities", "earth"]),
-    ("do", &["pause_generation", "resume_generation", "reload_assets", "configure"]),
-    ("report", &["forecast", "generation", "lod"]),
-    ("report.chunks", &["skipped_saves", "promoted"]),
-    ("report.players", &["lod_bytes"]),
-    ("command line", &["sweep", "watch", "worker", "init", "assets"]),
+    ("do", &["reload_assets"]),
+    ("report", &["forecast"]),
+    ("command line", &["sweep", "worker", "init", "assets"]),
     ("command line", &["--light", "--html", "--events", "--isometric"]),
-    ("command line", &["--dashboard", "--listen", "--nats"]),
+    ("command line", &["--dashboard", "--nats"]),
 ];
 
 /// Why `name` is refused in `scope`, if it is reserved there.

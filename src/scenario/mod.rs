@@ -25,7 +25,7 @@ use std::fmt;
 use std::path::Path;
 use std::sync::Arc;
 
-use chunkloom_actors::settings::{Clock, RegionSettings, WorldSettings};
+use chunkloom_actors::settings::{Clock, GenerationSettings, LodSettings, RegionSettings, WorldSettings};
 use chunkloom_actors::world::{Dimension, Registry};
 
 use self::document::{Node, Value};
@@ -33,6 +33,7 @@ use self::error::Origin;
 pub use self::error::ScenarioError;
 pub(crate) use self::estimate::Estimate;
 pub(crate) use self::event::{Action, Event};
+use self::event::{Change, GenerationChange};
 use self::expect::Expectation;
 pub use self::report::Report;
 pub(crate) use self::run::Controls;
@@ -61,6 +62,8 @@ pub struct Scenario {
     pub(crate) clock: Clock,
     pub(crate) world: WorldSettings,
     pub(crate) regions: RegionSettings,
+    pub(crate) generation: GenerationSettings,
+    pub(crate) lod: LodSettings,
     /// The overworld, and every dimension that is declared or used, in `Dimension`'s order.
     pub(crate) dimensions: Vec<DimensionSpec>,
     pub(crate) warmup_ticks: u64,
@@ -187,6 +190,12 @@ impl Scenario {
     pub fn check_blocks(&self, registry: &Registry) -> Result<(), ScenarioError> {
         let mut blocks = self.program.events.iter().filter_map(|event| event.action.block());
         blocks.try_for_each(|block| block.resolve(registry).map(drop))
+    }
+
+    /// Whether chunks that are generated only for distant terrain go unsaved, at any time.
+    pub(crate) fn skips_saves(&self) -> bool {
+        let skip = Action::Configure(Change::Generation(GenerationChange::SaveNormalChunks(false)));
+        !self.generation.save_normal_chunks || self.program.events.iter().any(|it| it.action == skip)
     }
 
     /// What generates `dimension`, if it is one of this scenario's or of the usual three.

@@ -145,6 +145,7 @@ fn the_summary_folds_like_things_into_one_line() {
 
 const KEYS: &str = "seed|duration|warmup|snapshots|expect.run.ticks|dimensions.x|\
     world.(view_distance|unload_delay|simulation_distance)|regions.(section_shift|max_dead_fraction)|\
+    generation.(radius|max_rate|min_tps)|lod.(radius|update_interval|max_bandwidth)|\
     swarms.s.(count|center|spacing|range|speed|join_over|dimension)|\
     players.p.(leave|path|path.1.(at|x|y))|events.0.(at|pos|millis|for|pos.0)";
 const VALUES: &str = r"-?(0|1|7|3e7|6e7|1e308|1e-320|nan|inf|4294967295|9{19}|9{50})[tsh]?|\[\]|\{\}|\[3e7, -3e7\]|true|é";

@@ -41,6 +41,12 @@ fn mistakes_in_a_scenario_are_located_and_explained() {
         ("[[events]]\ndo = 'probe'\npos = [0, 320, 0]", "-64 to 319"),
         ("[[events]]\ndo = 'set_block'\npos = [0, 0, 0]\nblock = 'stoen'", "`minecraft:stone`?"),
         ("events = [{ do = 'lag', pos = [0, 0] }]", "`millis` is missing"),
+        ("events = [{ do = 'configure', key = 'lod.radius' }]", "`value` is missing"),
+        ("events = [{ do = 'configure', key = 'lod.raduis', value = 1 }]", "mean `lod.radius`?"),
+        ("events = [{ do = 'configure', key = 'seed', value = 1 }]", "can change in a run"),
+        ("events = [{ do = 'configure', key = 'lod.enabled', value = 1 }]", "true or false"),
+        ("[lod]\ndetail = 'ful'", "did you mean `full`?"),
+        ("[lod]\nfast_path = false", "belongs in `[generation]`"),
         ("[traces.t]\nfile = 'gone.csv'", "relative to the scenario file"),
         ("[expect]\n'regions.merjes' = '> 0'", "did you mean `merges`?"),
         ("[players.scout]\n[expect]\n'players.scuot.x' = 1", "did you mean `scout`?"),
@@ -55,6 +61,9 @@ fn each_limit_is_named() {
     assert_each_refused(&[
         ("world.view_distance = 33", "0 to 32"),
         ("world.view_distance = -1", "0 to 32, not -1"),
+        ("generation.radius = 4097", "0 to 4096"),
+        ("lod.update_interval = '0t'", "from 1 to"),
+        ("events = [{ do = 'configure', key = 'lod.radius', value = -1 }]", "0 to 4096, not -1"),
         ("regions.section_shift = 9", "0 to 8"),
         ("regions.max_dead_fraction = nan", "0 to 1"),
         ("seed = 18446744073709551616", "18446744073709551615"),
@@ -80,13 +89,10 @@ fn what_this_version_lacks_is_refused_as_such() {
     let lacking = "is not available in this version";
     let texts = [
         "regions_only = true",
-        "[generation]",
-        "swarms.a.lod = true",
         "traces.t.busiest = '1h'",
         "dimensions.world = { profile = 'default', generator = 'cities' }",
-        "events = [{ do = 'configure', key = 'lod.radius' }]",
-        "expect.'lod.missing' = 0",
-        "expect.'chunks.promoted' = 0",
+        "events = [{ do = 'reload_assets' }]",
+        "expect.'forecast.tps_min' = 0",
     ];
     assert_each_refused(&texts.map(|text| (text, lacking)));
     for arguments in ["run s --nats u", "replay s --html=r.html", "map s --isometric", "worker"] {
@@ -103,6 +109,9 @@ fn a_bad_flag_is_named() {
         ("run s.toml --set seed", "KEY=VALUE"),
         ("run s.toml --set snapshots=[1s]", "quote words"),
         ("run s.toml --threads 0", "--threads"),
+        ("run s.toml --listen 65536", "HOST:PORT"),
+        ("watch 0 --radius 4097", "4096"),
+        ("watch 0 --png gone/m.png", "does not exist"),
         ("run gone.toml", "┌─ gone.toml"),
         ("run log.csv", "chunkloom replay"),
         ("replay log.csv --column tiem=tick", "did you mean `time`?"),

@@ -14,6 +14,7 @@ const MOBS: u64 = 40;
 /// The mobs start on the corner of four chunks, and push each other to and fro across the borders.
 const WORLD: &str = "world = { view_distance = 1, mobs_per_player = 0, unload_delay = '0t' }
     dimensions.overworld.generator = 'flat'
+    lod.enabled = false
     players.a.path = [{ at = '0t', x = 0, z = 0 }]\n";
 
 /// In each tick it raises one column of a region file of its own to `height`, and saves.

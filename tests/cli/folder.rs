@@ -30,6 +30,7 @@ impl Folder {
     pub(crate) fn command(&self, arguments: &str) -> Command {
         let mut command = Command::new(env!("CARGO_BIN_EXE_chunkloom"));
         command.args(arguments.split(' ')).current_dir(self.0.path()).env_remove("RUST_LOG");
+        command.env_remove("CHUNKLOOM_TOKEN");
         command
     }
 

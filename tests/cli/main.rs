@@ -5,4 +5,5 @@ mod check;
 mod crashes;
 mod folder;
 mod run;
+mod watch;
 mod worlds;

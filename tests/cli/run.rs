@@ -7,7 +7,7 @@ use serde_json::{Value, json};
 use crate::folder::Folder;
 
 const ROOT: &str = env!("CARGO_MANIFEST_DIR");
-const FLAT: &str = "[world]\nview_distance = 2\n[dimensions.overworld]\ngenerator = 'flat'\n";
+const FLAT: &str = "[world]\nview_distance = 2\n[lod]\nradius = 4\n[dimensions.overworld]\ngenerator = 'flat'\n";
 
 fn shipped(name: &str) -> Folder {
     Folder::new().with("s.toml", std::fs::read(format!("{ROOT}/scenarios/{name}")).unwrap())

@@ -8,6 +8,7 @@ use serde_json::json;
 use crate::folder::Folder;
 
 const WALK: &str = "seed = 4\nduration = '6s'\nworld = { view_distance = 2, unload_delay = '0t' }
+    lod.enabled = false
     players.a.path = [{ at = '0s', x = 0, z = 0 }, { at = '3s', x = 200, z = 0 }, { at = '6s', x = 0, z = 0 }]
     events = [{ at = '1t', do = 'set_block', pos = [3, 200, 3], block = 'mod:gear[size=2]' },
               { at = '1t', do = 'set_block', pos = [9, 200, 9], block = 'water' }]";

@@ -52,6 +52,7 @@ async fn dimension_of_the_games_own_can_be_entered() {
 const FUSE: &str = r#"
     duration = "10t"
     world = { view_distance = 1 }
+    lod.enabled = false
     players.ann.path = [{ at = "0s", x = 0, z = 0 }]
     events = [
       { at = "1t", do = "set_block", pos = [0, 70, 0], block = "test:fuse" },

@@ -20,3 +20,4 @@ mod shutdown;
 mod storage;
 mod support;
 mod teleports;
+mod wire;

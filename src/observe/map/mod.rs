@@ -4,6 +4,7 @@
 //! in order. Only a few rows exist at a time, whatever the radius.
 
 mod frame;
+pub(crate) mod received;
 mod relief;
 #[cfg(test)]
 mod tests;
@@ -51,6 +52,8 @@ pub(crate) enum MapError<E> {
     Centre([i32; 2]),
     #[error("cannot get chunk {0}: {1}")]
     Chunk(ChunkPos, E),
+    #[error("cannot get a tile: {0}")]
+    Tile(E),
     #[error("a thread panicked while it was getting chunks")]
     Panicked,
     #[error("cannot write the map: {0}")]

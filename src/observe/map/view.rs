@@ -1,8 +1,9 @@
 //! What is seen when looking straight down on a chunk.
 
-use chunkloom_actors::world::{Biome, BlockPos, BlockState, Chunk, Dimension, Registry};
+use chunkloom_actors::world::{Biome, BlockPos, BlockState, Chunk, Dimension, HeightRange, Registry};
 use rustc_hash::FxHashMap;
 
+use crate::Run;
 use crate::observe::colours::{self, Paint, Rgb, Tints, blend};
 
 /// In a dimension as high as the nether, a column with bedrock here is drawn from under it.
@@ -24,6 +25,21 @@ impl Pixel {
     pub(super) const VOID: Self = Self { colour: [14, 12, 22], height: 0.0, clarity: 0.0 };
     /// Rock from the floor to the roof.
     const WALL: Self = Self { colour: [52, 26, 28], ..Self::VOID };
+
+    pub(super) fn mean(pixels: impl Iterator<Item = Self>) -> Self {
+        let (mut height, mut clarity, mut seen, mut colour, mut count) = (0.0, 0.0, 0.0, [0; 3], 0);
+        for pixel in pixels {
+            seen += f32::from(pixel.clarity > 0.0);
+            colour = std::array::from_fn(|i| colour[i] + u32::from(pixel.colour[i]));
+            (height, clarity) = (height + pixel.height, clarity + pixel.clarity);
+            count += 1;
+        }
+        Self {
+            colour: colour.map(|sum| (sum / count) as u8),
+            height: height / seen.max(1.0),
+            clarity: clarity / count as f32,
+        }
+    }
 }
 
 /// Looks at chunks, and remembers the colours that it has worked out.
@@ -49,20 +65,26 @@ impl<'a> Viewer<'a> {
         // The mean of a few columns is nearly as smooth as that of all, and far quicker.
         let step = (width / 2).min(4);
         let offsets = || (step as i32 / 2..width as i32).step_by(step);
-        let (mut mean, mut seen, mut colour, mut count) = (Pixel::VOID, 0.0, [0; 3], 0);
-        for (dx, dz) in offsets().flat_map(|dz| offsets().map(move |dx| (dx, dz))) {
-            let pixel = self.column(chunk, corner.offset(dx, 0, dz)).unwrap_or(Pixel::VOID);
-            seen += f32::from(pixel.clarity > 0.0);
-            colour = std::array::from_fn(|i| colour[i] + u32::from(pixel.colour[i]));
-            (mean.height, mean.clarity) =
-                (mean.height + pixel.height, mean.clarity + pixel.clarity);
-            count += 1;
+        let places = offsets().flat_map(|dz| offsets().map(move |dx| corner.offset(dx, 0, dz)));
+        Pixel::mean(places.map(|at| self.column(chunk, at).unwrap_or(Pixel::VOID)))
+    }
+
+    /// A column of a tile, whose `runs` are from the top down.
+    pub(super) fn runs(&mut self, mut runs: &[Run], dimension: &Dimension) -> Pixel {
+        let is_roof = |run: &Run| run.top == ROOF && Some(run.block) == self.bedrock;
+        if dimension.height() == Dimension::NETHER.height() && runs.first().is_some_and(is_roof) {
+            let is_gap = |pair: &[Run]| pair[0].bottom > pair[1].top + 1;
+            match runs.windows(2).position(is_gap) {
+                Some(last_of_roof) => runs = &runs[last_of_roof + 1..],
+                None => return Pixel::WALL,
+            }
         }
-        Pixel {
-            colour: colour.map(|sum| (sum / count) as u8),
-            height: mean.height / seen.max(1.0),
-            clarity: mean.clarity / count as f32,
-        }
+        let Some(top) = runs.iter().position(|run| self.paint(run.block) != Paint::Clear) else {
+            return Pixel::VOID;
+        };
+        let (surface, tints) = (&runs[top], self.tints(runs[top].biome));
+        let below = runs[top..].iter().map(|run| (run.top, run.block));
+        self.surface((surface.top, surface.block), below, dimension.height(), tints)
     }
 
     fn column(&mut self, chunk: &Chunk, at: BlockPos) -> Option<Pixel> {
@@ -79,28 +101,34 @@ impl<'a> Viewer<'a> {
         let mut blocks = downwards(chunk, at, top).filter(|(_, state)| !state.is_air());
         let (pos, state) = blocks.find(|(_, state)| self.paint(*state) != Paint::Clear)?;
         let tints = self.tints(chunk.biome(pos)?);
-        if self.paint(state) == Paint::Water {
-            return Some(self.water(chunk, pos, tints));
-        }
-        // Grass and flowers give their colour, but would only roughen the relief.
-        let height = (pos.y - i32::from(!self.registry.is_solid(state))) as f32;
-        let clarity = 1.0 - f32::from(self.registry.light(state)) / 18.0;
-        Some(Pixel { colour: self.colour(state, tints), height, clarity })
+        let below = blocks.map(|(pos, state)| (pos.y, state));
+        Some(self.surface((pos.y, state), below, chunk.height(), tints))
     }
 
-    /// Water darkens with depth, and hides more of its bed.
-    fn water(&mut self, chunk: &Chunk, surface: BlockPos, tints: Tints) -> Pixel {
-        let mut blocks = downwards(chunk, surface, surface.y);
-        let bed =
-            blocks.find(|(_, state)| !matches!(self.paint(*state), Paint::Water | Paint::Clear));
+    /// The highest block that shows, with its y. `below` is what lies under it, from the top down.
+    fn surface(
+        &mut self,
+        (y, state): (i32, BlockState),
+        mut below: impl Iterator<Item = (i32, BlockState)>,
+        range: HeightRange,
+        tints: Tints,
+    ) -> Pixel {
+        if self.paint(state) != Paint::Water {
+            // Grass and flowers give their colour, but would only roughen the relief.
+            let height = (y - i32::from(!self.registry.is_solid(state))) as f32;
+            let clarity = 1.0 - f32::from(self.registry.light(state)) / 18.0;
+            return Pixel { colour: self.colour(state, tints), height, clarity };
+        }
+        // Water darkens with depth, and hides more of its bed.
+        let bed = below.find(|(_, state)| !matches!(self.paint(*state), Paint::Water | Paint::Clear));
         let (bed_y, bed_colour) = match bed {
-            Some((bed, state)) => (bed.y, self.colour(state, tints)),
-            None => (chunk.height().min_y() - 1, ABYSS),
+            Some((y, state)) => (y, self.colour(state, tints)),
+            None => (range.min_y() - 1, ABYSS),
         };
-        let depth = (surface.y - bed_y) as f32;
+        let depth = (y - bed_y) as f32;
         let water = blend(tints.water, ABYSS, depth / (depth + 26.0));
         let colour = blend(water, bed_colour, 1.0 / (1.9 + 0.45 * depth));
-        Pixel { colour, height: surface.y as f32 - 0.22 * depth, clarity: 0.8 }
+        Pixel { colour, height: y as f32 - 0.22 * depth, clarity: 0.8 }
     }
 
     fn colour(&mut self, state: BlockState, tints: Tints) -> Rgb {

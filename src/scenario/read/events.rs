@@ -6,7 +6,7 @@ use std::time::Duration;
 use chunkloom_actors::settings::{MAX_FILL_BLOCKS, TICKS_PER_SECOND};
 use chunkloom_actors::world::{BlockPos, Dimension, Position};
 
-use super::Draft;
+use super::{Draft, horizon};
 use crate::scenario::document::Node;
 use crate::scenario::error::ScenarioError;
 use crate::scenario::event::BlockName;
@@ -33,6 +33,9 @@ const KINDS: &[(&str, (&[&str], Reader))] = &[
     ("lag", (&["pos", "millis", "for"], lag)),
     ("panic", (&["pos"], panic)),
     ("save", (&[], |_, _| Ok(Action::Save))),
+    ("pause_generation", (&[], |_, _| Ok(Action::PauseGeneration))),
+    ("resume_generation", (&[], |_, _| Ok(Action::ResumeGeneration))),
+    ("configure", (&["key", "value"], |table, _| horizon::configure(table))),
 ];
 
 /// The events by tick, and within a tick in the order of the file.

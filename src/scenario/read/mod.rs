@@ -2,6 +2,7 @@
 
 mod dimensions;
 mod events;
+mod horizon;
 mod players;
 mod schedule;
 mod settings;
@@ -26,7 +27,7 @@ use super::{Action, Scenario, expect};
 const MAX_NAME_CHARS: usize = 100;
 const VALUE_KEYS: &[&str] = &["name", "seed", "clock", "duration", "warmup", "snapshots"];
 const TABLE_KEYS: &[&str] =
-    &["world", "regions", "dimensions", "players", "swarms", "traces", "events", "expect"];
+    &["world", "regions", "generation", "lod", "dimensions", "players", "swarms", "traces", "events", "expect"];
 
 /// What the parts of a scenario add to as they are read.
 struct Draft {
@@ -35,6 +36,7 @@ struct Draft {
     names: Vec<String>,
     taken: FxHashSet<String>,
     motions: Vec<Motion>,
+    has_lod: Vec<bool>,
     warnings: Vec<String>,
 }
 
@@ -46,6 +48,8 @@ pub(super) fn scenario(root: &Node, name: &str, folder: &Path) -> Result<Scenari
     let clock = table.read("clock", |it| it.choice(&clocks))?.unwrap_or_default();
     let world = table.read("world", settings::world)?.unwrap_or_default();
     let regions = table.read("regions", settings::regions)?.unwrap_or_default();
+    let generation = table.read("generation", horizon::generation)?.unwrap_or_default();
+    let lod = table.read("lod", horizon::lod)?.unwrap_or_default();
 
     let mut draft = Draft::new(table)?;
     let warmup_ticks = table.read("warmup", |it| draft.schedule.end(it))?.unwrap_or(0);
@@ -65,6 +69,7 @@ pub(super) fn scenario(root: &Node, name: &str, folder: &Path) -> Result<Scenari
         dimensions: draft.dimensions.by_index(),
         names: draft.names,
         motions: draft.motions,
+        has_lod: draft.has_lod,
         events,
     };
     Ok(Scenario {
@@ -73,6 +78,8 @@ pub(super) fn scenario(root: &Node, name: &str, folder: &Path) -> Result<Scenari
         clock,
         world,
         regions,
+        generation,
+        lod,
         dimensions: draft.dimensions.into_sorted(),
         warmup_ticks,
         snapshot_ticks,
@@ -96,6 +103,9 @@ pub(super) fn home_of(key: &str) -> Option<String> {
         (VALUE_KEYS, "at the top of the file, above every `[header]`"),
         (settings::WORLD_KEYS, "in `[world]`"),
         (settings::REGION_KEYS, "in `[regions]`"),
+        (&["enabled", "radius"], "in `[generation]` or `[lod]`"),
+        (horizon::GENERATION_KEYS, "in `[generation]`"),
+        (horizon::LOD_KEYS, "in `[lod]`"),
     ];
     let (_, home) = homes.iter().find(|(keys, _)| keys.contains(&key))?;
     Some(format!("`{key}` belongs {home}"))
@@ -128,6 +138,7 @@ impl Draft {
             names: Vec::new(),
             taken: FxHashSet::default(),
             motions: Vec::new(),
+            has_lod: Vec::new(),
             warnings: Vec::new(),
         })
     }
@@ -136,6 +147,7 @@ impl Draft {
         &mut self,
         name: String,
         motion: Motion,
+        has_lod: bool,
         origin: &Origin,
     ) -> Result<(), ScenarioError> {
         check_name(&name).map_err(|problem| problem.at(origin.place()))?;
@@ -148,6 +160,7 @@ impl Draft {
         }
         self.names.push(name);
         self.motions.push(motion);
+        self.has_lod.push(has_lod);
         Ok(())
     }
 }

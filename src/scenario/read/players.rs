@@ -9,7 +9,7 @@ const PATH_EXAMPLE: &str = r#"[{ at = "0s", x = 0, z = 0 }, { at = "30s", x = 50
 
 pub(super) fn read(node: &Node, draft: &mut Draft) -> Result<(), ScenarioError> {
     for player in node.entries()? {
-        let table = player.table("players", &["path", "leave"])?;
+        let table = player.table("players", &["path", "leave", "lod"])?;
         let start = Waypoint::new(0, 0, Spot::on_surface(0.0, 0.0), Arrival::Join);
         let points = table.read("path", |it| path(it, draft))?.unwrap_or_else(|| vec![start]);
         let leave_tick = table.read("leave", |it| match draft.schedule.end(it)? {
@@ -17,7 +17,8 @@ pub(super) fn read(node: &Node, draft: &mut Draft) -> Result<(), ScenarioError> 
             _ => Err(it.mismatch("after the player joins", "make it later than the first point")),
         })?;
         let motion = Motion::Track(Track { points, leave_tick });
-        draft.add_player(player.key.to_string(), motion, &player.key_origin)?;
+        let has_lod = table.read("lod", Node::boolean)?.unwrap_or(true);
+        draft.add_player(player.key.to_string(), motion, has_lod, &player.key_origin)?;
     }
     Ok(())
 }

@@ -62,6 +62,10 @@ fn count(table: Table<'_>, key: &str, setting: &mut u32) -> Result<(), ScenarioE
 
 fn locate(error: &SettingsError, table: Table<'_>, parent: &Node) -> ScenarioError {
     let node = error.key().rsplit('.').next().and_then(|key| table.get(key)).unwrap_or(parent);
+    past_limit(error, node)
+}
+
+pub(super) fn past_limit(error: &SettingsError, node: &Node) -> ScenarioError {
     let message = error.to_string();
     let limit = message.rsplit_once("must be ").map_or("within its limit", |(_, limit)| limit);
     node.mismatch(limit, "choose a value within that limit")

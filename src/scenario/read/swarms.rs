@@ -11,7 +11,7 @@ use crate::scenario::script::{Behaviour, Motion, Spot, Swarm};
 use crate::scenario::text::quoted;
 
 const KEYS: &[&str] =
-    &["count", "behaviour", "center", "spacing", "range", "speed", "join_over", "dimension"];
+    &["count", "behaviour", "center", "spacing", "range", "speed", "join_over", "dimension", "lod"];
 const BEHAVIOURS: &[(&str, Behaviour)] = &[
     ("idle", Behaviour::Idle),
     ("wander", Behaviour::Wander),
@@ -23,6 +23,7 @@ const BEHAVIOURS: &[(&str, Behaviour)] = &[
 pub(super) fn read(node: &Node, seed: u64, draft: &mut Draft) -> Result<(), ScenarioError> {
     for entry in node.entries()? {
         let swarm = swarm(entry, seed, draft)?;
+        let has_lod = entry.unchecked_table()?.read("lod", Node::boolean)?.unwrap_or(false);
         for index in 0..swarm.count {
             let bot = swarm.bot(index);
             if !is_coordinate(bot.home.x) || !is_coordinate(bot.home.z) {
@@ -32,7 +33,7 @@ pub(super) fn read(node: &Node, seed: u64, draft: &mut Draft) -> Result<(), Scen
                 ));
             }
             let name = format!("{}-{index}", entry.key);
-            draft.add_player(name, Motion::Bot(bot), &entry.key_origin)?;
+            draft.add_player(name, Motion::Bot(bot), has_lod, &entry.key_origin)?;
         }
     }
     Ok(())

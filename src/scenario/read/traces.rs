@@ -14,7 +14,7 @@ use crate::scenario::script::Motion;
 use crate::scenario::text::printable;
 
 const KEYS: &[&str] =
-    &["file", "columns", "gap", "teleport_speed", "time_unit", "date_order", "decimal"];
+    &["file", "columns", "gap", "teleport_speed", "time_unit", "date_order", "decimal", "lod"];
 const TIME_UNITS: &[(&str, TimeUnit)] = &[
     ("ticks", TimeUnit::Ticks),
     ("ms", TimeUnit::Milliseconds),
@@ -29,6 +29,7 @@ pub(super) fn read(node: &Node, folder: &Path, draft: &mut Draft) -> Result<(), 
     for trace in traces {
         let table = trace.table("traces", KEYS)?;
         let options = options(trace, table)?;
+        let has_lod = table.read("lod", Node::boolean)?.unwrap_or(false);
         let file = table.require("file", r#""positions.csv""#)?;
         let path = file.path(folder)?;
         let name = path.display().to_string();
@@ -40,7 +41,7 @@ pub(super) fn read(node: &Node, folder: &Path, draft: &mut Draft) -> Result<(), 
             file.origin.error(format!("cannot open the log {name}: {error}"), advice)
         })?;
         let nameless = if traces.len() == 1 { "player" } else { &trace.key };
-        add(log::read(source, &name, &options)?, &name, nameless, file, draft)?;
+        add(log::read(source, &name, &options)?, &name, nameless, has_lod, file, draft)?;
     }
     Ok(())
 }
@@ -76,6 +77,7 @@ fn add(
     log: Log,
     name: &str,
     nameless: &str,
+    has_lod: bool,
     file: &Node,
     draft: &mut Draft,
 ) -> Result<(), ScenarioError> {
@@ -96,7 +98,7 @@ fn add(
             point.dimension = indices[usize::from(point.dimension)];
         }
         let player = player.unwrap_or_else(|| nameless.to_owned());
-        draft.add_player(player, Motion::Track(track), &file.origin)?;
+        draft.add_player(player, Motion::Track(track), has_lod, &file.origin)?;
     }
     Ok(())
 }

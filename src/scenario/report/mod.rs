@@ -39,6 +39,10 @@ pub struct Report {
     pub chunks: ChunkStats,
     /// How many entities there were, without players.
     pub entities: EntityStats,
+    /// How far background generation got.
+    pub generation: GenerationStats,
+    /// What the scripted players' clients received of distant terrain.
+    pub lod: LodStats,
     /// Where each player was last, by name.
     pub players: BTreeMap<String, PlayerState>,
     /// The regions at each of the scenario's `snapshots`, by time.
@@ -66,7 +70,7 @@ pub struct RunStats {
     pub peak_rss_mb: Option<f64>,
     /// Panics that were caught in systems and tasks.
     pub faults: u64,
-    /// Whether a signal stopped the run before its last tick.
+    /// Whether a signal stopped the run before its end.
     pub interrupted: bool,
 }
 
@@ -119,6 +123,10 @@ pub struct ChunkStats {
     pub loaded_from_disk: u64,
     /// Chunks that were written to the world folder.
     pub saved: u64,
+    /// Chunks that were generated only for distant terrain, and not saved.
+    pub skipped_saves: u64,
+    /// Such chunks that were saved after all, because a player came near or they were edited.
+    pub promoted: u64,
     /// Stored chunks that were found damaged, and generated anew.
     pub damaged: u64,
     /// The most chunks loaded at once.
@@ -138,6 +146,39 @@ pub struct EntityStats {
     pub at_end: u64,
 }
 
+/// How far background generation got, in chunks.
+#[derive(Clone, Debug, Default, PartialEq, Serialize)]
+#[non_exhaustive]
+pub struct GenerationStats {
+    /// Those that it finished.
+    pub completed: u64,
+    /// Those that it had no need to generate.
+    pub skipped: u64,
+    /// Those that it gave up on.
+    pub failed: u64,
+    /// Those that were still wanted at the end.
+    pub remaining: u64,
+    /// Seconds for which a slow region held it back.
+    pub throttled_s: f64,
+}
+
+/// What the scripted players' clients received of distant terrain.
+#[derive(Clone, Debug, Default, PartialEq, Serialize)]
+#[non_exhaustive]
+pub struct LodStats {
+    /// As sent on a socket.
+    pub bytes: u64,
+    /// Messages of every kind.
+    pub messages: u64,
+    /// Chunks in view that no piece covered at a fine enough level, over the clients at the end.
+    pub missing: u64,
+    /// Pieces that came in a version that the client held already.
+    pub duplicates: u64,
+    /// The longest wall time from a join to full coverage. `None` if no client got there, or one
+    /// was still waiting at the end.
+    pub horizon_s: Option<f64>,
+}
+
 /// Where a player was last.
 #[derive(Clone, Debug, Default, PartialEq, Serialize)]
 #[non_exhaustive]
@@ -152,6 +193,8 @@ pub struct PlayerState {
     pub z: f64,
     /// The mean rate of the regions that it was in. `None` on the lockstep clock.
     pub tps: Option<f64>,
+    /// The bytes of distant terrain that it was sent.
+    pub lod_bytes: u64,
 }
 
 /// The regions after one tick.

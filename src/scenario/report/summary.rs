@@ -5,7 +5,7 @@ use std::fmt::{self, Formatter};
 use chunkloom_actors::settings::{Clock, TICKS_PER_SECOND};
 
 use super::{Report, timeline};
-use crate::scenario::text::{counted, grouped, printable, span};
+use crate::scenario::text::{counted, grouped, printable, size, span};
 
 const MAX_TIMELINE_LINES: usize = 14;
 const MAX_LIST_LINES: usize = 6;
@@ -69,6 +69,8 @@ impl Report {
         let on_disk = [
             (chunks.loaded_from_disk, "read"),
             (chunks.saved, "saved"),
+            (chunks.skipped_saves, "not saved"),
+            (chunks.promoted, "promoted"),
             (chunks.damaged, "damaged"),
         ];
         row(f, "disk", on_disk.map(|(count, what)| number(count, what).filter(|_| count > 0)))?;
@@ -77,6 +79,7 @@ impl Report {
             "entities",
             [number(entities.peak, "at peak"), number(entities.at_end, "at the end")],
         )?;
+        self.write_horizon(f)?;
         let faults = [
             some(run.faults, "caught panic").filter(|_| run.faults > 0),
             some(regions.restarts, "region restart").filter(|_| regions.restarts > 0),
@@ -93,6 +96,30 @@ impl Report {
         ];
         row(f, "took", cost)?;
         row(f, "digest", [Some(self.digest.clone())])
+    }
+
+    fn write_horizon(&self, f: &mut Formatter<'_>) -> fmt::Result {
+        let Self { generation, lod, .. } = self;
+        let number = |count, what: &str| (count > 0).then(|| format!("{} {what}", grouped(count)));
+        let throttled_s = generation.throttled_s;
+        let background = [
+            number(generation.completed, "completed"),
+            number(generation.skipped, "skipped"),
+            number(generation.failed, "failed"),
+            number(generation.remaining, "remaining"),
+            (throttled_s > 0.0).then(|| format!("throttled for {throttled_s:.1} s")),
+        ];
+        row(f, "horizon", background)?;
+        if lod.messages == 0 {
+            return Ok(());
+        }
+        let received = [
+            Some(format!("{} in {}", size(lod.bytes), counted(lod.messages, "message"))),
+            Some(format!("{} missing", counted(lod.missing, "chunk"))),
+            Some(counted(lod.duplicates, "duplicate")),
+            lod.horizon_s.map(|seconds| format!("covered in {seconds:.2} s")),
+        ];
+        row(f, "LOD", received)
     }
 
     fn write_findings(&self, f: &mut Formatter<'_>) -> fmt::Result {

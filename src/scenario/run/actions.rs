@@ -6,6 +6,8 @@ use std::time::{Duration, Instant};
 use tokio::task::{JoinHandle, JoinSet};
 
 use super::RunError;
+use super::viewers::Viewers;
+use crate::scenario::event::Change;
 use crate::scenario::report::Probe;
 use crate::scenario::script::{self, BuildAction, Input};
 use crate::scenario::{Action, Event, Scenario};
@@ -24,6 +26,7 @@ pub(super) struct Stage<'a> {
     pub(super) first_tick: u64,
     /// By the script's index, with the dimension that each is in.
     online: Vec<Option<(Player, Dimension)>>,
+    pub(super) viewers: Viewers,
     readings: Vec<Reading>,
     /// On the lockstep clock, the probes of the tick that is about to run.
     due_probes: Vec<(u64, Dimension, BlockPos)>,
@@ -41,6 +44,7 @@ impl<'a> Stage<'a> {
             engine,
             first_tick,
             online,
+            viewers: Viewers::default(),
             readings,
             due_probes,
             saves,
@@ -55,15 +59,24 @@ impl<'a> Stage<'a> {
                     let name = &self.scenario.player_names()[*player];
                     let joined = self.engine.join(name, dimension, spot_of(spot)).await?;
                     self.online[*player] = Some((joined, dimension.clone()));
+                    if self.scenario.program.has_lod[*player] {
+                        self.viewers.join(&self.engine, *player, dimension, spot.chunk()).await?;
+                    }
                 }
-                Input::Move { player, spot } => self.visit(*player)?.0.move_to(spot_of(spot))?,
+                Input::Move { player, spot } => {
+                    let (moved, dimension) = self.online[*player].as_ref().ok_or(Error::PlayerLeft)?;
+                    moved.move_to(spot_of(spot))?;
+                    self.viewers.follow(*player, dimension, spot.chunk())?;
+                }
                 Input::Teleport { player, dimension, spot } => {
                     let visit = self.visit(*player)?;
                     visit.0.teleport(dimension, spot_of(spot))?;
                     visit.1 = dimension.clone();
+                    self.viewers.follow(*player, dimension, spot.chunk())?;
                 }
                 Input::Leave { player } => {
-                    self.online[*player].take().iter().for_each(|it| it.0.leave())
+                    self.online[*player].take().iter().for_each(|it| it.0.leave());
+                    self.viewers.leave(*player)?;
                 }
                 Input::Build { player, x, z, action } => {
                     let (dimension, action) = (self.visit(*player)?.1.clone(), *action);
@@ -108,6 +121,14 @@ impl<'a> Stage<'a> {
                 at(&spot).every(1, move |context| lag(per_tick, end, context))?;
             }
             Action::Save => self.save_is_due = true,
+            Action::PauseGeneration => engine.pause_generation(),
+            Action::ResumeGeneration => engine.resume_generation(),
+            Action::Configure(Change::Generation(change)) => {
+                engine.configure_generation(|settings| change.apply(settings))?;
+            }
+            Action::Configure(Change::Lod(change)) => {
+                engine.configure_lod(|settings| change.apply(settings))?;
+            }
             Action::Panic { spot } => {
                 at(spot).run(|context| context.fail_region("the scenario's `panic` event"))?;
             }

@@ -4,7 +4,7 @@ use std::time::{Duration, Instant};
 
 use crate::scenario::Report;
 use crate::scenario::report::{
-    ChunkStats, EntityStats, PlayerState, RegionState, RegionStats, TickStats,
+    ChunkStats, EntityStats, GenerationStats, PlayerState, RegionState, RegionStats, TickStats,
 };
 use crate::{Position, RegionInfo, Summary};
 
@@ -12,7 +12,6 @@ use crate::{Position, RegionInfo, Summary};
 pub(super) fn fill(report: &mut Report, summary: &Summary, started: (Instant, Option<Duration>)) {
     let counts = &summary.statistics;
     let millis = |duration: Duration| duration.as_micros() as f64 / 1000.0;
-    let seconds = |duration: Duration| duration.as_millis() as f64 / 1000.0;
     let rounded = |tps: f64| (tps * 100.0).round() / 100.0;
     report.digest = format!("{:016x}", summary.digest.unwrap_or_default());
     report.run.wall_s = seconds(started.0.elapsed());
@@ -40,16 +39,29 @@ pub(super) fn fill(report: &mut Report, summary: &Summary, started: (Instant, Op
         generated: counts.chunks_generated,
         loaded_from_disk: counts.chunks_from_disk,
         saved: counts.chunks_saved,
+        skipped_saves: counts.skipped_saves,
+        promoted: counts.promoted,
         damaged: counts.chunks_damaged,
         peak_loaded: counts.chunks_peak,
         wait_ms_p99: counts.chunk_wait.map(|wait| millis(wait.p99)),
     };
     report.entities = EntityStats { peak: counts.entities_peak, at_end: counts.entities };
+    report.generation = GenerationStats {
+        completed: counts.background_completed,
+        skipped: counts.background_skipped,
+        failed: counts.background_failed,
+        remaining: counts.background_remaining,
+        throttled_s: seconds(counts.throttled),
+    };
     for player in &summary.players {
         let (Position { x, y, z }, dimension) = (player.position, player.dimension.to_string());
-        let state = PlayerState { dimension, x, y, z, tps: player.tps.map(rounded) };
+        let state = PlayerState { dimension, x, y, z, tps: player.tps.map(rounded), lod_bytes: 0 };
         report.players.insert(player.name.to_string(), state);
     }
+}
+
+pub(super) fn seconds(duration: Duration) -> f64 {
+    duration.as_millis() as f64 / 1000.0
 }
 
 pub(super) fn region(region: &RegionInfo) -> RegionState {

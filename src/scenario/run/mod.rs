@@ -3,6 +3,7 @@
 mod actions;
 mod figures;
 mod highlights;
+mod viewers;
 
 use std::pin::pin;
 use std::sync::Arc;
@@ -14,6 +15,7 @@ use self::actions::Stage;
 use self::highlights::Highlights;
 use super::report::Snapshot;
 use super::{Action, GeneratorKind, Report, Scenario, ScenarioError};
+use crate::wire::Listener;
 use crate::{Builder, Clock, Error, Flat, MOB, RegionInfo};
 
 /// Why a scenario gave no report.
@@ -34,8 +36,10 @@ pub(crate) struct Controls<'a, F> {
     pub(crate) progress: &'a (dyn Fn(u64) + Sync),
     /// Ends the run early, with a report.
     pub(crate) stop: F,
-    /// Whether to wait for `stop` after the last tick.
-    pub(crate) hold: bool,
+    /// If there is one, it is called when the scenario is over, and the run then waits for `stop`.
+    pub(crate) hold: Option<&'a (dyn Fn() + Sync)>,
+    /// Where clients from outside connect.
+    pub(crate) listener: Option<Listener>,
 }
 
 type PendingSnapshot = (u64, JoinHandle<Result<Vec<RegionInfo>, Error>>);
@@ -43,16 +47,16 @@ type PendingSnapshot = (u64, JoinHandle<Result<Vec<RegionInfo>, Error>>);
 impl Scenario {
     /// Plays the scenario on the game that `builder` describes.
     ///
-    /// The scenario sets the seed, the clock, the world's and the regions' settings, and the
-    /// generators that it names. The builder gives the rest: threads, blocks, rules and other
-    /// generators. The command line uses `Engine::builder().rules(Rule::ALL)`.
+    /// The scenario sets the seed, the clock, every table of settings, and the generators that it
+    /// names. The builder gives the rest: threads, blocks, rules and other generators.
+    /// The command line uses `Engine::builder().rules(Rule::ALL)`.
     ///
     /// # Errors
     /// If the scenario needs a block or the mobs that the game lacks, or the engine fails.
     /// An expectation that does not hold is no error: see [`Report::passed`].
     pub async fn run(&self, builder: Builder) -> Result<Report, RunError> {
         let stop = std::future::pending();
-        self.run_with(builder, Controls { progress: &|_| {}, stop, hold: false }).await
+        self.run_with(builder, Controls { progress: &|_| {}, stop, hold: None, listener: None }).await
     }
 
     pub(crate) async fn run_with(
@@ -62,6 +66,7 @@ impl Scenario {
     ) -> Result<Report, RunError> {
         let usage = (Instant::now(), figures::cpu_time());
         let engine = self.configure(builder)?.start().await?;
+        let server = controls.listener.map(|listener| listener.serve(engine.clone()));
         let first_tick = engine.game_time();
         let mut stage = Stage::new(self, engine.clone());
         let (mut highlights, mut snapshots) = (Highlights::follow(&engine), Vec::new());
@@ -73,11 +78,15 @@ impl Scenario {
                 Ok(())
             }
         };
-        if controls.hold && played.is_ok() && !report.run.interrupted {
+        if let Some(announce) = controls.hold.filter(|_| played.is_ok() && !report.run.interrupted) {
+            announce();
             stop.await;
         }
         report.highlights = highlights.finish();
         let summary = engine.shutdown().await;
+        if let Some(server) = server {
+            server.close().await;
+        }
         played?;
         let summary = summary?;
         for (tick, regions) in snapshots {
@@ -89,6 +98,12 @@ impl Scenario {
         report.probes = stage.probes().await?;
         report.run.ticks = (summary.game_time - first_tick).min(self.duration_ticks());
         figures::fill(&mut report, &summary, usage);
+        let (lod, bytes_by_player) = stage.viewers.finish()?;
+        report.lod = lod;
+        for (player, bytes) in bytes_by_player {
+            let state = report.players.get_mut(&self.player_names()[player]);
+            state.into_iter().for_each(|state| state.lod_bytes = bytes);
+        }
         self.judge(&mut report);
         Ok(report)
     }
@@ -107,6 +122,8 @@ impl Scenario {
         let mut builder = builder.seed(self.seed() as i64).clock(self.clock);
         builder.options.world = self.world.clone();
         builder.options.regions = self.regions.clone();
+        builder.options.generation = self.generation.clone();
+        builder.options.lod = self.lod.clone();
         builder.options.warmup_ticks = self.warmup_ticks;
         self.dimensions.iter().fold(builder, |builder, spec| {
             let dimension = spec.dimension.clone();
@@ -140,6 +157,9 @@ impl Scenario {
             }
             highlights.catch_up();
             progress(tick + 1);
+        }
+        if self.clock == Clock::Lockstep {
+            engine.horizon_settled().await?;
         }
         Ok(())
     }

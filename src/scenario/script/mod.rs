@@ -79,6 +79,8 @@ pub(super) struct Program {
     pub(super) names: Vec<String>,
     /// One for each name.
     pub(super) motions: Vec<Motion>,
+    /// For each name, whether that player has a client of distant terrain.
+    pub(super) has_lod: Vec<bool>,
     /// By tick, then in the order of the file.
     pub(super) events: Vec<Arc<Event>>,
 }

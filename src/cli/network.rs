@@ -1,0 +1,73 @@
+//! Addresses and tokens on the command line.
+
+use std::fmt;
+use std::net::{SocketAddr, ToSocketAddrs};
+use std::str::FromStr;
+
+use clap::Args;
+
+use super::{CliError, output};
+use crate::LodError;
+use crate::wire::Listener;
+
+const TOKEN_VARIABLE: &str = "CHUNKLOOM_TOKEN";
+pub(super) const TOKEN_ADVICE: &str = "set CHUNKLOOM_TOKEN, or give --token";
+
+/// `HOST:PORT`, with its host not yet looked up.
+#[derive(Clone)]
+pub(super) struct Address(String);
+
+impl FromStr for Address {
+    type Err = &'static str;
+
+    fn from_str(text: &str) -> Result<Self, Self::Err> {
+        let (host, port) = text.rsplit_once(':').unwrap_or(("", text));
+        let port: u16 = port.parse().map_err(|_| "write HOST:PORT, or a port from 0 to 65535")?;
+        Ok(Self(format!("{}:{port}", if host.is_empty() { "127.0.0.1" } else { host })))
+    }
+}
+
+impl fmt::Display for Address {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&self.0)
+    }
+}
+
+impl Address {
+    /// At least one address.
+    pub(super) fn resolve(&self) -> Result<Vec<SocketAddr>, CliError> {
+        let found: Vec<_> = self.0.to_socket_addrs().into_iter().flatten().collect();
+        if found.is_empty() {
+            return Err(CliError::input(format!("cannot find {self}"), "check the host's name"));
+        }
+        Ok(found)
+    }
+}
+
+#[derive(Args)]
+pub(super) struct Token {
+    /// The secret that clients must give; needed off loopback [default: $CHUNKLOOM_TOKEN]
+    #[arg(long, allow_hyphen_values = true)]
+    token: Option<String>,
+}
+
+impl Token {
+    pub(super) fn get(&self) -> Option<String> {
+        let variable = || Some(std::env::var_os(TOKEN_VARIABLE)?.to_string_lossy().into_owned());
+        self.token.clone().or_else(variable)
+    }
+}
+
+/// Binds `address`, and says where.
+pub(super) fn listen(address: &Address, token: &Token) -> Result<Listener, CliError> {
+    let listener = Listener::bind(address.resolve()?[0], token.get().as_deref());
+    let listener = listener.map_err(|error| match error {
+        LodError::TokenNeeded(_) => CliError::input(error.to_string(), TOKEN_ADVICE),
+        _ => CliError::input(
+            format!("cannot listen on {address}: {error}"),
+            "choose another address; port 0 is any free port",
+        ),
+    })?;
+    output::note(&format_args!("listening on {}", listener.address));
+    Ok(listener)
+}

@@ -1,0 +1,117 @@
+//! Accepts clients over TCP.
+
+mod connection;
+mod handshake;
+
+use std::collections::VecDeque;
+use std::net::SocketAddr;
+use std::sync::Arc;
+use std::time::Duration;
+
+use tokio::net::{TcpListener, TcpSocket};
+use tokio::sync::{oneshot, watch};
+use tokio::task::{JoinHandle, JoinSet};
+
+use super::LodError;
+use crate::Engine;
+
+/// The most connections that are not yet clients. The oldest makes way for a new one, so that
+/// idle sockets cannot lock everyone out.
+const MAX_PENDING: usize = 128;
+/// Connections that the system keeps until they are accepted: every client may come at once.
+const BACKLOG: u32 = 1024;
+/// Accepting fails while the process is out of file descriptors.
+const ACCEPT_RETRY: Duration = Duration::from_millis(100);
+
+/// Serves distant terrain over TCP until it is closed or dropped. It keeps its engine alive.
+#[derive(Debug)]
+#[must_use = "dropping it closes every connection"]
+pub struct LodServer {
+    address: SocketAddr,
+    /// Dropping it tells the tasks to end.
+    running: watch::Sender<()>,
+    acceptor: JoinHandle<()>,
+}
+
+impl LodServer {
+    /// The address that it is bound to, with the port that the system chose for port 0.
+    pub fn address(&self) -> SocketAddr {
+        self.address
+    }
+
+    /// Stops listening, and waits until each client has been told, for a second at most.
+    pub async fn close(self) {
+        drop(self.running);
+        self.acceptor.await.ok();
+    }
+}
+
+impl Engine {
+    /// Serves distant terrain at `address`, on the current tokio runtime, which needs its I/O
+    /// enabled. With a `token`, only clients that give it are let in.
+    ///
+    /// # Errors
+    /// If the address cannot be bound, or if it is not a loopback address and there is no token.
+    pub fn listen(&self, address: SocketAddr, token: Option<&str>) -> Result<LodServer, LodError> {
+        Ok(Listener::bind(address, token)?.serve(self.clone()))
+    }
+}
+
+/// A bound socket with no engine yet, so that a bad address is known before a world is opened.
+pub(crate) struct Listener {
+    socket: TcpListener,
+    pub(crate) address: SocketAddr,
+    token: Option<Arc<str>>,
+}
+
+impl Listener {
+    pub(crate) fn bind(address: SocketAddr, token: Option<&str>) -> Result<Self, LodError> {
+        let token = token.filter(|token| !token.is_empty()).map(Arc::from);
+        if token.is_none() && !address.ip().to_canonical().is_loopback() {
+            return Err(LodError::TokenNeeded(address));
+        }
+        let socket = if address.is_ipv4() { TcpSocket::new_v4() } else { TcpSocket::new_v6() }?;
+        // A restart gets its port back at once. On Windows the option would share a live port.
+        socket.set_reuseaddr(cfg!(unix))?;
+        socket.bind(address)?;
+        let socket = socket.listen(BACKLOG)?;
+        Ok(Self { address: socket.local_addr()?, socket, token })
+    }
+
+    pub(crate) fn serve(self, engine: Engine) -> LodServer {
+        let (address, (running, stop)) = (self.address, watch::channel(()));
+        LodServer { address, running, acceptor: tokio::spawn(self.accept(engine, stop)) }
+    }
+
+    async fn accept(self, engine: Engine, mut stop: watch::Receiver<()>) {
+        let (mut connections, mut pending) = (JoinSet::new(), VecDeque::new());
+        loop {
+            let accepted = tokio::select! {
+                accepted = self.socket.accept() => accepted,
+                Some(_) = connections.join_next() => continue,
+                _ = stop.changed() => break,
+            };
+            let Ok((socket, peer)) = accepted else {
+                tracing::debug!(?accepted, "cannot accept a connection");
+                tokio::time::sleep(ACCEPT_RETRY).await;
+                continue;
+            };
+            pending.retain(|evict: &oneshot::Sender<()>| !evict.is_closed());
+            if pending.len() == MAX_PENDING {
+                pending.pop_front();
+            }
+            let (evict, evicted) = oneshot::channel();
+            pending.push_back(evict);
+            let host = connection::Host {
+                engine: engine.clone(),
+                token: self.token.clone(),
+                stop: stop.clone(),
+            };
+            connections.spawn(connection::serve(socket, peer, host, evicted));
+            // Lets the handshakes of a crowd keep up with its arrival.
+            tokio::task::yield_now().await;
+        }
+        drop(self.socket);
+        while connections.join_next().await.is_some() {}
+    }
+}
