@@ -3,6 +3,8 @@
 #[doc(hidden)]
 pub mod cli;
 mod engine;
+mod light;
+mod lod;
 mod observe;
 mod rules;
 mod scenario;
@@ -10,7 +12,8 @@ mod store;
 mod worldgen;
 
 pub use chunkloom_actors::ports::{
-    ChunkDraft, ChunkSystem, EntitySystem, GenerateError, Generator, RegionData,
+    ChunkDraft, ChunkSystem, EntitySystem, FastPath, GenerateError, Generator, RegionData,
+    TileDraft,
 };
 pub use chunkloom_actors::regioniser::RegionId;
 pub use chunkloom_actors::settings::{Clock, RegionSettings, SettingsError, WorldSettings};
@@ -18,6 +21,7 @@ pub use chunkloom_actors::task::{
     BackgroundScheduler, EntityScheduler, GlobalScheduler, PlaceScheduler, TaskError, TaskHandle,
 };
 pub use chunkloom_actors::world::hash::Random;
+pub use chunkloom_actors::world::view::TileKey;
 pub use chunkloom_actors::world::{
     Biome, BlockDef, BlockEntity, BlockError, BlockPos, BlockState, Chunk, ChunkPos, Data, DataMap,
     Dimension, DimensionError, Entity, EntityId, EntityKind, EntityView, HeightRange,
@@ -29,6 +33,7 @@ pub use chunkloom_actors::{
 };
 
 pub use crate::engine::{Builder, Engine, supervision};
+pub use crate::lod::{FullChunk, Run, Tile};
 pub use crate::rules::{MOB, Rule};
 pub use crate::scenario::{Report, RunError, Scenario, ScenarioError, report};
 pub use crate::worldgen::{Flat, Terrain};

@@ -5,7 +5,7 @@ use std::cell::Cell;
 
 use rustc_hash::FxHashMap;
 
-use super::{StoredChunk, StoredEntity};
+use super::{StoredChunk, StoredEntity, TileDraft};
 use crate::runtime::guarded;
 use crate::world::{
     Biome, BlockEntity, BlockPos, BlockState, Chunk, ChunkPos, DataMap, Dimension, EntityId,
@@ -35,6 +35,15 @@ pub trait Generator: Send + Sync + 'static {
     /// Whether it can describe distant terrain without building chunks.
     fn fast_path(&self) -> FastPath {
         FastPath::None
+    }
+
+    /// The fast path: describes one tile of distant terrain, about as its chunks would look.
+    /// It is called only if [`Self::fast_path`] says that there is one, and must be pure too.
+    ///
+    /// # Errors
+    /// A tile that fails is never sent half-made.
+    fn sample(&self, _draft: &mut TileDraft<'_>) -> Result<(), GenerateError> {
+        Ok(())
     }
 
     /// Fills in one chunk, which starts as air.

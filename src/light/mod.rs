@@ -1,0 +1,86 @@
+//! Minecraft's sky light and block light, over a rectangle of chunks.
+//!
+//! Light is computed from blocks whenever something needs it and is never kept, so an edit
+//! cannot leave it stale. It reaches 14 blocks, so a chunk's light is exact if the rectangle has
+//! its eight neighbours.
+
+mod flood;
+mod matter;
+mod optics;
+mod pages;
+
+use self::flood::Flood;
+pub(crate) use self::matter::FILLED;
+use self::matter::Matter;
+pub(crate) use self::optics::{MAX, Optics};
+use self::pages::{EMPTY, Pages};
+pub(crate) use self::pages::{Page, nibbles};
+use crate::{Chunk, Dimension, HeightRange, Registry};
+
+/// Whether a dimension of this height has a sky. Only the nether and the end have none, and no
+/// other has their height.
+pub(crate) fn has_sky(height: HeightRange) -> bool {
+    height != Dimension::NETHER.height()
+}
+
+/// The light in a rectangle of chunks. Chunks are numbered row by row, and the layers of
+/// subchunks from the bottom up.
+pub(crate) struct Light<'a> {
+    matter: Matter<'a>,
+    sky: Pages,
+    block: Pages,
+}
+
+impl<'a> Light<'a> {
+    /// Both kinds of light in `chunks`, which come in rows of `width`.
+    pub(crate) fn new(chunks: &'a [Chunk], width: usize, registry: &'a Registry) -> Self {
+        let mut light = Self::of_sky(chunks, width, registry);
+        light.add_blocks(|_| 0);
+        light
+    }
+
+    /// Sky light alone.
+    pub(crate) fn of_sky(chunks: &'a [Chunk], width: usize, registry: &'a Registry) -> Self {
+        let mut matter = Matter::new(chunks, width, registry);
+        let [mut sky, block] = [(); 2].map(|()| Pages::new(vec![EMPTY; matter.slots()], MAX));
+        if has_sky(chunks[0].height()) {
+            Flood::new(&mut matter, &mut sky).sky();
+        }
+        Self { matter, sky, block }
+    }
+
+    /// Adds the light of each chunk's blocks, from the layer that `lowest` gives for it up.
+    pub(crate) fn add_blocks(&mut self, lowest: impl Fn(usize) -> usize) {
+        Flood::new(&mut self.matter, &mut self.block).blocks(lowest);
+    }
+
+    /// A subchunk's sky light, or `None` if it has none.
+    pub(crate) fn sky(&self, chunk: usize, layer: usize) -> Option<&Page> {
+        lit(&self.sky, self.matter.slot(chunk, layer))
+    }
+
+    /// A subchunk's block light, or `None` if it has none.
+    pub(crate) fn block(&self, chunk: usize, layer: usize) -> Option<&Page> {
+        lit(&self.block, self.matter.slot(chunk, layer))
+    }
+
+    /// The sky light and block light at a place counted from the rectangle's lowest north-west
+    /// block. It may be one block outside, where only the sky above is lit.
+    #[inline]
+    pub(crate) fn at(&self, x: i32, y: i32, z: i32) -> [u8; 2] {
+        let [x, y, z] = [x, y, z].map(|it| (it + 16) as usize);
+        let slot = z / 16 * self.matter.south + x / 16 * self.matter.east + y / 16;
+        let row = y % 16 * 16 + z % 16;
+        [self.sky.page(slot)[row][x % 16], self.block.page(slot)[row][x % 16]]
+    }
+
+    /// The opacity of each block in a subchunk, plus [`FILLED`] unless it is air.
+    pub(crate) fn matter(&mut self, chunk: usize, layer: usize) -> &Page {
+        self.matter.page(self.matter.slot(chunk, layer))
+    }
+}
+
+fn lit(pages: &Pages, slot: usize) -> Option<&Page> {
+    let is_lit = |page: &&Page| page.iter().any(|row| *row != [0; 16]);
+    (pages.numbers[slot] != EMPTY).then(|| pages.page(slot)).filter(is_lit)
+}

@@ -1,0 +1,62 @@
+//! What each block state does to light.
+
+use rustc_hash::FxHashMap;
+
+use crate::{BlockState, Registry};
+
+/// The opacity that lets nothing through, which is also the brightest light.
+pub(crate) const MAX: u8 = 15;
+
+/// How much light one state takes and gives, each from 0 to 15.
+#[derive(Clone, Copy)]
+pub(crate) struct Optic {
+    pub(crate) opacity: u8,
+    pub(crate) emission: u8,
+}
+
+/// Remembers each state's [`Optic`], because reading properties is slow.
+pub(crate) struct Optics<'a> {
+    registry: &'a Registry,
+    known: FxHashMap<BlockState, Optic>,
+}
+
+impl<'a> Optics<'a> {
+    pub(crate) fn new(registry: &'a Registry) -> Self {
+        Self { registry, known: FxHashMap::default() }
+    }
+
+    #[inline]
+    pub(crate) fn of(&mut self, state: BlockState) -> Optic {
+        *self.known.entry(state).or_insert_with(|| Optic {
+            opacity: opacity(self.registry, state),
+            emission: emission(self.registry, state),
+        })
+    }
+}
+
+fn opacity(registry: &Registry, state: BlockState) -> u8 {
+    let is = |property, value| registry.property(state, property) == Some(value);
+    if is("type", "double") && registry.name(state).ends_with("_slab") {
+        return MAX;
+    }
+    registry.opacity(state).max(is("waterlogged", "true").into())
+}
+
+/// The registry knows the light of a block's default state, in which most lamps are off.
+fn emission(registry: &Registry, state: BlockState) -> u8 {
+    let number = |property| registry.property(state, property).and_then(|it| it.parse().ok());
+    let (name, lit) = (registry.name(state), registry.property(state, "lit"));
+    let name = name.strip_prefix("minecraft:").unwrap_or_default();
+    match (lit, name.trim_start_matches("waxed_")) {
+        (Some("false"), _) => 0,
+        (Some(_), "redstone_lamp" | "copper_bulb") => 15,
+        (Some(_), "furnace" | "blast_furnace" | "smoker") => 13,
+        (Some(_), "exposed_copper_bulb") => 12,
+        (Some(_), "redstone_ore" | "deepslate_redstone_ore") => 9,
+        (Some(_), "weathered_copper_bulb") => 8,
+        (Some(_), "oxidized_copper_bulb") => 4,
+        (Some(_), name) if name.contains("candle") => 3 * number("candles").unwrap_or(1),
+        (None, "light") => number("level").unwrap_or(MAX),
+        _ => registry.light(state),
+    }
+}

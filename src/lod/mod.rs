@@ -1,0 +1,16 @@
+//! Distant terrain: tiles and full chunks, and the bytes that they travel and are stored as.
+
+mod assemble;
+mod codec;
+mod full;
+mod heights;
+mod payload;
+mod reduce;
+mod tile;
+
+pub(crate) use self::assemble::assemble;
+pub use self::full::FullChunk;
+pub(crate) use self::full::full_chunks;
+pub(crate) use self::payload::Payload;
+pub(crate) use self::reduce::reduce;
+pub use self::tile::{Run, Tile};

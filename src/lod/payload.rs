@@ -1,0 +1,211 @@
+//! What tiles and full chunks share as bytes: MessagePack under zstd, palettes and varints.
+
+use std::cell::RefCell;
+use std::fmt;
+use std::hash::Hash;
+use std::io::{self, Read, Write};
+
+use chunkloom_actors::world::{hash, raw};
+use rustc_hash::FxHashMap;
+use serde::de::{Error, SeqAccess, Visitor};
+use serde::{Deserialize, Deserializer, Serialize};
+use zstd::stream::{raw::Encoder, raw::Operation, zio};
+
+use crate::{Biome, BlockState, Registry};
+
+/// More than a tile in which every block is a run of its own.
+const MAX_CONTENTS_BYTES: u64 = 1 << 24;
+const MAX_WINDOW_LOG: u32 = 24;
+/// More than the blocks in a chunk.
+const MAX_NAMES: usize = 1 << 17;
+const MAX_NAME_BYTES: usize = 1024;
+const ZSTD_LEVEL: i32 = 1;
+/// A plane of at least this many bytes repays a code table of its own.
+const LONG_PLANE_BYTES: usize = 4096;
+
+/// One version of a tile or a full chunk.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub(crate) struct Payload {
+    /// A hash of the uncompressed contents, which is the same in every engine.
+    pub(crate) version: u64,
+    pub(crate) bytes: Vec<u8>,
+}
+
+impl Payload {
+    pub(super) fn pack(contents: &impl Serialize) -> Self {
+        let mut plain = Plain::default();
+        rmp_serde::encode::write_named(&mut plain, contents).expect("memory takes any contents");
+        let bytes = plain.compress().expect("zstd takes any bytes");
+        Self { version: hash::of_bytes(&plain.bytes), bytes }
+    }
+}
+
+/// Uncompressed contents, with the places where long planes end.
+#[derive(Default)]
+struct Plain {
+    bytes: Vec<u8>,
+    ends: Vec<usize>,
+}
+
+impl Plain {
+    /// Planes differ in which bytes are common, and zstd has one code table for each block, so
+    /// each plane ends a block.
+    fn compress(&self) -> io::Result<Vec<u8>> {
+        thread_local! {
+            static KEPT: RefCell<Option<Encoder<'static>>> = const { RefCell::new(None) };
+        }
+        let mut encoder = KEPT.take().map_or_else(|| Encoder::new(ZSTD_LEVEL), Ok)?;
+        encoder.reinit()?;
+        encoder.set_pledged_src_size(Some(self.bytes.len() as u64))?;
+        let (mut writer, mut start) = (zio::Writer::new(Vec::new(), encoder), 0);
+        for end in &self.ends {
+            writer.write_all(&self.bytes[start..*end])?;
+            writer.flush()?;
+            start = *end;
+        }
+        writer.write_all(&self.bytes[start..])?;
+        writer.finish()?;
+        let (bytes, encoder) = writer.into_inner();
+        KEPT.set(Some(encoder));
+        Ok(bytes)
+    }
+}
+
+impl Write for Plain {
+    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+        self.bytes.extend_from_slice(bytes);
+        self.ends.extend((bytes.len() >= LONG_PLANE_BYTES).then_some(self.bytes.len()));
+        Ok(bytes.len())
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        Ok(())
+    }
+}
+
+/// The uncompressed contents of `bytes`.
+pub(super) fn expand(bytes: &[u8]) -> Result<Vec<u8>, String> {
+    let mut plain = Vec::with_capacity(1 << 16);
+    let read = zstd::Decoder::with_buffer(bytes).and_then(|mut decoder| {
+        decoder.window_log_max(MAX_WINDOW_LOG)?;
+        decoder.take(MAX_CONTENTS_BYTES + 1).read_to_end(&mut plain)
+    });
+    match read {
+        Ok(length) if length as u64 <= MAX_CONTENTS_BYTES => Ok(plain),
+        Ok(_) => Err(format!("it expands to more than {MAX_CONTENTS_BYTES} bytes")),
+        Err(error) => Err(format!("it is not zstd: {error}")),
+    }
+}
+
+pub(super) fn parse<'a, T: Deserialize<'a>>(plain: &'a [u8]) -> Result<T, String> {
+    let mut deserializer = rmp_serde::Deserializer::from_read_ref(plain);
+    deserializer.set_max_depth(16);
+    T::deserialize(&mut deserializer).map_err(|error| error.to_string())
+}
+
+/// A list that is refused as soon as it has more than `MAX` items. One byte of input can be an
+/// item of many bytes in memory.
+#[derive(Serialize)]
+#[serde(transparent)]
+pub(super) struct Bounded<T, const MAX: usize>(pub(super) Vec<T>);
+
+impl<'de, T: Deserialize<'de>, const MAX: usize> Deserialize<'de> for Bounded<T, MAX> {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        deserializer.deserialize_seq(Self(Vec::new()))
+    }
+}
+
+impl<'de, T: Deserialize<'de>, const MAX: usize> Visitor<'de> for Bounded<T, MAX> {
+    type Value = Self;
+
+    fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "a list of at most {MAX} items")
+    }
+
+    fn visit_seq<A: SeqAccess<'de>>(mut self, mut items: A) -> Result<Self, A::Error> {
+        while let Some(item) = items.next_element()? {
+            if self.0.len() == MAX {
+                return Err(A::Error::invalid_length(MAX + 1, &self));
+            }
+            self.0.push(item);
+        }
+        Ok(self)
+    }
+}
+
+/// A palette as it is sent.
+pub(super) type Names = Bounded<String, MAX_NAMES>;
+
+impl Names {
+    pub(super) fn blocks(&self, registry: &Registry) -> Result<Vec<BlockState>, String> {
+        self.resolve(|name| raw::stored_block(registry, name))
+    }
+
+    pub(super) fn biomes(&self, registry: &Registry) -> Result<Vec<Biome>, String> {
+        self.resolve(|name| registry.biome(name))
+    }
+
+    fn resolve<T, E: ToString>(
+        &self,
+        find: impl Fn(&str) -> Result<T, E>,
+    ) -> Result<Vec<T>, String> {
+        let checked = |name: &String| match name.len() {
+            ..=MAX_NAME_BYTES => find(name).map_err(|error| error.to_string()),
+            _ => Err(format!("a name is longer than {MAX_NAME_BYTES} bytes")),
+        };
+        self.0.iter().map(checked).collect()
+    }
+}
+
+/// Numbers values in the order of their first use, which no registry's numbering affects.
+#[derive(Default)]
+pub(super) struct Palette<T> {
+    values: Vec<T>,
+    indices: FxHashMap<T, u32>,
+}
+
+impl<T: Copy + Eq + Hash> Palette<T> {
+    #[inline]
+    pub(super) fn index(&mut self, value: T) -> u32 {
+        if let Some(index) = self.indices.get(&value) {
+            return *index;
+        }
+        self.indices.insert(value, self.values.len() as u32);
+        self.values.push(value);
+        self.values.len() as u32 - 1
+    }
+
+    pub(super) fn names<N: ToString>(&self, name: impl Fn(T) -> N) -> Names {
+        Bounded(self.values.iter().map(|value| name(*value).to_string()).collect())
+    }
+}
+
+/// Appends `value` as a varint: seven bits to a byte, the lowest first.
+#[inline]
+pub(super) fn put(plane: &mut Vec<u8>, mut value: u32) {
+    while value >= 128 {
+        plane.push(value as u8 | 128);
+        value >>= 7;
+    }
+    plane.push(value as u8);
+}
+
+/// Takes a varint of up to three bytes from the front of `plane`.
+#[inline]
+pub(super) fn take(plane: &mut &[u8]) -> Result<u32, &'static str> {
+    let mut value = 0;
+    for shift in [0, 7, 14] {
+        let byte = *plane.split_off_first().ok_or("a plane ends early")?;
+        value |= u32::from(byte & 127) << shift;
+        if byte < 128 {
+            return Ok(value);
+        }
+    }
+    Err("a number is too large")
+}
+
+/// Takes an index from the front of `plane`, and looks it up.
+#[inline]
+pub(super) fn take_from<T: Copy>(plane: &mut &[u8], palette: &[T]) -> Result<T, &'static str> {
+    palette.get(take(plane)? as usize).copied().ok_or("an index is outside its palette")
+}
