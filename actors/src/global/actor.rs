@@ -106,11 +106,10 @@ impl Actor for GlobalActor {
                     inbox.push(Input::Leave);
                 }
             }
-            Message::Left(departed) => {
-                let arrival = state.roster.left(env, departed);
-                state.send_in(arrival);
-            }
+            Message::Left(departed) => state.see_out(departed),
             Message::LastSeen(name, reply) => drop(reply.send(state.roster.last_seen(&name))),
+            // It was sent as the shutdown began, and has missed the last rounds.
+            Message::Task(_) if state.shared.is_stepping() => {}
             Message::Task(task) => state.accept(task, 1),
             Message::Step(reply) => drop(reply.send(state.step().await)),
             Message::Beat if state.shared.is_stepping() => {}
@@ -124,6 +123,8 @@ impl Actor for GlobalActor {
             Message::WindDown(reply) => {
                 let statistics = state.wind_down().await;
                 state.broadcast(|| regioniser::Message::Close).await;
+                // Nobody waits for this actor to stop, and handles must have their answers first.
+                state.tasks.clear();
                 reply.send(statistics).ok();
             }
             Message::Records(reply) => drop(reply.send(state.roster.records())),
@@ -133,6 +134,11 @@ impl Actor for GlobalActor {
 }
 
 impl Global {
+    pub(super) fn see_out(&mut self, departed: Departed) {
+        let arrival = self.roster.left(&self.shared.env, departed);
+        self.send_in(arrival);
+    }
+
     fn send_in(&self, arrival: Option<Arrival>) {
         if let Some((dimension, mail)) = arrival {
             self.shared
