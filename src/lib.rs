@@ -9,6 +9,7 @@ mod observe;
 mod rules;
 mod scenario;
 mod store;
+mod wire;
 mod worldgen;
 
 pub use chunkloom_actors::ports::{
@@ -16,12 +17,14 @@ pub use chunkloom_actors::ports::{
     TileDraft,
 };
 pub use chunkloom_actors::regioniser::RegionId;
-pub use chunkloom_actors::settings::{Clock, RegionSettings, SettingsError, WorldSettings};
+pub use chunkloom_actors::settings::{
+    Clock, GenerationSettings, LodSettings, RegionSettings, SettingsError, WorldSettings,
+};
 pub use chunkloom_actors::task::{
     BackgroundScheduler, EntityScheduler, GlobalScheduler, PlaceScheduler, TaskError, TaskHandle,
 };
 pub use chunkloom_actors::world::hash::Random;
-pub use chunkloom_actors::world::view::TileKey;
+pub use chunkloom_actors::world::view::{Detail, TileKey, View};
 pub use chunkloom_actors::world::{
     Biome, BlockDef, BlockEntity, BlockError, BlockPos, BlockState, Chunk, ChunkPos, Data, DataMap,
     Dimension, DimensionError, Entity, EntityId, EntityKind, EntityView, HeightRange,
@@ -36,6 +39,7 @@ pub use crate::engine::{Builder, Engine, supervision};
 pub use crate::lod::{FullChunk, Run, Tile};
 pub use crate::rules::{MOB, Rule};
 pub use crate::scenario::{Report, RunError, Scenario, ScenarioError, report};
+pub use crate::wire::{LodClient, LodError, LodFigures, LodRequest, LodServer, LodUpdate};
 pub use crate::worldgen::{Flat, Terrain};
 
 /// What the tests and benchmarks need. None of it is promised to users.
@@ -44,6 +48,6 @@ pub mod internals {
     pub use chunkloom_actors::Options;
     pub use chunkloom_actors::ports::{Scratch, generate};
 
-    pub use crate::engine::tune;
+    pub use crate::engine::{config, tune};
     pub use crate::worldgen::fields::Volume;
 }

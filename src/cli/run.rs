@@ -41,7 +41,9 @@ fn load(
 
 fn play(scenario: &Scenario, flags: &RunFlags) -> Result<ExitCode, CliError> {
     if scenario.skips_saves() {
-        output::note(&"note: save_normal_chunks = false, so chunks that are generated only for distant terrain are not saved as chunks");
+        output::note(
+            &"note: save_normal_chunks = false, so chunks that are generated only for distant terrain are not saved as chunks",
+        );
     }
     let progress = output::progress(scenario.duration_ticks(), "ticks");
     let report = execute(scenario, flags, &progress);
@@ -60,10 +62,13 @@ fn execute(scenario: &Scenario, flags: &RunFlags, bar: &ProgressBar) -> Result<R
     };
     signals::runtime()?.block_on(async {
         let (stop, hold) = (signals::stop_request()?, flags.hold.then_some(&announce as _));
-        let listener = flags.listen.as_ref().map(|at| network::listen(at, &flags.token)).transpose()?;
+        let listener =
+            flags.listen.as_ref().map(|at| network::listen(at, &flags.token)).transpose()?;
         let builder = flags
             .folders
             .give_to(Engine::builder().threads(flags.threads.count()).rules(Rule::ALL));
-        Ok(scenario.run_with(builder, Controls { progress: &progress, stop, hold, listener }).await?)
+        Ok(scenario
+            .run_with(builder, Controls { progress: &progress, stop, hold, listener })
+            .await?)
     })
 }

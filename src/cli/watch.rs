@@ -89,7 +89,10 @@ fn failure(error: LodError, args: &WatchArgs) -> CliError {
             CliError::input(cause, "check --dimension, --at and --radius")
         }
         LodError::Io(error) if error.kind() == std::io::ErrorKind::ConnectionRefused => {
-            CliError::input(cause, "start a server with `chunkloom run SCENARIO --listen ADDR --hold`")
+            CliError::input(
+                cause,
+                "start a server with `chunkloom run SCENARIO --listen ADDR --hold`",
+            )
         }
         _ => CliError::Fault(cause),
     }
@@ -112,8 +115,13 @@ impl fmt::Display for Watched {
             chunks => counted(chunks, "chunk"),
         };
         let (bytes, messages) = (size(self.bytes), counted(self.messages, "message"));
-        writeln!(f, "{}, radius {}: {held}, from {bytes} in {messages}", self.dimension, self.radius)?;
-        let (missing, repeats) = (counted(self.missing, "chunk"), counted(self.duplicates, "duplicate"));
+        writeln!(
+            f,
+            "{}, radius {}: {held}, from {bytes} in {messages}",
+            self.dimension, self.radius
+        )?;
+        let (missing, repeats) =
+            (counted(self.missing, "chunk"), counted(self.duplicates, "duplicate"));
         let covered = self.horizon_s.map(|seconds| format!(", covered in {seconds:.2} s"));
         writeln!(f, "{missing} missing, {repeats}{}", covered.unwrap_or_default())?;
         if self.interrupted {

@@ -25,7 +25,9 @@ use std::fmt;
 use std::path::Path;
 use std::sync::Arc;
 
-use chunkloom_actors::settings::{Clock, GenerationSettings, LodSettings, RegionSettings, WorldSettings};
+use chunkloom_actors::settings::{
+    Clock, GenerationSettings, LodSettings, RegionSettings, WorldSettings,
+};
 use chunkloom_actors::world::{Dimension, Registry};
 
 use self::document::{Node, Value};
@@ -195,7 +197,8 @@ impl Scenario {
     /// Whether chunks that are generated only for distant terrain go unsaved, at any time.
     pub(crate) fn skips_saves(&self) -> bool {
         let skip = Action::Configure(Change::Generation(GenerationChange::SaveNormalChunks(false)));
-        !self.generation.save_normal_chunks || self.program.events.iter().any(|it| it.action == skip)
+        !self.generation.save_normal_chunks
+            || self.program.events.iter().any(|it| it.action == skip)
     }
 
     /// What generates `dimension`, if it is one of this scenario's or of the usual three.

@@ -28,7 +28,10 @@ impl Server {
         let lines: Vec<_> = notes.by_ref().lines().take(2).map(Result::unwrap).collect();
         let address = lines[0].trim_start_matches("listening on ").to_owned();
         let server = Self { child, address, _notes: notes };
-        assert!(server.address.starts_with("127.0.0.1:") && lines[1].contains("Ctrl-C"), "{lines:?}");
+        assert!(
+            server.address.starts_with("127.0.0.1:") && lines[1].contains("Ctrl-C"),
+            "{lines:?}"
+        );
         server
     }
 }
@@ -115,7 +118,8 @@ fn events_pause_resume_and_configure_generation() {
             events = [{{ do = 'pause_generation' }}, {events}]"
         );
         let report = Folder::new().with("s.toml", scenario).json("run s.toml --json");
-        [&report["generation"]["completed"], &report["lod"]["missing"]].map(|it| it.as_u64().unwrap())
+        [&report["generation"]["completed"], &report["lod"]["missing"]]
+            .map(|it| it.as_u64().unwrap())
     };
     let resume = "{ at = '5t', do = 'resume_generation' }";
     let widen = "{ at = '2t', do = 'configure', key = 'generation.radius', value = 8 }";
@@ -145,7 +149,8 @@ fn the_python_client_sees_what_is_in_the_world() {
     let output = command.output().unwrap();
     assert!(output.status.success(), "{output:?}");
     let seen: Value = serde_json::from_slice(&output.stdout).unwrap();
-    let ours = folder.json(&format!("watch {} --at -300,200 --token sesame --json", server.address));
+    let ours =
+        folder.json(&format!("watch {} --at -300,200 --token sesame --json", server.address));
     assert_eq!((&seen["y"], &seen["block"]), (&column["y"], &column["block"]));
     assert_eq!(seen["tiles"], ours["tiles"]);
 }

@@ -74,8 +74,10 @@ async fn sending(address: SocketAddr, bytes: &[u8]) -> TcpStream {
 async fn bad_input_closes_that_one_connection_with_a_reason() {
     let (_engine, server) = serving(flat(), None).await;
     let mut bystander = served(&server, request()).await;
-    let held = |tiles: Value| frame(json!({ "held": { "dimension": "overworld", "tiles": tiles } }));
-    let moved = |name: &str, x: i32| frame(json!({ "move": { "dimension": name, "x": x, "z": 0 } }));
+    let held =
+        |tiles: Value| frame(json!({ "held": { "dimension": "overworld", "tiles": tiles } }));
+    let moved =
+        |name: &str, x: i32| frame(json!({ "move": { "dimension": name, "x": x, "z": 0 } }));
     let nested = [&b"\x81\xa5hello\x81\xa1a"[..], &[0x91; 100_000]].concat();
     let cases = [
         (framed(b""), "malformed", "malformed"),
@@ -91,7 +93,11 @@ async fn bad_input_closes_that_one_connection_with_a_reason() {
         (hello("radius", 4097), "refused", "4096"),
         (hello("held", 1 << 30), "refused", "262144"),
         ([hello("held", 1), held(json!([[200, 0, 0, 1]]))].concat(), "malformed", "level 200"),
-        ([hello("held", 1), held(json!([[0, 0, 0, 1], [0, 1, 0, 1]]))].concat(), "malformed", "more"),
+        (
+            [hello("held", 1), held(json!([[0, 0, 0, 1], [0, 1, 0, 1]]))].concat(),
+            "malformed",
+            "more",
+        ),
         ([hello("x", 0), hello("x", 0)].concat(), "malformed", "only `move`"),
         ([hello("x", 0), moved("nether", 1_876_000)].concat(), "refused", "30000000"),
     ];
@@ -137,7 +143,8 @@ async fn a_full_server_refuses_until_a_client_leaves() {
     let first = served(&server, request()).await;
     assert_eq!(refusal(&server, request()).await, "full");
     drop(first);
-    guarded(async { while LodClient::connect(server.address(), request()).await.is_err() {} }).await;
+    guarded(async { while LodClient::connect(server.address(), request()).await.is_err() {} })
+        .await;
 }
 
 #[tokio::test]
@@ -192,6 +199,9 @@ async fn clients_are_told_when_the_engine_shuts_down() {
     let mut client = served(&server, request()).await;
     engine.shutdown().await.unwrap();
     let ending = guarded(client.next()).await;
-    assert!(matches!(&ending, Err(LodError::Closed { code, .. }) if code == "shutdown"), "{ending:?}");
+    assert!(
+        matches!(&ending, Err(LodError::Closed { code, .. }) if code == "shutdown"),
+        "{ending:?}"
+    );
     assert_eq!(refusal(&server, request()).await, "shutdown");
 }

@@ -14,6 +14,6 @@ pub use sample::{TileDraft, drafted, tile_draft};
 pub use source::{ChunkSource, Fetched};
 pub use store::{
     ChunkSave, Lookup, Resumed, SaveBatch, SavedTime, Store, StoreError, StoredChunk, StoredEntity,
-    StoredPlayer,
+    StoredPlayer, StoredProgress, TileSave,
 };
 pub use system::{BlockHandler, ChunkSystem, EntitySystem, MAX_REACH, RegionData};

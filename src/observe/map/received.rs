@@ -71,9 +71,11 @@ impl<'a> Canvas<'a> {
         let (west, north) = (key.x * width - self.corner[0], key.z * width - self.corner[1]);
         for z in north.max(0)..(north + width).min(side) {
             for x in west.max(0)..(west + width).min(side) {
-                let block = BlockPos::new((self.corner[0] + x) << shift, 0, (self.corner[1] + z) << shift);
+                let block =
+                    BlockPos::new((self.corner[0] + x) << shift, 0, (self.corner[1] + z) << shift);
                 if area.chunks_in(block.chunk().batch()) != 0 {
-                    self.pixels[(z * side + x) as usize] = resample(columns, width, x - west, z - north);
+                    self.pixels[(z * side + x) as usize] =
+                        resample(columns, width, x - west, z - north);
                 }
             }
         }
@@ -84,7 +86,8 @@ impl<'a> Canvas<'a> {
         let mut encoder = png::Encoder::new(png, side, side);
         encoder.set_color(png::ColorType::Rgb);
         let (mut file, mut relief) = (encoder.write_header()?, Relief::new(blocks_per_pixel));
-        let shaded: Vec<_> = self.pixels.chunks(side as usize).flat_map(|row| relief.shade(row)).collect();
+        let shaded: Vec<_> =
+            self.pixels.chunks(side as usize).flat_map(|row| relief.shade(row)).collect();
         file.write_image_data(shaded.as_flattened())?;
         file.finish()?;
         Ok(MapSummary { side, blocks_per_pixel })
@@ -93,7 +96,9 @@ impl<'a> Canvas<'a> {
 
 /// The pixel at `x`, `z` of a tile that is drawn `width` pixels wide.
 fn resample(columns: &[Pixel], width: i32, x: i32, z: i32) -> Pixel {
-    let at = |x: i32, z: i32| columns[(z.clamp(0, COLUMNS - 1) * COLUMNS + x.clamp(0, COLUMNS - 1)) as usize];
+    let at = |x: i32, z: i32| {
+        columns[(z.clamp(0, COLUMNS - 1) * COLUMNS + x.clamp(0, COLUMNS - 1)) as usize]
+    };
     if width <= COLUMNS {
         let step = COLUMNS / width;
         let span = move |from: i32| from * step..(from + 1) * step;

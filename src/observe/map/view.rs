@@ -1,6 +1,8 @@
 //! What is seen when looking straight down on a chunk.
 
-use chunkloom_actors::world::{Biome, BlockPos, BlockState, Chunk, Dimension, HeightRange, Registry};
+use chunkloom_actors::world::{
+    Biome, BlockPos, BlockState, Chunk, Dimension, HeightRange, Registry,
+};
 use rustc_hash::FxHashMap;
 
 use crate::Run;
@@ -120,7 +122,8 @@ impl<'a> Viewer<'a> {
             return Pixel { colour: self.colour(state, tints), height, clarity };
         }
         // Water darkens with depth, and hides more of its bed.
-        let bed = below.find(|(_, state)| !matches!(self.paint(*state), Paint::Water | Paint::Clear));
+        let bed =
+            below.find(|(_, state)| !matches!(self.paint(*state), Paint::Water | Paint::Clear));
         let (bed_y, bed_colour) = match bed {
             Some((y, state)) => (y, self.colour(state, tints)),
             None => (range.min_y() - 1, ABYSS),

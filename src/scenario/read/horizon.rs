@@ -52,7 +52,8 @@ pub(super) fn configure(table: Table<'_>) -> Result<Action, ScenarioError> {
         Some(("lod", key)) if LOD_KEYS.contains(&key) => Change::Lod(lod_change(key, value)?),
         _ => {
             let generation = GENERATION_KEYS.iter().map(|key| format!("generation.{key}"));
-            let keys: Vec<_> = generation.chain(LOD_KEYS.iter().map(|key| format!("lod.{key}"))).collect();
+            let keys: Vec<_> =
+                generation.chain(LOD_KEYS.iter().map(|key| format!("lod.{key}"))).collect();
             let cause = format!("{} is not a key that can change in a run", quoted(dotted));
             return Err(node.origin.error(cause, suggestion(dotted, &keys)));
         }
@@ -82,7 +83,9 @@ fn lod_change(key: &str, value: &Node) -> Result<LodChange, ScenarioError> {
     let change = match key {
         "enabled" => LodChange::Enabled(value.boolean()?),
         "radius" => LodChange::Radius(count(value)?),
-        "detail" => LodChange::Detail(value.choice(&[("tiles", Detail::Tiles), ("full", Detail::Full)])?),
+        "detail" => {
+            LodChange::Detail(value.choice(&[("tiles", Detail::Tiles), ("full", Detail::Full)])?)
+        }
         "update_interval" => LodChange::UpdateInterval(value.ticks()?),
         "max_bandwidth" => LodChange::MaxBandwidth(value.integer(0, u64::MAX)?),
         _ => LodChange::MaxClients(count(value)?),
@@ -98,6 +101,10 @@ fn count(value: &Node) -> Result<u32, ScenarioError> {
 }
 
 /// No limit depends on another key, so a value that suits the defaults suits any settings.
-fn checked<T>(change: T, trial: Result<(), SettingsError>, value: &Node) -> Result<T, ScenarioError> {
+fn checked<T>(
+    change: T,
+    trial: Result<(), SettingsError>,
+    value: &Node,
+) -> Result<T, ScenarioError> {
     trial.map(|()| change).map_err(|error| settings::past_limit(&error, value))
 }

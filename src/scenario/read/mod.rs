@@ -26,8 +26,18 @@ use super::{Action, Scenario, expect};
 
 const MAX_NAME_CHARS: usize = 100;
 const VALUE_KEYS: &[&str] = &["name", "seed", "clock", "duration", "warmup", "snapshots"];
-const TABLE_KEYS: &[&str] =
-    &["world", "regions", "generation", "lod", "dimensions", "players", "swarms", "traces", "events", "expect"];
+const TABLE_KEYS: &[&str] = &[
+    "world",
+    "regions",
+    "generation",
+    "lod",
+    "dimensions",
+    "players",
+    "swarms",
+    "traces",
+    "events",
+    "expect",
+];
 
 /// What the parts of a scenario add to as they are read.
 struct Draft {

@@ -64,7 +64,8 @@ impl<'a> Stage<'a> {
                     }
                 }
                 Input::Move { player, spot } => {
-                    let (moved, dimension) = self.online[*player].as_ref().ok_or(Error::PlayerLeft)?;
+                    let (moved, dimension) =
+                        self.online[*player].as_ref().ok_or(Error::PlayerLeft)?;
                     moved.move_to(spot_of(spot))?;
                     self.viewers.follow(*player, dimension, spot.chunk())?;
                 }

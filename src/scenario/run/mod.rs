@@ -56,7 +56,8 @@ impl Scenario {
     /// An expectation that does not hold is no error: see [`Report::passed`].
     pub async fn run(&self, builder: Builder) -> Result<Report, RunError> {
         let stop = std::future::pending();
-        self.run_with(builder, Controls { progress: &|_| {}, stop, hold: None, listener: None }).await
+        self.run_with(builder, Controls { progress: &|_| {}, stop, hold: None, listener: None })
+            .await
     }
 
     pub(crate) async fn run_with(
@@ -78,7 +79,8 @@ impl Scenario {
                 Ok(())
             }
         };
-        if let Some(announce) = controls.hold.filter(|_| played.is_ok() && !report.run.interrupted) {
+        if let Some(announce) = controls.hold.filter(|_| played.is_ok() && !report.run.interrupted)
+        {
             announce();
             stop.await;
         }

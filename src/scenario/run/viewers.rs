@@ -50,7 +50,8 @@ impl Viewers {
     ) -> Result<(), Error> {
         let replica = Replica::new(false, Instant::now());
         let (dimension, held) = (dimension.clone(), Vec::new());
-        let request = ViewRequest { dimension, center, radius: None, detail: None, held, is_local: true };
+        let request =
+            ViewRequest { dimension, center, radius: None, detail: None, held, is_local: true };
         let (viewer, mut frames) = engine.connect(request).await?;
         let received = Arc::new(Mutex::new(Received { replica, fault: None }));
         let shared = received.clone();
@@ -67,7 +68,12 @@ impl Viewers {
     }
 
     /// It does nothing for a player who has no client.
-    pub(super) fn follow(&self, player: usize, dimension: &Dimension, to: ChunkPos) -> Result<(), Error> {
+    pub(super) fn follow(
+        &self,
+        player: usize,
+        dimension: &Dimension,
+        to: ChunkPos,
+    ) -> Result<(), Error> {
         self.online.get(&player).map_or(Ok(()), |client| client.viewer.move_to(dimension, to))
     }
 

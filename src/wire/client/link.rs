@@ -33,7 +33,8 @@ impl Link {
     ) -> io::Result<Self> {
         let mut socket = TcpStream::connect(address).await?;
         socket.set_nodelay(true)?;
-        let LodRequest { dimension, center: ChunkPos { x, z }, radius, detail, token } = request.clone();
+        let LodRequest { dimension, center: ChunkPos { x, z }, radius, detail, token } =
+            request.clone();
         let (protocol, count) = (PROTOCOL, held.len());
         let hello = Hello { protocol, token, dimension, x, z, radius, detail, held: count };
         let lists = held.chunks(HELD_PER_FRAME).map(|part| list(&request.dimension, part));
@@ -55,7 +56,9 @@ impl Link {
                     Err(LodError::malformed("a frame past the limit of 4 MiB"))
                 }
                 Some(Err(error)) => Err(error.into()),
-                None => Err(io::Error::new(ErrorKind::UnexpectedEof, "the connection ended").into()),
+                None => {
+                    Err(io::Error::new(ErrorKind::UnexpectedEof, "the connection ended").into())
+                }
             },
             Self::Engine(_, frames) => {
                 let frame = frames.next().await.ok_or(Error::ShutDown)?;
@@ -65,7 +68,11 @@ impl Link {
         }
     }
 
-    pub(super) async fn move_to(&mut self, dimension: &Dimension, to: ChunkPos) -> Result<(), LodError> {
+    pub(super) async fn move_to(
+        &mut self,
+        dimension: &Dimension,
+        to: ChunkPos,
+    ) -> Result<(), LodError> {
         match self {
             Self::Socket(bodies) => {
                 let message = ToServer::Move { dimension: dimension.clone(), x: to.x, z: to.z };

@@ -100,7 +100,10 @@ impl LodClient {
     ///
     /// # Errors
     /// If there is no such server, it refuses, or it does not answer in 30 s.
-    pub async fn connect(address: impl ToSocketAddrs, request: LodRequest) -> Result<Self, LodError> {
+    pub async fn connect(
+        address: impl ToSocketAddrs,
+        request: LodRequest,
+    ) -> Result<Self, LodError> {
         let replica = Replica::new(true, Instant::now());
         let mut client = Self { link: Link::Broken, request, replica };
         client.reconnect(address).await?;
@@ -221,7 +224,8 @@ impl LodClient {
     /// If the server has sent bytes that are no such tile.
     pub fn tile(&self, key: TileKey, registry: &Registry) -> Result<Option<Tile>, LodError> {
         let held = self.replica.pieces.get(&PieceKey::Tile(key));
-        held.map(|held| Tile::decode(&held.data, key, registry).map_err(LodError::malformed)).transpose()
+        held.map(|held| Tile::decode(&held.data, key, registry).map_err(LodError::malformed))
+            .transpose()
     }
 
     /// Decodes a chunk, if it is held, with the blocks and biomes of `registry`.
@@ -230,7 +234,8 @@ impl LodClient {
     /// If the server has sent bytes that are no such chunk.
     pub fn chunk(&self, pos: ChunkPos, registry: &Registry) -> Result<Option<FullChunk>, LodError> {
         let held = self.replica.pieces.get(&PieceKey::Chunk(pos)).zip(self.view());
-        let decoded = held.map(|(held, view)| FullChunk::decode(&held.data, pos, &view.dimension, registry));
+        let decoded =
+            held.map(|(held, view)| FullChunk::decode(&held.data, pos, &view.dimension, registry));
         decoded.transpose().map_err(LodError::malformed)
     }
 }

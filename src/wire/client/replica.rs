@@ -52,7 +52,11 @@ impl Replica {
     }
 
     /// Applies a frame that has its length in front, as the engine gives them.
-    pub(crate) fn apply_frame(&mut self, frame: &[u8], now: Instant) -> Result<LodUpdate, LodError> {
+    pub(crate) fn apply_frame(
+        &mut self,
+        frame: &[u8],
+        now: Instant,
+    ) -> Result<LodUpdate, LodError> {
         self.apply(frame.get(PREFIX_BYTES..).unwrap_or_default(), now)
     }
 
@@ -107,7 +111,9 @@ impl Replica {
                 }
                 Ok(LodUpdate::Forgot)
             }
-            ToClient::UpToDate { dimension } => self.check(&dimension).map(|()| LodUpdate::UpToDate),
+            ToClient::UpToDate { dimension } => {
+                self.check(&dimension).map(|()| LodUpdate::UpToDate)
+            }
             ToClient::Close { .. } => unreachable!("`apply` has turned it into an error"),
         }
     }
@@ -179,7 +185,8 @@ impl Replica {
     /// Whether `tile` is held, or is not needed.
     fn is_settled(&self, area: Area, tile: TileKey) -> bool {
         let (first, last) = view::batches_of(tile);
-        self.pieces.contains_key(&PieceKey::Tile(tile)) || area.overlap(first, last) == Overlap::None
+        self.pieces.contains_key(&PieceKey::Tile(tile))
+            || area.overlap(first, last) == Overlap::None
     }
 
     fn absent_chunks(&self, tile: TileKey) -> impl Iterator<Item = ChunkPos> {

@@ -15,7 +15,8 @@ struct Fed(Replica, Instant);
 impl Fed {
     fn looking(radius: u32, detail: Detail) -> (Self, View) {
         let (now, center) = (Instant::now(), ChunkPos::new(-7, 3));
-        let (mut fed, view) = (Self(Replica::new(false, now), now), View { dimension: HOME, center, radius, detail });
+        let (mut fed, view) =
+            (Self(Replica::new(false, now), now), View { dimension: HOME, center, radius, detail });
         fed.look(&view).unwrap();
         (fed, view)
     }
@@ -30,7 +31,11 @@ impl Fed {
         self.feed(&ToClient::View { protocol: PROTOCOL, dimension, x, z, radius, detail })
     }
 
-    fn tile(&mut self, TileKey { level, x, z }: TileKey, version: u64) -> Result<LodUpdate, LodError> {
+    fn tile(
+        &mut self,
+        TileKey { level, x, z }: TileKey,
+        version: u64,
+    ) -> Result<LodUpdate, LodError> {
         self.feed(&ToClient::Tile { dimension: HOME, level, x, z, version, data: &[] })
     }
 
@@ -53,13 +58,21 @@ fn the_horizon_is_covered_by_its_last_tile_and_not_before() {
         fed.tile(*tile, 1).unwrap();
     }
     let figures = fed.0.figures();
-    assert_eq!((figures.missing, figures.horizon), (0, Some(Duration::from_secs(figures.messages))));
+    assert_eq!(
+        (figures.missing, figures.horizon),
+        (0, Some(Duration::from_secs(figures.messages)))
+    );
 }
 
 #[test]
 fn finer_tiles_cover_a_place_and_a_coarser_one_does_not() {
     let (mut fed, view) = Fed::looking(64, Detail::Tiles);
-    let last = view.tiles().into_iter().filter(|it| it.level == 1).min_by_key(|it| view.gap_squared(*it)).unwrap();
+    let last = view
+        .tiles()
+        .into_iter()
+        .filter(|it| it.level == 1)
+        .min_by_key(|it| view.gap_squared(*it))
+        .unwrap();
     for tile in view.tiles().into_iter().filter(|tile| *tile != last) {
         fed.tile(tile, 1).unwrap();
     }

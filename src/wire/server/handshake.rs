@@ -16,7 +16,10 @@ pub(super) type Inbox = Bodies<OwnedReadHalf>;
 pub(super) enum Ending {
     /// The client has gone, so there is nobody to tell.
     Gone,
-    Closed { code: &'static str, reason: String },
+    Closed {
+        code: &'static str,
+        reason: String,
+    },
 }
 
 impl Ending {
@@ -36,8 +39,10 @@ impl Ending {
 impl From<Error> for Ending {
     fn from(error: Error) -> Self {
         match error {
-            Error::TooManyClients { .. } => Self::closed("full", error.to_string()),
-            Error::UnknownDimension(name) => Self::refused(format!("there is no dimension `{name}`")),
+            Error::TooManyClients(_) => Self::closed("full", error.to_string()),
+            Error::UnknownDimension(name) => {
+                Self::refused(format!("there is no dimension `{name}`"))
+            }
             Error::OutOfBounds | Error::Settings(_) => Self::refused(error.to_string()),
             // A fault's text may name the server's files.
             _ => Self::closed("shutdown", Error::ShutDown.to_string()),
@@ -77,7 +82,8 @@ fn hello(body: &[u8]) -> Result<Hello, Ending> {
     // Another version's hello may have other fields, so its number is read first.
     let AnyHello::Hello { protocol } = message::parse(body).map_err(Ending::malformed)?;
     if protocol != u64::from(PROTOCOL) {
-        let reason = format!("this server speaks version {PROTOCOL} of the protocol, not {protocol}");
+        let reason =
+            format!("this server speaks version {PROTOCOL} of the protocol, not {protocol}");
         return Err(Ending::closed("version", reason));
     }
     match message::parse_exactly(body).map_err(Ending::malformed)? {
