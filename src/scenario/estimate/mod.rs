@@ -73,7 +73,10 @@ fn corners(action: &Action) -> Option<(ChunkPos, ChunkPos)> {
         Action::Spawn { spot, .. } | Action::Lag { spot, .. } | Action::Panic { spot } => {
             (spot.chunk(), spot.chunk())
         }
-        Action::Save => return None,
+        Action::Save
+        | Action::PauseGeneration
+        | Action::ResumeGeneration
+        | Action::Configure(_) => return None,
     })
 }
 
