@@ -3,6 +3,8 @@
 #[doc(hidden)]
 pub mod cli;
 mod engine;
+mod light;
+mod lod;
 mod observe;
 mod rules;
 mod scenario;
@@ -11,7 +13,8 @@ mod wire;
 mod worldgen;
 
 pub use chunkloom_actors::ports::{
-    ChunkDraft, ChunkSystem, EntitySystem, GenerateError, Generator, RegionData,
+    ChunkDraft, ChunkSystem, EntitySystem, FastPath, GenerateError, Generator, RegionData,
+    TileDraft,
 };
 pub use chunkloom_actors::regioniser::RegionId;
 pub use chunkloom_actors::settings::{
@@ -21,6 +24,7 @@ pub use chunkloom_actors::task::{
     BackgroundScheduler, EntityScheduler, GlobalScheduler, PlaceScheduler, TaskError, TaskHandle,
 };
 pub use chunkloom_actors::world::hash::Random;
+pub use chunkloom_actors::world::view::{Detail, TileKey, View};
 pub use chunkloom_actors::world::{
     Biome, BlockDef, BlockEntity, BlockError, BlockPos, BlockState, Chunk, ChunkPos, Data, DataMap,
     Dimension, DimensionError, Entity, EntityId, EntityKind, EntityView, HeightRange,
@@ -32,8 +36,10 @@ pub use chunkloom_actors::{
 };
 
 pub use crate::engine::{Builder, Engine, supervision};
+pub use crate::lod::{FullChunk, Run, Tile};
 pub use crate::rules::{MOB, Rule};
 pub use crate::scenario::{Report, RunError, Scenario, ScenarioError, report};
+pub use crate::wire::{LodClient, LodError, LodFigures, LodRequest, LodServer, LodUpdate};
 pub use crate::worldgen::{Flat, Terrain};
 
 /// What the tests and benchmarks need. None of it is promised to users.

@@ -21,3 +21,4 @@ mod slow_disk;
 mod storage;
 mod support;
 mod teleports;
+mod wire;
