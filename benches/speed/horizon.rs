@@ -3,20 +3,26 @@
 use crate::sandbox::Sandbox;
 use crate::timing::{Target, print_figure, print_plain};
 
-
 const ONE_PLAYER: &str = "duration = '1s'\nplayers.a.path = [{ at = '0s', x = 0, z = 0 }]";
 
 pub(crate) fn run() {
     let sandbox = Sandbox::new(ONE_PLAYER);
     let run = |flags: &str| {
         let (report, _) = sandbox.json(&format!("run s.toml --json {flags}"));
-        move |path: &str| report.pointer(path).and_then(|it| it.as_f64()).expect("the report has the figure")
+        move |path: &str| {
+            report.pointer(path).and_then(|it| it.as_f64()).expect("the report has the figure")
+        }
     };
     println!("one player joins a new world, with a horizon of radius 256");
     let tiles = run("--world whole");
     assert_eq!((tiles("/lod/missing"), tiles("/lod/duplicates")), (0.0, 0.0));
     print_figure("until the horizon is covered", tiles("/lod/horizon_s"), "s", Target::AtMost(1.5));
-    print_figure("sent, refinements included", tiles("/lod/bytes") / 1e6, "MB", Target::AtMost(10.0));
+    print_figure(
+        "sent, refinements included",
+        tiles("/lod/bytes") / 1e6,
+        "MB",
+        Target::AtMost(10.0),
+    );
     print_plain("until radius 128 is exact and saved", tiles("/run/wall_s"), "s");
 
     run("--world thin --set generation.save_normal_chunks=false");
@@ -26,11 +32,17 @@ pub(crate) fn run() {
     print_figure("tiles only, of the whole", thin / whole * 100.0, "%", Target::AtMost(25.0));
 
     let busy = "--clock realtime --set duration=15s --set warmup=1s --set swarms.bots.count=20 --set generation.radius=512";
-    let (idle, generating) = (run(&format!("{busy} --set lod.enabled=false")), run(&format!("{busy} --world live")));
+    let (idle, generating) =
+        (run(&format!("{busy} --set lod.enabled=false")), run(&format!("{busy} --world live")));
     println!("21 regions in real time");
     print_plain("late_ms_p99, with nothing to generate", idle("/ticks/late_ms_p99"), "ms");
     print_plain("background generation", generating("/generation/completed") / 15.0, "chunks/s");
-    print_figure("late_ms_p99 beside that", generating("/ticks/late_ms_p99"), "ms", Target::AtMost(10.0));
+    print_figure(
+        "late_ms_p99 beside that",
+        generating("/ticks/late_ms_p99"),
+        "ms",
+        Target::AtMost(10.0),
+    );
 
     println!("the same horizon of radius 256 at full detail");
     let full = run("--set lod.detail=full --set generation.radius=256");

@@ -7,12 +7,18 @@ mod sandbox;
 mod timing;
 mod worldgen;
 
-const GROUPS: [(&str, fn()); 4] =
-    [("worldgen", worldgen::run), ("regions", regions::run), ("pregen", pregen::run), ("horizon", horizon::run)];
+const GROUPS: [(&str, fn()); 4] = [
+    ("worldgen", worldgen::run),
+    ("regions", regions::run),
+    ("pregen", pregen::run),
+    ("horizon", horizon::run),
+];
 
 fn main() {
     let asked: Vec<_> = std::env::args().skip(1).filter(|word| !word.starts_with('-')).collect();
-    for (name, run) in GROUPS.iter().filter(|(name, _)| asked.is_empty() || asked.iter().any(|it| it == name)) {
+    for (name, run) in
+        GROUPS.iter().filter(|(name, _)| asked.is_empty() || asked.iter().any(|it| it == name))
+    {
         println!("\n== {name}");
         run();
     }

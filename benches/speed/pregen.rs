@@ -6,7 +6,6 @@ use std::time::Instant;
 use crate::sandbox::Sandbox;
 use crate::timing::{Target, print_figure, print_plain};
 
-
 pub(crate) fn run() {
     let sandbox = Sandbox::new("");
     let (report, usage) = sandbox.json("pregen s.toml --json --world w --radius 128");
@@ -24,5 +23,10 @@ pub(crate) fn run() {
     print_plain("on disk", bytes as f64 / 1e6, "MB");
     print_figure("rate", number("generated") / usage.wall_s, "chunks/s", Target::AtLeast(3500.0));
     print_figure("peak memory", usage.peak_mb, "MB", Target::AtMost(200.0));
-    print_figure("chunks for each fsync", number("generated") / number("syncs"), "", Target::AtLeast(50.0));
+    print_figure(
+        "chunks for each fsync",
+        number("generated") / number("syncs"),
+        "",
+        Target::AtLeast(50.0),
+    );
 }

@@ -28,7 +28,8 @@ impl Sandbox {
 
     pub(crate) fn json(&self, arguments: &str) -> (serde_json::Value, Usage) {
         let mut command = Command::new(env!("CARGO_BIN_EXE_chunkloom"));
-        let (output, began) = (std::fs::File::create(self.path("out.json")).unwrap(), Instant::now());
+        let (output, began) =
+            (std::fs::File::create(self.path("out.json")).unwrap(), Instant::now());
         command.args(arguments.split(' ')).current_dir(self.0.path()).env("RUST_LOG", "off");
         let (mut child, mut peak_mb) = (command.stdout(output).spawn().unwrap(), f64::NAN);
         while child.try_wait().unwrap().is_none() {

@@ -1,11 +1,10 @@
 //! The speed of generation on one core, against the `noise` crate in the same run.
 
-
 use std::hint::black_box;
 
+use crate::timing::{Job, Target, best_micros, print_result, print_time};
 use chunkloom::internals::{Scratch, Volume, generate};
 use chunkloom::{ChunkPos, Dimension, Registry, Terrain};
-use crate::timing::{Job, Target, best_micros, print_result, print_time};
 use pulp::Arch;
 
 const ROUNDS: u32 = 9;

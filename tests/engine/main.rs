@@ -11,6 +11,8 @@ mod faults;
 mod feed;
 mod generators;
 mod handover;
+mod horizon;
+mod horizon_support;
 mod hosting;
 mod mobs;
 mod reach;
