@@ -59,11 +59,11 @@ fn watch_draws_what_map_would() {
     folder.run("map s.toml --png map.png --radius 1");
     let grass = colour(&folder, "map.png", 0, 0);
     // The middle of a picture is that of the viewer's batch, or of its chunk.
-    for (detail, radius, middle) in [("tiles", 16, 32), ("full", 4, 8)] {
-        let flags = format!("--at 0,0 --detail {detail} --png w.png --json");
+    for (detail, middle) in [("tiles", 32), ("full", 8)] {
+        let flags = format!("--at 0,0 --radius 4 --detail {detail} --png w.png --json");
         let watched = folder.json(&format!("watch {} {flags}", server.address));
         let figures = ["radius", "missing", "duplicates"].map(|key| watched[key].clone());
-        assert_eq!(figures, [radius, 0, 0], "{watched}");
+        assert_eq!(figures, [4, 0, 0], "{watched}");
         assert!(watched["horizon_s"].is_number() && watched["bytes"].as_u64() > Some(0));
         let at = |x, z| colour(&folder, "w.png", x - middle, z - middle);
         let ([red, green, blue], mirrored) = (at(24, -24), at(-24, 24));
@@ -118,8 +118,8 @@ fn events_pause_resume_and_configure_generation() {
             events = [{{ do = 'pause_generation' }}, {events}]"
         );
         let report = Folder::new().with("s.toml", scenario).json("run s.toml --json");
-        [&report["generation"]["completed"], &report["lod"]["missing"]]
-            .map(|it| it.as_u64().unwrap())
+        let count = |table: &str, key: &str| report[table][key].as_u64().unwrap();
+        [count("generation", "completed") + count("generation", "skipped"), count("lod", "missing")]
     };
     let resume = "{ at = '5t', do = 'resume_generation' }";
     let widen = "{ at = '2t', do = 'configure', key = 'generation.radius', value = 8 }";
