@@ -136,6 +136,9 @@ pub(super) struct PregenArgs {
     /// The dimension to generate
     #[arg(long, value_name = "NAME", default_value = "overworld", allow_negative_numbers = true)]
     pub(super) dimension: Dimension,
+    /// Store light and heightmaps too, for map renderers
+    #[arg(long)]
+    pub(super) light: bool,
     #[command(flatten)]
     pub(super) threads: Threads,
     #[command(flatten)]

@@ -31,8 +31,8 @@ pub(super) fn pregen(args: &PregenArgs) -> Result<ExitCode, CliError> {
     });
     let bar = output::progress(0, "chunks");
     let progress = |done, total| output::advance(&bar, done, total);
-    let done =
-        Pregen { dimension: &args.dimension, area, progress: &progress, stop: &stop }.run(builder);
+    let (dimension, light) = (&args.dimension, args.light);
+    let done = Pregen { dimension, area, light, progress: &progress, stop: &stop }.run(builder);
     bar.finish_and_clear();
     output::result(&Outcome(done?), args.json)?;
     Ok(ExitCode::SUCCESS)

@@ -8,15 +8,16 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::mpsc::{self, Receiver, RecvTimeoutError, SyncSender};
 use std::time::{Duration, Instant};
 
-use chunkloom_actors::ports::{ChunkSave, ChunkSource, SaveBatch, Store};
+use chunkloom_actors::ports::{ChunkSave, ChunkSource, Fetched, SaveBatch, Store, StoredChunk};
 use chunkloom_actors::world::{Area, BatchPos};
 use chunkloom_actors::{DistanceGraph, Search};
 use parking_lot::Mutex;
 use serde::Serialize;
 
 use super::{Builder, Stores};
-use crate::store::{EncodedChunk, WorldStore};
-use crate::{Dimension, Error};
+use crate::light::Light;
+use crate::store::{EncodedChunk, Lighting, WorldStore};
+use crate::{Chunk, ChunkPos, Dimension, Error};
 
 /// A commit syncs twice for each region file in it, so commits grow to this size. They start
 /// small, so that a run that is killed early has still saved something.
@@ -27,6 +28,8 @@ const LEAST_CHUNK_BYTES: usize = 2048;
 const LONGEST_COMMIT_PERIOD: Duration = Duration::from_secs(5);
 /// Enough batches for the workers to go on during a commit.
 const CHANNEL_BATCHES: usize = 256;
+/// A batch is lit together with the chunks around it, because light crosses borders.
+const LIT_WIDTH: i32 = 6;
 
 /// What a pre-generation did.
 #[derive(Debug, Default, Serialize)]
@@ -47,6 +50,8 @@ pub(crate) struct Pregenerated {
 pub(crate) struct Pregen<'a> {
     pub(crate) dimension: &'a Dimension,
     pub(crate) area: Area,
+    /// Whether new chunks are stored with their light and heightmaps.
+    pub(crate) light: bool,
     /// Hears how many chunks are done, and how many there are.
     pub(crate) progress: &'a (dyn Fn(u64, u64) + Sync),
     pub(crate) stop: &'a AtomicBool,
@@ -107,7 +112,7 @@ impl Pregen<'_> {
         results: &SyncSender<Result<Worked, Error>>,
     ) {
         while let Some((batch, chunks)) = next().filter(|_| !self.stop.load(Ordering::Relaxed)) {
-            if results.send(work_batch(source, game_time, batch, chunks)).is_err() {
+            if results.send(work_batch(source, game_time, batch, chunks, self.light)).is_err() {
                 return;
             }
         }
@@ -183,24 +188,57 @@ fn work_batch(
     game_time: u64,
     batch: BatchPos,
     chunks: u16,
+    is_lit: bool,
 ) -> Result<Worked, Error> {
-    let (mut worked, dimension) = (Worked::default(), source.dimension);
+    let (mut worked, mut new, dimension) = (Worked::default(), Vec::new(), source.dimension);
     for pos in batch.chunks(chunks) {
-        let failed =
-            |reason| Error::Fault(format!("chunk {pos} of the {dimension} failed: {reason}"));
-        let fetched = source.fetch(pos).map_err(failed)?;
+        let fetched = fetch(source, pos)?;
         worked.digest = worked.digest.wrapping_add(fetched.stored.chunk.digest(source.registry));
         worked.damaged += u64::from(fetched.damaged);
-        if !fetched.generated {
-            worked.skipped += 1;
-            continue;
-        }
-        let encoded = EncodedChunk::new(dimension, &fetched.stored, game_time, source.registry);
+        worked.skipped += u64::from(!fetched.generated);
+        new.extend(fetched.generated.then_some(fetched.stored));
+    }
+    let around =
+        (is_lit && !new.is_empty()).then(|| surroundings(source, batch, &new)).transpose()?;
+    let light =
+        around.as_ref().map(|around| Light::new(around, LIT_WIDTH as usize, source.registry));
+    for stored in new {
+        let (pos, corner) = (stored.chunk.pos(), batch.corner().offset(-1, -1));
+        let index = ((pos.z - corner.z) * LIT_WIDTH + pos.x - corner.x) as usize;
+        let lighting = light.as_ref().map(|light| Lighting { light, index });
+        let encoded = EncodedChunk::new(dimension, &stored, lighting, game_time, source.registry);
         worked.encoded.push(encoded.map_err(Error::Fault)?);
-        if fetched.stored.has_residents() {
-            let (dimension, stored) = (dimension.clone(), Arc::new(fetched.stored));
+        if stored.has_residents() {
+            let (dimension, stored) = (dimension.clone(), Arc::new(stored));
             worked.with_residents.push(ChunkSave { dimension, stored, blocks_changed: false });
         }
     }
     Ok(worked)
+}
+
+/// The batch and the ring of chunks around it, row by row. Those too far from the `new` ones to
+/// light them are left empty.
+fn surroundings(
+    source: ChunkSource<'_>,
+    batch: BatchPos,
+    new: &[StoredChunk],
+) -> Result<Vec<Chunk>, Error> {
+    let first = batch.corner().offset(-1, -1);
+    let chunk = |pos: ChunkPos| match new
+        .iter()
+        .map(|it| &it.chunk)
+        .min_by_key(|it| it.pos().distance(pos))
+    {
+        Some(own) if own.pos() == pos => Ok(own.clone()),
+        Some(near) if near.pos().distance(pos) == 1 => Ok(fetch(source, pos)?.stored.chunk),
+        _ => Ok(Chunk::empty(pos, source.dimension.height())),
+    };
+    (0..LIT_WIDTH.pow(2)).map(|at| chunk(first.offset(at % LIT_WIDTH, at / LIT_WIDTH))).collect()
+}
+
+fn fetch(source: ChunkSource<'_>, pos: ChunkPos) -> Result<Fetched, Error> {
+    let dimension = source.dimension;
+    source
+        .fetch(pos)
+        .map_err(|why| Error::Fault(format!("chunk {pos} of the {dimension} failed: {why}")))
 }

@@ -6,6 +6,8 @@ mod full;
 mod heights;
 mod payload;
 mod reduce;
+#[cfg(test)]
+mod tests;
 mod tile;
 
 pub(crate) use self::assemble::assemble;

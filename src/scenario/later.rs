@@ -14,7 +14,7 @@ const RESERVED: &[(&str, &[&str])] = &[
     ("report.chunks", &["skipped_saves", "promoted"]),
     ("report.players", &["lod_bytes"]),
     ("command line", &["sweep", "watch", "worker", "init", "assets"]),
-    ("command line", &["--light", "--html", "--events", "--isometric"]),
+    ("command line", &["--html", "--events", "--isometric"]),
     ("command line", &["--dashboard", "--listen", "--nats"]),
 ];
 

@@ -8,7 +8,7 @@ mod memory;
 mod nbt;
 mod world;
 
-pub(crate) use anvil::EncodedChunk;
+pub(crate) use anvil::{EncodedChunk, Lighting};
 pub(crate) use base::{Base, OverBase};
 pub(crate) use inspect::{Inspection, inspect};
 pub(crate) use memory::MemoryStore;

@@ -1,6 +1,7 @@
 //! The `flat` generator.
 
-use chunkloom_actors::ports::{ChunkDraft, GenerateError, Generator};
+use chunkloom_actors::ports::{ChunkDraft, FastPath, GenerateError, Generator, TileDraft};
+use chunkloom_actors::world::Biome;
 
 use super::blocks::Block;
 
@@ -13,6 +14,20 @@ pub struct Flat;
 impl Generator for Flat {
     fn name(&self) -> &str {
         "flat"
+    }
+
+    fn fast_path(&self) -> FastPath {
+        FastPath::Preview
+    }
+
+    fn sample(&self, draft: &mut TileDraft<'_>) -> Result<(), GenerateError> {
+        let (biome, grass) = (Biome::default(), Block::Grass.state());
+        for z in 0..TileDraft::SIDE {
+            for x in 0..TileDraft::SIDE {
+                draft.set_column(x, z, biome, [(i32::MIN..=GRASS_Y, grass)]);
+            }
+        }
+        Ok(())
     }
 
     fn base(&self, draft: &mut ChunkDraft<'_>) -> Result<(), GenerateError> {

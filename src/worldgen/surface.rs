@@ -61,24 +61,47 @@ pub(super) fn cover(canvas: &mut Canvas, x: i32, z: i32, column: &Column) {
     if canvas.get(x, column.top - depth, z).is_open() {
         canvas.change(x, column.top - depth + 1, z, Block::firm);
     }
-    // Over deep water, lanes of open sea part the ice into floes.
-    let is_lane = column.patch.abs() < 0.012 * (SEA_LEVEL - 8 - column.top) as f32;
-    if column.habitat.frozen && column.top < SEA_LEVEL && !is_lane {
+    if is_iced(column) {
         canvas.set(x, SEA_LEVEL, z, Ice);
     }
+}
+
+/// The block that [`cover`] puts at the top of `column`.
+#[inline]
+pub(super) fn top_block(column: &Column) -> Block {
+    match soil(column).top {
+        Terracotta => stratum(column.top),
+        other => other,
+    }
+}
+
+/// Whether there is water over `column`, and ice on that.
+#[inline]
+pub(super) fn is_iced(column: &Column) -> bool {
+    // Over deep water, lanes of open sea part the ice into floes.
+    let is_lane = column.patch.abs() < 0.012 * (SEA_LEVEL - 8 - column.top) as f32;
+    column.habitat.frozen && column.top < SEA_LEVEL && !is_lane
+}
+
+pub(super) fn holds_snow(ground: Block) -> bool {
+    matches!(ground, Grass | Sand | Gravel)
+}
+
+/// Some boughs stay bare, so that a winter forest still reads as a forest from above.
+pub(super) fn has_snowy_bough(column: &Column) -> bool {
+    column.luck >> 41 & 3 == 0
 }
 
 /// Lays snow on the ground at `x`, `z`, and on the tree above it.
 pub(super) fn snow(canvas: &mut Canvas, x: i32, z: i32, column: &Column) {
     let ground = canvas.get(x, column.top, z);
-    if matches!(ground, Grass | Sand | Gravel) && canvas.get(x, column.top + 1, z) == Air {
+    if holds_snow(ground) && canvas.get(x, column.top + 1, z) == Air {
         canvas.set(x, column.top + 1, z, SnowLayer);
         canvas.set(x, column.top, z, if ground == Grass { SnowyGrass } else { ground });
     }
     let highest = (column.top + 1..=canvas.skyline()).rfind(|y| canvas.get(x, *y, z) != Air);
-    // Some boughs stay bare, so that a winter forest still reads as a forest from above.
     if let Some(y) =
-        highest.filter(|y| canvas.get(x, *y, z).is_foliage() && column.luck >> 41 & 3 == 0)
+        highest.filter(|y| canvas.get(x, *y, z).is_foliage() && has_snowy_bough(column))
     {
         canvas.set(x, y + 1, z, SnowLayer);
     }

@@ -6,6 +6,7 @@ use chunkloom_actors::ports::StoredChunk;
 use chunkloom_actors::world::{Subchunk, raw};
 use rustc_hash::FxHashMap;
 
+use super::lighting::{Lighting, write_heightmaps};
 use super::{Foreign, MAX_CHUNK_BYTES, compression, index_bits};
 use crate::store::nbt::Writer;
 use crate::{BlockPos, BlockState, Chunk, ChunkPos, Dimension, Registry, Tag};
@@ -24,10 +25,11 @@ impl EncodedChunk {
     pub(crate) fn new(
         dimension: &Dimension,
         stored: &StoredChunk,
+        lighting: Option<Lighting<'_>>,
         game_time: u64,
         registry: &Registry,
     ) -> Result<Self, String> {
-        let (nbt, pos) = (encode(stored, game_time, registry), stored.chunk.pos());
+        let (nbt, pos) = (encode(stored, lighting, game_time, registry), stored.chunk.pos());
         if nbt.len() > MAX_CHUNK_BYTES {
             return Err(format!("chunk {pos} of the {dimension}: {}", compression::too_large()));
         }
@@ -35,10 +37,15 @@ impl EncodedChunk {
     }
 }
 
-pub(super) fn encode(stored: &StoredChunk, game_time: u64, registry: &Registry) -> Vec<u8> {
+pub(super) fn encode(
+    stored: &StoredChunk,
+    lighting: Option<Lighting<'_>>,
+    game_time: u64,
+    registry: &Registry,
+) -> Vec<u8> {
     let (chunk, none) = (&stored.chunk, Foreign::none());
     let foreign = stored.foreign.as_ref().and_then(|it| it.downcast_ref()).unwrap_or(&none);
-    let mut encoder = Encoder { chunk, foreign, registry, names: FxHashMap::default() };
+    let mut encoder = Encoder { chunk, foreign, lighting, registry, names: FxHashMap::default() };
     let lowest = chunk.height().min_y() / 16;
     let own = lowest..lowest + raw::subchunks(chunk).len() as i32;
     let ys: BTreeSet<_> = own.chain(foreign.section_tags.keys().copied()).collect();
@@ -53,6 +60,10 @@ pub(super) fn encode(stored: &StoredChunk, game_time: u64, registry: &Registry) 
             root.field("InhabitedTime", &Tag::Long(0));
         }
         root.fields(&foreign.tags);
+        if lighting.is_some() {
+            root.field("isLightOn", &Tag::Byte(1));
+            write_heightmaps(root, chunk, registry);
+        }
         root.compounds("sections", ys, |section, y| {
             encoder.section(section, y, (y - lowest) as usize)
         });
@@ -77,6 +88,7 @@ pub(super) fn encode(stored: &StoredChunk, game_time: u64, registry: &Registry) 
 struct Encoder<'a> {
     chunk: &'a Chunk,
     foreign: &'a Foreign,
+    lighting: Option<Lighting<'a>>,
     registry: &'a Registry,
     /// Most states are in many of a chunk's sections.
     names: FxHashMap<BlockState, String>,
@@ -95,6 +107,9 @@ impl Encoder<'_> {
                 );
                 write_indices(out, palette.len(), 1, &indices);
             });
+            if let Some(lighting) = self.lighting {
+                lighting.write_section(out, self.chunk, index);
+            }
         }
         out.fields(self.foreign.section_tags.get(&y).into_iter().flatten());
     }

@@ -4,6 +4,7 @@ mod compression;
 mod decode;
 mod encode;
 pub(super) mod layout;
+mod lighting;
 pub(super) mod region_file;
 #[cfg(test)]
 mod tests;
@@ -18,6 +19,7 @@ use chunkloom_actors::ports::StoredChunk;
 pub(super) use self::compression::gunzip;
 use self::decode::Decoded;
 pub(crate) use self::encode::EncodedChunk;
+pub(crate) use self::lighting::Lighting;
 use self::region_file::{RegionFile, Slot};
 use super::nbt::Compound;
 use crate::{BlockState, ChunkPos, Dimension, Registry};

@@ -110,7 +110,7 @@ fn a_chunk_comes_back_whole_under_each_compression_and_from_a_file_of_its_own() 
             .collect()
     };
     for kind in 1..=4 {
-        let data = compressed(kind, &encode(&written, 7, &registry));
+        let data = compressed(kind, &encode(&written, None, 7, &registry));
         let inside = find(&region_with(kind, &data), None, &other_registry);
         let outside = find(&region_with(kind | EXTERNAL, &[]), Some(&data), &other_registry);
         for read in [inside, outside].map(finished) {
@@ -149,7 +149,7 @@ fn a_changed_chunk_keeps_its_version_and_what_we_do_not_know() {
     });
     let mut stored = finished(find(&region_with(3, &document), None, &registry));
     stored.chunk.set_block(POS.block(0, 0, 0), registry.block("stone").unwrap());
-    let mut root = nbt::read(&encode(&stored, 0, &registry)).unwrap();
+    let mut root = nbt::read(&encode(&stored, None, 0, &registry)).unwrap();
     assert_eq!(
         (root.take_number("DataVersion"), root.take_number("mod:depth")),
         (Some(2975), Some(9))
@@ -200,7 +200,7 @@ fn a_section_with_only_light_is_passed_over() {
 
 static SAMPLE: std::sync::LazyLock<(Registry, Vec<u8>)> = std::sync::LazyLock::new(|| {
     let registry = Registry::default();
-    let document = encode(&sample(&registry), 0, &registry);
+    let document = encode(&sample(&registry), None, 0, &registry);
     (registry, document)
 });
 
@@ -238,7 +238,7 @@ proptest! {
                 bytes[random.below(document.len() as u32) as usize] = values[random.below(8) as usize];
             }
             if let Ok(Decoded::Finished(stored)) = decode::decode(&bytes, POS, WORLD.height(), registry) {
-                let again = decode::decode(&encode(&stored, 0, registry), POS, WORLD.height(), registry);
+                let again = decode::decode(&encode(&stored, None, 0, registry), POS, WORLD.height(), registry);
                 let digest = stored.chunk.digest(registry);
                 prop_assert!(matches!(again, Ok(Decoded::Finished(it)) if it.chunk.digest(registry) == digest));
             }

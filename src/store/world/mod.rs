@@ -163,8 +163,9 @@ impl Store for WorldStore {
     fn save(&self, batch: &SaveBatch) -> Result<(), StoreError> {
         let game_time = batch.time.map_or(0, |time| time.game_time);
         let changed = batch.chunks.iter().filter(|chunk| chunk.blocks_changed);
-        let encoded = changed
-            .map(|it| EncodedChunk::new(&it.dimension, &it.stored, game_time, &self.registry));
+        let encoded = changed.map(|it| {
+            EncodedChunk::new(&it.dimension, &it.stored, None, game_time, &self.registry)
+        });
         self.commit(&encoded.collect::<Result<Vec<_>, _>>()?, batch)
     }
 

@@ -32,7 +32,7 @@ pub(crate) fn nodes() -> impl Iterator<Item = (usize, i32, i32)> {
 
 /// How far from the chunk's corner the node at `index` in a row or column lies.
 #[inline(always)]
-pub(super) fn offset(index: usize) -> i32 {
+fn offset(index: usize) -> i32 {
     index as i32 * STEP - APRON
 }
 

@@ -7,11 +7,11 @@
 //! Every lane does the same IEEE operations in the same order, with no fused multiply-add, so
 //! every instruction set gives the same bits.
 
-use chunkloom_actors::world::ChunkPos;
 use chunkloom_actors::world::hash::{self, Random};
+use chunkloom_actors::world::{BlockPos, ChunkPos};
 use pulp::{Arch, Simd, WithSimd};
 
-use super::lattice::{self, Level, RISE, ROW};
+use super::lattice::{APRON, Level, RISE, ROW, STEP};
 use super::lerp_vectors as mix;
 
 /// The standard deviation of one octave.
@@ -52,16 +52,22 @@ impl Volume {
 
     /// The noise at the nodes in and around `chunk`, on `count` levels from `bottom` up.
     pub fn sample(&self, chunk: ChunkPos, bottom: i32, count: usize) -> Vec<[f32; LANES]> {
+        self.sample_from(chunk.block(-APRON, bottom, -APRON), STEP, count)
+    }
+
+    /// The noise at 8x8 nodes that are `step` blocks apart, on `count` levels, with `first` as
+    /// the lowest north-west node.
+    pub(crate) fn sample_from(&self, first: BlockPos, step: i32, count: usize) -> Vec<Level> {
         let mut levels = vec![[0.0; LANES]; count];
-        self.arch.dispatch(Kernel { octaves: &self.octaves, chunk, bottom, levels: &mut levels });
+        self.arch.dispatch(Kernel { octaves: &self.octaves, first, step, levels: &mut levels });
         levels
     }
 }
 
 struct Kernel<'a> {
     octaves: &'a [Octave],
-    chunk: ChunkPos,
-    bottom: i32,
+    first: BlockPos,
+    step: i32,
     levels: &'a mut [Level],
 }
 
@@ -71,9 +77,9 @@ impl WithSimd for Kernel<'_> {
     // Only what is inlined into this is compiled for the chosen instruction set.
     #[inline(always)]
     fn with_simd<S: Simd>(self, simd: S) {
-        let corner = self.chunk.block(0, self.bottom, 0);
+        let (corner, step) = (self.first, self.step);
         for octave in self.octaves {
-            let axes = [Axis::new(octave, 0, corner.x), Axis::new(octave, 2, corner.z)];
+            let axes = [Axis::new(octave, 0, corner.x, step), Axis::new(octave, 2, corner.z, step)];
             let (mut cell, mut rest) = octave.split(1, corner.y.into());
             let mut faces = [Face::EMPTY, Face::EMPTY];
             let mut loaded = [None; 2];
@@ -113,11 +119,11 @@ struct Axis {
 
 impl Axis {
     #[inline(always)]
-    fn new(octave: &Octave, axis: usize, corner: i32) -> Self {
+    fn new(octave: &Octave, axis: usize, corner: i32, step: i32) -> Self {
         let mut this = Self { key: [0; LANES], part: [0.0; LANES], fade: [0.0; LANES] };
         for index in 0..ROW {
             let (cell, rest) =
-                octave.split(axis, i64::from(corner) + i64::from(lattice::offset(index)));
+                octave.split(axis, i64::from(corner) + index as i64 * i64::from(step));
             let part = rest as f32 / octave.size[axis] as f32;
             for other in 0..ROW {
                 let lane = if axis == 0 { other * ROW + index } else { index * ROW + other };

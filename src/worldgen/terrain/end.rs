@@ -1,5 +1,7 @@
 //! The end: a home island ringed with obsidian pillars, a gulf of void, and then endless islands.
 
+use std::ops::RangeInclusive;
+
 use chunkloom_actors::ports::ChunkDraft;
 use chunkloom_actors::world::hash::Random;
 use chunkloom_actors::world::{BlockPos, ChunkPos};
@@ -16,7 +18,7 @@ use crate::worldgen::trees::{self, Tree};
 
 const MATERIALS: Materials = Materials { rock: Block::EndStone, fluid: Block::Air, fluid_top: -1 };
 /// Enough to hold the highest island.
-const LEVELS: usize = 15;
+pub(super) const LEVELS: usize = 15;
 const HOME_RADIUS: f32 = 115.0;
 const HOME_ALTITUDE: f32 = 56.0;
 /// Where the outer islands begin.
@@ -25,15 +27,15 @@ const GULF_RADIUS: f32 = 800.0;
 const NOISE_LIMIT: f32 = 0.25;
 
 pub(super) struct End {
-    seed: u64,
+    pub(super) seed: u64,
     arch: Arch,
     islands: Field,
     altitude: Field,
-    crags: Volume,
-    pillars: [Pillar; 10],
+    pub(super) crags: Volume,
+    pub(super) pillars: [Pillar; 10],
 }
 
-struct Pillar {
+pub(super) struct Pillar {
     top: BlockPos,
     radius: i32,
 }
@@ -83,17 +85,14 @@ impl End {
         }
         let is_void = bulk.iter().all(|bulk| *bulk < -NOISE_LIMIT);
         let noise = if is_void { Vec::new() } else { self.crags.sample(chunk, 0, LEVELS) };
-        // An island is a low dome on a deep keel.
         let density = Density::shape(0, noise, |node, y, noise| {
-            let above = y - altitude[node];
-            let thinning = if above > 0.0 { above / 7.0 } else { -above / 28.0 };
-            bulk[node] - thinning + (0.11 * noise).clamp(-NOISE_LIMIT, NOISE_LIMIT)
+            density(bulk[node], y - altitude[node], noise)
         });
         Survey { world: self, chunk, density, bulk }
     }
 
     /// How thick the island here is, from 0 at its rim to 1.3, and the height of that rim.
-    fn site(&self, at: BlockPos) -> (f32, f32) {
+    pub(super) fn site(&self, at: BlockPos) -> (f32, f32) {
         let (x, z, distance) = (f64::from(at.x), f64::from(at.z), from_origin(at));
         let (noise, reach) = (self.islands.at(x, z), distance / HOME_RADIUS);
         if distance < GULF_RADIUS / 2.0 {
@@ -115,27 +114,43 @@ impl Survey<'_> {
     }
 
     fn habitat(&self, x: i32, z: i32) -> &'static Habitat {
-        match Between::new(x, z).of(&self.bulk) {
-            _ if from_origin(self.chunk.block(x, 0, z)) < GULF_RADIUS => &table::THE_END,
-            0.55.. => &table::END_HIGHLANDS,
-            0.0.. => &table::END_MIDLANDS,
-            _ => &table::SMALL_END_ISLANDS,
-        }
+        habitat(self.chunk.block(x, 0, z), Between::new(x, z).of(&self.bulk))
+    }
+}
+
+/// The density `above` the rim of an island, which is a low dome on a deep keel.
+#[inline]
+pub(super) fn density(bulk: f32, above: f32, noise: f32) -> f32 {
+    let thinning = if above > 0.0 { above / 7.0 } else { -above / 28.0 };
+    bulk - thinning + (0.11 * noise).clamp(-NOISE_LIMIT, NOISE_LIMIT)
+}
+
+pub(super) fn habitat(at: BlockPos, bulk: f32) -> &'static Habitat {
+    match bulk {
+        _ if from_origin(at) < GULF_RADIUS => &table::THE_END,
+        0.55.. => &table::END_HIGHLANDS,
+        0.0.. => &table::END_MIDLANDS,
+        _ => &table::SMALL_END_ISLANDS,
     }
 }
 
 impl Pillar {
+    /// Its heights, if it comes within `margin` blocks of the column `at` along both axes.
+    #[inline]
+    pub(super) fn heights(&self, at: BlockPos, margin: i32) -> Option<RangeInclusive<i32>> {
+        let gap = |a: i32, b: i32| u64::from(a.abs_diff(b).saturating_sub(margin as u32)).pow(2);
+        let is_near =
+            gap(at.x, self.top.x) + gap(at.z, self.top.z) <= self.radius.pow(2) as u64 + 1;
+        is_near.then_some(HOME_ALTITUDE as i32..=self.top.y)
+    }
+
     fn draw(&self, canvas: &mut Canvas, chunk: ChunkPos) {
         if self.top.chunk().distance(chunk) > 1 {
             return;
         }
-        let corner = chunk.block(0, 0, 0);
         for (x, z) in canvas::columns() {
-            let (dx, dz) = (corner.x + x - self.top.x, corner.z + z - self.top.z);
-            if dx * dx + dz * dz <= self.radius * self.radius + 1 {
-                (HOME_ALTITUDE as i32..=self.top.y)
-                    .for_each(|y| canvas.set(x, y, z, Block::Obsidian));
-            }
+            let heights = self.heights(chunk.block(x, 0, z), 0).into_iter().flatten();
+            heights.for_each(|y| canvas.set(x, y, z, Block::Obsidian));
         }
     }
 }

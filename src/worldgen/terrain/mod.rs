@@ -6,10 +6,11 @@ mod end;
 mod land;
 mod nether;
 mod overworld;
+mod preview;
 #[cfg(test)]
 mod tests;
 
-use chunkloom_actors::ports::{ChunkDraft, GenerateError, Generator};
+use chunkloom_actors::ports::{ChunkDraft, FastPath, GenerateError, Generator, TileDraft};
 use chunkloom_actors::world::Dimension;
 use pulp::Arch;
 
@@ -56,6 +57,19 @@ impl Terrain {
 impl Generator for Terrain {
     fn name(&self) -> &str {
         "terrain"
+    }
+
+    fn fast_path(&self) -> FastPath {
+        FastPath::Preview
+    }
+
+    fn sample(&self, draft: &mut TileDraft<'_>) -> Result<(), GenerateError> {
+        match &self.0 {
+            Variant::Overworld(overworld) => overworld.sample(draft),
+            Variant::Nether(nether) => nether.sample(draft),
+            Variant::End(end) => end.sample(draft),
+        }
+        Ok(())
     }
 
     fn base(&self, draft: &mut ChunkDraft<'_>) -> Result<(), GenerateError> {

@@ -1,12 +1,14 @@
 //! The nether: one great cave over a sea of lava, between a floor and a roof of bedrock.
 
+use std::ops::Range;
+
 use chunkloom_actors::ports::ChunkDraft;
-use chunkloom_actors::world::ChunkPos;
 use chunkloom_actors::world::hash::{self, Random};
+use chunkloom_actors::world::{BlockPos, ChunkPos};
 use pulp::Arch;
 
 use super::density::{Density, Materials};
-use crate::worldgen::blocks::Block::*;
+use crate::worldgen::blocks::Block::{self, *};
 use crate::worldgen::canvas::Canvas;
 use crate::worldgen::column::{self, Column};
 use crate::worldgen::fields::lattice::{self, Between, Level, RISE, ROW};
@@ -15,20 +17,22 @@ use crate::worldgen::habitat::{Habitat, table};
 use crate::worldgen::trees::{self, Tree};
 use crate::worldgen::{ores, plants};
 
-const ROOF: i32 = 127;
-const LAVA_TOP: i32 = 31;
+pub(super) const ROOF: i32 = 127;
+pub(super) const LAVA_TOP: i32 = 31;
 const MATERIALS: Materials = Materials { rock: Netherrack, fluid: Lava, fluid_top: LAVA_TOP };
 /// By height, how much the noise must overcome to make a gap, in standard deviations.
-const SOLIDITY: [(f32, f32); 7] =
+pub(super) const SOLIDITY: [(f32, f32); 7] =
     [(0.0, 6.0), (16.0, 1.6), (32.0, 0.2), (56.0, -0.85), (88.0, -0.9), (108.0, 0.8), (128.0, 7.0)];
 /// The gap that the tallest fungus needs.
-const HEADROOM: i32 = 12;
+pub(super) const HEADROOM: i32 = 12;
+pub(super) const FUNGUS_FLOORS: Range<i32> = LAVA_TOP..ROOF - 20;
+pub(super) const LEVELS: usize = ((ROOF + 1) / RISE + 1) as usize;
 
 pub(super) struct Nether {
     seed: u64,
-    tree_seed: u64,
+    pub(super) tree_seed: u64,
     arch: Arch,
-    rock: Volume,
+    pub(super) rock: Volume,
     heat: Field,
     growth: Field,
     patches: Field,
@@ -79,16 +83,25 @@ impl Nether {
     pub(super) fn survey(&self, chunk: ChunkPos) -> Survey<'_> {
         let mut climates = [[0.0; 3]; ROW * ROW];
         for (node, x, z) in lattice::nodes() {
-            let at = chunk.block(x, 0, z);
-            let fields = [&self.heat, &self.growth, &self.patches];
-            climates[node] = fields.map(|field| field.at(at.x.into(), at.z.into()));
+            climates[node] = self.climate(chunk.block(x, 0, z));
         }
-        let mut levels: Vec<Level> = self.rock.sample(chunk, 0, ((ROOF + 1) / RISE + 1) as usize);
+        let mut levels: Vec<Level> = self.rock.sample(chunk, 0, LEVELS);
         for (y, level) in (0..).step_by(RISE as usize).zip(&mut levels) {
             let solidity = curve(&SOLIDITY, y as f32);
             level.iter_mut().for_each(|value| *value += solidity);
         }
         Survey { world: self, chunk, density: Density { bottom: 0, levels }, climates }
+    }
+
+    /// Heat, growth and patch.
+    pub(super) fn climate(&self, at: BlockPos) -> [f32; 3] {
+        [&self.heat, &self.growth, &self.patches].map(|field| field.at(at.x.into(), at.z.into()))
+    }
+
+    #[inline]
+    pub(super) fn column(&self, at: BlockPos, [heat, growth, patch]: [f32; 3], top: i32) -> Column {
+        let habitat = habitat(heat + 0.04 * patch, growth - 0.04 * patch);
+        Column { top, slope: 0.0, habitat, patch, luck: column::luck(self.seed ^ top as u64, at) }
     }
 }
 
@@ -102,25 +115,15 @@ impl Survey<'_> {
             let at = Between::new(x, z);
             let has_room =
                 |top: &i32| (top + 1..=top + HEADROOM).all(|y| !self.density.is_solid(at, y));
-            let top = self
-                .density
-                .floors(at)
-                .filter(|top| (LAVA_TOP..ROOF - 20).contains(top))
-                .find(has_room)?;
+            let top =
+                self.density.floors(at).filter(|top| FUNGUS_FLOORS.contains(top)).find(has_room)?;
             Some(self.column(x, z, top))
         })
     }
 
     fn column(&self, x: i32, z: i32, top: i32) -> Column {
-        let [heat, growth, patch] = Between::new(x, z).blend(|node| self.climates[node]);
-        let luck = column::luck(self.world.seed ^ top as u64, self.chunk.block(x, 0, z));
-        Column {
-            top,
-            slope: 0.0,
-            habitat: habitat(heat + 0.04 * patch, growth - 0.04 * patch),
-            patch,
-            luck,
-        }
+        let climate = Between::new(x, z).blend(|node| self.climates[node]);
+        self.world.column(self.chunk.block(x, 0, z), climate, top)
     }
 }
 
@@ -155,14 +158,18 @@ fn faces(canvas: &mut Canvas) -> (Vec<[i32; 3]>, Vec<[i32; 3]>) {
     (floors, ceilings)
 }
 
-fn cover(canvas: &mut Canvas, x: i32, z: i32, floor: &Column) {
-    let soil = floor.habitat.soil;
-    let top = match floor.patch > 0.6 {
+#[inline]
+pub(super) fn top_block(floor: &Column) -> Block {
+    match floor.patch > 0.6 {
         true if floor.top <= LAVA_TOP + 1 && floor.habitat.trees.is_empty() => Magma,
         true => floor.habitat.patches,
-        false => soil.top,
-    };
-    canvas.set(x, floor.top, z, top);
+        false => floor.habitat.soil.top,
+    }
+}
+
+fn cover(canvas: &mut Canvas, x: i32, z: i32, floor: &Column) {
+    let soil = floor.habitat.soil;
+    canvas.set(x, floor.top, z, top_block(floor));
     for y in floor.top - 2..floor.top {
         canvas.change(x, y, z, |old| if old == Netherrack { soil.under } else { old });
     }

@@ -13,7 +13,7 @@ use crate::worldgen::canvas::{self, Canvas};
 use crate::worldgen::column::{self, Column};
 use crate::worldgen::fields::lattice::{self, Between, Level, RISE, ROW};
 use crate::worldgen::fields::{Volume, salted};
-use crate::worldgen::habitat::Climate;
+use crate::worldgen::habitat::{Climate, Habitat};
 use crate::worldgen::trees::{self, Tree};
 use crate::worldgen::{SEA_LEVEL, ores, plants, surface};
 
@@ -21,14 +21,14 @@ const BOTTOM: i32 = -64;
 const MATERIALS: Materials =
     Materials { rock: Block::Stone, fluid: Block::Water, fluid_top: SEA_LEVEL };
 /// 3D noise is cut off at this many standard deviations, so that the sky has a known floor.
-const NOISE_LIMIT: f32 = 2.0;
+pub(super) const NOISE_LIMIT: f32 = 2.0;
 
 pub(super) struct Overworld {
-    seed: u64,
-    tree_seed: u64,
+    pub(super) seed: u64,
+    pub(super) tree_seed: u64,
     arch: Arch,
-    land: Land,
-    crags: Volume,
+    pub(super) land: Land,
+    pub(super) crags: Volume,
     caves: Caves,
 }
 
@@ -88,9 +88,7 @@ impl Overworld {
         let sky = peaks.fold(SEA_LEVEL as f32, f32::max) as i32;
         let noise = self.crags.sample(chunk, BOTTOM, ((sky - BOTTOM) / RISE + 2) as usize);
         let density = Density::shape(BOTTOM, noise, |node, y, noise| {
-            // Noise cuts more than it builds, which gives undercut cliffs and few floating rocks.
-            height[node] - y
-                + ruggedness[node] * noise.min(0.5 * noise).clamp(-NOISE_LIMIT, NOISE_LIMIT)
+            density(height[node], ruggedness[node], y, noise)
         });
         Survey {
             world: self,
@@ -110,11 +108,7 @@ impl Survey<'_> {
         trees::plan(self.world.tree_seed, self.chunk, |x, z| {
             let at = Between::new(x, z);
             let column = self.column(x, z, self.density.floors(at).next_back()?);
-            let has_soil = matches!(surface::soil(&column).top, Block::Grass | Block::Podzol);
-            // Whether a cave takes the ground away is known only inside the chunk, so no tree
-            // stands where one could.
-            let is_firm = at.of(&self.roof) > CAVE_ROOF / 2.0;
-            (has_soil && is_firm && column.top >= SEA_LEVEL).then_some(column)
+            bears_trees(&column, at.of(&self.roof)).then_some(column)
         })
     }
 
@@ -122,16 +116,38 @@ impl Survey<'_> {
     fn column(&self, x: i32, z: i32, top: i32) -> Column {
         let (at, luck) =
             (Between::new(x, z), column::luck(self.world.seed, self.chunk.block(x, 0, z)));
-        let mut climate = Climate::from_array(at.blend(|node| self.climates[node]));
-        // Habitats mingle over a few blocks, and do not meet along a line.
-        let jitter = |byte: u32| f32::from((luck >> (8 * byte)) as i8) / 128.0;
-        climate.temperature += 0.008 * jitter(0);
-        climate.humidity += 0.015 * jitter(1);
-        climate.mesa += 0.04 * jitter(2);
+        let habitat = habitat(at.blend(|node| self.climates[node]), luck, top);
         // Beside a sheer drop the nodes' slope is not this column's, which is a ledge or a foot.
         let is_ledge = (top as f32 - at.of(&self.surface)).abs() > 4.0;
         let (slope, patch) =
             (if is_ledge { 1.0 } else { at.slope(&self.surface) }, at.of(&self.patch));
-        Column { top, slope, habitat: climate.habitat(top), patch, luck }
+        Column { top, slope, habitat, patch, luck }
     }
+}
+
+/// The density at `y` in a site of this `height` and `ruggedness`.
+#[inline]
+pub(super) fn density(height: f32, ruggedness: f32, y: f32, noise: f32) -> f32 {
+    // Noise cuts more than it builds, which gives undercut cliffs and few floating rocks.
+    height - y + ruggedness * noise.min(0.5 * noise).clamp(-NOISE_LIMIT, NOISE_LIMIT)
+}
+
+/// Habitats mingle over a few blocks, by each column's `luck`, and do not meet along a line.
+#[inline]
+pub(super) fn habitat(climate: [f32; 8], luck: u64, top: i32) -> &'static Habitat {
+    let mut climate = Climate::from_array(climate);
+    let jitter = |byte: u32| f32::from((luck >> (8 * byte)) as i8) / 128.0;
+    climate.temperature += 0.008 * jitter(0);
+    climate.humidity += 0.015 * jitter(1);
+    climate.mesa += 0.04 * jitter(2);
+    climate.habitat(top)
+}
+
+/// Whether a tree could stand on `column`, which has `roof` blocks of rock over any cave.
+#[inline]
+pub(super) fn bears_trees(column: &Column, roof: f32) -> bool {
+    let has_soil = matches!(surface::soil(column).top, Block::Grass | Block::Podzol);
+    // Whether a cave takes the ground away is known only inside the chunk, so no tree stands
+    // where one could.
+    has_soil && roof > CAVE_ROOF / 2.0 && column.top >= SEA_LEVEL
 }

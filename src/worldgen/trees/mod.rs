@@ -15,7 +15,7 @@ use super::habitat;
 
 /// How far a tree spreads from its spot, in blocks.
 pub(super) const REACH: i32 = 4;
-const SPACING: i32 = 4;
+pub(super) const SPACING: i32 = 4;
 
 /// A kind of tree.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -57,18 +57,41 @@ pub(super) fn plan(
 ) -> impl Iterator<Item = Tree> {
     let corners = || (-REACH..16 + REACH).step_by(SPACING as usize);
     corners().flat_map(move |z| corners().map(move |x| (x, z))).filter_map(move |(x, z)| {
-        let mut random = Random::new(column::luck(seed, chunk.block(x, 0, z)));
-        let (x, z) = (x + random.between(0, SPACING - 1), z + random.between(0, SPACING - 1));
-        let column = ground(x, z)?;
-        // Woods thin out into glades where the ground is patchy.
-        let thinning = 1.0 + 2.0 * (-column.patch - 0.8).max(0.0);
-        let species =
-            habitat::pick(column.habitat.trees, (random.below(1000) as f32 * thinning) as u32)?;
-        Some(Tree { species, foot: chunk.block(x, column.top + 1, z), seed: random.bits() })
+        let corner = chunk.block(0, 0, 0);
+        in_square(seed, chunk.block(x, 0, z), |at| {
+            ground(at.x.wrapping_sub(corner.x), at.z.wrapping_sub(corner.z))
+        })
     })
 }
 
+/// The tree of the square whose north-west block is `corner`. `ground` describes the column at
+/// a block, if a tree could stand there.
+#[inline]
+pub(super) fn in_square(
+    seed: u64,
+    corner: BlockPos,
+    ground: impl Fn(BlockPos) -> Option<Column>,
+) -> Option<Tree> {
+    let mut random = Random::new(column::luck(seed, corner));
+    let spot = corner.offset(random.between(0, SPACING - 1), 0, random.between(0, SPACING - 1));
+    let column = ground(spot)?;
+    let roll = random.below(1000) as f32 * thinning(&column);
+    let species = habitat::pick(column.habitat.trees, roll as u32)?;
+    Some(Tree { species, foot: BlockPos { y: column.top + 1, ..spot }, seed: random.bits() })
+}
+
+/// How many times rarer trees are here. Woods thin out into glades where the ground is patchy.
+#[inline]
+pub(super) fn thinning(column: &Column) -> f32 {
+    1.0 + 2.0 * (-column.patch - 0.8).max(0.0)
+}
+
 impl Tree {
+    /// One tree of `species`, at the origin.
+    pub(super) fn specimen(species: Species) -> Self {
+        Self { species, foot: BlockPos::new(0, 0, 0), seed: 1 }
+    }
+
     /// Calls `put` with each block and its offset from the foot.
     #[inline]
     pub(super) fn blocks(&self, put: impl FnMut([i32; 3], Block)) {

@@ -1,0 +1,84 @@
+//! The overworld from afar: its highest ground, with water, snow and trees.
+
+use chunkloom_actors::ports::TileDraft;
+use chunkloom_actors::world::BlockPos;
+
+use super::canopy::Canopy;
+use super::grid::Grid;
+use crate::worldgen::blocks::Block::*;
+use crate::worldgen::column::{self, Column};
+use crate::worldgen::fields::lattice::RISE;
+use crate::worldgen::terrain::land::Site;
+use crate::worldgen::terrain::overworld::{self, NOISE_LIMIT, Overworld};
+use crate::worldgen::{SEA_LEVEL, surface};
+
+impl Overworld {
+    pub(in crate::worldgen::terrain) fn sample(&self, draft: &mut TileDraft<'_>) {
+        let grid = Grid::new(draft);
+        let sites: Vec<_> = grid.nodes().map(|at| self.land.site(at.x, at.z)).collect();
+        let climates: Vec<_> = sites.iter().map(|site| site.climate.to_array()).collect();
+        let grounds = self.grounds(&grid, &sites);
+        // A wide column stands for the tallest that it covers, which on a slope is at its edge.
+        let lift = 0.6 * (grid.width - 1) as f32;
+        let describe = |at: BlockPos, lift: f32| {
+            let (among, luck) = (grid.among(at), column::luck(self.seed, at));
+            let ([height, patch, roof], slope) = (among.blend(&grounds), among.slope(&grounds));
+            let top = (height + lift * slope) as i32;
+            let habitat = overworld::habitat(among.blend(&climates), luck, top);
+            let column = Column { top, slope, habitat, patch, luck };
+            (column, overworld::bears_trees(&column, roof))
+        };
+        let mut canopy = Canopy::new(&grid, self.tree_seed, |at| {
+            let (column, is_fertile) = describe(at, 0.0);
+            is_fertile.then_some(column)
+        });
+        for (x, z, at) in grid.columns() {
+            let (column, is_fertile) = describe(at, lift);
+            let (top, mut soil) = (column.top, surface::top_block(&column));
+            let crown = canopy.over(x, z, &column, is_fertile);
+            let mut cover = surface::is_iced(&column).then_some((SEA_LEVEL, Ice));
+            if column.habitat.frozen && top >= SEA_LEVEL && surface::holds_snow(soil) {
+                cover = Some((top + 1, SnowLayer));
+                soil = if soil == Grass { SnowyGrass } else { soil };
+            }
+            let bough = crown
+                .as_ref()
+                .filter(|_| column.habitat.frozen && surface::has_snowy_bough(&column));
+            let bough = bough.map(|(heights, _)| (heights.end() + 1, SnowLayer));
+            let [bough, cover] =
+                [bough, cover].map(|it| it.map(|(y, block)| (y..=y, block.state())));
+            let sea = (top < SEA_LEVEL).then(|| (top + 1..=SEA_LEVEL, Water.state()));
+            let runs = [bough, crown, cover, sea, Some((i32::MIN..=top, soil.state()))];
+            draft.set_column(x, z, column.habitat.biome(), runs.into_iter().flatten());
+        }
+    }
+
+    /// For each node, the height at which the rock ends, its patch and its cave roof.
+    fn grounds(&self, grid: &Grid, sites: &[Site]) -> Vec<[f32; 3]> {
+        let mut grounds: Vec<_> = sites.iter().map(|it| [it.height, it.patch, it.roof]).collect();
+        // The levels between which 3D noise can put a site's surface.
+        let span = |site: &Site| {
+            let level =
+                |sign: f32| (site.height + sign * NOISE_LIMIT * site.ruggedness) as i32 / RISE;
+            (level(-1.0) - 1, level(1.0) + 1)
+        };
+        for patch in grid.patches() {
+            let spans = patch.nodes().map(|(_, node)| span(&sites[node]));
+            let (lowest, highest) =
+                spans.fold((i32::MAX, i32::MIN), |a, b| (a.0.min(b.0), a.1.max(b.1)));
+            let noise = patch.sample(&self.crags, lowest * RISE, (highest - lowest + 1) as usize);
+            for (lane, node) in patch.nodes() {
+                let (site, (low, high)) = (&sites[node], span(&sites[node]));
+                let density = |level: i32| {
+                    let noise = noise[(level - lowest) as usize][lane];
+                    overworld::density(site.height, site.ruggedness, (level * RISE) as f32, noise)
+                };
+                if let Some(level) = (low..high).rfind(|level| density(*level) > 0.0) {
+                    let (below, above) = (density(level), density(level + 1));
+                    grounds[node][0] = RISE as f32 * (level as f32 + below / (below - above));
+                }
+            }
+        }
+        grounds
+    }
+}
