@@ -10,8 +10,8 @@ const RESERVED: &[(&str, &[&str])] = &[
     ("do", &["reload_assets"]),
     ("report", &["forecast"]),
     ("command line", &["sweep", "worker", "init", "assets"]),
-    ("command line", &["--light", "--html", "--events", "--isometric"]),
     ("command line", &["--dashboard", "--nats"]),
+    ("command line", &["--html", "--events", "--isometric"]),
 ];
 
 /// Why `name` is refused in `scope`, if it is reserved there.
