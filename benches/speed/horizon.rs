@@ -25,7 +25,7 @@ pub(crate) fn run() {
     );
     print_plain("until radius 128 is exact and saved", tiles("/run/wall_s"), "s");
 
-    run("--world thin --set generation.save_normal_chunks=false");
+    _ = run("--world thin --set generation.save_normal_chunks=false");
     let [whole, thin] = ["whole", "thin"].map(|world| sandbox.allocated_bytes(world) as f64 / 1e6);
     print_plain("radius 128 on disk, saved whole", whole, "MB");
     print_plain("radius 128 on disk, as tiles only", thin, "MB");
