@@ -8,6 +8,8 @@ mod flood;
 mod matter;
 mod optics;
 mod pages;
+#[cfg(test)]
+mod tests;
 
 use self::flood::Flood;
 pub(crate) use self::matter::FILLED;

@@ -3,13 +3,13 @@
 use std::cell::RefCell;
 use std::fmt;
 use std::hash::Hash;
-use std::io::{self, Read, Write};
+use std::io::Read;
 
 use chunkloom_actors::world::{hash, raw};
 use rustc_hash::FxHashMap;
 use serde::de::{Error, SeqAccess, Visitor};
 use serde::{Deserialize, Deserializer, Serialize};
-use zstd::stream::{raw::Encoder, raw::Operation, zio};
+use zstd::bulk::Compressor;
 
 use crate::{Biome, BlockState, Registry};
 
@@ -20,8 +20,6 @@ const MAX_WINDOW_LOG: u32 = 24;
 const MAX_NAMES: usize = 1 << 17;
 const MAX_NAME_BYTES: usize = 1024;
 const ZSTD_LEVEL: i32 = 1;
-/// A plane of at least this many bytes repays a code table of its own.
-const LONG_PLANE_BYTES: usize = 4096;
 
 /// One version of a tile or a full chunk.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -33,53 +31,16 @@ pub(crate) struct Payload {
 
 impl Payload {
     pub(super) fn pack(contents: &impl Serialize) -> Self {
-        let mut plain = Plain::default();
-        rmp_serde::encode::write_named(&mut plain, contents).expect("memory takes any contents");
-        let bytes = plain.compress().expect("zstd takes any bytes");
-        Self { version: hash::of_bytes(&plain.bytes), bytes }
-    }
-}
-
-/// Uncompressed contents, with the places where long planes end.
-#[derive(Default)]
-struct Plain {
-    bytes: Vec<u8>,
-    ends: Vec<usize>,
-}
-
-impl Plain {
-    /// Planes differ in which bytes are common, and zstd has one code table for each block, so
-    /// each plane ends a block.
-    fn compress(&self) -> io::Result<Vec<u8>> {
         thread_local! {
-            static KEPT: RefCell<Option<Encoder<'static>>> = const { RefCell::new(None) };
+            /// Its tables cost more to allocate than a small payload does to compress.
+            static COMPRESSOR: RefCell<Compressor<'static>> =
+                RefCell::new(Compressor::new(ZSTD_LEVEL).expect("zstd has this level"));
         }
-        let mut encoder = KEPT.take().map_or_else(|| Encoder::new(ZSTD_LEVEL), Ok)?;
-        encoder.reinit()?;
-        encoder.set_pledged_src_size(Some(self.bytes.len() as u64))?;
-        let (mut writer, mut start) = (zio::Writer::new(Vec::new(), encoder), 0);
-        for end in &self.ends {
-            writer.write_all(&self.bytes[start..*end])?;
-            writer.flush()?;
-            start = *end;
-        }
-        writer.write_all(&self.bytes[start..])?;
-        writer.finish()?;
-        let (bytes, encoder) = writer.into_inner();
-        KEPT.set(Some(encoder));
-        Ok(bytes)
-    }
-}
-
-impl Write for Plain {
-    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
-        self.bytes.extend_from_slice(bytes);
-        self.ends.extend((bytes.len() >= LONG_PLANE_BYTES).then_some(self.bytes.len()));
-        Ok(bytes.len())
-    }
-
-    fn flush(&mut self) -> io::Result<()> {
-        Ok(())
+        let plain = rmp_serde::to_vec_named(contents).expect("MessagePack takes any contents");
+        let bytes = COMPRESSOR.with_borrow_mut(|it| it.compress(&plain));
+        let mut bytes = bytes.expect("zstd takes any bytes");
+        bytes.shrink_to_fit();
+        Self { version: hash::of_bytes(&plain), bytes }
     }
 }
 

@@ -4,5 +4,6 @@ mod bad_input;
 mod check;
 mod crashes;
 mod folder;
+mod light;
 mod run;
 mod worlds;

@@ -1,5 +1,8 @@
 //! Tests of tiles and full chunks, against the chunks that they come from.
 
+mod bytes;
+mod exact;
+mod sampled;
 
 use std::sync::Arc;
 
