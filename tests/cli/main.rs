@@ -4,6 +4,7 @@ mod bad_input;
 mod check;
 mod crashes;
 mod folder;
+mod light;
 mod run;
 mod watch;
 mod worlds;
