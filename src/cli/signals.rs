@@ -1,6 +1,7 @@
 //! Ctrl-C and SIGTERM.
 
 use std::io;
+use std::time::Duration;
 
 use tokio::runtime::Runtime;
 use tokio::sync::oneshot;
@@ -9,6 +10,8 @@ use super::{CliError, output};
 
 /// What a shell reports for a process that Ctrl-C has killed.
 const KILLED: i32 = 130;
+/// `timeout` and other wrappers signal the process and then its group, which is one request.
+const ECHO_TIME: Duration = Duration::from_millis(500);
 
 fn cannot_start(error: io::Error) -> CliError {
     CliError::Fault(format!("cannot start: {error}"))
@@ -26,6 +29,12 @@ pub(super) fn stop_request() -> Result<impl Future<Output = ()>, CliError> {
         next_signal.wait().await;
         output::note(&"stopping; a second Ctrl-C stops at once");
         ask.send(()).ok();
+        let echoes = async {
+            loop {
+                next_signal.wait().await;
+            }
+        };
+        tokio::time::timeout(ECHO_TIME, echoes).await.ok();
         next_signal.wait().await;
         std::process::exit(KILLED);
     });

@@ -100,6 +100,18 @@ fn a_probe_and_a_snapshot_show_the_state_after_their_tick() {
 }
 
 #[test]
+fn a_pause_holds_for_a_player_who_joins_in_its_tick() {
+    let scenario = "generation.radius = 8\nlod.radius = 8\nevents = [{ do = 'pause_generation' }]
+        players.a.path = [{ at = '0t', x = 0, z = 0 }]\ndimensions.overworld.generator = 'flat'";
+    let generation =
+        &Folder::new().with("s.toml", scenario).json("run s.toml --json")["generation"];
+    assert_eq!(
+        [&generation["completed"], &generation["skipped"], &generation["remaining"]],
+        [0, 0, 208]
+    );
+}
+
+#[test]
 fn a_failed_expectation_exits_with_1() {
     let folder = Folder::new().with("s.toml", format!("{FLAT}[expect]\n'regions.merges' = '>= 1'"));
     let finished = folder.run("run s.toml");
@@ -136,7 +148,9 @@ fn a_held_run_reports_when_it_is_told_to_stop() {
     let mut child = command.stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap();
     let mut notes = BufReader::new(child.stderr.take().unwrap()).lines();
     assert!(notes.next().unwrap().unwrap().contains("Ctrl-C"));
+    // As `timeout` does, with one signal for the process and one for its group.
     kill_process(Pid::from_child(&child), Signal::TERM).unwrap();
+    kill_process(Pid::from_child(&child), Signal::INT).unwrap();
     let output = child.wait_with_output().unwrap();
     let report: Value = serde_json::from_slice(&output.stdout).unwrap();
     assert_eq!((output.status.code(), &report["regions"]["final"]), (Some(0), &json!(2)));

@@ -53,7 +53,11 @@ impl<'a> Stage<'a> {
     }
 
     pub(super) async fn apply(&mut self, tick: u64, inputs: &[Input]) -> Result<(), RunError> {
-        for input in inputs {
+        // These act at once, so they must come before the work that this tick's joins and moves start.
+        let (controls, others): (Vec<_>, Vec<_>) = inputs.iter().partition(|input| {
+            matches!(input, Input::Event(event) if matches!(event.action, Action::PauseGeneration | Action::ResumeGeneration | Action::Configure(_)))
+        });
+        for input in controls.into_iter().chain(others) {
             match input {
                 Input::Join { player, dimension, spot } => {
                     let name = &self.scenario.player_names()[*player];
