@@ -19,7 +19,7 @@ const MAX_WINDOW_LOG: u32 = 24;
 /// More than the blocks in a chunk.
 const MAX_NAMES: usize = 1 << 17;
 const MAX_NAME_BYTES: usize = 1024;
-const ZSTD_LEVEL: i32 = 1;
+const ZSTD_LEVEL: i32 = 3;
 
 /// One version of a tile or a full chunk.
 #[derive(Clone, Debug, PartialEq, Eq)]
