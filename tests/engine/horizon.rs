@@ -233,6 +233,19 @@ async fn edits_arrive_together_also_in_a_pause_and_when_a_place_becomes_all_air(
 }
 
 #[tokio::test(flavor = "multi_thread")]
+async fn a_client_is_not_up_to_date_until_it_has_the_edits_from_before_it_came() {
+    let world = World::start(Steps::of("stone").world(8)).await;
+    catch_up(&world, &mut client_at(&world, ORIGIN).await).await;
+    world
+        .fill(OVERWORLD, BlockPos::new(-40, 90, -40), BlockPos::new(40, 90, 40), block("dirt"))
+        .unwrap();
+    world.ticks(1).await;
+    let mut client = client_at(&world, ORIGIN).await;
+    while guarded(client.next()).await.unwrap() != LodUpdate::UpToDate {}
+    assert_shows_the_world(&world, &client, 8).await;
+}
+
+#[tokio::test(flavor = "multi_thread")]
 async fn full_detail_has_the_blocks_and_the_light_of_a_torch_across_a_border() {
     let world = World::start(flat().generation(|it| it.radius = 8)).await;
     let mut client =

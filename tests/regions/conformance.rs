@@ -107,7 +107,7 @@ fn the_region_map_groups_players_as_folia_does() {
 #[tokio::test]
 async fn the_running_actors_group_players_as_folia_does() {
     for case in cases() {
-        let scenario = Scenario::from_text(&case.scenario(), &[]).unwrap();
+        let scenario = Scenario::from_text(&case.scenario(), &["lod.enabled=false"]).unwrap();
         let report = scenario.run(Engine::builder()).await.unwrap();
         assert_eq!(report.snapshots.len(), case.steps.len());
         for (step, snapshot) in report.snapshots.iter().enumerate() {

@@ -11,7 +11,7 @@ use crate::env::DimensionId;
 use crate::horizon::{BatchKey, BatchNews, ClientId, Demand, LiveSettings};
 use crate::ports::StoredProgress;
 use crate::settings::TICK;
-use crate::world::{Area, ChunkPos, Square};
+use crate::world::{Area, BatchPos, ChunkPos, Square};
 
 /// The waits before a batch that has failed is tried again.
 const BACK_OFF: [Duration; 3] =
@@ -21,6 +21,8 @@ const BACK_OFF: [Duration; 3] =
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) struct Permit {
     pub(crate) batch: BatchKey,
+    /// Clients hold an outdated tile of it, so it goes ahead of new batches.
+    pub(super) is_refresh: bool,
     number: u64,
 }
 
@@ -176,6 +178,16 @@ impl Scheduler {
         }
     }
 
+    /// The batches in sight of `demand` whose tiles are about to be made again.
+    pub(super) fn outdated_in(&self, demand: Demand) -> Vec<BatchPos> {
+        let queued = self.again.iter().filter(|(_, is_refresh)| **is_refresh).map(|(key, _)| key);
+        let begun =
+            self.busy.iter().filter(|(_, (attempt, _))| attempt.is_refresh).map(|(key, _)| key);
+        let in_dimension =
+            self.stale.iter().chain(queued).chain(begun).filter(|key| key.0 == demand.dimension);
+        in_dimension.map(|key| key.1).filter(|batch| demand.sees.chunks_in(*batch) != 0).collect()
+    }
+
     /// Makes the edits that are waiting due now.
     pub(super) fn hurry(&mut self, now: Instant) {
         self.refresh_at = self.refresh_at.map(|_| now);
@@ -239,7 +251,7 @@ impl Scheduler {
             batch,
             (attempt, Stage::Flying { number: self.permits, deadline: now + self.hang_limit }),
         );
-        Permit { batch, number: self.permits }
+        Permit { batch, is_refresh: attempt.is_refresh, number: self.permits }
     }
 
     /// Takes a permit back. `None` if it was taken back before, as hung.
@@ -281,9 +293,9 @@ impl Scheduler {
 
     /// The permits that have been out for too long.
     pub(super) fn hung(&self, now: Instant) -> Vec<Permit> {
-        let overdue = |(batch, (_, stage)): (&BatchKey, &(Try, Stage))| match *stage {
+        let overdue = |(batch, (attempt, stage)): (&BatchKey, &(Try, Stage))| match *stage {
             Stage::Flying { number, deadline } if deadline <= now => {
-                Some(Permit { batch: *batch, number })
+                Some(Permit { batch: *batch, is_refresh: attempt.is_refresh, number })
             }
             _ => None,
         };

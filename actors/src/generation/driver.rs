@@ -60,7 +60,15 @@ impl Driver {
         }
         let (now, is_tick) = (Instant::now(), matches!(news, News::Ticked { .. }));
         match news {
-            News::Demand(client, demand) => self.scheduler.set_demand(client, demand, now),
+            News::Demand(client, demand) => {
+                self.scheduler.set_demand(client, demand, now);
+                if let Some(demand) = demand {
+                    let outdated = self.scheduler.outdated_in(demand);
+                    self.shared
+                        .network()
+                        .send(network::Message::Outdated(client, demand, outdated));
+                }
+            }
             News::Configure(settings) => self.scheduler.configure(settings),
             News::Made(permit, Ok(made)) => self.accept(permit, made),
             News::Made(permit, Err(reason)) => self.reject(permit, &reason, now),

@@ -70,7 +70,8 @@ impl Gather {
 
     /// Has a worker read or generate the rest, and do what the chunks were gathered for.
     pub(crate) fn finish(self, shared: &Arc<Shared>) {
-        let wait = if let Purpose::Batch(_) = self.purpose { BATCHES_WAIT } else { CLIENTS_WAIT };
+        let is_new_batch = matches!(self.purpose, Purpose::Batch(permit) if !permit.is_refresh);
+        let wait = if is_new_batch { BATCHES_WAIT } else { CLIENTS_WAIT };
         let (Self { purpose, chunks, has_unsaved_edits, busy }, worker) = (self, shared.clone());
         let work = move || {
             let (shared, (dimension, batch)) = (&*worker, purpose.batch());

@@ -15,7 +15,7 @@ use super::viewer::Whereabouts;
 use super::{Frame, Unit};
 use crate::Error;
 use crate::generation::{self, CLIENTS_WAIT, DistanceGraph, Gather, News, Purpose};
-use crate::horizon::{BatchKey, BatchNews, ClientId, LiveSettings};
+use crate::horizon::{BatchKey, BatchNews, ClientId, Demand, LiveSettings};
 use crate::ports::{Piece, TileSource};
 use crate::runtime::{Envelope, Job, guarded};
 use crate::shared::Shared;
@@ -35,6 +35,8 @@ pub(crate) enum Message {
     Disconnect(ClientId),
     Configure(LiveSettings),
     Batch(BatchKey, BatchNews),
+    /// Generation's answer to a demand: the batches in its sight whose edits are not in their tiles yet.
+    Outdated(ClientId, Demand, Vec<BatchPos>),
     Built(Unit, Result<Vec<Piece>, String>),
     /// The store no longer has the tiles of these batches, which the unit needs.
     Lost(Unit, Vec<BatchKey>),
@@ -105,6 +107,7 @@ impl Actor for NetworkActor {
                 self.tell_generation(News::Configure(settings.clone()));
                 audience.configure(env, settings);
             }
+            Message::Outdated(id, demand, batches) => audience.await_refreshes(id, demand, batches),
             Message::Batch(batch, news) => audience.hear(batch, news),
             // Builds fail once the store has closed, and that is no news.
             Message::Built(..) | Message::Lost(..) if self.0.check_running().is_err() => {}

@@ -160,6 +160,7 @@ impl Audience {
             self.stirred.insert(id);
             if self.demands.get(&id) != demand.as_ref() {
                 self.demands.remove(&id);
+                self.clients.entry(id).and_modify(|client| client.outdated = None);
                 self.demands.extend(demand.map(|demand| (id, demand)));
                 self.actions.push(Action::Demand(id, demand));
                 demands_changed = true;
@@ -179,6 +180,15 @@ impl Audience {
         }
     }
 
+    pub(super) fn await_refreshes(&mut self, id: ClientId, demand: Demand, batches: Vec<BatchPos>) {
+        if self.demands.get(&id) == Some(&demand) {
+            self.clients
+                .entry(id)
+                .and_modify(|it| it.outdated = Some(batches.into_iter().collect()));
+            self.stirred.insert(id);
+        }
+    }
+
     pub(super) fn hear(&mut self, (dimension, batch): BatchKey, news: BatchNews) {
         let progress = &mut self.progress[dimension.0];
         progress.settled.insert_batch(batch, u16::MAX);
@@ -191,6 +201,12 @@ impl Audience {
                     self.invalidate(unit);
                 }
                 _ => self.refine(unit),
+            }
+        }
+        let in_dimension = self.clients.iter_mut().filter(|(_, it)| it.wish.dimension == dimension);
+        for (id, client) in in_dimension.filter(|_| news != BatchNews::Finished) {
+            if client.outdated.as_mut().is_some_and(|outdated| outdated.remove(&batch)) {
+                self.stirred.insert(*id);
             }
         }
         // An edit's light can reach into the batches around it.

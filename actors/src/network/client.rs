@@ -7,8 +7,8 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::Unit;
 use crate::env::DimensionId;
 use crate::ports::Piece;
-use crate::world::ChunkPos;
 use crate::world::view::{Detail, PieceKey, TileKey, View, tile_of};
+use crate::world::{BatchPos, ChunkPos};
 
 /// How many frames may be on their way to a client. Then nothing more is built for it.
 const WINDOW_FRAMES: usize = 32;
@@ -31,6 +31,9 @@ pub(super) struct Client {
     pub(super) view: Option<View>,
     knows_view: bool,
     pub(super) knows_it_is_current: bool,
+    /// The batches that were edited before it came to see them, until they are made again.
+    /// `None` until generation has said which they are.
+    pub(super) outdated: Option<FxHashSet<BatchPos>>,
     wants: FxHashSet<TileKey>,
     /// Nearest first.
     todo: BTreeSet<(i64, TileKey)>,
@@ -53,6 +56,7 @@ impl Client {
             view: None,
             knows_view: false,
             knows_it_is_current: false,
+            outdated: None,
             wants,
             todo,
             awaited,
@@ -119,9 +123,11 @@ impl Client {
         may.then(|| self.todo.pop_first())?.map(|(_, tile)| tile)
     }
 
-    /// Whether nothing is queued or being built for it.
+    /// Whether nothing is queued, being built or known to be outdated for it.
     pub(super) fn is_served(&self) -> bool {
-        self.todo.is_empty() && self.awaited.is_empty()
+        self.todo.is_empty()
+            && self.awaited.is_empty()
+            && self.outdated.as_ref().is_some_and(FxHashSet::is_empty)
     }
 
     /// Notes that it gets `piece`. False if it has that version already.
