@@ -2,15 +2,18 @@
 
 use std::fs::{File, TryLockError};
 use std::path::Path;
+use std::time::{Duration, Instant};
 
 use crate::Error;
 use crate::store::disk::{Disk, open_if_there};
 
 pub(in crate::store) const FILE: &str = "chunkloom.lock";
+/// A process that has just been killed keeps its lock until its last write is over.
+const PATIENCE: Duration = Duration::from_secs(1);
 
 pub(super) fn for_writing(disk: &Disk, root: &Path) -> Result<File, Error> {
     let file = disk.open(&root.join(FILE)).map_err(super::cannot_open)?;
-    file.try_lock().map_err(|error| refusal(root, error))?;
+    patiently(|| file.try_lock()).map_err(|error| refusal(root, error))?;
     Ok(file)
 }
 
@@ -19,8 +22,20 @@ pub(in crate::store) fn for_reading(root: &Path) -> Result<Option<File>, Error> 
     let Some(file) = open_if_there(&root.join(FILE)).map_err(super::cannot_open)? else {
         return Ok(None);
     };
-    file.try_lock_shared().map_err(|error| refusal(root, error))?;
+    patiently(|| file.try_lock_shared()).map_err(|error| refusal(root, error))?;
     Ok(Some(file))
+}
+
+fn patiently(try_lock: impl Fn() -> Result<(), TryLockError>) -> Result<(), TryLockError> {
+    let deadline = Instant::now() + PATIENCE;
+    loop {
+        match try_lock() {
+            Err(TryLockError::WouldBlock) if Instant::now() < deadline => {
+                std::thread::sleep(PATIENCE / 100)
+            }
+            locked => return locked,
+        }
+    }
 }
 
 fn refusal(root: &Path, error: TryLockError) -> Error {
