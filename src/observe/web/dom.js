@@ -1,0 +1,105 @@
+// Building and updating elements. Data only ever becomes text nodes, so it is never markup.
+"use strict";
+
+const byId = (id) => document.getElementById(id);
+
+function populate(node, attributes, children) {
+  for (const [key, value] of Object.entries(attributes ?? {})) {
+    if (value == null) continue;
+    // The content security policy forbids style attributes, but not the CSSOM.
+    if (key === "style") Object.assign(node.style, value);
+    else if (key.startsWith("on")) node[key] = value;
+    else node.setAttribute(key, value);
+  }
+  for (const child of present(children)) node.append(child);
+  return node;
+}
+
+/** Flattens a list of children, and drops those that a condition left out. */
+function present(children) {
+  return children.flat(Infinity).filter((child) => child != null && child !== false);
+}
+
+/** Makes an element: `el("td.number", { title }, "12")`. */
+function el(selector, attributes, ...children) {
+  const [tag, ...classes] = selector.split(".").filter(Boolean);
+  const node = document.createElement(tag);
+  node.classList.add(...classes);
+  return populate(node, attributes, children);
+}
+
+function svg(tag, attributes, ...children) {
+  const node = document.createElementNS("http://www.w3.org/2000/svg", tag);
+  return populate(node, attributes, children);
+}
+
+/** A user's name, isolated so that right-to-left text cannot reorder what is around it. */
+const nameTag = (text) => el("bdi.name", { title: text }, text);
+
+/** Sets the children of `parent`, reusing nodes so that focus and a click under way survive. */
+function patch(parent, ...children) {
+  const wanted = present(children).map((c) => (c instanceof Node ? c : new Text(c)));
+  const held = [...parent.childNodes];
+  wanted.forEach((fresh, index) => {
+    const old = held[index];
+    if (!old) parent.append(fresh);
+    else if (old.nodeName !== fresh.nodeName) old.replaceWith(fresh);
+    else if (old instanceof Element) patchElement(old, fresh);
+    else if (old.data !== fresh.data) old.data = fresh.data;
+  });
+  for (const old of held.slice(wanted.length)) old.remove();
+}
+
+function patchElement(old, fresh) {
+  for (const key of old.getAttributeNames()) {
+    if (key !== "style" && !fresh.hasAttribute(key)) old.removeAttribute(key);
+  }
+  for (const { name, value } of fresh.attributes) {
+    if (name !== "style" && old.getAttribute(name) !== value) old.setAttribute(name, value);
+  }
+  if (old.style.cssText !== fresh.style.cssText) old.style.cssText = fresh.style.cssText;
+  old.onclick = fresh.onclick;
+  patch(old, [...fresh.childNodes]);
+}
+
+/** One of a row of buttons, of which one is pressed. */
+function choice(pressed, onclick, ...label) {
+  return el("button", { type: "button", "aria-pressed": pressed, onclick }, label);
+}
+
+/** A headline figure, which with `onclick` leads to the thing that it describes. */
+function answerTile({ title, value, unit, note, tone = "", extra, onclick }) {
+  return el(
+    `${onclick ? "button" : "div"}.card.answer.${tone}`,
+    { onclick },
+    el("span.caption", null, title),
+    el("span.figure", null, el("b", null, value), el("span.unit", null, unit)),
+    extra,
+    el("span.note", null, note),
+  );
+}
+
+function showTip(pointer, ...lines) {
+  const tip = byId("tip");
+  patch(tip, present(lines).map((line) => el("div", null, line)));
+  tip.hidden = false;
+  const place = (at, size, room) => Math.max(4, at + size + 24 > room ? at - size - 14 : at + 14);
+  tip.style.left = `${place(pointer.clientX, tip.offsetWidth, innerWidth)}px`;
+  tip.style.top = `${place(pointer.clientY, tip.offsetHeight, innerHeight)}px`;
+}
+
+function hideTip() {
+  byId("tip").hidden = true;
+}
+
+/** Sizes a canvas for the screen's density, and returns a clear context in CSS pixels. */
+function prepareCanvas(canvas, width, height) {
+  const ratio = devicePixelRatio;
+  const [across, down] = [Math.round(width * ratio), Math.round(height * ratio)];
+  if (canvas.width !== across) canvas.width = across;
+  if (canvas.height !== down) canvas.height = down;
+  const context = canvas.getContext("2d");
+  context.setTransform(ratio, 0, 0, ratio, 0, 0);
+  context.clearRect(0, 0, width, height);
+  return context;
+}
