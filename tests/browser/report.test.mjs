@@ -64,6 +64,15 @@ describe("the report", () => {
     }
   });
 
+  test("narrows the timeline to less time, and widens it again", async () => {
+    const axis = () => page.locator("#timeline .axis").textContent();
+    const whole = await axis();
+    await page.getByRole("button", { name: "Less time" }).click();
+    assert.notEqual(await axis(), whole);
+    await page.getByRole("button", { name: "More time" }).click();
+    assert.equal(await axis(), whole);
+  });
+
   test("plays", async () => {
     await page.locator("#slider").press("Home");
     const start = await shownTick();

@@ -40,14 +40,15 @@ function regionLives(events, frames, endTick, timed) {
   }
   // Where events were left out, the frames tell whether a region lasted.
   const lastFrame = frames.at(-1)?.tick ?? 0;
-  for (const one of lives.values()) one.to ??= one.seen >= lastFrame ? endTick : one.seen;
+  for (const one of lives.values()) {
+    one.to = Math.max(one.seen, one.to ?? (one.seen >= lastFrame ? endTick : 0));
+  }
   return { lives: [...lives.values()].sort((a, b) => a.from - b.from || a.id - b.id), joins };
 }
 
 /** Gives each life the free lane nearest its relative's, and returns the lives of each lane. */
 function packLanes(lives, gapTicks) {
   const lanes = [];
-  for (const life of lives) life.lane = null;
   for (const life of lives) {
     const wanted = life.relative?.lane ?? 0;
     let lane = null;

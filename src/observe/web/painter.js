@@ -88,7 +88,9 @@ class MapPainter {
   ground() {
     const { view, theme } = this;
     const all = new Path2D(`M0 0H${view.width}V${view.height}H0Z`);
-    this.#fill(all, theme.ground, 0.42);
+    // From far away terrain is only speckle, which would compete with small regions.
+    const distance = clamp(Math.log2(0.1 / view.scale) / 3, 0, 1);
+    this.#fill(all, theme.ground, 0.46 + 0.28 * distance);
     const step = 2 ** Math.ceil(Math.log2(90 / view.scale));
     const [west, north] = view.toWorld(0, 0);
     const [east, south] = view.toWorld(view.width, view.height);
@@ -162,7 +164,10 @@ class MapPainter {
     const size = this.#box(region)?.size;
     if (!(size >= 14)) return;
     for (const { x, z } of region.players) {
-      const dot = this.#disc(this.view.toScreen(x, z), size < 48 ? 1.75 : 3);
+      const [left, top] = this.view.toScreen(x, z);
+      const dot = this.#disc([left, top], size < 48 ? 1.75 : 3);
+      // Each label is checked against all that is reserved, so a crowd is not.
+      if (size >= 64 && this.#taken.length < 300) this.reserve(left - 4, top - 4, 8, 8);
       this.#stroke(dot, this.theme.card, size < 48 ? 1 : 2.5);
       this.#fill(dot, this.theme.ink);
     }

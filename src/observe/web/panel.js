@@ -49,6 +49,13 @@ function listParts(parts) {
   return `${sizes.slice(0, 6).join(" + ")}${sizes.length > 6 ? " + …" : ""} players`;
 }
 
+function describeDrift({ max_dead_fraction }, { groups, dead_sections, sections }) {
+  const dead = `${whole(dead_sections)} of its ${whole(sections)} sections are dead`;
+  const due = dead_sections >= max_dead_fraction * sections;
+  const outlook = due ? "so a split is due" : `and it splits at ${percent(max_dead_fraction)}`;
+  return `Its ${groups} groups have drifted apart. ${dead}, ${outlook}.`;
+}
+
 function chainSection(run, region, goTo) {
   if (run.single) return el("p.muted", null, "Each dimension is one region, by setting.");
   const nodes = chainNodes(region);
@@ -82,20 +89,14 @@ function chainSection(run, region, goTo) {
       `splits it into ${listParts(parts)}`,
       el("span.muted", null, at_once ? "at once" : "once enough sections are dead"),
     );
+  const linked = nodes.length > 1 && region.groups <= 1;
   const others = region.keystones.length - MOST_KEYSTONES;
   return [
-    region.groups > 1 &&
-      el(
-        "p.drift",
-        null,
-        `Its ${region.groups} groups have drifted apart. It splits once `,
-        `${percent(run.max_dead_fraction)} of its sections are dead; `,
-        `${whole(region.dead_sections)} of ${whole(region.sections)} are.`,
-      ),
+    region.groups > 1 && el("p.drift", null, describeDrift(run, region)),
     el("h3", null, "Chain", region.links.length > 0 && el("span", null, "gaps in blocks")),
     el("ul.chain", null, lines),
-    nodes.length > 1 && el("h3", null, "Whose leaving would split it"),
-    nodes.length > 1 && !keys.size && el("p.muted", null, "No one player's."),
+    (linked || keys.size > 0) && el("h3", null, "Whose leaving would split it"),
+    linked && !keys.size && el("p.muted", null, "It would hold without any one player."),
     el("ul.keystones", null, rankedKeystones(region).slice(0, MOST_KEYSTONES).map(keystone)),
     others > 0 && el("p.muted", null, `and ${whole(others)} more, ringed on the map`),
   ];

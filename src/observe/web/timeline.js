@@ -9,10 +9,16 @@ class Timeline {
   #laneHeight = 0;
   #width = 0;
   #tick = 0;
+  // The stretch of time on show, and what falls within it.
+  #start = 0;
+  #span = 0;
+  #lives = [];
+  #joins = [];
 
   /** `onpick` gets a tick, and the event or the region's id that was clicked. */
   constructor(root, { events, frames }, endTick, timed, onpick) {
     Object.assign(this, { endTick }, regionLives(events, frames, endTick, timed));
+    this.#span = endTick;
     const notable = this.lives.filter((life) => life.notable);
     const total = (kind) => counted(events.filter((e) => eventKind(e) === kind).length, kind);
     const summary = [counted(this.lives.length, "region"), total("merge"), total("split")];
@@ -32,10 +38,13 @@ class Timeline {
     };
     const key = (kind) => el("span.facts", null, el(`i.glyph.${kind}`), total(kind));
     const facts = [el("span.facts", null, summary[0]), key("merge"), key("split")];
+    const zoom = (text, factor) =>
+      el("button.plain", { onclick: () => this.#zoom(factor) }, text);
+    const zooms = el("div.choices", null, zoom("Less time", 1 / 4), zoom("More time", 4));
     const title = el("h2", null, "Regions over time");
     const lanes = el("div.lanes", null, this.canvas, this.line);
     root.replaceChildren(
-      el("header", null, title, facts, filters),
+      el("header", null, title, facts, filters, zooms),
       this.lives.length ? el("div.scroll", null, lanes) : el("p.empty", null, "There were none."),
       this.axis,
     );
@@ -53,11 +62,20 @@ class Timeline {
 
   mark(tick) {
     this.#tick = tick;
+    if (tick < this.#start || tick > this.#start + this.#span) this.#zoom(1);
     this.line.style.left = `${this.#x(tick)}px`;
   }
 
+  /** Changes how much time is on show, around the slider's moment. */
+  #zoom(factor) {
+    this.#span = clamp(this.#span * factor, 5 * TICKS_PER_SECOND, this.endTick);
+    this.#start = clamp(this.#tick - this.#span / 2, 0, this.endTick - this.#span);
+    this.#layOut();
+  }
+
   #x(tick) {
-    return TIMELINE_MARGIN + (tick / this.endTick) * (this.#width - 2 * TIMELINE_MARGIN);
+    const along = clamp((tick - this.#start) / this.#span, 0, 1);
+    return TIMELINE_MARGIN + along * (this.#width - 2 * TIMELINE_MARGIN);
   }
 
   #y(life) {
@@ -67,26 +85,30 @@ class Timeline {
   #layOut() {
     this.#width = this.canvas.parentNode.clientWidth;
     if (!this.#width) return;
-    this.#lanes = packLanes(this.shown, (this.endTick * 12) / this.#width);
+    const within = (from, to = from) => to >= this.#start && from <= this.#start + this.#span;
+    this.#lives = this.shown.filter((life) => within(life.from, life.to));
+    this.#joins = this.joins.filter(({ event }) => within(event.tick));
+    for (const life of this.lives) life.lane = null;
+    this.#lanes = packLanes(this.#lives, (this.#span * 6) / this.#width);
     const count = Math.max(1, this.#lanes.length);
     // Browsers refuse a canvas much taller than this.
     this.#laneHeight = Math.min(clamp(Math.floor(380 / count), 4, 30), 5000 / count);
     this.canvas.style.height = `${count * this.#laneHeight + 16}px`;
     this.#paint();
-    this.mark(this.#tick);
+    this.line.style.left = `${this.#x(this.#tick)}px`;
   }
 
   #paint() {
     if (!this.#width) return;
     const [theme, height] = [readTheme(), this.canvas.clientHeight];
     const context = prepareCanvas(this.canvas, this.#width, height);
-    const marks = timeMarks(0, this.endTick, this.#width / 90);
+    const marks = timeMarks(this.#start, this.#start + this.#span, this.#width / 90);
     const label = (tick) => el("span", { style: { left: `${this.#x(tick)}px` } }, clockTime(tick));
     patch(this.axis, marks.map(label));
     context.fillStyle = theme.line;
     for (const tick of marks) context.fillRect(Math.round(this.#x(tick)), 0, 1, height);
-    for (const life of this.shown) this.#paintLife(context, life, theme);
-    for (const join of this.joins) this.#paintJoin(context, join, theme);
+    for (const life of this.#lives) this.#paintLife(context, life, theme);
+    for (const join of this.#joins) this.#paintJoin(context, join, theme);
   }
 
   #paintLife(context, life, theme) {
@@ -107,7 +129,10 @@ class Timeline {
     stretch(end, life.loads.at(-1)?.colour ?? theme.muted);
     context.globalAlpha = 1;
     context.fillStyle = theme.bad;
-    for (const { tick } of life.faults) context.fillRect(this.#x(tick) - 1.5, y - 7, 3, 14);
+    for (const { tick } of life.faults) {
+      if (tick < this.#start || tick > this.#start + this.#span) continue;
+      context.fillRect(this.#x(tick) - 1.5, y - 7, 3, 14);
+    }
     if (!roomy || end - start < 36) return;
     const players = best(life.loads, (load) => load.region.players.length)?.region.players ?? [];
     const names = players.slice(0, 3).map(({ name }) => `\u2068${shorten(name, 20)}\u2069`);
@@ -124,24 +149,28 @@ class Timeline {
     const radius = clamp(this.#laneHeight / 4, 2, 4.5);
     context.strokeStyle = merge ? theme.ink : theme.key;
     context.lineWidth = this.#laneHeight < 10 ? 1 : 1.75;
+    // Thousands of lines would hide the lanes, so they fade as they crowd.
+    context.globalAlpha = Math.min(1, this.#width / 8 / this.#joins.length);
     context.stroke(new Path2D(`M${x} ${start}V${end}`));
+    context.globalAlpha = Math.max(context.globalAlpha, 0.3);
     // Shape tells the two apart as well as colour: a dot to merge into, a ring to split from.
     const dot = new Path2D();
     dot.arc(x, merge ? end : start, radius, 0, 2 * Math.PI);
     context.fillStyle = merge ? theme.ink : theme.card;
     context.fill(dot);
     context.stroke(dot);
+    context.globalAlpha = 1;
   }
 
   #find({ offsetX, offsetY }) {
     const along = (offsetX - TIMELINE_MARGIN) / (this.#width - 2 * TIMELINE_MARGIN);
-    const tick = clamp(along, 0, 1) * this.endTick;
+    const tick = this.#start + clamp(along, 0, 1) * this.#span;
     const away = ({ event, from, to }) => {
       const ends = [this.#y(from), this.#y(to)];
       const beyond = Math.abs(offsetY - clamp(offsetY, Math.min(...ends), Math.max(...ends)));
       return Math.hypot(this.#x(event.tick) - offsetX, beyond);
     };
-    const join = best(this.joins, (one) => -away(one));
+    const join = best(this.#joins, (one) => -away(one));
     if (join && away(join) < 7) return { tick, event: join.event };
     const near = (from, to) => offsetX > this.#x(from) - 4 && offsetX < this.#x(to) + 4;
     const lane = this.#lanes[Math.floor((offsetY - 8) / this.#laneHeight)];

@@ -50,7 +50,7 @@ class Viewport {
   }
 
   scaleToFit([west, north, east, south]) {
-    const across = (this.width - Math.min(104, this.width / 8)) / (east - west);
+    const across = (this.width - Math.min(112, this.width / 8)) / (east - west);
     return clamp(Math.min(across, (this.height - 96) / (south - north)), LEAST_SCALE, 0.5);
   }
 
