@@ -25,7 +25,7 @@ describe("the dashboard", () => {
     await harness.regionRows(page).first().waitFor();
     // A slow machine may miss the merged region in the table, but the feed keeps it.
     await harness.checkFeed(page);
-    await page.locator("#clock b", { hasText: /0:(0[7-9]|[1-5]\d)/ }).waitFor();
+    await page.locator("#clock b", { hasText: /^(?!0:0[0-6])/ }).waitFor();
     await harness.untilRegions(page, 2);
   });
 

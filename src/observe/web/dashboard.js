@@ -36,8 +36,9 @@ class Dashboard {
     this.query = `samples=${state.next_samples}&events=${state.next_events}`;
     this.#samples = [...this.#samples, ...state.samples].slice(-MOST_SAMPLES);
     this.terrain.versions = state.terrain;
-    const end = run.duration_ticks == null ? "" : ` of ${clockTime(run.duration_ticks)}`;
     const { tick } = state.frame;
+    let end = run.duration_ticks == null ? "" : ` of ${clockTime(run.duration_ticks)}`;
+    if (end && tick >= run.duration_ticks) end = " · the scenario has ended";
     patch(byId("clock"), el("b", null, clockTime(tick)), `${end} · tick ${whole(tick)}`);
     showAnswers(run, state, this.#samples, (id) => world.select(id, true));
     world.show(state.frame);
