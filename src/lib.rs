@@ -12,6 +12,7 @@ mod store;
 mod wire;
 mod worldgen;
 
+pub use chunkloom_actors::bonds::{Cause, CauseKind};
 pub use chunkloom_actors::ports::{
     ChunkDraft, ChunkSystem, EntitySystem, FastPath, GenerateError, Generator, RegionData,
     TileDraft,
@@ -37,6 +38,7 @@ pub use chunkloom_actors::{
 
 pub use crate::engine::{Builder, Engine, supervision};
 pub use crate::lod::{FullChunk, Run, Tile};
+pub use crate::observe::{Dashboard, Metrics};
 pub use crate::rules::{MOB, Rule};
 pub use crate::scenario::{Report, RunError, Scenario, ScenarioError, report};
 pub use crate::wire::{LodClient, LodError, LodFigures, LodRequest, LodServer, LodUpdate};

@@ -137,13 +137,12 @@ impl Env {
         options.validate()?;
         let world = &mut options.world;
         world.simulation_distance = world.simulation_distance.min(world.view_distance);
-        let shift = SectionShift::new(options.regions.section_shift as u8);
         let dimensions = dimensions.into_iter().map(|(name, generator)| {
             let salt = hash::combine(options.seed as u64, hash::of_bytes(name.name().as_bytes()));
             DimensionEnv { name, generator, salt }
         });
         Ok(Self {
-            shift: shift.expect("the settings are valid"),
+            shift: options.regions.shift(),
             game,
             dimensions: dimensions.collect(),
             addresses: AddressBook::default(),

@@ -4,12 +4,13 @@ use std::sync::Arc;
 
 use parking_lot::RwLock;
 
+use crate::bonds::Cause;
 use crate::regioniser::RegionId;
 use crate::runtime::Queue;
 use crate::world::{ChunkPos, Dimension, EntityId};
 
 /// How many events wait for a subscriber before it starts to miss them.
-const CAPACITY: usize = 16_384;
+pub(crate) const CAPACITY: usize = 16_384;
 
 /// Something that happened in an engine.
 #[derive(Clone, Debug, PartialEq)]
@@ -22,12 +23,12 @@ pub enum Event {
     /// `region` was absorbed or has emptied, or the engine has shut down. Said once.
     #[non_exhaustive]
     RegionEnded { region: RegionId },
-    /// `survivor` takes all that `absorbed` had.
+    /// `survivor` takes all that `absorbed` had, in `dimension`, because of `cause`.
     #[non_exhaustive]
-    RegionsMerged { survivor: RegionId, absorbed: RegionId },
-    /// `parts` leave `region`, which goes on as the largest part.
+    RegionsMerged { survivor: RegionId, absorbed: RegionId, dimension: Dimension, cause: Cause },
+    /// `parts` leave `region` because of `cause`, and it goes on as the largest part in `dimension`.
     #[non_exhaustive]
-    RegionSplit { region: RegionId, parts: Vec<RegionId> },
+    RegionSplit { region: RegionId, parts: Vec<RegionId>, dimension: Dimension, cause: Cause },
     /// The actor of `region` failed for `reason`, and restarts with all that it had. If `halted`,
     /// it has failed too often and no longer ticks.
     #[non_exhaustive]
@@ -95,6 +96,12 @@ impl Subscribers {
                 (false, _) => events.push_back((tick, Event::Missed { count: 1 })),
             });
         }
+    }
+
+    pub(crate) fn fullest(&self) -> usize {
+        let subscribers = self.0.read();
+        let open = subscribers.iter().flatten().filter(|it| !it.queue.is_closed());
+        open.map(|it| it.queue.len()).max().unwrap_or(0)
     }
 
     pub(crate) fn close(&self) {

@@ -2,25 +2,31 @@
 
 use std::sync::Arc;
 use std::sync::atomic::Ordering;
+use std::time::Duration;
 
-use ractor::{Actor, ActorCell, ActorRef};
+use ractor::ActorCell;
 use tokio::sync::oneshot;
 
 use crate::address::{Inbox, Presence};
-use crate::env::Config;
+use crate::env::{Config, Options};
 use crate::events::{Event, Events};
 use crate::global::PlayerRecord;
 use crate::horizon::LiveSettings;
+use crate::meters::{ActorKind, Readings};
 use crate::network::{Frames, ViewRequest, Viewer};
+use crate::ports::{Generator, Piece};
 use crate::post::{Input, Mail, PlaceTask, Post};
 use crate::region::{Feed, RegionInfo, Ticket};
 use crate::root::{RootActor, ShutDown, Summary};
+use crate::runtime::Mailbox;
 use crate::settings::{Clock, GenerationSettings, LodSettings, within};
 use crate::shared::Shared;
 use crate::stats::Statistics;
+use crate::survey::{self, Survey};
 use crate::task::{
     BackgroundScheduler, EntityScheduler, GlobalScheduler, PlaceScheduler, Sender, Task, TaskHandle,
 };
+use crate::world::view::TileKey;
 use crate::world::{BlockPos, Chunk, ChunkPos, Dimension, EntityId, Registry, Spot};
 use crate::{Error, generation, global, network, regioniser, storage};
 
@@ -29,7 +35,7 @@ use crate::{Error, generation, global, network, regioniser, storage};
 /// `chunkloom::Engine` wraps it, and documents each method.
 pub struct Kernel {
     shared: Arc<Shared>,
-    root: ActorRef<ShutDown>,
+    root: Mailbox<ShutDown>,
     /// The horizon's activity wakes one waiter, so they take turns.
     settling: tokio::sync::Mutex<()>,
 }
@@ -38,18 +44,14 @@ pub struct Kernel {
 impl Kernel {
     pub async fn start(config: Config, supervisor: Option<ActorCell>) -> Result<Self, Error> {
         let (shared, resumed) = Shared::new(config)?;
-        let started = match supervisor {
-            Some(cell) => {
-                Actor::spawn_linked(None, RootActor, (shared.clone(), resumed), cell).await
-            }
-            None => Actor::spawn(None, RootActor, (shared.clone(), resumed)).await,
-        };
-        let (root, _) = started.map_err(|error| Error::Setup(format!("cannot start: {error}")))?;
+        let (arguments, meter) = ((shared.clone(), resumed), shared.meters.actor(ActorKind::Root));
+        let started = Mailbox::spawn(RootActor, arguments, supervisor, meter).await;
+        let root = started.map_err(|error| Error::Setup(format!("cannot start: {error}")))?;
         Ok(Self { shared, root, settling: tokio::sync::Mutex::default() })
     }
 
     pub fn root(&self) -> ActorCell {
-        self.root.get_cell()
+        self.root.actor.get_cell()
     }
 
     pub fn registry(&self) -> &Arc<Registry> {
@@ -62,6 +64,41 @@ impl Kernel {
 
     pub fn statistics(&self) -> Statistics {
         self.shared.stats.read()
+    }
+
+    pub fn options(&self) -> &Options {
+        &self.shared.env
+    }
+
+    pub fn dimensions(&self) -> Vec<Dimension> {
+        let env = &self.shared.env;
+        env.dimension_ids().map(|id| env.dimension(id).name.clone()).collect()
+    }
+
+    pub fn generator(&self, dimension: &Dimension) -> Option<&dyn Generator> {
+        let env = &self.shared.env;
+        Some(&*env.dimension(env.locate(dimension, true).ok()?).generator)
+    }
+
+    pub fn readings(&self) -> Readings {
+        Readings::of(&self.shared)
+    }
+
+    pub fn survey(
+        &self,
+        patience: Duration,
+    ) -> impl Future<Output = Result<Survey, Error>> + Send + use<> {
+        survey::survey(self.shared.clone(), patience)
+    }
+
+    pub async fn tile(
+        &self,
+        dimension: &Dimension,
+        key: TileKey,
+        exact: bool,
+    ) -> Result<Piece, Error> {
+        survey::tile(self.shared.clone(), self.shared.env.locate(dimension, true)?, key, exact)
+            .await
     }
 
     pub fn subscribe(&self, filter: fn(&Event) -> bool) -> Events {
@@ -244,16 +281,16 @@ impl Kernel {
 
     pub async fn shutdown(&self) -> Result<Summary, Error> {
         let (reply, answer) = oneshot::channel();
-        self.root.cast(ShutDown(reply)).ok();
+        self.root.send(ShutDown(reply));
         let summary = answer.await.unwrap_or_else(|_| Err(self.why_stopped()));
-        self.root.wait(None).await.ok();
+        self.root.actor.wait(None).await.ok();
         summary
     }
 }
 
 impl Drop for Kernel {
     fn drop(&mut self) {
-        self.root.stop(None);
+        self.root.actor.stop(None);
     }
 }
 
@@ -322,6 +359,7 @@ impl Player {
     /// Opens the stream of what the player sees, from the next tick on. It ends any earlier one.
     pub fn feed(&self) -> Feed {
         let (feed, queue) = Feed::open();
+        self.shared.meters.watch_feed(&queue);
         self.inbox.open_feed(queue);
         feed
     }

@@ -3,9 +3,12 @@
 //! It knows no terrain, game rule, file format or terminal; those arrive through [`ports`].
 //! Depend on the `chunkloom` crate instead of this one, whose API may change in any release.
 
+pub mod bonds;
+pub mod meters;
 pub mod ports;
 pub mod regioniser;
 pub mod settings;
+pub mod survey;
 pub mod task;
 pub mod world;
 

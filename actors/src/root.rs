@@ -11,10 +11,11 @@ use crate::Error;
 use crate::events::Event;
 use crate::generation::{GENERATION_PATIENCE, GenerationActor, Land};
 use crate::global::{self, GlobalActor, PlayerRecord};
+use crate::meters::ActorKind;
 use crate::network::NetworkActor;
 use crate::ports::Resumed;
 use crate::regioniser::RegioniserActor;
-use crate::runtime::Mailbox;
+use crate::runtime::{Envelope, Mailbox};
 use crate::shared::{Addresses, Shared};
 use crate::stats::Statistics;
 use crate::storage::{self, StorageActor};
@@ -54,22 +55,23 @@ impl Drop for Root {
 }
 
 impl Actor for RootActor {
-    type Msg = ShutDown;
+    type Msg = Envelope<ShutDown>;
     type State = Root;
     type Arguments = (Arc<Shared>, Resumed);
 
     async fn pre_start(
         &self,
-        myself: ActorRef<ShutDown>,
+        myself: ActorRef<Envelope<ShutDown>>,
         (shared, mut resumed): Self::Arguments,
     ) -> Result<Root, ActorProcessingErr> {
         let mut watchdog = JoinSet::new();
         watchdog.spawn(watch_pools(shared.clone()));
         watchdog.spawn(stop_on_fault(shared.clone(), myself.clone()));
         let root = Root { shared: shared.clone(), _watchdog: watchdog };
-        let (parent, activity) = (|| myself.get_cell(), &shared.activity);
-        let (storage, _) =
-            Actor::spawn_linked(None, StorageActor(shared.clone()), (), parent()).await?;
+        let (parent, activity) = (|| Some(myself.get_cell()), &shared.activity);
+        let meter = |kind| shared.meters.actor(kind);
+        let storage = StorageActor(shared.clone());
+        let storage = Mailbox::spawn(storage, (), parent(), meter(ActorKind::Storage)).await?;
         let land = |id| {
             Land::resume(
                 resumed.progress.remove(&shared.env.dimension(id).name).unwrap_or_default(),
@@ -77,26 +79,27 @@ impl Actor for RootActor {
         };
         let lands: Vec<_> = shared.env.dimension_ids().map(land).collect();
         let finished = lands.iter().map(|land| land.finished.clone()).collect();
-        let (generation, _) =
-            Actor::spawn_linked(None, GenerationActor(shared.clone()), lands, parent()).await?;
-        let (network, _) =
-            Actor::spawn_linked(None, NetworkActor(shared.clone()), finished, parent()).await?;
+        let generation = GenerationActor(shared.clone());
+        let generation =
+            Mailbox::spawn(generation, lands, parent(), meter(ActorKind::Generation)).await?;
+        let network = NetworkActor(shared.clone());
+        let network =
+            Mailbox::spawn(network, finished, parent(), meter(ActorKind::Network)).await?;
         let mut regionisers = Vec::new();
         for dimension in shared.env.dimension_ids() {
-            let arguments = (shared.clone(), dimension);
-            let (actor, _) =
-                Actor::spawn_linked(None, RegioniserActor, arguments, parent()).await?;
-            regionisers.push(Mailbox::new(actor, activity));
+            let (arguments, meter) = ((shared.clone(), dimension), meter(ActorKind::Regioniser));
+            let regioniser = Mailbox::spawn(RegioniserActor, arguments, parent(), meter).await?;
+            regionisers.push(regioniser.counted(activity));
         }
-        let (global, _) =
-            Actor::spawn_linked(None, GlobalActor, (shared.clone(), resumed.players), parent())
-                .await?;
+        let arguments = (shared.clone(), resumed.players);
+        let global =
+            Mailbox::spawn(GlobalActor, arguments, parent(), meter(ActorKind::Global)).await?;
         shared.addresses.get_or_init(|| Addresses {
             global,
-            storage: Mailbox::new(storage, activity),
-            background: Mailbox::new(generation.clone(), &shared.horizon.activity),
-            generation: Mailbox::new(generation, activity),
-            network: Mailbox::new(network, &shared.horizon.activity),
+            storage: storage.counted(activity),
+            background: generation.counted(&shared.horizon.activity),
+            generation: generation.counted(activity),
+            network: network.counted(&shared.horizon.activity),
             regionisers,
         });
         Ok(root)
@@ -104,10 +107,11 @@ impl Actor for RootActor {
 
     async fn handle(
         &self,
-        myself: ActorRef<ShutDown>,
-        ShutDown(reply): ShutDown,
+        myself: ActorRef<Envelope<ShutDown>>,
+        envelope: Self::Msg,
         root: &mut Root,
     ) -> Result<(), ActorProcessingErr> {
+        let (ShutDown(reply), _) = envelope.open().await;
         myself.stop(None);
         let summary = shut_down(&root.shared).await;
         root.shared.close();
@@ -119,7 +123,7 @@ impl Actor for RootActor {
     /// a host's supervisor sees a fault as this actor's failure.
     async fn post_stop(
         &self,
-        _: ActorRef<ShutDown>,
+        _: ActorRef<Envelope<ShutDown>>,
         root: &mut Root,
     ) -> Result<(), ActorProcessingErr> {
         if !root.shared.life.borrow().stopped {
@@ -132,7 +136,7 @@ impl Actor for RootActor {
     /// chunks, so going on without it would hide a loss.
     async fn handle_supervisor_evt(
         &self,
-        myself: ActorRef<ShutDown>,
+        myself: ActorRef<Envelope<ShutDown>>,
         event: SupervisionEvent,
         root: &mut Root,
     ) -> Result<(), ActorProcessingErr> {
@@ -171,7 +175,7 @@ async fn shut_down(shared: &Shared) -> Result<Summary, Error> {
 }
 
 /// Otherwise nothing is saved, and no supervisor or task handle hears, until someone asks.
-async fn stop_on_fault(shared: Arc<Shared>, root: ActorRef<ShutDown>) {
+async fn stop_on_fault(shared: Arc<Shared>, root: ActorRef<Envelope<ShutDown>>) {
     shared.life.subscribe().wait_for(|life| life.fault.is_some()).await.ok();
     root.stop(None);
 }
@@ -180,6 +184,8 @@ async fn watch_pools(shared: Arc<Shared>) {
     let limit = shared.env.hang_limit;
     loop {
         tokio::time::sleep(WATCHDOG_PERIOD.min(limit)).await;
+        shared.tick_pool.sample();
+        shared.generation_pool.sample();
         for region in shared.tick_pool.find_hung(limit) {
             tracing::warn!(%region, ?limit, "a region's tick has not ended; a new thread takes its place");
             shared.emit(Event::RegionHung { region });

@@ -234,6 +234,27 @@ impl WorldSettings {
 }
 
 impl RegionSettings {
+    pub(crate) fn shift(&self) -> SectionShift {
+        SectionShift::new(self.section_shift as u8).expect("the settings are valid")
+    }
+
+    /// How wide the buffer around a non-empty section is.
+    pub(crate) fn create_radius(&self) -> i32 {
+        (8 >> self.section_shift).max(1)
+    }
+
+    /// How far apart two sections can be and stay in one part of a split.
+    pub(crate) fn split_radius(&self) -> i32 {
+        self.create_radius().max(self.merge_radius as i32)
+    }
+
+    /// Whether a region drops its `dead` sections, when it has this many in all.
+    pub(crate) fn tidies(&self, dead: usize, sections: usize) -> bool {
+        let fewest = (2048 >> (2 * self.section_shift)).max(2);
+        dead == sections
+            || (sections >= fewest && dead as f64 / sections as f64 >= self.max_dead_fraction)
+    }
+
     /// Checks every limit.
     ///
     /// # Errors

@@ -3,16 +3,17 @@
 
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, OnceLock};
+use std::time::Instant;
 
 use parking_lot::Mutex;
-use ractor::ActorRef;
 use tokio::sync::{mpsc, watch};
 
 use crate::env::{Config, DimensionId, Env};
 use crate::events::{Event, Subscribers};
 use crate::global::{self, WorldTime};
 use crate::horizon::Horizon;
-use crate::ports::{ChunkSource, Resumed, SavedTime, Store};
+use crate::meters::Meters;
+use crate::ports::{ChunkSource, Fetched, Resumed, SavedTime, Store};
 use crate::post::{Mail, Post, Stamp};
 use crate::region::Departed;
 use crate::regioniser::{self, Directory, RegionId, RegionIds, Report};
@@ -23,7 +24,7 @@ use crate::world::ChunkPos;
 use crate::{Error, generation, network, storage};
 
 pub(crate) struct Addresses {
-    pub(crate) global: ActorRef<global::Message>,
+    pub(crate) global: Mailbox<global::Message>,
     pub(crate) storage: Mailbox<storage::Message>,
     pub(crate) generation: Mailbox<generation::Message>,
     /// The generation actor again. This and the next count as the horizon's activity.
@@ -61,6 +62,7 @@ pub(crate) struct Shared {
     pub(crate) horizon: Horizon,
     pub(crate) region_ids: RegionIds,
     pub(crate) stats: Stats,
+    pub(crate) meters: Meters,
     pub(crate) subscribers: Subscribers,
     /// The game time from which ticks are measured.
     pub(crate) warm_from: u64,
@@ -93,6 +95,7 @@ impl Shared {
             horizon: Horizon::new(config.lod, &env),
             region_ids: RegionIds::default(),
             stats: Stats::default(),
+            meters: Meters::new(&env),
             subscribers: Subscribers::new(),
             warm_from: game_time.saturating_add(env.warmup_ticks),
             life: watch::Sender::default(),
@@ -132,19 +135,25 @@ impl Shared {
     }
 
     pub(crate) fn tell_global(&self, message: global::Message) {
-        self.actors().global.cast(message).ok();
+        self.actors().global.send(message);
     }
 
-    pub(crate) fn source(&self, dimension: DimensionId) -> ChunkSource<'_> {
+    /// Reads or generates one chunk, on this thread.
+    pub(crate) fn fetch(&self, id: DimensionId, pos: ChunkPos) -> Result<Fetched, String> {
         let (store, registry, seed) = (&*self.store, &*self.env.game.registry, self.env.seed);
-        let dimension = self.env.dimension(dimension);
-        ChunkSource {
+        let (dimension, began) = (self.env.dimension(id), Instant::now());
+        let source = ChunkSource {
             store,
             generator: &*dimension.generator,
             seed,
             dimension: &dimension.name,
             registry,
+        };
+        let fetched = source.fetch(pos)?;
+        if fetched.generated {
+            self.meters.generated[id.0].lock().record(began.elapsed());
         }
+        Ok(fetched)
     }
 
     pub(crate) fn directory(&self, dimension: DimensionId) -> &Directory {

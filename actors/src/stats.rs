@@ -125,6 +125,7 @@ pub(crate) struct TickCounts {
     pub(crate) waits: Vec<Duration>,
 }
 
+#[derive(Clone, Copy)]
 pub(crate) struct TickTiming {
     pub(crate) took: Duration,
     pub(crate) late: Option<Duration>,
@@ -179,6 +180,11 @@ impl Stats {
             counts.chunks_peak = counts.chunks_peak.max(counts.chunks_loaded);
             counts.entities_peak = counts.entities_peak.max(counts.entities);
         });
+    }
+
+    /// As [`Self::read`] without the timings, which take a while to work out.
+    pub(crate) fn counts(&self) -> Statistics {
+        self.0.lock().counts.clone()
     }
 
     pub(crate) fn read(&self) -> Statistics {

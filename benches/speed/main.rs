@@ -1,5 +1,6 @@
 //! Every measured figure, each beside its target. `cargo bench -- NAME` runs one group.
 
+mod dashboard;
 mod horizon;
 mod pregen;
 mod regions;
@@ -7,11 +8,12 @@ mod sandbox;
 mod timing;
 mod worldgen;
 
-const GROUPS: [(&str, fn()); 4] = [
+const GROUPS: [(&str, fn()); 5] = [
     ("worldgen", worldgen::run),
     ("regions", regions::run),
     ("pregen", pregen::run),
     ("horizon", horizon::run),
+    ("dashboard", dashboard::run),
 ];
 
 fn main() {

@@ -78,6 +78,15 @@ pub(super) struct RunFlags {
     /// Print the report as JSON
     #[arg(long)]
     pub(super) json: bool,
+    /// Write a report with charts and a map, as one HTML file
+    #[arg(long, value_name = "FILE")]
+    pub(super) html: Option<PathBuf>,
+    /// Write merges, splits, joins and faults as JSON Lines
+    #[arg(long, value_name = "FILE")]
+    pub(super) events: Option<PathBuf>,
+    /// Serve a live dashboard and /metrics at HOST:PORT, or at a port on 127.0.0.1
+    #[arg(long, value_name = "ADDR")]
+    pub(super) dashboard: Option<Address>,
     /// Keep the engine up after the scenario, until Ctrl-C
     #[arg(long)]
     pub(super) hold: bool,

@@ -1,10 +1,9 @@
 //! `chunkloom map`.
 
-use std::path::Path;
 use std::process::ExitCode;
 
 use super::args::MapArgs;
-use super::{CliError, accept, builder_for, output};
+use super::{CliError, accept, builder_for, files, output};
 use crate::engine::Parts;
 use crate::observe::map::{self, MapRequest, MapSummary};
 use crate::scenario::Scenario;
@@ -13,7 +12,7 @@ use crate::scenario::text::printable;
 pub(super) fn map(args: &MapArgs) -> Result<ExitCode, CliError> {
     let scenario = accept(Scenario::load(&args.scenario, &args.overrides.texts())?)?;
     let builder = args.folders.give_to(builder_for(&scenario, &args.dimension, &args.threads)?);
-    check_destination(&args.png)?;
+    files::check("--png", &args.png, &scenario.files)?;
     let MapSummary { side, blocks_per_pixel } = draw(&builder.parts()?, args)?;
     let (file, name) = (printable(&args.png.to_string_lossy()), &args.dimension);
     let (x, z) = (args.center.x, args.center.z);
@@ -21,18 +20,6 @@ pub(super) fn map(args: &MapArgs) -> Result<ExitCode, CliError> {
         "{file}: the {name} around {x},{z}, in {side}x{side} pixels at 1:{blocks_per_pixel}\n"
     ))?;
     Ok(ExitCode::SUCCESS)
-}
-
-/// Catches a mistyped path before the work rather than after it.
-pub(super) fn check_destination(png: &Path) -> Result<(), CliError> {
-    let folder = png.parent().filter(|folder| !folder.as_os_str().is_empty());
-    let why = match folder {
-        _ if png.is_dir() => "it is a folder",
-        Some(folder) if !folder.is_dir() => "its folder does not exist",
-        _ => return Ok(()),
-    };
-    let cause = format!("cannot write {}: {why}", png.display());
-    Err(CliError::input(cause, "give --png the name of a file in a folder that exists"))
 }
 
 /// With a world folder or a base it draws what is stored, and leaves the rest empty.
@@ -55,11 +42,6 @@ fn draw(parts: &Parts, args: &MapArgs) -> Result<MapSummary, CliError> {
     let drawn = map::draw(request, parts.registry(), source, progress, &mut png);
     bar.finish_and_clear();
     let drawn = drawn.map_err(|error| CliError::Fault(error.to_string()))?;
-    save(&args.png, &png)?;
+    files::save(&args.png, &png)?;
     Ok(drawn)
-}
-
-pub(super) fn save(path: &Path, png: &[u8]) -> Result<(), CliError> {
-    let cannot_write = |error| CliError::Fault(format!("cannot write {}: {error}", path.display()));
-    std::fs::write(path, png).map_err(cannot_write)
 }

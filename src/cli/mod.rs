@@ -2,6 +2,7 @@
 
 mod args;
 mod error;
+mod files;
 mod inspect;
 mod map;
 mod network;
@@ -20,6 +21,7 @@ use chunkloom_actors::world::Registry;
 use clap::Parser;
 use tracing_subscriber::EnvFilter;
 use tracing_subscriber::filter::LevelFilter;
+use tracing_subscriber::fmt::format::FmtSpan;
 
 use self::args::{Cli, Command, Overrides, Threads};
 use self::error::CliError;
@@ -34,6 +36,7 @@ pub fn main() -> ExitCode {
         .with_env_filter(filter.from_env_lossy())
         .with_writer(io::stderr)
         .with_ansi(io::stderr().is_terminal())
+        .with_span_events(FmtSpan::CLOSE)
         .log_internal_errors(false)
         .init();
     dispatch(std::env::args_os()).unwrap_or_else(|error| {

@@ -8,6 +8,7 @@ use clap::Args;
 
 use super::{CliError, output};
 use crate::LodError;
+use crate::observe::DashboardSocket;
 use crate::wire::Listener;
 
 const TOKEN_VARIABLE: &str = "CHUNKLOOM_TOKEN";
@@ -63,11 +64,24 @@ pub(super) fn listen(address: &Address, token: &Token) -> Result<Listener, CliEr
     let listener = Listener::bind(address.resolve()?[0], token.get().as_deref());
     let listener = listener.map_err(|error| match error {
         LodError::TokenNeeded(_) => CliError::input(error.to_string(), TOKEN_ADVICE),
-        _ => CliError::input(
-            format!("cannot listen on {address}: {error}"),
-            "choose another address; port 0 is any free port",
-        ),
+        _ => cannot_listen(address, &error),
     })?;
     output::note(&format_args!("listening on {}", listener.address));
     Ok(listener)
+}
+
+/// As [`listen`], for the dashboard.
+pub(super) fn dashboard(address: &Address) -> Result<DashboardSocket, CliError> {
+    let socket = DashboardSocket::bind(address.resolve()?[0]);
+    let socket = socket.map_err(|error| cannot_listen(address, &error))?;
+    output::note(&format_args!("dashboard at http://{}/", socket.address));
+    if !socket.is_loopback() {
+        output::note(&"warning: whoever can reach it sees every player's name and position");
+    }
+    Ok(socket)
+}
+
+fn cannot_listen(address: &Address, error: &dyn fmt::Display) -> CliError {
+    let cause = format!("cannot listen on {address}: {error}");
+    CliError::input(cause, "choose another address; port 0 is any free port")
 }

@@ -6,8 +6,8 @@ use std::process::ExitCode;
 use indicatif::ProgressBar;
 
 use super::args::RunFlags;
-use super::{CliError, accept, network, output, signals};
-use crate::scenario::{Controls, REPLAY_TICKET_MARGIN, Report, Scenario};
+use super::{CliError, accept, files, network, output, signals};
+use crate::scenario::{Controls, Outcome, Outputs, REPLAY_TICKET_MARGIN, Scenario};
 use crate::{Engine, Rule};
 
 pub(super) fn run(path: &Path, flags: &RunFlags) -> Result<ExitCode, CliError> {
@@ -46,29 +46,45 @@ fn play(scenario: &Scenario, flags: &RunFlags) -> Result<ExitCode, CliError> {
         );
     }
     let progress = output::progress(scenario.duration_ticks(), "ticks");
-    let report = execute(scenario, flags, &progress);
+    let outcome = execute(scenario, flags, &progress);
     progress.finish_and_clear();
-    let report = report?;
+    let Outcome { report, html, events_failure } = outcome?;
     output::result(&report, flags.json)?;
+    if let Some((path, html)) = flags.html.as_ref().zip(html) {
+        files::save(path, html.as_bytes())?;
+    }
+    if let Some((path, error)) = flags.events.as_ref().zip(events_failure) {
+        return Err(files::failure(path, &error));
+    }
     Ok(if report.passed { ExitCode::SUCCESS } else { ExitCode::from(1) })
 }
 
 /// Runs `scenario` to a judged report. `progress` counts ticks.
-fn execute(scenario: &Scenario, flags: &RunFlags, bar: &ProgressBar) -> Result<Report, CliError> {
+fn execute(scenario: &Scenario, flags: &RunFlags, bar: &ProgressBar) -> Result<Outcome, CliError> {
     let progress = |ticks| bar.set_position(ticks);
     let announce = || {
         bar.finish_and_clear();
         output::note(&"the scenario is over; Ctrl-C stops the engine");
     };
+    let mut taken = scenario.files.clone();
+    for (flag, path) in [("--html", &flags.html), ("--events", &flags.events)] {
+        path.iter().try_for_each(|path| files::check(flag, path, &taken))?;
+        taken.extend(path.clone());
+    }
     signals::runtime()?.block_on(async {
         let (stop, hold) = (signals::stop_request()?, flags.hold.then_some(&announce as _));
         let listener =
             flags.listen.as_ref().map(|at| network::listen(at, &flags.token)).transpose()?;
+        let outputs = Outputs {
+            dashboard: flags.dashboard.as_ref().map(network::dashboard).transpose()?,
+            events: flags.events.as_deref().map(files::open).transpose()?,
+            html: flags.html.is_some(),
+        };
         let builder = flags
             .folders
             .give_to(Engine::builder().threads(flags.threads.count()).rules(Rule::ALL));
         Ok(scenario
-            .run_with(builder, Controls { progress: &progress, stop, hold, listener })
+            .run_with(builder, Controls { progress: &progress, stop, hold, listener, outputs })
             .await?)
     })
 }

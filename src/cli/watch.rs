@@ -8,7 +8,7 @@ use serde::Serialize;
 
 use super::args::WatchArgs;
 use super::network::TOKEN_ADVICE;
-use super::{CliError, map, output, signals};
+use super::{CliError, files, output, signals};
 use crate::observe::map::received;
 use crate::scenario::text::{counted, printable, size};
 use crate::{Detail, LodClient, LodError, LodRequest, Registry};
@@ -31,7 +31,7 @@ struct Watched {
 }
 
 pub(super) fn watch(args: &WatchArgs) -> Result<ExitCode, CliError> {
-    args.png.as_deref().map(map::check_destination).transpose()?;
+    args.png.as_deref().map(|png| files::check("--png", png, &[])).transpose()?;
     let client = signals::runtime()?.block_on(receive(args))?;
     let (figures, view) = (client.figures(), client.view());
     let watched = Watched {
@@ -103,7 +103,7 @@ fn draw(client: &LodClient, path: &Path) -> Result<String, CliError> {
     let mut png = Vec::new();
     let drawn = received::draw(client, &Registry::default(), &mut png);
     let drawn = drawn.map_err(|error| CliError::Fault(error.to_string()))?;
-    map::save(path, &png)?;
+    files::save(path, &png)?;
     let (file, side) = (printable(&path.to_string_lossy()), drawn.side);
     Ok(format!("{file}: {side}x{side} pixels at 1:{}", drawn.blocks_per_pixel))
 }

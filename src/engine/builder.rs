@@ -5,12 +5,13 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 use chunkloom_actors::{Config, Game, Kernel, Options};
+use ractor::ActorCell;
 
-use super::Parts;
+use super::{OwnMetrics, Parts};
 use crate::{
     BlockDef, BlockPos, BlockState, ChunkSystem, Clock, Context, Dimension, Engine, EntityKind,
-    EntitySystem, Error, GenerationSettings, Generator, LodSettings, RegionSettings, Registry,
-    Rule, Terrain, WorldSettings,
+    EntitySystem, Error, GenerationSettings, Generator, LodSettings, Metrics, RegionSettings,
+    Registry, Rule, Terrain, WorldSettings,
 };
 
 /// What can be added only once every block is registered.
@@ -26,6 +27,7 @@ pub struct Builder {
     pub(crate) kinds: Vec<EntityKind>,
     rules: Vec<Rule>,
     additions: Vec<Addition>,
+    metrics: Vec<OwnMetrics>,
     folder: Option<PathBuf>,
     base: Option<PathBuf>,
 }
@@ -40,6 +42,7 @@ impl Default for Builder {
             kinds: Vec::new(),
             rules: Vec::new(),
             additions: Vec::new(),
+            metrics: Vec::new(),
             folder: None,
             base: None,
         }
@@ -209,16 +212,27 @@ impl Builder {
         self.add(move |game| game.on_random_tick(&block, Box::new(handler)))
     }
 
+    /// Has `add` put the game's own figures beside the engine's, whenever the metrics are read.
+    pub fn metrics(mut self, add: impl Fn(&mut Metrics) + Send + Sync + 'static) -> Self {
+        self.metrics.push(Box::new(add));
+        self
+    }
+
     /// Starts the engine's actors on the current tokio runtime, which needs its timer enabled.
     ///
     /// # Errors
     /// If a setting is past its limit, or a rule names a block or an entity kind that is unknown,
     /// or if the world folder or the base cannot be used.
     pub async fn start(self) -> Result<Engine, Error> {
-        Ok(super::Engine(Arc::new(Kernel::start(self.config().await?, None).await?)))
+        self.start_under(None).await
     }
 
-    pub(super) async fn config(self) -> Result<Config, Error> {
+    pub(super) async fn start_under(mut self, parent: Option<ActorCell>) -> Result<Engine, Error> {
+        let metrics = std::mem::take(&mut self.metrics).into();
+        Ok(super::Engine(Arc::new(Kernel::start(self.config().await?, parent).await?), metrics))
+    }
+
+    async fn config(self) -> Result<Config, Error> {
         let parts = self.parts()?;
         let opened = tokio::task::spawn_blocking(|| parts.into_config()).await;
         opened.map_err(|error| Error::Fault(format!("cannot open the world: {error}")))?

@@ -16,8 +16,8 @@ pub(crate) use self::pregen::{Pregen, Pregenerated};
 use crate::{
     BackgroundScheduler, BlockPos, BlockState, Chunk, ChunkPos, Dimension, EntityId,
     EntityScheduler, Error, Event, Events, GenerationSettings, GlobalScheduler, Hold, LodSettings,
-    PlaceScheduler, Player, PlayerRecord, Presence, RegionInfo, Registry, Spot, Statistics,
-    Summary, TaskHandle,
+    Metrics, PlaceScheduler, Player, PlayerRecord, Presence, RegionInfo, Registry, Spot,
+    Statistics, Summary, TaskHandle,
 };
 
 /// A running world. Clones are handles to the same one, and two engines share nothing.
@@ -25,7 +25,10 @@ use crate::{
 /// Requests that change the world return at once, and take effect in the next tick. End it with
 /// [`Self::shutdown`]; dropping the last handle does the same in the background, unobserved.
 #[derive(Clone)]
-pub struct Engine(Arc<Kernel>);
+pub struct Engine(Arc<Kernel>, Arc<[OwnMetrics]>);
+
+/// Adds a game's own metrics to the engine's.
+type OwnMetrics = Box<dyn Fn(&mut Metrics) + Send + Sync>;
 
 impl Engine {
     /// A builder for a world of `terrain` on the lockstep clock, with no rules.
@@ -238,6 +241,14 @@ impl Engine {
     /// If the engine shuts down first, or cannot go on.
     pub async fn horizon_settled(&self) -> Result<(), Error> {
         self.0.horizon_settled().await
+    }
+
+    pub(crate) fn kernel(&self) -> &Kernel {
+        &self.0
+    }
+
+    pub(crate) fn own_metrics(&self) -> &[OwnMetrics] {
+        &self.1
     }
 
     pub(crate) async fn connect(&self, request: ViewRequest) -> Result<(Viewer, Frames), Error> {

@@ -1,8 +1,5 @@
 //! Running an engine under a ractor supervisor. This is the only module that shows ractor's types.
 
-use std::sync::Arc;
-
-use chunkloom_actors::Kernel;
 /// The version of ractor that the engine is built on.
 pub use ractor;
 use ractor::ActorCell;
@@ -18,7 +15,7 @@ use crate::{Builder, Engine, Error};
 /// # Errors
 /// As for [`Builder::start`].
 pub async fn start_linked(builder: Builder, supervisor: ActorCell) -> Result<Engine, Error> {
-    Ok(super::Engine(Arc::new(Kernel::start(builder.config().await?, Some(supervisor)).await?)))
+    builder.start_under(Some(supervisor)).await
 }
 
 /// The engine's root actor, by which a supervisor tells its children apart. Stopping it shuts

@@ -1,4 +1,22 @@
-//! Ways to look at a world.
+//! Ways to look at a world: maps, metrics, the dashboard and the HTML report.
 
 mod colours;
+mod dashboard;
+mod frame;
+mod html;
+mod journal;
 pub(crate) mod map;
+mod metrics;
+pub(crate) mod process;
+mod recording;
+mod rects;
+mod sample;
+mod web;
+
+pub use self::dashboard::Dashboard;
+pub(crate) use self::dashboard::DashboardSocket;
+pub(crate) use self::frame::RunInfo;
+pub(crate) use self::html::report_page;
+pub(crate) use self::journal::Scribe;
+pub use self::metrics::Metrics;
+pub(crate) use self::recording::Camera;

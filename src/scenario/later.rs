@@ -10,8 +10,7 @@ const RESERVED: &[(&str, &[&str])] = &[
     ("do", &["reload_assets"]),
     ("report", &["forecast"]),
     ("command line", &["sweep", "worker", "init", "assets"]),
-    ("command line", &["--dashboard", "--nats"]),
-    ("command line", &["--html", "--events", "--isometric"]),
+    ("command line", &["--nats", "--isometric"]),
 ];
 
 /// Why `name` is refused in `scope`, if it is reserved there.

@@ -22,7 +22,7 @@ mod time;
 
 use std::collections::BTreeSet;
 use std::fmt;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use chunkloom_actors::settings::{
@@ -38,8 +38,8 @@ pub(crate) use self::event::{Action, Event};
 use self::event::{Change, GenerationChange};
 use self::expect::Expectation;
 pub use self::report::Report;
-pub(crate) use self::run::Controls;
 pub use self::run::RunError;
+pub(crate) use self::run::{Controls, Outcome, Outputs};
 use self::script::{Program, Script};
 
 /// The margin with which regions form as they do in Folia.
@@ -74,6 +74,8 @@ pub struct Scenario {
     program: Arc<Program>,
     expectations: Vec<Expectation>,
     warnings: Vec<String>,
+    /// The scenario's file and its logs.
+    pub(crate) files: Vec<PathBuf>,
 }
 
 /// A dimension, and what generates it.
@@ -108,7 +110,9 @@ impl Scenario {
     pub fn load(path: impl AsRef<Path>, overrides: &[&str]) -> Result<Self, ScenarioError> {
         let path = path.as_ref();
         let folder = path.parent().unwrap_or(Path::new(""));
-        Self::finish(Node::load(path)?, overrides, &stem(path), folder)
+        let mut scenario = Self::finish(Node::load(path)?, overrides, &stem(path), folder)?;
+        scenario.files.push(path.to_owned());
+        Ok(scenario)
     }
 
     /// Reads a scenario from `text`. Paths in it are relative to the working directory.

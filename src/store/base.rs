@@ -4,6 +4,7 @@ use std::fs::File;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
+use chunkloom_actors::meters::Fill;
 use chunkloom_actors::ports::{Lookup, SaveBatch, Store, StoreError, StoredChunk};
 use chunkloom_actors::world::BatchPos;
 
@@ -125,6 +126,10 @@ impl Store for OverBase {
 
     fn has_entity(&self, id: EntityId) -> Result<bool, StoreError> {
         self.store.has_entity(id)
+    }
+
+    fn caches(&self) -> Vec<Fill> {
+        self.store.caches()
     }
 
     fn close(&self) -> Result<(), StoreError> {

@@ -4,6 +4,7 @@ use std::collections::VecDeque;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering};
 
+use chunkloom_actors::meters::Fill;
 use chunkloom_actors::ports::{ChunkSave, Lookup, SaveBatch, Store, StoreError, StoredChunk};
 use chunkloom_actors::world::BatchPos;
 use dashmap::DashMap;
@@ -68,6 +69,13 @@ impl Store for MemoryStore {
         batch: BatchPos,
     ) -> Result<Option<Arc<[u8]>>, StoreError> {
         Ok(self.tiles.lock().by_batch.get(&(dimension.clone(), batch)).cloned())
+    }
+
+    fn caches(&self) -> Vec<Fill> {
+        vec![
+            Fill::new("changed_chunks", self.bytes.load(Ordering::Relaxed), self.limit_bytes),
+            Fill::new("unsaved_tiles", self.tiles.lock().bytes, TILE_LIMIT_BYTES),
+        ]
     }
 
     fn save(&self, batch: &SaveBatch) -> Result<(), StoreError> {

@@ -8,7 +8,7 @@ use chunkloom_actors::world::view::{PieceKey, TileKey};
 
 use super::message::{self, MAX_TO_CLIENT_BYTES, PREFIX_BYTES, PROTOCOL, ToClient};
 use crate::lod::{self, Payload};
-use crate::{Chunk, ChunkPos, Dimension, Registry};
+use crate::{Chunk, ChunkPos, Dimension, Registry, Tile};
 
 pub(crate) struct Format {
     pub(crate) registry: Arc<Registry>,
@@ -58,6 +58,14 @@ impl LodFormat for Format {
             Notice::UpToDate(dimension) => ToClient::UpToDate { dimension: dimension.clone() },
         };
         message::frame(&message).into()
+    }
+}
+
+/// The tile in a piece that this engine has made.
+pub(crate) fn tile_of(piece: &Piece, registry: &Registry) -> Result<Tile, String> {
+    match (piece.key, message::parse(&piece.frame[PREFIX_BYTES..])?) {
+        (PieceKey::Tile(key), ToClient::Tile { data, .. }) => Tile::decode(data, key, registry),
+        _ => Err("the piece is no tile".to_owned()),
     }
 }
 

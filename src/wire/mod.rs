@@ -10,6 +10,6 @@ mod server;
 pub(crate) use self::client::Replica;
 pub use self::client::{LodClient, LodFigures, LodRequest, LodUpdate};
 pub use self::error::LodError;
-pub(crate) use self::format::Format;
+pub(crate) use self::format::{Format, tile_of};
 pub(crate) use self::server::Listener;
 pub use self::server::LodServer;

@@ -95,7 +95,7 @@ fn what_this_version_lacks_is_refused_as_such() {
         "expect.'forecast.tps_min' = 0",
     ];
     assert_each_refused(&texts.map(|text| (text, lacking)));
-    for arguments in ["run s --nats u", "replay s --html=r.html", "map s --isometric", "worker"] {
+    for arguments in ["run s --nats u", "map s --isometric", "worker"] {
         assert_refused(&Folder::new().run(arguments), &[lacking]);
     }
 }

@@ -5,6 +5,8 @@ mod check;
 mod crashes;
 mod folder;
 mod light;
+mod observe;
 mod run;
+mod served;
 mod watch;
 mod worlds;

@@ -5,6 +5,7 @@
 
 mod blocks;
 mod builder;
+mod causes;
 mod data;
 mod events;
 mod faults;
@@ -14,6 +15,7 @@ mod handover;
 mod horizon;
 mod horizon_support;
 mod hosting;
+mod metrics;
 mod mobs;
 mod reach;
 mod rules;

@@ -66,6 +66,7 @@ impl Actor for GenerationActor {
         while let Some(job) = queue.next_job() {
             self.start(job);
         }
+        self.0.meters.levels.urgent_chunks.set(queue.len());
         Ok(())
     }
 }

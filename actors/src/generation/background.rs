@@ -315,17 +315,6 @@ impl Scheduler {
     pub(super) fn is_idle(&self) -> bool {
         self.busy.is_empty()
     }
-
-    /// The chunks that some client wants generated, and that are neither finished nor given up.
-    pub(super) fn remaining(&self) -> u64 {
-        let in_land = |(index, land): (usize, &Land)| {
-            let demands =
-                self.seekers.values().map(|it| it.demand).filter(|it| it.dimension.0 == index);
-            land.settled
-                .count_missing_in_any(&demands.filter_map(|it| it.generates).collect::<Vec<_>>())
-        };
-        self.lands.iter().enumerate().map(in_land).sum()
-    }
 }
 
 fn any_covers(
@@ -338,5 +327,6 @@ fn any_covers(
     demands.filter_map(area).any(|area| area.chunks_in(batch) != 0)
 }
 
+mod progress;
 #[cfg(test)]
 mod tests;

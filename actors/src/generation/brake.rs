@@ -37,6 +37,10 @@ impl Brake {
         self.throttled_until = slowest_tps.filter(|tps| *tps < limit).map(|_| now);
     }
 
+    pub(super) fn is_throttled(&self) -> bool {
+        self.throttled_until.is_some()
+    }
+
     fn next_start(&self, settings: &GenerationSettings) -> Option<Instant> {
         let by_rate = match settings.max_rate {
             0 => Duration::ZERO,

@@ -3,6 +3,7 @@
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
+use tokio::sync::oneshot;
 use tokio::task::AbortHandle;
 
 use super::background::{Land, Scheduler, Verdict};
@@ -13,7 +14,9 @@ use crate::horizon::{BatchKey, BatchNews, ClientId, Demand, LiveSettings};
 use crate::network;
 use crate::shared::Shared;
 use crate::storage::{self, BatchResult};
-use crate::world::{ChunkPos, Square};
+use crate::survey::Frontier;
+use crate::world::view::TileKey;
+use crate::world::{BatchPos, ChunkPos, Square};
 
 /// A batch may take this many times longer than a tick before it counts as hung.
 pub(crate) const GENERATION_PATIENCE: u32 = 12;
@@ -36,6 +39,8 @@ pub(crate) enum News {
     /// Someone waits for all work to end, so edits need not wait for their interval.
     Hurry,
     Wake,
+    Chart(oneshot::Sender<Vec<Frontier>>),
+    FinishedIn(DimensionId, TileKey, oneshot::Sender<Vec<BatchPos>>),
 }
 
 pub(super) struct Driver {
@@ -51,7 +56,9 @@ impl Driver {
         let settings = shared.horizon.settings.lock().clone();
         let scheduler =
             Scheduler::new(settings, shared.env.hang_limit * GENERATION_PATIENCE, lands);
-        Self { shared, scheduler, alarm: None, progress: (Instant::now(), 0) }
+        let driver = Self { shared, scheduler, alarm: None, progress: (Instant::now(), 0) };
+        driver.publish_status();
+        driver
     }
 
     pub(super) fn hear(&mut self, news: News) {
@@ -76,6 +83,12 @@ impl Driver {
                 self.follow(dimension, edited, approached, now)
             }
             News::Lost(batches) => batches.into_iter().for_each(|batch| self.scheduler.lost(batch)),
+            News::Chart(reply) => {
+                return drop(reply.send(self.scheduler.frontiers(&self.shared.env)));
+            }
+            News::FinishedIn(dimension, tile, reply) => {
+                return drop(reply.send(self.scheduler.finished_in(dimension, tile)));
+            }
             News::Hurry => self.scheduler.hurry(now),
             News::Wake => {
                 self.alarm.take_if(|(at, _)| *at <= now);
@@ -92,7 +105,13 @@ impl Driver {
         if !is_tick {
             self.publish_progress(now);
         }
+        self.publish_status();
         self.set_alarm(self.scheduler.next_wake());
+    }
+
+    fn publish_status(&self) {
+        let meters = &self.shared.meters;
+        *meters.generation_status.lock() = self.scheduler.status(&meters.levels);
     }
 
     fn follow(
@@ -134,6 +153,8 @@ impl Driver {
         if !shared.env.durable {
             generated.clear();
         }
+        let tiles_made = &shared.meters.levels.tiles_made;
+        tiles_made.set(tiles_made.get() as usize + 1);
         shared.horizon.unsaved_tiles.insert(permit.batch, tile.clone());
         let result = BatchResult {
             batch: permit.batch,

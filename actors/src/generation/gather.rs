@@ -116,14 +116,14 @@ fn fetch_rest(
     dimension: DimensionId,
     found: Vec<(ChunkPos, Option<Chunk>)>,
 ) -> Result<(Vec<Chunk>, Vec<StoredChunk>, u64), String> {
-    let (source, mut chunks, mut generated, mut damaged) =
-        (shared.source(dimension), Vec::new(), Vec::new(), 0);
+    let (mut chunks, mut generated, mut damaged) = (Vec::new(), Vec::new(), 0);
     for (pos, chunk) in found {
         if let Some(chunk) = chunk {
             chunks.push(chunk);
             continue;
         }
-        let fetched = source.fetch(pos).map_err(|reason| format!("chunk {pos}: {reason}"))?;
+        let fetched =
+            shared.fetch(dimension, pos).map_err(|reason| format!("chunk {pos}: {reason}"))?;
         damaged += u64::from(fetched.damaged);
         chunks.push(fetched.stored.chunk.clone());
         generated.extend(fetched.generated.then_some(fetched.stored));

@@ -175,6 +175,17 @@ impl DistanceGraph {
         self.batches(None).flat_map(|batch| batch.chunks(self.finished(batch)))
     }
 
+    /// The set as squares, in no order: each one's north-west batch, and its width in batches.
+    pub(crate) fn squares(&self) -> impl Iterator<Item = (BatchPos, i32)> {
+        let nodes = self.masks.iter().enumerate().skip(1).flat_map(|(level, masks)| {
+            masks.iter().map(move |(&(x, z), &mask)| (Node { level, x, z }, mask))
+        });
+        let children = nodes.flat_map(|(node, mask)| {
+            (0..64).filter(move |bit| mask >> bit & 1 != 0).map(move |bit| node.child(bit))
+        });
+        children.map(|child| (child.corners().0, 1 << (3 * child.level)))
+    }
+
     /// The batches that touch `area` and have a finished chunk.
     pub(crate) fn batches_in(&self, area: Area) -> impl Iterator<Item = BatchPos> {
         self.batches(Some(area))

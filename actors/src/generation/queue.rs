@@ -46,6 +46,10 @@ impl UrgentQueue {
         (!job.is_empty()).then_some(job)
     }
 
+    pub(super) fn len(&self) -> usize {
+        self.waiting.len()
+    }
+
     pub(super) fn job_done(&mut self) {
         self.jobs_out -= 1;
     }

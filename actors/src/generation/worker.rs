@@ -30,7 +30,7 @@ pub(super) fn work(shared: &Shared, job: Vec<LoadRequest>) -> Outcome {
     let _span = tracing::debug_span!("batch", chunks = job.len()).entered();
     let mut outcome = Outcome::default();
     for request in job.into_iter().filter(LoadRequest::is_wanted) {
-        match shared.source(request.dimension).fetch(request.pos) {
+        match shared.fetch(request.dimension, request.pos) {
             Ok(fetched) => {
                 outcome.counts.add(&fetched);
                 let Fetched { stored, generated, .. } = fetched;

@@ -12,9 +12,11 @@ use super::{GlobalContext, PlayerRecord, WorldTime};
 use crate::Error;
 use crate::address::Inbox;
 use crate::env::DimensionId;
+use crate::meters::ActorKind;
 use crate::ports::StoredPlayer;
 use crate::post::{Input, Outbox, Post, Source, Stamp};
 use crate::region::Departed;
+use crate::runtime::{Envelope, Mailbox};
 use crate::settings::{Clock, TICK};
 use crate::shared::Shared;
 use crate::stats::Statistics;
@@ -44,6 +46,7 @@ pub(crate) struct GlobalActor;
 pub(crate) struct Global {
     pub(super) shared: Arc<Shared>,
     pub(super) time: WorldTime,
+    mailbox: Mailbox<Message>,
     roster: Roster,
     tasks: BTreeMap<(u64, Stamp), Task>,
     cancellations_seen: u64,
@@ -54,17 +57,18 @@ pub(crate) struct Global {
 }
 
 impl Actor for GlobalActor {
-    type Msg = Message;
+    type Msg = Envelope<Message>;
     type State = Global;
     type Arguments = (Arc<Shared>, Vec<StoredPlayer>);
 
     async fn pre_start(
         &self,
-        _: ActorRef<Message>,
+        myself: ActorRef<Self::Msg>,
         (shared, players): Self::Arguments,
     ) -> Result<Global, ActorProcessingErr> {
         let (time, roster, tasks) = (shared.time(), Roster::new(players), BTreeMap::new());
         Ok(Global {
+            mailbox: Mailbox::new(myself, shared.meters.actor(ActorKind::Global)),
             shared,
             time,
             roster,
@@ -77,22 +81,22 @@ impl Actor for GlobalActor {
 
     async fn post_start(
         &self,
-        myself: ActorRef<Message>,
+        _: ActorRef<Self::Msg>,
         state: &mut Global,
     ) -> Result<(), ActorProcessingErr> {
         if state.shared.env.clock == Clock::Realtime {
-            myself.send_after(TICK, || Message::Beat);
+            state.mailbox.send_after(TICK, Message::Beat);
         }
         Ok(())
     }
 
     async fn handle(
         &self,
-        myself: ActorRef<Message>,
-        message: Message,
+        _: ActorRef<Self::Msg>,
+        envelope: Self::Msg,
         state: &mut Global,
     ) -> Result<(), ActorProcessingErr> {
-        let env = &state.shared.env;
+        let ((message, _), env) = (envelope.open().await, &state.shared.env);
         match message {
             Message::Join(name, dimension, spot, reply) => {
                 let joined = state.shared.check_running();
@@ -115,10 +119,8 @@ impl Actor for GlobalActor {
             Message::Beat if state.shared.is_stepping() => {}
             Message::Beat => {
                 state.beat();
-                myself
-                    .send_after(state.next_beat.saturating_duration_since(Instant::now()), || {
-                        Message::Beat
-                    });
+                let wait = state.next_beat.saturating_duration_since(Instant::now());
+                state.mailbox.send_after(wait, Message::Beat);
             }
             Message::WindDown(reply) => {
                 let statistics = state.wind_down().await;
@@ -140,6 +142,7 @@ impl Global {
     }
 
     fn send_in(&self, arrival: Option<Arrival>) {
+        self.shared.meters.levels.players.set(self.roster.online().len());
         if let Some((dimension, mail)) = arrival {
             self.shared
                 .post_from_outside(self.shared.env.next_stamp(), Post::Place(dimension, mail));

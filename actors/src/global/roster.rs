@@ -57,7 +57,7 @@ impl Roster {
         Self { online: BTreeMap::new(), departed: BTreeMap::new(), stored: stored.collect() }
     }
 
-    pub(super) fn online(&self) -> impl Iterator<Item = &Arc<str>> {
+    pub(super) fn online(&self) -> impl ExactSizeIterator<Item = &Arc<str>> {
         self.online.keys()
     }
 

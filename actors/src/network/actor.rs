@@ -14,13 +14,15 @@ use super::outlet::OutletActor;
 use super::viewer::Whereabouts;
 use super::{Frame, Unit};
 use crate::Error;
+use crate::env::DimensionId;
 use crate::generation::{self, CLIENTS_WAIT, DistanceGraph, Gather, News, Purpose};
 use crate::horizon::{BatchKey, BatchNews, ClientId, Demand, LiveSettings};
+use crate::meters::ActorKind;
 use crate::ports::{Piece, TileSource};
-use crate::runtime::{Envelope, Job, guarded};
+use crate::runtime::{Envelope, Job, Mailbox, guarded};
 use crate::shared::Shared;
 use crate::world::BatchPos;
-use crate::world::view::PieceKey;
+use crate::world::view::{PieceKey, TileKey};
 
 pub(crate) enum Message {
     Connect {
@@ -47,7 +49,7 @@ pub(crate) struct NetworkActor(pub(crate) Arc<Shared>);
 pub(crate) struct State {
     audience: Audience,
     /// Each client's child, and whether the client is in this process.
-    outlets: FxHashMap<ClientId, (ActorRef<Frame>, bool)>,
+    outlets: FxHashMap<ClientId, (Mailbox<Frame>, bool)>,
 }
 
 impl Actor for NetworkActor {
@@ -85,9 +87,10 @@ impl Actor for NetworkActor {
                     .ok();
             }
             Message::Connect { id, wish, held, outlet, reply } => {
-                let (child, _) =
-                    Actor::spawn_linked(None, OutletActor(outlet), (), myself.get_cell()).await?;
+                let (parent, meter) = (myself.get_cell(), self.0.meters.actor(ActorKind::Client));
+                let child = Mailbox::spawn(OutletActor(outlet), (), Some(parent), meter).await?;
                 outlets.insert(id, (child, wish.is_local));
+                self.count_clients(outlets);
                 audience.connect(env, id, wish, held);
                 reply.send(Ok(())).ok();
             }
@@ -100,7 +103,8 @@ impl Actor for NetworkActor {
             }
             Message::Delivered(id) => audience.delivered(id),
             Message::Disconnect(id) => {
-                outlets.remove(&id).into_iter().for_each(|(child, _)| child.kill());
+                outlets.remove(&id).into_iter().for_each(|(child, _)| child.actor.kill());
+                self.count_clients(outlets);
                 audience.disconnect(env, id);
             }
             Message::Configure(settings) => {
@@ -117,12 +121,13 @@ impl Actor for NetworkActor {
                 audience.built(unit, None);
             }
         }
+        self.0.meters.levels.cached_tile_bytes.set(audience.cached_bytes());
         for action in audience.take_actions() {
             match action {
                 Action::Send(client, bytes) => {
                     let Some((child, is_local)) = outlets.get(&client) else { continue };
                     let _busy = is_local.then(|| self.0.horizon.activity.busy());
-                    child.cast(Frame { bytes, client, shared: self.0.clone(), _busy }).ok();
+                    child.send(Frame { bytes, client, shared: self.0.clone(), _busy });
                 }
                 Action::Build(unit, ..) if unit.is_full => {
                     Gather::send(&self.0, Purpose::FullDetail(unit))
@@ -148,6 +153,12 @@ impl Actor for NetworkActor {
 }
 
 impl NetworkActor {
+    fn count_clients(&self, outlets: &FxHashMap<ClientId, (Mailbox<Frame>, bool)>) {
+        let local = outlets.values().filter(|(_, is_local)| *is_local).count();
+        self.0.meters.levels.local_clients.set(local);
+        self.0.meters.levels.remote_clients.set(outlets.len() - local);
+    }
+
     fn tell_generation(&self, news: News) {
         self.0.background().send(generation::Message::Background(news));
     }
@@ -155,32 +166,42 @@ impl NetworkActor {
     fn build_tile(&self, unit: Unit, finished: Vec<BatchPos>, samples: bool) {
         let shared = self.0.clone();
         let work = move || {
-            let (dimension, lost) = (shared.env.dimension(unit.dimension), Mutex::new(Vec::new()));
-            let find = |batch| {
-                let unsaved =
-                    shared.horizon.unsaved_tiles.get(&(unit.dimension, batch)).map(|it| it.clone());
-                unsaved.map_or_else(
-                    || shared.store.load_tile(&dimension.name, batch),
-                    |tile| Ok(Some(tile)),
-                )
-            };
-            let reduced = |batch| {
-                find(batch).map_err(|error| error.to_string())?.ok_or_else(|| {
-                    let missing = finished.iter().filter(|it| matches!(find(**it), Ok(None)));
-                    lost.lock().extend(missing.map(|batch| (unit.dimension, *batch)));
-                    "a tile is lost".to_owned()
-                })
-            };
-            let sampler = samples.then_some(&*dimension.generator);
-            let source = TileSource { sampler, finished: &finished, reduced: &reduced };
-            let piece = guarded(|| shared.horizon.format.tile(&dimension.name, unit.tile, &source))
-                .flatten();
-            shared.network().send(match lost.into_inner() {
-                lost if lost.is_empty() => Message::Built(unit, piece.map(|piece| vec![piece])),
-                lost => Message::Lost(unit, lost),
-            });
+            shared.network().send(
+                match build_tile(&shared, (unit.dimension, unit.tile), &finished, samples) {
+                    (piece, lost) if lost.is_empty() => {
+                        Message::Built(unit, piece.map(|piece| vec![piece]))
+                    }
+                    (_, lost) => Message::Lost(unit, lost),
+                },
+            );
         };
         let (deadline, busy) = (Instant::now() + CLIENTS_WAIT, self.0.horizon.activity.busy());
         self.0.generation_pool.submit(Job { label: None, deadline, busy, work: Box::new(work) });
     }
+}
+
+/// A tile from its `finished` batches, and the batches whose tiles the store turned out to lack.
+pub(crate) fn build_tile(
+    shared: &Shared,
+    (id, key): (DimensionId, TileKey),
+    finished: &[BatchPos],
+    samples: bool,
+) -> (Result<Piece, String>, Vec<BatchKey>) {
+    let (dimension, lost) = (shared.env.dimension(id), Mutex::new(Vec::new()));
+    let find = |batch| {
+        let unsaved = shared.horizon.unsaved_tiles.get(&(id, batch)).map(|it| it.clone());
+        unsaved
+            .map_or_else(|| shared.store.load_tile(&dimension.name, batch), |tile| Ok(Some(tile)))
+    };
+    let reduced = |batch| {
+        find(batch).map_err(|error| error.to_string())?.ok_or_else(|| {
+            let missing = finished.iter().filter(|it| matches!(find(**it), Ok(None)));
+            lost.lock().extend(missing.map(|batch| (id, *batch)));
+            "a tile is lost".to_owned()
+        })
+    };
+    let sampler = samples.then_some(&*dimension.generator);
+    let source = TileSource { sampler, finished, reduced: &reduced };
+    let piece = guarded(|| shared.horizon.format.tile(&dimension.name, key, &source)).flatten();
+    (piece, lost.into_inner())
 }

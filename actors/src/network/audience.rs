@@ -81,6 +81,10 @@ impl Audience {
         }
     }
 
+    pub(super) fn cached_bytes(&self) -> usize {
+        self.cache.bytes
+    }
+
     pub(super) fn has_room_for(&self, wish: &Wish) -> bool {
         let remote = || self.clients.values().filter(|client| !client.wish.is_local).count();
         wish.is_local || remote() < self.settings.lod.max_clients as usize

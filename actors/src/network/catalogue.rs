@@ -11,7 +11,7 @@ use crate::ports::Piece;
 use crate::world::view::{TileKey, batches_of, children_of};
 use crate::world::{Area, BatchPos, Overlap};
 
-const CACHE_BYTES: usize = 128 << 20;
+pub(crate) const CACHE_BYTES: usize = 128 << 20;
 /// What a piece costs in the cache beyond its frame.
 const PIECE_OVERHEAD_BYTES: usize = 160;
 
@@ -61,7 +61,7 @@ pub(super) struct Cache {
     units: FxHashMap<Unit, (u64, Arc<[Piece]>)>,
     by_age: BTreeMap<u64, Unit>,
     inserted: u64,
-    bytes: usize,
+    pub(super) bytes: usize,
 }
 
 fn bytes_of(pieces: &[Piece]) -> usize {

@@ -8,7 +8,7 @@ mod client;
 mod outlet;
 mod viewer;
 
-pub(crate) use actor::{Message, NetworkActor};
-pub(crate) use catalogue::Unit;
+pub(crate) use actor::{Message, NetworkActor, build_tile};
+pub(crate) use catalogue::{CACHE_BYTES, Unit};
 pub use outlet::{Frame, Frames};
 pub use viewer::{ViewRequest, Viewer};

@@ -8,7 +8,7 @@ use tokio::sync::mpsc;
 
 use super::Message;
 use crate::horizon::ClientId;
-use crate::runtime::Busy;
+use crate::runtime::{Busy, Envelope};
 use crate::shared::Shared;
 
 /// How much of a late timer's delay is made up for. No more, so a quiet spell causes no burst.
@@ -53,22 +53,26 @@ impl Frames {
 pub(super) struct OutletActor(pub(super) mpsc::UnboundedSender<Frame>);
 
 impl Actor for OutletActor {
-    type Msg = Frame;
+    type Msg = Envelope<Frame>;
     /// The time up to which the bandwidth has been used.
     type State = Instant;
     type Arguments = ();
 
-    async fn pre_start(&self, _: ActorRef<Frame>, (): ()) -> Result<Instant, ActorProcessingErr> {
+    async fn pre_start(
+        &self,
+        _: ActorRef<Self::Msg>,
+        (): (),
+    ) -> Result<Instant, ActorProcessingErr> {
         Ok(Instant::now())
     }
 
     async fn handle(
         &self,
-        _: ActorRef<Frame>,
-        frame: Frame,
+        _: ActorRef<Self::Msg>,
+        envelope: Self::Msg,
         used_until: &mut Instant,
     ) -> Result<(), ActorProcessingErr> {
-        let now = Instant::now();
+        let ((frame, _), now) = (envelope.open().await, Instant::now());
         let start = (*used_until).max(now.checked_sub(TIMER_SLACK).unwrap_or(now));
         loop {
             let cap = frame.shared.horizon.settings.lock().lod.max_bandwidth;

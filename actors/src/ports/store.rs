@@ -47,6 +47,11 @@ pub trait Store: Send + Sync + 'static {
         Ok(false)
     }
 
+    /// What it keeps in memory, in bytes.
+    fn caches(&self) -> Vec<crate::meters::Fill> {
+        Vec::new()
+    }
+
     /// Lets go of its files, after the last save.
     ///
     /// # Errors

@@ -6,6 +6,7 @@ use parking_lot::Mutex;
 use ractor::{Actor, ActorCell, ActorProcessingErr, ActorRef};
 
 use super::{Message, Shell};
+use crate::meters::ActorKind;
 use crate::runtime::{Busy, Envelope, Mailbox, guarded};
 
 pub(crate) struct RegionActor;
@@ -23,9 +24,10 @@ impl RegionActor {
         supervisor: ActorCell,
     ) -> Result<(), ActorProcessingErr> {
         shell.note_restart();
-        let (link, activity) = (shell.link.clone(), shell.shared().activity.clone());
-        let (actor, _) = Actor::spawn_linked(None, Self, shell, supervisor).await?;
-        link.attach(Mailbox::new(actor, &activity));
+        let (link, shared) = (shell.link.clone(), shell.shared().clone());
+        let meter = shared.meters.actor(ActorKind::Region);
+        let mailbox = Mailbox::spawn(Self, shell, Some(supervisor), meter).await?;
+        link.attach(mailbox.counted(&shared.activity));
         link.send(Message::Wake);
         Ok(())
     }

@@ -13,7 +13,7 @@ use crate::world::{
 };
 
 /// How many events wait for a reader before its view starts over.
-const CAPACITY: usize = 16_384;
+pub(crate) const CAPACITY: usize = 16_384;
 /// Chunks and entities are introduced only while fewer than this many events wait.
 const INTRODUCE_BELOW: usize = CAPACITY / 2;
 

@@ -4,7 +4,9 @@ use std::time::Instant;
 
 use super::chunks::TicketTime;
 use super::feed::Viewer;
+use super::holders::leave_trail;
 use super::{Region, Ticket};
+use crate::bonds::{Cause, CauseKind};
 use crate::env::{DimensionId, Env};
 use crate::events::Event;
 use crate::post::{Input, Mail, Post, Source};
@@ -170,7 +172,16 @@ impl Region {
             return false;
         }
         if !claim.is_empty() {
-            self.out.claims.push(claim);
+            self.out.claims.push((claim, Cause::by(entity.holder(new), entity.way())));
+        }
+        if let Some(old) = old {
+            leave_trail(
+                &mut self.trails,
+                env,
+                (old, Some(new)),
+                at.expires,
+                Some((entity, entity.way())),
+            );
         }
         self.world.chunks.move_ticket(old, Some(new), at);
         entity.tether.ticket = Some(new);
@@ -185,7 +196,11 @@ impl Region {
         destination: Option<DimensionId>,
         at: TicketTime,
     ) {
-        self.world.chunks.move_ticket(entity.tether.ticket.take(), None, at);
+        if let Some(old) = entity.tether.ticket.take() {
+            let way = destination.map_or(CauseKind::Left, |_| entity.way());
+            leave_trail(&mut self.trails, env, (old, None), at.expires, Some((&entity, way)));
+            self.world.chunks.move_ticket(Some(old), None, at);
+        }
         let Some(dimension) = destination else {
             return self.see_out(env, entity, &TaskError::TargetGone);
         };
@@ -223,8 +238,9 @@ impl Region {
             (entity.tether.landing, entity.tether.on_surface) = (false, false);
             entity.tether.inbox.set_in_transit(false);
             entity.tether.teleports.drain(..).for_each(|promise| promise.finish(Ok(())));
-            if entity.tether.player.is_none() {
-                self.world.chunks.move_ticket(entity.tether.ticket.take(), None, at);
+            if let Some(old) = entity.tether.ticket.take_if(|_| entity.tether.player.is_none()) {
+                leave_trail(&mut self.trails, env, (old, None), at.expires, None);
+                self.world.chunks.move_ticket(Some(old), None, at);
             }
         }
         self.world.index.invalidate();

@@ -9,11 +9,15 @@ mod chunks;
 mod context;
 mod effects;
 mod feed;
+mod handover;
+mod holders;
 mod index;
 mod intake;
 mod loading;
+mod orders;
 mod pace;
 mod phases;
+mod profile;
 mod region_data;
 mod saving;
 mod shell;
@@ -32,24 +36,31 @@ use rustc_hash::FxHashSet;
 
 pub(crate) use actor::{RegionActor, Wreck};
 pub use context::Context;
-pub(crate) use feed::FeedQueue;
+pub(crate) use feed::{CAPACITY as FEED_CAPACITY, FeedQueue};
 pub use feed::{Feed, FeedEvent};
-pub(crate) use shell::{Message, Order, Part, Receipt, Shell, Stage};
+pub(crate) use orders::{Message, Order, Part, Receipt, Stage};
+pub(crate) use pace::stalled_tps;
+pub(crate) use profile::phase_names;
+pub(crate) use shell::Shell;
 pub(crate) use tether::{Departed, Player, Tether};
 pub(crate) use ticket::Ticket;
 
 use self::chunks::Chunks;
 use self::effects::Effect;
 use self::index::Index;
+use self::profile::Profile;
 use self::region_data::RegionDataMap;
+use crate::bonds::{Cause, Trails};
 use crate::env::{DimensionId, Env};
 use crate::events::Event;
 use crate::generation::LoadRequest;
 use crate::global::WorldTime;
 use crate::post::{Mail, Outbox, PlaceTask, Stamp};
 use crate::regioniser::RegionId;
+use crate::settings::TICKS_PER_SECOND;
 use crate::stats::TickCounts;
 use crate::storage::Changes;
+use crate::survey::{Health, Vitals};
 use crate::world::{BlockPos, BlockState, ChunkPos, Dimension, Entity, SectionPos};
 
 /// A region stops ticking once it has been restarted this often within [`RESTART_WINDOW_TICKS`].
@@ -104,6 +115,8 @@ pub(crate) struct Region {
     /// The game times of recent restarts.
     restarts: Vec<u64>,
     halted: bool,
+    trails: Trails,
+    profile: Profile,
     out: Output,
 }
 
@@ -125,7 +138,7 @@ struct World {
 /// What a region has done that others must hear of.
 #[derive(Default)]
 struct Output {
-    claims: Vec<Vec<SectionPos>>,
+    claims: Vec<(Vec<SectionPos>, Cause)>,
     releases: Vec<SectionPos>,
     departures: Vec<(DimensionId, Mail)>,
     outbox: Outbox,
@@ -180,6 +193,8 @@ impl Region {
             cancellations_seen: 0,
             restarts: Vec::new(),
             halted: false,
+            trails: Trails::default(),
+            profile: Profile::default(),
             out: Output::default(),
         }
     }
@@ -204,6 +219,19 @@ impl Region {
             entities: entities.count() - players.len(),
             players,
             ticking: !self.halted,
+        }
+    }
+
+    fn vitals(&self, tps: Option<f64>) -> Vitals {
+        let phases_ms = self.profile.mean_ms.clone();
+        Vitals {
+            holders: self.holders(),
+            chunks: self.world.chunks.loaded_count(),
+            entities: self.entities.len() - self.players().count(),
+            health: if self.halted { Health::Halted } else { Health::Ticking },
+            tps: tps.map(|tps| if self.halted { 0.0 } else { tps.min(TICKS_PER_SECOND as f64) }),
+            mspt: (!phases_ms.is_empty()).then(|| phases_ms.iter().sum()),
+            phases_ms,
         }
     }
 

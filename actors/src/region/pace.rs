@@ -12,6 +12,11 @@ const RECENT_TICKS: usize = 20;
 /// A shorter life says more about one timer's jitter than about a rate.
 const SHORTEST_LIFE: Duration = Duration::from_secs(1);
 
+/// The most that a region's rate can be, once one tick has been `running` too long to wait for.
+pub(crate) fn stalled_tps(running: Duration) -> Option<f64> {
+    (running >= SHORTEST_LIFE).then(|| running.as_secs_f64().recip())
+}
+
 #[derive(Clone)]
 pub(super) struct Pace {
     pub(super) next_tick: Instant,
@@ -48,7 +53,8 @@ impl Pace {
     /// The mean rate of the last 20 ticks. A region that is younger counts once it is a second old.
     pub(super) fn recent_tps(&self) -> Option<f64> {
         let span = self.recent.back()?.duration_since(*self.recent.front()?);
-        (span >= SHORTEST_LIFE).then(|| (self.recent.len() - 1) as f64 / span.as_secs_f64())
+        let is_known = span >= SHORTEST_LIFE || self.recent.len() > RECENT_TICKS;
+        is_known.then(|| (self.recent.len() - 1) as f64 / span.as_secs_f64())
     }
 
     /// Counts a tick that began at `start` towards the rate.

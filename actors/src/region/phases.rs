@@ -5,6 +5,8 @@ use std::sync::atomic::Ordering;
 use rustc_hash::FxHashMap;
 
 use super::context::Call;
+use super::holders::leave_trail;
+use super::profile::Phase;
 use super::{Context, Output, Region, TickInput, World};
 use crate::env::Env;
 use crate::game::System;
@@ -107,6 +109,7 @@ impl Region {
         self.admit(env, input.now);
         self.take_inputs(env, input.now, first_phase(None));
         self.world.chunks.request(self.world.dimension, &mut self.out.loads);
+        self.profile.lap(Phase::Inputs);
         self.tick(env, input);
     }
 
@@ -117,22 +120,28 @@ impl Region {
         self.world.id_salt = hash::combine(env.earlier_runs, unique);
         self.load(env, input.now, input.last_round.is_some());
         self.land(env, input.now);
+        self.profile.lap(Phase::Chunks);
         self.drop_dead_tasks(env);
         self.run_place_tasks(env, first_phase(input.last_round) + PLACE_TASKS);
         self.run_entity_tasks(env, first_phase(input.last_round) + ENTITY_TASKS, input);
+        self.profile.lap(Phase::Tasks);
         if input.last_round.is_none() {
             if !self.halted {
                 self.run_rules(env);
             }
             self.unload_expired(env);
+            self.profile.lap(Phase::Chunks);
         }
         self.update_players(env, input);
+        self.profile.lap(Phase::Players);
         self.world.clock += u64::from(input.last_round.is_none());
     }
 
     fn run_rules(&mut self, env: &Env) {
         self.run_block_ticks(env);
+        self.profile.lap(Phase::BlockTicks);
         self.run_random_ticks(env);
+        self.profile.lap(Phase::RandomTicks);
         for (phase, system) in (FIRST_SYSTEM..).zip(&env.game.systems) {
             self.world.index.refresh(&self.entities);
             match system {
@@ -140,6 +149,7 @@ impl Region {
                 System::Chunks(system) => self.run_chunk_system(env, phase, &**system),
             }
             self.apply_effects(env);
+            self.profile.lap_system((phase - FIRST_SYSTEM) as usize);
         }
         self.advance_block_ticks();
     }
@@ -157,6 +167,7 @@ impl Region {
         let is_dead =
             |it: &PlaceTask| it.task.is_cancelled() || (halted && it.ticket.simulated().is_none());
         for (_, dead) in self.tasks.extract_if(.., |_, it| is_dead(it)) {
+            leave_trail(&mut self.trails, env, (dead.ticket, None), at.expires, None);
             self.world.chunks.move_ticket(Some(dead.ticket), None, at);
             dead.task.fail(TaskError::RegionHalted);
         }
@@ -188,6 +199,7 @@ impl Region {
                     .insert((clock.saturating_add(waiting.task.period_ticks), key.1), waiting);
             } else {
                 let at = self.ticket_time(env, self.world.tick_began);
+                leave_trail(&mut self.trails, env, (waiting.ticket, None), at.expires, None);
                 self.world.chunks.move_ticket(Some(waiting.ticket), None, at);
             }
         }

@@ -6,91 +6,31 @@ use std::sync::Arc;
 use std::time::Instant;
 
 use rustc_hash::FxHashMap;
-use tokio::sync::{mpsc, oneshot};
 
+use super::handover::{Parcel, merge, split};
 use super::pace::Pace;
 use super::phases::first_phase;
-use super::{Region, RegionInfo, TickInput};
+use super::{Message, Order, Region, Stage, TickInput};
+use crate::bonds::Cause;
 use crate::env::DimensionId;
 use crate::events::Event;
-use crate::generation::{self, ChunkReader, Delivery, Gather, LoadRequest, News};
-use crate::post::Mail;
+use crate::generation::{self, Delivery, LoadRequest, News};
 use crate::regioniser::{self, RegionLink, Report};
 use crate::runtime::{Job, guarded};
 use crate::shared::Shared;
 use crate::stats::TickTiming;
 use crate::storage;
-use crate::world::{ChunkPos, SectionPos};
 
 /// Above this, a region's rate differs from 20 only by its timer's jitter.
 const SLOW_TPS: f64 = 19.8;
-
-pub(crate) enum Message {
-    Order(Order),
-    /// The state that an [`Order::Absorb`] waits for.
-    Handover(u64, Box<Parcel>),
-    /// A deadline has come, or the actor has just started.
-    Wake,
-    /// The tick pool gives the state back.
-    Returned(Box<Region>, Finished),
-    /// Real time is over. Unlike an order, this reaches a region that is hung.
-    StopClock,
-}
-
-/// These wait while the state is lent out, and are carried out in the order of their coming.
-pub(crate) enum Order {
-    Grow(Vec<SectionPos>),
-    Shrink(Vec<SectionPos>),
-    /// Take in the state of this hand-over. Later orders wait until it has come.
-    Absorb(u64),
-    Surrender {
-        to: Arc<RegionLink>,
-        handover: u64,
-    },
-    Split(Vec<Part>),
-    End,
-    /// The changes that the region was held for are complete.
-    Resume,
-    Mail(Mail),
-    Chunks {
-        deliveries: Vec<Delivery>,
-        rerouted: bool,
-    },
-    Stage(Stage),
-    Read(ChunkPos, ChunkReader),
-    Gather(Box<Gather>),
-    Describe(oneshot::Sender<RegionInfo>),
-    /// Hand all that has changed to storage, and then drop the receipt.
-    Save(Receipt),
-}
-
-/// Its receiver hears when every copy has been dropped.
-pub(crate) type Receipt = mpsc::Sender<()>;
-
-/// Half of a lockstep tick. Merges happen between the halves. Each has its round at shutdown.
-#[derive(Clone, Copy)]
-pub(crate) enum Stage {
-    Inputs { last_round: Option<u32> },
-    Tick { last_round: Option<u32> },
-}
-
-pub(crate) struct Part {
-    pub(crate) to: Arc<RegionLink>,
-    pub(crate) handover: u64,
-    pub(crate) sections: Vec<SectionPos>,
-}
-
-pub(crate) struct Parcel {
-    region: Region,
-    pace: Pace,
-}
 
 pub(crate) struct Finished {
     started: Instant,
     /// The real-time deadline that it ran for.
     deadline: Option<Instant>,
-    /// `None` if it is not measured.
-    timing: Option<TickTiming>,
+    timing: TickTiming,
+    /// Whether it counts towards the statistics.
+    measured: bool,
     panic: Option<String>,
 }
 
@@ -117,6 +57,8 @@ pub(crate) struct Shell {
     staged: Option<Option<u32>>,
     /// It has grown, so the regioniser must check it for dead sections after its next tick.
     must_report: bool,
+    /// It has dropped its dead sections, and a split may follow before it resumes.
+    has_shrunk: bool,
     is_slow: bool,
     /// Why the actor must fail.
     pub(super) failure: Option<String>,
@@ -133,12 +75,13 @@ impl Shell {
         let empty = || Box::new(Region::new(link.id, dimension, shared.time().game_time, now));
         Self {
             custody: if handover.is_some() { Custody::Awaited } else { Custody::Home(empty()) },
-            orders: handover.map(Order::Absorb).into_iter().collect(),
+            orders: handover.map(|it| Order::Absorb(it, Cause::default())).into_iter().collect(),
             handovers: FxHashMap::default(),
             pace: Pace::new(link.id, now),
             alarm_set: false,
             staged: None,
             must_report: false,
+            has_shrunk: false,
             is_slow: false,
             failure: None,
             shared,
@@ -175,7 +118,7 @@ impl Shell {
     fn can_obey(&self) -> bool {
         match (&self.custody, self.orders.front()) {
             (Custody::Lent, _) => false,
-            (_, Some(Order::Absorb(handover))) => self.handovers.contains_key(handover),
+            (_, Some(Order::Absorb(handover, _))) => self.handovers.contains_key(handover),
             _ => true,
         }
     }
@@ -191,12 +134,12 @@ impl Shell {
                 self.must_report = true;
             }
             Order::Shrink(sections) => {
-                sections.iter().for_each(|it| _ = region.sections.remove(it))
+                sections.iter().for_each(|it| _ = region.sections.remove(it));
+                self.has_shrunk = true;
             }
-            Order::Absorb(handover) => {
-                let _span = tracing::debug_span!("merge", region = %self.link.id).entered();
+            Order::Absorb(handover, claim) => {
                 let Some(parcel) = self.handovers.remove(&handover) else { return };
-                region.absorb(env, parcel.region);
+                merge(&shared, region, parcel.region, claim);
                 self.pace.absorb(&parcel.pace);
                 self.must_report = true;
             }
@@ -206,22 +149,19 @@ impl Shell {
                     to.send(Message::Handover(handover, parcel));
                 }
             }
-            Order::Split(parts) => {
-                let _span = tracing::debug_span!("split", region = %self.link.id).entered();
-                for Part { to, handover, sections } in parts {
-                    let region = region.split(env, to.id, sections);
-                    to.send(Message::Handover(
-                        handover,
-                        Box::new(Parcel { region, pace: self.pace.clone() }),
-                    ));
-                }
-            }
+            Order::Split(parts) => split(&shared, region, &self.pace, parts),
             Order::End => {
                 region.close(env, now);
                 self.send_output(None);
                 self.end(now);
+                shared.emit(Event::RegionEnded { region: self.link.id });
             }
-            Order::Resume => self.link.gate.release(),
+            Order::Resume => {
+                if std::mem::take(&mut self.has_shrunk) {
+                    region.trails.forget_before(region.world.clock);
+                }
+                self.link.gate.release();
+            }
             Order::Mail(mail) => region.mail.push(mail),
             Order::Chunks { deliveries, rerouted } => {
                 let offer =
@@ -255,6 +195,9 @@ impl Shell {
                 region.save(env);
                 return self.send_output(None);
             }
+            Order::Survey(_receipt) => {
+                return self.link.noticeboard.post(region.vitals(self.pace.recent_tps()));
+            }
             Order::Describe(reply) => drop(reply.send(region.describe(env))),
         }
         self.send_output(None);
@@ -262,7 +205,7 @@ impl Shell {
 
     fn obey_without_state(&mut self, order: Order) {
         match order {
-            Order::Absorb(handover) => {
+            Order::Absorb(handover, _) => {
                 if let Some(parcel) = self.handovers.remove(&handover) {
                     (self.custody, self.pace) =
                         (Custody::Home(Box::new(parcel.region)), parcel.pace);
@@ -332,14 +275,19 @@ impl Shell {
             let measured = time.game_time >= shared.warm_from && last_round.is_none();
             let interval = last_start.filter(|_| measured).map(|last| started.duration_since(last));
             let input = TickInput { time, now: started, interval, last_round };
+            region.profile.begin_tick(env, started);
             let ticked = guarded(|| match deadline {
                 Some(_) => region.whole_tick(env, input),
                 None => region.tick(env, input),
             });
             let late = deadline.map(|deadline| started.saturating_duration_since(deadline));
-            let timing = measured.then(|| TickTiming { took: started.elapsed(), late });
+            let timing = TickTiming { took: started.elapsed(), late };
+            region.profile.end_tick(timing.took);
             let panic = ticked.err().or_else(|| region.out.failure.take());
-            link.send(Message::Returned(region, Finished { started, deadline, timing, panic }));
+            link.send(Message::Returned(
+                region,
+                Finished { started, deadline, timing, measured, panic },
+            ));
         };
         let (label, busy) = (self.link.id, self.shared.activity.busy());
         let deadline = deadline.unwrap_or_else(Instant::now);
@@ -347,7 +295,13 @@ impl Shell {
     }
 
     fn finish_tick(&mut self, region: Box<Region>, finished: Finished) {
-        let Finished { started, deadline, timing, panic } = finished;
+        let Finished { started, deadline, timing, measured, panic } = finished;
+        self.shared.meters.ticks.lock().record(
+            timing,
+            &region.profile.last,
+            &region.out.counts.waits,
+        );
+        let timing = measured.then_some(timing);
         if deadline.is_some() {
             self.pace.ticked(started);
             self.publish_tps(self.pace.recent_tps());

@@ -13,6 +13,8 @@ impl Region {
         let clock_change = self.world.clock.wrapping_sub(absorbed.world.clock) as i64;
         self.world.chunks.absorb(absorbed.world.chunks, clock_change);
         self.world.data.absorb(absorbed.world.data);
+        self.trails.absorb(absorbed.trails, clock_change);
+        self.profile.start_over();
         self.sections.extend(absorbed.sections);
         self.mail.extend(absorbed.mail);
         for ((due, stamp), task) in absorbed.tasks {
@@ -46,6 +48,7 @@ impl Region {
         (part.restarts, part.halted) = (self.restarts.clone(), self.halted);
         self.sections.retain(|section| !sections.contains(section));
         self.world.index.invalidate();
+        self.profile.start_over();
         part.sections = sections;
         part.announce_players(env);
         part

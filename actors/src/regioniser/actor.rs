@@ -8,6 +8,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use tokio::sync::oneshot;
 
 use super::{Change, RegionId, RegionLink, RegionMap};
+use crate::bonds::Cause;
 use crate::env::DimensionId;
 use crate::events::Event;
 use crate::generation::{ChunkReader, Delivery, Gather, LoadRequest};
@@ -34,13 +35,15 @@ pub(crate) enum Message {
     /// Every region saves all that it has, and ends.
     Close,
     Describe(oneshot::Sender<Vec<(RegionInfo, oneshot::Receiver<RegionInfo>)>>),
+    /// Every region posts its vitals, and then drops the receipt.
+    Survey(Receipt, oneshot::Sender<Vec<(Arc<RegionLink>, Vec<SectionPos>)>>),
 }
 
 /// What a region has done to its tickets.
 pub(crate) struct Report {
     pub(crate) region: RegionId,
     /// For each ticket that moved, the sections that it came to cover.
-    pub(crate) claims: Vec<Vec<SectionPos>>,
+    pub(crate) claims: Vec<(Vec<SectionPos>, Cause)>,
     /// Mail that must be at its place before the region ticks again.
     pub(crate) mail: Vec<(DimensionId, Mail)>,
     pub(crate) releases: Vec<SectionPos>,
@@ -59,6 +62,8 @@ pub(crate) struct Regioniser {
     held: FxHashSet<RegionId>,
     /// Mail for transient regions, which have no actor.
     parked: FxHashMap<RegionId, Vec<Mail>>,
+    /// For regions that wait for a tick to end, the claim that will then merge them.
+    deferred: FxHashMap<RegionId, Cause>,
     handovers: u64,
 }
 
@@ -80,6 +85,7 @@ impl Actor for RegioniserActor {
             links: BTreeMap::new(),
             held: FxHashSet::default(),
             parked: FxHashMap::default(),
+            deferred: FxHashMap::default(),
             handovers: 0,
         })
     }
@@ -114,6 +120,7 @@ impl Actor for RegioniserActor {
                 regions.into_iter().for_each(|region| state.end(region, Order::End));
             }
             Message::Describe(reply) => drop(reply.send(state.describe())),
+            Message::Survey(receipt, reply) => drop(reply.send(state.survey(&receipt))),
         }
         state.resume_regions();
         Ok(())
@@ -135,7 +142,8 @@ impl Actor for RegioniserActor {
 impl Regioniser {
     async fn route(&mut self, mail: Mail) -> Result<(), ActorProcessingErr> {
         let (ticket, shift) = (mail.ticket(), self.shared.env.shift);
-        self.claim(&ticket.held().sections_minus(None, shift).collect::<Vec<_>>()).await?;
+        let sections: Vec<_> = ticket.held().sections_minus(None, shift).collect();
+        self.claim(&sections, mail.cause()).await?;
         let owner = self.map.owner(shift.section(ticket.center));
         self.deliver(owner.ok_or("a claimed section has no owner")?, mail);
         Ok(())
@@ -157,8 +165,8 @@ impl Regioniser {
             }
             link.gate.end_reported();
         }
-        for sections in report.claims {
-            self.claim(&sections).await?;
+        for (sections, cause) in report.claims {
+            self.claim(&sections, cause).await?;
         }
         for (dimension, mail) in report.mail {
             if dimension == self.dimension {
@@ -170,19 +178,24 @@ impl Regioniser {
         report.releases.into_iter().for_each(|section| self.map.release(section));
         if report.ends_tick {
             for change in self.map.end_tick(report.region) {
-                self.apply(change).await?;
+                self.apply(change, None).await?;
             }
         }
         Ok(())
     }
 
-    async fn claim(&mut self, sections: &[SectionPos]) -> Result<(), ActorProcessingErr> {
+    async fn claim(
+        &mut self,
+        sections: &[SectionPos],
+        cause: Cause,
+    ) -> Result<(), ActorProcessingErr> {
         let (links, held) = (&self.links, &mut self.held);
         let is_ticking =
             |id| held.insert(id) && links.get(&id).is_some_and(|link| link.gate.hold());
         for change in self.map.claim(sections, is_ticking) {
-            self.apply(change).await?;
+            self.apply(change, Some(&cause)).await?;
         }
+        self.deferred.extend(self.map.deferred().map(|region| (region, cause)));
         Ok(())
     }
 
@@ -193,17 +206,30 @@ impl Regioniser {
             let may_tick = self.map.may_tick(*id);
             if may_tick {
                 link.order(Order::Resume);
+                self.deferred.remove(id);
             }
             !may_tick
         });
     }
 
-    async fn apply(&mut self, change: Change) -> Result<(), ActorProcessingErr> {
+    /// `claim` is what has brought the change about, unless that was the end of a tick.
+    async fn apply(
+        &mut self,
+        change: Change,
+        claim: Option<&Cause>,
+    ) -> Result<(), ActorProcessingErr> {
         match change {
-            Change::Started { region } => drop(self.start(region, None).await?),
+            Change::Started { region } => {
+                let dimension = self.shared.env.dimension(self.dimension).name.clone();
+                self.shared.emit(Event::RegionCreated { region, dimension });
+                self.start(region, None).await?;
+            }
             Change::Grew { region, sections } => self.grow(region, sections),
             Change::Merged { survivor, absorbed, sections } => {
-                self.merge(survivor, absorbed, sections);
+                let waited = self.deferred.remove(&absorbed);
+                self.deferred.extend(waited.map(|cause| (survivor, cause)));
+                let cause = claim.or(self.deferred.get(&survivor)).cloned().unwrap_or_default();
+                self.merge(survivor, absorbed, sections, cause);
             }
             Change::Shrank { region, sections } => {
                 for section in &sections {
@@ -231,8 +257,6 @@ impl Regioniser {
             counts.regions_created += 1;
             counts.regions += 1;
         });
-        let dimension = self.shared.env.dimension(self.dimension).name.clone();
-        self.shared.emit(Event::RegionCreated { region, dimension });
         let shell = Shell::new(self.shared.clone(), self.dimension, link.clone(), handover);
         RegionActor::start(shell, self.myself.clone()).await?;
         Ok(link)
@@ -242,7 +266,7 @@ impl Regioniser {
         if let Some(link) = self.links.remove(&region) {
             link.order(last_order);
             self.shared.stats.count(|counts| counts.regions -= 1);
-            self.shared.emit(Event::RegionEnded { region });
+            self.deferred.remove(&region);
         }
     }
 
@@ -253,7 +277,13 @@ impl Regioniser {
         }
     }
 
-    fn merge(&mut self, survivor: RegionId, absorbed: RegionId, sections: Vec<SectionPos>) {
+    fn merge(
+        &mut self,
+        survivor: RegionId,
+        absorbed: RegionId,
+        sections: Vec<SectionPos>,
+        cause: Cause,
+    ) {
         if !self.links.contains_key(&absorbed) {
             self.grow(survivor, sections);
             for mail in self.parked.remove(&absorbed).unwrap_or_default() {
@@ -265,8 +295,7 @@ impl Regioniser {
         self.handovers += 1;
         let (to, handover) = (self.links[&survivor].clone(), self.handovers);
         self.shared.stats.count(|counts| counts.merges += 1);
-        self.shared.emit(Event::RegionsMerged { survivor, absorbed });
-        to.order(Order::Absorb(handover));
+        to.order(Order::Absorb(handover, cause));
         self.end(absorbed, Order::Surrender { to: to.clone(), handover });
         self.publish(&to, &sections);
     }
@@ -277,9 +306,7 @@ impl Regioniser {
         parts: Vec<(RegionId, Vec<SectionPos>)>,
     ) -> Result<(), ActorProcessingErr> {
         tracing::debug!(%region, parts = parts.len() + 1, "a region splits");
-        let ids = parts.iter().map(|(id, _)| *id).collect();
         self.shared.stats.count(|counts| counts.splits += 1);
-        self.shared.emit(Event::RegionSplit { region, parts: ids });
         let mut handed = Vec::new();
         for (id, sections) in parts {
             self.handovers += 1;
@@ -319,6 +346,16 @@ impl Regioniser {
                 self.shared.storage().send(storage::Message::Load(vec![request]));
             }
         }
+    }
+
+    fn survey(&self, receipt: &Receipt) -> Vec<(Arc<RegionLink>, Vec<SectionPos>)> {
+        let ask = |link: &Arc<RegionLink>| {
+            if link.noticeboard.ask() {
+                link.order(Order::Survey(receipt.clone()));
+            }
+            (link.clone(), self.map.sections(link.id).to_vec())
+        };
+        self.links.values().map(ask).collect()
     }
 
     /// For each region, what is known of it here, and where its own fuller answer will arrive.

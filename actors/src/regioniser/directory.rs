@@ -10,6 +10,7 @@ use super::RegionId;
 use super::gate::Gate;
 use crate::region::{Message, Order};
 use crate::runtime::Mailbox;
+use crate::survey::Noticeboard;
 use crate::world::SectionPos;
 
 /// The owner of each section. Only the regioniser writes it, and only after it has sent the
@@ -20,6 +21,7 @@ pub(crate) type Directory = DashMap<SectionPos, Arc<RegionLink>, FxBuildHasher>;
 pub(crate) struct RegionLink {
     pub(crate) id: RegionId,
     pub(crate) gate: Gate,
+    pub(crate) noticeboard: Noticeboard,
     route: Mutex<Route>,
 }
 
@@ -32,7 +34,8 @@ enum Route {
 
 impl RegionLink {
     pub(crate) fn new(id: RegionId) -> Arc<Self> {
-        Arc::new(Self { id, gate: Gate::default(), route: Mutex::new(Route::Waiting(Vec::new())) })
+        let (gate, noticeboard) = Default::default();
+        Arc::new(Self { id, gate, noticeboard, route: Mutex::new(Route::Waiting(Vec::new())) })
     }
 
     /// Gives the message back if the region has ended.

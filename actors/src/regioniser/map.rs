@@ -88,28 +88,24 @@ struct Region {
 
 /// The regions of one dimension.
 pub struct RegionMap {
+    settings: RegionSettings,
     create_radius: i32,
-    merge_radius: i32,
-    min_sections_to_tidy: usize,
-    max_dead_fraction: f64,
-    single: bool,
     ids: RegionIds,
     sections: FxHashMap<SectionPos, Section>,
     regions: FxHashMap<RegionId, Region>,
+    deferred: Option<RegionId>,
 }
 
 impl RegionMap {
     /// No regions yet. `settings` must be valid.
     pub fn new(settings: &RegionSettings, ids: RegionIds) -> Self {
         Self {
-            create_radius: (8 >> settings.section_shift).max(1),
-            merge_radius: settings.merge_radius as i32,
-            min_sections_to_tidy: (2048 >> (2 * settings.section_shift)).max(2),
-            max_dead_fraction: settings.max_dead_fraction,
-            single: settings.single,
+            settings: settings.clone(),
+            create_radius: settings.create_radius(),
             ids,
             sections: FxHashMap::default(),
             regions: FxHashMap::default(),
+            deferred: None,
         }
     }
 
@@ -157,6 +153,7 @@ impl RegionMap {
         sections: &[SectionPos],
         mut is_ticking: impl FnMut(RegionId) -> bool,
     ) -> Vec<Change> {
+        self.deferred = None;
         let mut occupied = Vec::new();
         for pos in sections {
             match self.sections.get_mut(pos) {
@@ -185,14 +182,23 @@ impl RegionMap {
             }
             None => self.create(RegionState::Transient),
         };
+        let waited_for = self.regions[&region].pending.len();
         for other in ticking {
             self.defer_merge(region, other);
         }
+        let Region { state, pending, .. } = &self.regions[&region];
+        let joined = pending.len() + usize::from(*state != RegionState::Transient);
+        self.deferred = (pending.len() > waited_for && joined > 1).then_some(region);
         let sections = self.occupy(region, &occupied);
         if !sections.is_empty() {
             changes.push(Change::Grew { region, sections });
         }
         changes
+    }
+
+    /// The region that waits for ticks to end, if the last claim will merge regions once they do.
+    pub(crate) fn deferred(&self) -> Option<RegionId> {
+        self.deferred
     }
 
     /// Takes back one hold on `pos`. Nothing is dropped before its region's tick ends.
@@ -246,10 +252,10 @@ impl RegionMap {
     }
 
     fn regions_near(&self, sections: &[SectionPos]) -> BTreeSet<RegionId> {
-        if self.single {
+        if self.settings.single {
             return self.regions().collect();
         }
-        let reach = self.create_radius + self.merge_radius;
+        let reach = self.create_radius + self.settings.merge_radius as i32;
         let mut near = BTreeSet::new();
         let mut last = None;
         for owner in sections.iter().flat_map(|pos| pos.around(reach)).map(|pos| self.owner(pos)) {
@@ -318,9 +324,7 @@ impl RegionMap {
 
     fn is_mostly_dead(&self, region: RegionId) -> bool {
         let Region { sections, dead_sections: dead, .. } = &self.regions[&region];
-        *dead == sections.len()
-            || (sections.len() >= self.min_sections_to_tidy
-                && *dead as f64 / sections.len() as f64 >= self.max_dead_fraction)
+        self.settings.tidies(*dead, sections.len())
     }
 
     fn drop_dead_sections(&mut self, region: RegionId, changes: &mut Vec<Change>) {
@@ -339,7 +343,8 @@ impl RegionMap {
             changes.push(Change::Emptied { region });
             return;
         }
-        let mut parts = if self.single { vec![alive] } else { self.connected_parts(alive) };
+        let mut parts =
+            if self.settings.single { vec![alive] } else { self.connected_parts(alive) };
         parts.sort_by_key(|part| Reverse(part.len()));
         self.region_mut(region).sections = parts.remove(0);
         let parts: Vec<_> = parts
@@ -356,7 +361,7 @@ impl RegionMap {
     }
 
     fn connected_parts(&self, mut sections: Vec<SectionPos>) -> Vec<Vec<SectionPos>> {
-        let reach = self.create_radius.max(self.merge_radius);
+        let reach = self.settings.split_radius();
         // Sorted, so that which of two equal parts keeps the id does not depend on history.
         sections.sort_unstable();
         let mut unvisited: FxHashSet<_> = sections.iter().copied().collect();

@@ -4,9 +4,10 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, AtomicUsize, Ordering};
 use std::time::Duration;
 
-use ractor::{ActorRef, MessagingErr};
+use ractor::{Actor, ActorCell, ActorRef, MessagingErr, SpawnErr};
 use tokio::sync::Notify;
 
+use crate::meters::{ActorMeter, Metered, Waiting};
 use crate::world::hash;
 
 /// Counts the messages and jobs of one engine that are waiting or being worked on.
@@ -65,11 +66,13 @@ impl Drop for Busy {
 pub(crate) struct Envelope<M> {
     message: M,
     busy: Busy,
+    waiting: Waiting,
 }
 
 impl<M> Envelope<M> {
     /// The handler keeps the second value until it has sent all that follows from the first.
     pub(crate) async fn open(self) -> (M, Busy) {
+        self.waiting.end();
         self.busy.0.dawdle().await;
         (self.message, self.busy)
     }
@@ -77,21 +80,50 @@ impl<M> Envelope<M> {
 
 /// An actor's address.
 pub(crate) struct Mailbox<M> {
-    actor: ActorRef<Envelope<M>>,
+    pub(crate) actor: ActorRef<Envelope<M>>,
     activity: Arc<Activity>,
+    meter: Arc<ActorMeter>,
 }
 
 impl<M: Send + 'static> Mailbox<M> {
-    pub(crate) fn new(actor: ActorRef<Envelope<M>>, activity: &Arc<Activity>) -> Self {
-        Self { actor, activity: activity.clone() }
+    /// Starts an actor. Its messages count as an activity of their own, which nobody waits for.
+    pub(crate) async fn spawn<A: Actor<Msg = Envelope<M>>>(
+        actor: A,
+        arguments: A::Arguments,
+        supervisor: Option<ActorCell>,
+        meter: &Arc<ActorMeter>,
+    ) -> Result<Self, SpawnErr> {
+        let actor = Metered(actor, meter.clone());
+        let (actor, _) = match supervisor {
+            Some(supervisor) => Actor::spawn_linked(None, actor, arguments, supervisor).await?,
+            None => Actor::spawn(None, actor, arguments).await?,
+        };
+        Ok(Self::new(actor, meter))
+    }
+
+    pub(crate) fn new(actor: ActorRef<Envelope<M>>, meter: &Arc<ActorMeter>) -> Self {
+        Self { actor, activity: Activity::new(None), meter: meter.clone() }
+    }
+
+    /// The same address, for messages that count as `activity`.
+    pub(crate) fn counted(&self, activity: &Arc<Activity>) -> Self {
+        Self { actor: self.actor.clone(), activity: activity.clone(), meter: self.meter.clone() }
     }
 
     /// Gives the message back if the actor has stopped.
     pub(crate) fn try_send(&self, message: M) -> Option<M> {
-        match self.actor.cast(Envelope { message, busy: self.activity.busy() }) {
+        let (busy, waiting) = (self.activity.busy(), self.meter.enqueue());
+        match self.actor.cast(Envelope { message, busy, waiting }) {
             Err(MessagingErr::SendErr(envelope)) => Some(envelope.message),
             _ => None,
         }
+    }
+
+    pub(crate) fn send_after(&self, delay: Duration, message: M) {
+        let (activity, meter) = (self.activity.clone(), self.meter.clone());
+        let envelope =
+            move || Envelope { message, busy: activity.busy(), waiting: meter.enqueue() };
+        self.actor.send_after(delay, envelope);
     }
 
     /// For actors that stop only with the engine. Dropping a message tells whoever waits on it.

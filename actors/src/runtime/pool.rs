@@ -8,6 +8,7 @@ use std::time::{Duration, Instant};
 use parking_lot::{Condvar, Mutex, MutexGuard};
 
 use super::{Busy, guarded};
+use crate::meters::PoolReading;
 
 /// How many hung threads a pool replaces, so that endless hangs cannot exhaust the machine.
 const MAX_SPARE_THREADS: usize = 64;
@@ -43,6 +44,11 @@ struct State<L> {
     submitted: u64,
     threads: usize,
     closed: bool,
+    /// The time in the jobs that have ended.
+    worked: Duration,
+    /// When the utilisation was last worked out, with the time in all jobs then.
+    sampled: (Instant, Duration),
+    utilisation: f64,
 }
 
 struct Running<L> {
@@ -53,6 +59,10 @@ struct Running<L> {
 }
 
 impl<L> State<L> {
+    fn busy(&self) -> Duration {
+        self.worked + self.running.values().map(|job| job.since.elapsed()).sum::<Duration>()
+    }
+
     fn working_threads(&self) -> usize {
         self.threads - self.running.values().filter(|job| job.hung).count()
     }
@@ -61,7 +71,16 @@ impl<L> State<L> {
 impl<L: Clone + Send + 'static> Pool<L> {
     pub(crate) fn start(name: &'static str, size: usize, priority: Priority) -> io::Result<Self> {
         let (waiting, running) = Default::default();
-        let state = Mutex::new(State { waiting, running, submitted: 0, threads: 0, closed: false });
+        let state = Mutex::new(State {
+            waiting,
+            running,
+            submitted: 0,
+            threads: 0,
+            closed: false,
+            worked: Duration::ZERO,
+            sampled: (Instant::now(), Duration::ZERO),
+            utilisation: 0.0,
+        });
         let pool = Self(Arc::new(Inner { name, priority, size, state, wake: Condvar::new() }));
         for _ in 0..size {
             pool.add_thread(&mut pool.0.state.lock())?;
@@ -78,6 +97,29 @@ impl<L: Clone + Send + 'static> Pool<L> {
             drop(state);
             self.0.wake.notify_one();
         }
+    }
+
+    /// The jobs that are running, each with how long it has.
+    pub(crate) fn running(&self) -> Vec<(L, Duration)> {
+        let state = self.0.state.lock();
+        state.running.values().map(|job| (job.label.clone(), job.since.elapsed())).collect()
+    }
+
+    /// Works out the utilisation anew, if that was last done a second ago.
+    pub(crate) fn sample(&self) {
+        let mut state = self.0.state.lock();
+        let (since, before) = (state.sampled.0.elapsed(), state.sampled.1);
+        if since >= Duration::from_secs(1) {
+            state.sampled = (Instant::now(), state.busy());
+            let share = state.sampled.1.saturating_sub(before).div_duration_f64(since);
+            state.utilisation = (share / self.0.size as f64).min(1.0);
+        }
+    }
+
+    pub(crate) fn read(&self) -> PoolReading {
+        let state = self.0.state.lock();
+        let (threads, waiting) = (state.threads, state.waiting.len());
+        PoolReading { threads, waiting, busy: state.busy(), utilisation: state.utilisation }
     }
 
     /// Names the jobs that have newly run for `limit`, and starts a thread in place of each.
@@ -150,7 +192,8 @@ impl<L> Inner<L> {
             if let Err(panic) = MutexGuard::unlocked(&mut state, || guarded(work)) {
                 tracing::error!(pool = self.name, panic, "a job panicked");
             }
-            state.running.remove(&number);
+            let ended = state.running.remove(&number);
+            state.worked += ended.map_or(Duration::ZERO, |job| job.since.elapsed());
         }
         state.threads -= 1;
         self.wake.notify_one();

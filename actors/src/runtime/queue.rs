@@ -29,6 +29,10 @@ impl<T> Queue<T> {
         result
     }
 
+    pub(crate) fn len(&self) -> usize {
+        self.items.lock().len()
+    }
+
     pub(crate) fn try_next(&self) -> Option<T> {
         self.items.lock().pop_front()
     }

@@ -1,7 +1,7 @@
 //! Gathers changes into saves, and runs them on a blocking thread, one at a time.
 
 use std::sync::Arc;
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use ractor::{Actor, ActorProcessingErr, ActorRef};
 use rustc_hash::FxHashMap;
@@ -18,7 +18,7 @@ use crate::shared::Shared;
 use crate::world::hash;
 
 /// With this many chunks unsaved, loads wait, so that a slow disk cannot make memory grow.
-const FULL_BACKLOG_CHUNKS: usize = 4096;
+pub(crate) const FULL_BACKLOG_CHUNKS: usize = 4096;
 /// A save costs several syncs, so it waits this long for more, or for this many chunks.
 const SAVE_DELAY: Duration = Duration::from_secs(1);
 const SAVE_CHUNKS: usize = 1024;
@@ -121,6 +121,7 @@ impl Actor for StorageActor {
         if state.backlog.chunk_count() < FULL_BACKLOG_CHUNKS / 2 {
             state.held_batches.drain(..).for_each(|gather| gather.finish(&self.0));
         }
+        self.0.meters.levels.unsaved_chunks.set(state.backlog.chunk_count());
         drop(busy);
         Ok(())
     }
@@ -175,7 +176,9 @@ impl StorageActor {
         let batch = state.backlog.begin_save(&shared.env, time, checkpoint);
         tokio::task::spawn_blocking(move || {
             let _span = tracing::debug_span!("save", chunks = batch.chunks.len()).entered();
+            let began = Instant::now();
             let saved = guarded(|| shared.store.save(&batch).map_err(|error| error.to_string()));
+            shared.meters.saves.lock().record(began.elapsed());
             for TileSave { dimension, batch, tile, .. } in
                 batch.tiles.iter().filter(|_| saved == Ok(Ok(())))
             {

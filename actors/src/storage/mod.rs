@@ -6,7 +6,7 @@ mod backlog;
 
 use std::sync::Arc;
 
-pub(crate) use actor::{Message, StorageActor};
+pub(crate) use actor::{FULL_BACKLOG_CHUNKS, Message, StorageActor};
 
 use crate::horizon::BatchKey;
 use crate::ports::{StoredChunk, StoredPlayer};

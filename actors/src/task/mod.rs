@@ -34,6 +34,10 @@ impl TaskBudget {
         Arc::new(Self { limit, waiting: AtomicUsize::new(0), cancellations: AtomicU64::new(0) })
     }
 
+    pub(crate) fn waiting(&self) -> usize {
+        self.waiting.load(Ordering::Relaxed)
+    }
+
     pub(crate) fn cancellations(&self) -> u64 {
         self.cancellations.load(Ordering::Acquire)
     }

@@ -6,6 +6,7 @@
 mod frame;
 pub(crate) mod received;
 mod relief;
+pub(crate) mod square;
 #[cfg(test)]
 mod tests;
 mod view;

@@ -9,7 +9,7 @@ mod settings;
 mod swarms;
 mod traces;
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use chunkloom_actors::settings::{Clock, MAX_PLAYERS};
@@ -48,6 +48,7 @@ struct Draft {
     motions: Vec<Motion>,
     has_lod: Vec<bool>,
     warnings: Vec<String>,
+    files: Vec<PathBuf>,
 }
 
 pub(super) fn scenario(root: &Node, name: &str, folder: &Path) -> Result<Scenario, ScenarioError> {
@@ -96,6 +97,7 @@ pub(super) fn scenario(root: &Node, name: &str, folder: &Path) -> Result<Scenari
         program: Arc::new(program),
         expectations,
         warnings: draft.warnings,
+        files: draft.files,
     })
 }
 
@@ -150,6 +152,7 @@ impl Draft {
             motions: Vec::new(),
             has_lod: Vec::new(),
             warnings: Vec::new(),
+            files: Vec::new(),
         })
     }
 

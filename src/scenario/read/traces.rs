@@ -42,6 +42,7 @@ pub(super) fn read(node: &Node, folder: &Path, draft: &mut Draft) -> Result<(), 
         })?;
         let nameless = if traces.len() == 1 { "player" } else { &trace.key };
         add(log::read(source, &name, &options)?, &name, nameless, has_lod, file, draft)?;
+        draft.files.push(path);
     }
     Ok(())
 }

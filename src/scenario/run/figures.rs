@@ -2,6 +2,7 @@
 
 use std::time::{Duration, Instant};
 
+use crate::observe::process::{self, Status};
 use crate::scenario::Report;
 use crate::scenario::report::{
     ChunkStats, EntityStats, GenerationStats, PlayerState, RegionState, RegionStats, TickStats,
@@ -15,8 +16,10 @@ pub(super) fn fill(report: &mut Report, summary: &Summary, started: (Instant, Op
     let rounded = |tps: f64| (tps * 100.0).round() / 100.0;
     report.digest = format!("{:016x}", summary.digest.unwrap_or_default());
     report.run.wall_s = seconds(started.0.elapsed());
-    report.run.cpu_s = cpu_time().zip(started.1).map(|(now, before)| seconds(now - before));
-    report.run.peak_rss_mb = peak_rss_mb();
+    report.run.cpu_s =
+        process::cpu_time().zip(started.1).map(|(now, before)| seconds(now - before));
+    report.run.peak_rss_mb =
+        Status::now().peak_resident_bytes().map(|bytes| (bytes / 100_000) as f64 / 10.0);
     report.run.faults = counts.panics;
     report.regions = RegionStats {
         created: counts.regions_created,
@@ -73,20 +76,4 @@ pub(super) fn region(region: &RegionInfo) -> RegionState {
         chunks: region.chunks as u64,
         entities: region.entities as u64,
     }
-}
-
-/// The processor time of the whole process.
-pub(super) fn cpu_time() -> Option<Duration> {
-    #[cfg(unix)]
-    return rustix::time::clock_gettime(rustix::time::ClockId::ProcessCPUTime).try_into().ok();
-    #[cfg(not(unix))]
-    None
-}
-
-/// Only Linux says.
-fn peak_rss_mb() -> Option<f64> {
-    let status = std::fs::read_to_string("/proc/self/status").ok()?;
-    let line = status.lines().find_map(|line| line.strip_prefix("VmHWM:"))?;
-    let kibibytes: f64 = line.split_whitespace().next()?.parse().ok()?;
-    Some((kibibytes * 1024.0 / 1e5).round() / 10.0)
 }

@@ -3,6 +3,7 @@
 mod actions;
 mod figures;
 mod highlights;
+mod observers;
 mod viewers;
 
 use std::pin::pin;
@@ -13,8 +14,11 @@ use tokio::task::JoinHandle;
 
 use self::actions::Stage;
 use self::highlights::Highlights;
+use self::observers::Observers;
+pub(crate) use self::observers::{Outcome, Outputs};
 use super::report::Snapshot;
 use super::{Action, GeneratorKind, Report, Scenario, ScenarioError};
+use crate::observe::{Camera, process};
 use crate::wire::Listener;
 use crate::{Builder, Clock, Error, Flat, MOB, RegionInfo};
 
@@ -40,6 +44,7 @@ pub(crate) struct Controls<'a, F> {
     pub(crate) hold: Option<&'a (dyn Fn() + Sync)>,
     /// Where clients from outside connect.
     pub(crate) listener: Option<Listener>,
+    pub(crate) outputs: Outputs,
 }
 
 type PendingSnapshot = (u64, JoinHandle<Result<Vec<RegionInfo>, Error>>);
@@ -56,35 +61,46 @@ impl Scenario {
     /// An expectation that does not hold is no error: see [`Report::passed`].
     pub async fn run(&self, builder: Builder) -> Result<Report, RunError> {
         let stop = std::future::pending();
-        self.run_with(builder, Controls { progress: &|_| {}, stop, hold: None, listener: None })
-            .await
+        let (hold, listener, outputs) = Default::default();
+        let controls = Controls { progress: &|_| {}, stop, hold, listener, outputs };
+        Ok(self.run_with(builder, controls).await?.report)
     }
 
     pub(crate) async fn run_with(
         &self,
         builder: Builder,
         controls: Controls<'_, impl Future<Output = ()>>,
-    ) -> Result<Report, RunError> {
-        let usage = (Instant::now(), figures::cpu_time());
+    ) -> Result<Outcome, RunError> {
+        let usage = (Instant::now(), process::cpu_time());
         let engine = self.configure(builder)?.start().await?;
         let server = controls.listener.map(|listener| listener.serve(engine.clone()));
         let first_tick = engine.game_time();
         let mut stage = Stage::new(self, engine.clone());
         let (mut highlights, mut snapshots) = (Highlights::follow(&engine), Vec::new());
         let (mut report, mut stop) = (self.blank_report(), pin!(controls.stop));
+        let mut observers = Observers::start(self, &engine, controls.outputs);
+        // In real time the script must not wait for a frame.
+        let (in_step, beside) = match self.clock {
+            Clock::Lockstep => (observers.camera.as_mut(), None),
+            Clock::Realtime => (None, observers.camera.as_mut()),
+        };
+        let watchers = (&mut highlights, in_step);
         let played = tokio::select! {
-            played = self.play(&mut stage, &mut highlights, &mut snapshots, controls.progress) => played,
+            played = self.play(&mut stage, watchers, &mut snapshots, controls.progress) => played,
+            Some(Err(error)) = async { Some(beside?.follow().await) } => Err(error.into()),
             () = &mut stop => {
                 report.run.interrupted = true;
                 Ok(())
             }
         };
+        observers.end_scenario().await;
         if let Some(announce) = controls.hold.filter(|_| played.is_ok() && !report.run.interrupted)
         {
             announce();
             stop.await;
         }
         report.highlights = highlights.finish();
+        observers.end_run();
         let summary = engine.shutdown().await;
         if let Some(server) = server {
             server.close().await;
@@ -107,7 +123,7 @@ impl Scenario {
             state.into_iter().for_each(|state| state.lod_bytes = bytes);
         }
         self.judge(&mut report);
-        Ok(report)
+        Ok(observers.finish(report).await?)
     }
 
     fn configure(&self, builder: Builder) -> Result<Builder, RunError> {
@@ -140,7 +156,7 @@ impl Scenario {
     async fn play(
         &self,
         stage: &mut Stage<'_>,
-        highlights: &mut Highlights,
+        (highlights, mut camera): (&mut Highlights, Option<&mut Camera>),
         snapshots: &mut Vec<PendingSnapshot>,
         progress: &(dyn Fn(u64) + Sync),
     ) -> Result<(), RunError> {
@@ -156,6 +172,9 @@ impl Scenario {
             if self.snapshot_ticks.binary_search(&tick).is_ok() {
                 // A slow region delays its own answer, and not the script.
                 snapshots.push((tick, tokio::spawn(engine.regions())));
+            }
+            if let Some(camera) = &mut camera {
+                camera.shoot(tick, false).await?;
             }
             highlights.catch_up();
             progress(tick + 1);

@@ -126,7 +126,7 @@ impl Rig {
             requested: loads.iter().map(|request| request.pos).collect(),
             loaded: loaded.collect(),
             unloaded: changes.digests.iter().map(|(pos, _)| *pos).collect(),
-            claimed: claims.concat(),
+            claimed: claims.into_iter().flat_map(|(sections, _)| sections).collect(),
             released: releases,
         };
         (ticked, loads)

@@ -1,0 +1,69 @@
+//! What being watched costs. Two engines run at the same time, so that both meet the same noise.
+
+use std::io::{Read, Write};
+use std::net::{TcpListener, TcpStream};
+use std::time::{Duration, Instant};
+
+use crate::sandbox::Sandbox;
+use crate::timing::{Target, print_figure, print_plain};
+
+const SCENARIO: &str = "clock = 'realtime'\nduration = '60s'\nworld.view_distance = 6
+    world.simulation_distance = 4\n[swarms.bots]\ncount = 150\nspacing = 2048\njoin_over = '10s'";
+const ROUNDS: usize = 3;
+
+pub(crate) fn run() {
+    let (mut added, mut bare_s) = (Vec::new(), 0.0);
+    for _ in 0..ROUNDS {
+        let address = TcpListener::bind("127.0.0.1:0").unwrap().local_addr().unwrap().to_string();
+        let cpu_s = |flags: &str| {
+            let (report, _) = Sandbox::new(SCENARIO).json(&format!("run s.toml --json{flags}"));
+            report["run"]["cpu_s"].as_f64().unwrap()
+        };
+        let (bare, watched) = std::thread::scope(|scope| {
+            let bare = scope.spawn(|| cpu_s(""));
+            let watcher = scope.spawn(|| watch(&address));
+            let watched = cpu_s(&format!(" --dashboard {address}"));
+            assert!(watcher.join().unwrap() > 50, "the dashboard was hardly asked");
+            (bare.join().unwrap(), watched)
+        });
+        added.push((watched / bare - 1.0) * 100.0);
+        bare_s += bare / ROUNDS as f64;
+    }
+    added.sort_by(f64::total_cmp);
+    print_plain("150 regions for 60 s, unwatched", bare_s, "s of CPU");
+    print_figure(
+        "added by a dashboard and a scraper",
+        added[ROUNDS / 2],
+        "% (median)",
+        Target::AtMost(3.0),
+    );
+    print_plain("  least", added[0], "%");
+    print_plain("  most", added[ROUNDS - 1], "%");
+}
+
+/// Asks what an open page and Prometheus do, until the engine ends. Returns for how many seconds.
+fn watch(address: &str) -> u32 {
+    let get = |path: &str| {
+        let (mut socket, mut answer) = (TcpStream::connect(address).ok()?, Vec::new());
+        socket.write_all(format!("GET {path} HTTP/1.0\r\n\r\n").as_bytes()).ok()?;
+        socket.read_to_end(&mut answer).ok()?;
+        let body = answer.windows(4).position(|it| it == b"\r\n\r\n")? + 4;
+        answer[9..].starts_with(b"200").then(|| answer.split_off(body))
+    };
+    while get("/").is_none() {
+        std::thread::sleep(Duration::from_millis(50));
+    }
+    // A screenful of terrain, at the level at which all regions are in sight.
+    for (x, z) in (-3..3).flat_map(|x| (-2..2).map(move |z| (x, z))) {
+        get(&format!("/data/tiles/0/6/{x}/{z}")).unwrap();
+    }
+    let (began, mut query, mut seconds) = (Instant::now(), String::new(), 0);
+    while let Some(state) = get(&format!("/data/state{query}")) {
+        let state: serde_json::Value = serde_json::from_slice(&state).unwrap();
+        query = format!("?samples={}&events={}", state["next_samples"], state["next_events"]);
+        get("/metrics");
+        seconds += 1;
+        std::thread::sleep(Duration::from_secs(seconds.into()).saturating_sub(began.elapsed()));
+    }
+    seconds
+}

@@ -1,0 +1,58 @@
+//! The dashboard's terrain. Browsers keep the pictures, and are told when to ask again.
+
+use std::time::{Duration, Instant};
+
+use chunkloom_actors::world::view::MAX_TILE_LEVEL;
+use parking_lot::Mutex;
+use tokio::sync::Semaphore;
+
+use crate::observe::map::square::{self, Square};
+use crate::{Dimension, Engine, Error, wire};
+
+/// Levels below this show generated chunks and their edits. A coarser picture would have to read
+/// hundreds of batches, to differ from the fast path's in next to nothing.
+const EXACT_LEVELS: u8 = 2;
+/// How often the pictures may be drawn again.
+const REFRESH: Duration = Duration::from_secs(15);
+
+pub(super) struct Terrain {
+    /// The count of batches that the pictures are of, and since when.
+    version: Mutex<Option<(u64, Instant)>>,
+    /// One picture at a time, so that no number of requests takes more than a core.
+    turn: Semaphore,
+}
+
+impl Default for Terrain {
+    fn default() -> Self {
+        Self { version: Mutex::default(), turn: Semaphore::new(1) }
+    }
+}
+
+impl Terrain {
+    /// For each level, a number that changes when its pictures may have.
+    pub(super) fn versions(&self, tiles_made: u64) -> Vec<u64> {
+        let mut version = self.version.lock();
+        version.take_if(|(made, since)| *made != tiles_made && since.elapsed() >= REFRESH);
+        let (made, _) = *version.get_or_insert((tiles_made, Instant::now()));
+        (0..=MAX_TILE_LEVEL).map(|level| if level < EXACT_LEVELS { made } else { 0 }).collect()
+    }
+
+    pub(super) async fn png(
+        &self,
+        engine: &Engine,
+        dimension: &Dimension,
+        square: Square,
+    ) -> Result<Vec<u8>, Error> {
+        let (_turn, mut pieces) = (self.turn.acquire().await, Vec::new());
+        for key in square.tiles() {
+            pieces.push(engine.kernel().tile(dimension, key, square.level < EXACT_LEVELS).await?);
+        }
+        let (engine, dimension) = (engine.clone(), dimension.clone());
+        let draw = move || {
+            let tiles = pieces.iter().map(|piece| wire::tile_of(piece, engine.registry()));
+            let tiles = tiles.collect::<Result<Vec<_>, _>>()?;
+            square::draw(&tiles, &dimension, engine.registry()).map_err(|error| error.to_string())
+        };
+        tokio::task::spawn_blocking(draw).await.map_err(|_| Error::ShutDown)?.map_err(Error::Fault)
+    }
+}

@@ -1,0 +1,111 @@
+//! The HTML report: one file that needs nothing else.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use base64::Engine as _;
+use base64::prelude::BASE64_STANDARD;
+use chunkloom_actors::ports::TileSource;
+use chunkloom_actors::world::view::MAX_TILE_LEVEL;
+use serde::Serialize;
+use serde_json::json;
+
+use super::frame::RunInfo;
+use super::journal::Journal;
+use super::map::square::{self, Square};
+use super::recording::Recording;
+use super::rects::Rect;
+use super::web::{REPORT_PAGE, REPORT_SCRIPT, STYLE};
+use crate::{Dimension, Engine, FastPath, Tile, lod};
+
+/// For each dimension: of the whole area, and again of where regions were. Each is some 40 kB.
+const MAX_SQUARES: usize = 48;
+
+/// The page. The terrain comes from the generators of `engine`, which may have stopped.
+pub(crate) fn report_page(
+    (run, report): (&RunInfo, &impl Serialize),
+    recording: &Recording,
+    journal: &Journal,
+    engine: Option<&Engine>,
+) -> String {
+    let data = json!({
+        "run": run,
+        "report": report,
+        "samples": recording.samples,
+        "frames": recording.frames,
+        "events": journal.kept,
+        "events_left_out": journal.left_out,
+        "tiles": engine.map(|engine| terrain(run, recording, engine)).unwrap_or_default(),
+        "forecast": null,
+    });
+    // Only `<` can end a script element, and in JSON it occurs only in strings.
+    let data = data.to_string().replace('<', "\\u003c");
+    let page = REPORT_PAGE.replace("/*STYLE*/", STYLE).replace("/*SCRIPT*/", REPORT_SCRIPT);
+    page.replacen("/*DATA*/", &data, 1)
+}
+
+fn terrain(run: &RunInfo, recording: &Recording, engine: &Engine) -> BTreeMap<String, String> {
+    let mut pictures = BTreeMap::new();
+    for (index, dimension) in run.dimensions.iter().enumerate() {
+        let regions = recording.frames.iter().flat_map(|frame| &frame.regions);
+        let rects = regions.filter(|it| it.dimension == *dimension).flat_map(|it| &it.rects);
+        let rects: BTreeSet<_> = rects.copied().collect();
+        let overview = finest_cover(surroundings(&rects).iter());
+        for square in overview.union(&finest_cover(rects.iter())).filter(|it| it.is_in_world()) {
+            match picture(engine, dimension, *square) {
+                Ok(png) => {
+                    let name = format!("{index}/{}/{}/{}", square.level, square.x, square.z);
+                    let png = BASE64_STANDARD.encode(png);
+                    pictures.insert(name, format!("data:image/png;base64,{png}"));
+                }
+                Err(reason) => tracing::warn!(reason, "the report's map lacks some terrain"),
+            }
+        }
+    }
+    pictures
+}
+
+/// A wide picture's worth of land, with all of `rects` in its middle.
+fn surroundings(rects: &BTreeSet<Rect>) -> Option<Rect> {
+    let ends = |axis: usize| {
+        let (low, high) =
+            (rects.iter().map(|it| it[axis]), rects.iter().map(|it| it[axis] + it[axis + 2]));
+        low.min().zip(high.max())
+    };
+    let ((west, east), (north, south)) = (ends(0)?, ends(1)?);
+    let height = ((south - north) / 4 * 5).max((east - west) / 4 * 3);
+    Some([west.midpoint(east) - height, north.midpoint(south) - height / 2, 2 * height, height])
+}
+
+/// The squares that cover `rects`, at the finest level at which they are few enough.
+fn finest_cover<'a>(rects: impl Iterator<Item = &'a Rect> + Clone) -> BTreeSet<Square> {
+    let at_level = |level| {
+        let mut squares = BTreeSet::new();
+        let span = |from: i32, length: i32| {
+            from.div_euclid(Square::blocks(level))
+                ..=(from + length - 1).div_euclid(Square::blocks(level))
+        };
+        for [x, z, width, height] in rects.clone().copied() {
+            for square in
+                span(z, height).flat_map(|z| span(x, width).map(move |x| Square { level, x, z }))
+            {
+                if squares.insert(square) && squares.len() > MAX_SQUARES {
+                    return None;
+                }
+            }
+        }
+        Some(squares)
+    };
+    (0..=MAX_TILE_LEVEL).find_map(at_level).unwrap_or_default()
+}
+
+fn picture(engine: &Engine, dimension: &Dimension, square: Square) -> Result<Vec<u8>, String> {
+    let (kernel, registry) = (engine.kernel(), engine.registry());
+    let sampler = kernel.generator(dimension).filter(|it| it.fast_path() != FastPath::None);
+    let source = TileSource { sampler, finished: &[], reduced: &|_| Err(String::new()) };
+    let tile = |key| {
+        let payload = lod::assemble(key, &source, kernel.options().seed, dimension, registry)?;
+        Tile::decode(&payload.bytes, key, registry)
+    };
+    let tiles = square.tiles().into_iter().map(tile).collect::<Result<Vec<_>, _>>()?;
+    square::draw(&tiles, dimension, registry).map_err(|error| error.to_string())
+}

@@ -1,0 +1,113 @@
+//! One point of every chart: what an engine did between two readings.
+
+use std::time::{Duration, Instant};
+
+use chunkloom_actors::meters::Readings;
+use serde::Serialize;
+
+use super::frame::rounded;
+use super::process::{self, Status};
+use crate::Engine;
+
+#[derive(Clone, Default, Serialize)]
+pub(crate) struct Sample {
+    pub(crate) tick: u64,
+    wall_s: Option<f64>,
+    tps_min: Option<f64>,
+    mspt_mean: Option<f64>,
+    mspt_p99: Option<f64>,
+    mspt_max: Option<f64>,
+    late_ms_p99: Option<f64>,
+    utilisation: Option<f64>,
+    pub(crate) regions: u64,
+    pub(crate) players: u64,
+    pub(crate) entities: u64,
+    pub(crate) chunks: u64,
+    generated_per_s: Option<f64>,
+    generation_remaining: Option<u64>,
+    lod_bytes_per_s: Option<f64>,
+    cpu_cores: Option<f64>,
+    rss_mb: Option<f64>,
+}
+
+impl Sample {
+    /// What one reading shows by itself, with no rates.
+    pub(super) fn levels(tick: u64, now: &Readings) -> Self {
+        Self {
+            tick,
+            tps_min: now.tps_min.map(rounded),
+            regions: now.statistics.regions,
+            players: now.players,
+            entities: now.statistics.entities,
+            chunks: now.statistics.chunks_loaded,
+            generation_remaining: Some(now.statistics.background_remaining),
+            rss_mb: Status::now().resident_bytes().map(|bytes| (bytes / 100_000) as f64 / 10.0),
+            ..Self::default()
+        }
+    }
+
+    /// One sample for this one's time and the `earlier` one's. It keeps the worse of each
+    /// extreme, so that a stall stays visible however long the run.
+    pub(super) fn with(self, earlier: &Self) -> Self {
+        let both = |own: Option<f64>, other: Option<f64>, pick: fn(f64, f64) -> f64| {
+            own.into_iter().chain(other).reduce(pick).map(rounded)
+        };
+        Self {
+            tps_min: both(self.tps_min, earlier.tps_min, f64::min),
+            mspt_mean: both(self.mspt_mean, earlier.mspt_mean, f64::midpoint),
+            mspt_p99: both(self.mspt_p99, earlier.mspt_p99, f64::max),
+            mspt_max: both(self.mspt_max, earlier.mspt_max, f64::max),
+            late_ms_p99: both(self.late_ms_p99, earlier.late_ms_p99, f64::max),
+            utilisation: both(self.utilisation, earlier.utilisation, f64::midpoint),
+            generated_per_s: both(self.generated_per_s, earlier.generated_per_s, f64::midpoint),
+            lod_bytes_per_s: both(self.lod_bytes_per_s, earlier.lod_bytes_per_s, f64::midpoint),
+            cpu_cores: both(self.cpu_cores, earlier.cpu_cores, f64::midpoint),
+            ..self
+        }
+    }
+}
+
+pub(super) struct Sampler {
+    began: Instant,
+    last: (Instant, Option<Duration>, Readings),
+}
+
+impl Sampler {
+    pub(super) fn new(engine: &Engine) -> Self {
+        Self { began: Instant::now(), last: read(engine) }
+    }
+
+    /// What has happened since the last call.
+    pub(super) fn take(&mut self, engine: &Engine, tick: u64) -> Sample {
+        let (then, cpu_before, before) = std::mem::replace(&mut self.last, read(engine));
+        let (at, cpu, now) = &self.last;
+        let rate = |amount: f64| Some(rounded(amount / (*at - then).as_secs_f64().max(1e-6)));
+        let millis = |time: Duration| rounded(time.as_secs_f64() * 1e3);
+        let generated = |it: &Readings| it.generated.values().map(|it| it.count()).sum::<u64>();
+        let (ticks, counts) = (now.ticks.time.since(&before.ticks.time), &now.statistics);
+        let busy = now.tick_pool.busy.saturating_sub(before.tick_pool.busy).as_secs_f64();
+        let cpu = cpu.zip(cpu_before).map(|(now, before)| now.saturating_sub(before));
+        Sample {
+            wall_s: Some(rounded((*at - self.began).as_secs_f64())),
+            mspt_mean: ticks.mean().map(millis),
+            mspt_p99: ticks.quantile(0.99).map(millis),
+            mspt_max: ticks.quantile(1.0).map(millis),
+            late_ms_p99: now
+                .ticks
+                .lateness
+                .since(&before.ticks.lateness)
+                .quantile(0.99)
+                .map(millis),
+            utilisation: rate(busy / engine.kernel().options().threads as f64)
+                .map(|it| it.min(1.0)),
+            generated_per_s: rate((generated(now) - generated(&before)) as f64),
+            lod_bytes_per_s: rate((counts.lod_bytes - before.statistics.lod_bytes) as f64),
+            cpu_cores: cpu.and_then(|cpu| rate(cpu.as_secs_f64())),
+            ..Sample::levels(tick, now)
+        }
+    }
+}
+
+fn read(engine: &Engine) -> (Instant, Option<Duration>, Readings) {
+    (Instant::now(), process::cpu_time(), engine.kernel().readings())
+}
