@@ -5,6 +5,7 @@
 
 pub mod bonds;
 pub mod meters;
+pub mod outline;
 pub mod ports;
 pub mod regioniser;
 pub mod settings;

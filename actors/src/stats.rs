@@ -76,6 +76,14 @@ pub struct Statistics {
     pub chunk_wait: Option<Spread>,
 }
 
+impl Statistics {
+    pub(crate) fn note_peaks(&mut self) {
+        self.regions_peak = self.regions_peak.max(self.regions);
+        self.chunks_peak = self.chunks_peak.max(self.chunks_loaded);
+        self.entities_peak = self.entities_peak.max(self.entities);
+    }
+}
+
 /// How a duration varies.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
@@ -175,11 +183,7 @@ impl Stats {
 
     /// Called between ticks, so that the peaks do not depend on which region finished first.
     pub(crate) fn note_peaks(&self) {
-        self.count(|counts| {
-            counts.regions_peak = counts.regions_peak.max(counts.regions);
-            counts.chunks_peak = counts.chunks_peak.max(counts.chunks_loaded);
-            counts.entities_peak = counts.entities_peak.max(counts.entities);
-        });
+        self.count(Statistics::note_peaks);
     }
 
     /// As [`Self::read`] without the timings, which take a while to work out.

@@ -28,6 +28,35 @@ pub struct Survey {
     pub frontiers: Vec<Frontier>,
 }
 
+impl Survey {
+    /// What each region has to tick, in order of id.
+    pub fn loads(&self, dimensions: &[Dimension]) -> Vec<Load> {
+        let load = |RegionSurvey { id, dimension, vitals, .. }: &RegionSurvey| Load {
+            region: *id,
+            dimension: dimensions.iter().take_while(|other| *other != dimension).count(),
+            players: vitals.holders.iter().filter(|it| it.player.is_some()).count(),
+            entities: vitals.entities,
+            chunks: vitals.simulated,
+        };
+        self.regions.iter().map(load).collect()
+    }
+}
+
+/// What one region has to tick.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Load {
+    /// The region.
+    pub region: RegionId,
+    /// A number for its dimension.
+    pub dimension: usize,
+    /// Its players.
+    pub players: usize,
+    /// Its other entities.
+    pub entities: usize,
+    /// Its simulated chunks.
+    pub chunks: usize,
+}
+
 /// One region.
 pub struct RegionSurvey {
     /// Its id.
@@ -47,6 +76,8 @@ pub struct Vitals {
     pub holders: Vec<Holder>,
     /// Its loaded chunks.
     pub chunks: usize,
+    /// Those of them that are simulated.
+    pub simulated: usize,
     /// Its entities, without players.
     pub entities: usize,
     /// Whether it ticks.

@@ -1,5 +1,6 @@
 //! Every measured figure, each beside its target. `cargo bench -- NAME` runs one group.
 
+mod capacity;
 mod dashboard;
 mod horizon;
 mod pregen;
@@ -8,12 +9,14 @@ mod sandbox;
 mod timing;
 mod worldgen;
 
-const GROUPS: [(&str, fn()); 5] = [
+const GROUPS: [(&str, fn()); 7] = [
     ("worldgen", worldgen::run),
     ("regions", regions::run),
     ("pregen", pregen::run),
     ("horizon", horizon::run),
     ("dashboard", dashboard::run),
+    ("forecast", capacity::forecast),
+    ("day", capacity::day),
 ];
 
 fn main() {

@@ -66,6 +66,16 @@ fn execute(scenario: &Scenario, flags: &RunFlags, bar: &ProgressBar) -> Result<O
         bar.finish_and_clear();
         output::note(&"the scenario is over; Ctrl-C stops the engine");
     };
+    let needs_engine = [
+        ("--world or --base", !flags.folders.is_empty()),
+        ("--dashboard", flags.dashboard.is_some()),
+        ("--listen", flags.listen.is_some()),
+        ("--hold", flags.hold),
+    ];
+    if let Some((flag, _)) = needs_engine.iter().find(|it| it.1 && scenario.regions_only) {
+        let cause = format!("{flag} needs an engine, and `regions_only` starts none");
+        return Err(CliError::input(cause, "leave it out; --html shows the regions afterwards"));
+    }
     let mut taken = scenario.files.clone();
     for (flag, path) in [("--html", &flags.html), ("--events", &flags.events)] {
         path.iter().try_for_each(|path| files::check(flag, path, &taken))?;

@@ -22,7 +22,7 @@ const MAX_SQUARES: usize = 48;
 
 /// The page. The terrain comes from the generators of `engine`, which may have stopped.
 pub(crate) fn report_page(
-    (run, report): (&RunInfo, &impl Serialize),
+    (run, report, forecast): (&RunInfo, &impl Serialize, &impl Serialize),
     recording: &Recording,
     journal: &Journal,
     engine: Option<&Engine>,
@@ -35,7 +35,7 @@ pub(crate) fn report_page(
         "events": journal.kept,
         "events_left_out": journal.left_out,
         "tiles": engine.map(|engine| terrain(run, recording, engine)).unwrap_or_default(),
-        "forecast": null,
+        "forecast": forecast,
     });
     // Only `<` can end a script element, and in JSON it occurs only in strings.
     let data = data.to_string().replace('<', "\\u003c");

@@ -15,8 +15,9 @@ mod web;
 
 pub use self::dashboard::Dashboard;
 pub(crate) use self::dashboard::DashboardSocket;
-pub(crate) use self::frame::RunInfo;
+pub(crate) use self::frame::{Frame, RunInfo};
 pub(crate) use self::html::report_page;
-pub(crate) use self::journal::Scribe;
+pub(crate) use self::journal::{Journal, Narrator, Scribe};
 pub use self::metrics::Metrics;
-pub(crate) use self::recording::Camera;
+pub(crate) use self::recording::{Camera, Recording};
+pub(crate) use self::sample::Sample;

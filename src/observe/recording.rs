@@ -60,7 +60,6 @@ impl Recording {
 /// Makes a [`Recording`] of an engine.
 pub(crate) struct Camera {
     engine: Engine,
-    first_tick: u64,
     sampler: Sampler,
     pub(crate) recording: Recording,
 }
@@ -69,8 +68,7 @@ impl Camera {
     pub(crate) fn new(engine: &Engine) -> Self {
         let is_lockstep = engine.kernel().options().clock == Clock::Lockstep;
         let recording = Recording::new(if is_lockstep { 5 } else { TICKS_PER_SECOND / 2 });
-        let (sampler, first_tick) = (Sampler::new(engine), engine.game_time());
-        Self { engine: engine.clone(), first_tick, sampler, recording }
+        Self { engine: engine.clone(), sampler: Sampler::new(engine), recording }
     }
 
     /// Records what is due after `tick`, or with `is_last`, everything.
@@ -86,18 +84,8 @@ impl Camera {
         Ok(())
     }
 
-    /// The last tick that has run.
-    pub(crate) fn tick(&self) -> u64 {
-        (self.engine.game_time() - self.first_tick).saturating_sub(1)
-    }
-
-    /// Records a real-time run, beside whatever drives it. It ends only if the engine does.
-    pub(crate) async fn follow(&mut self) -> Result<(), Error> {
-        loop {
-            let due = self.recording.next_sample().min(self.recording.next_frame());
-            self.engine.reached(self.first_tick + due + 1).await?;
-            self.shoot(self.tick(), false).await?;
-        }
+    pub(crate) fn next_tick(&self) -> u64 {
+        self.recording.next_sample().min(self.recording.next_frame())
     }
 }
 
@@ -110,9 +98,7 @@ mod tests {
         let (mut recording, day) = (Recording::new(5), 24 * 3600 * TICKS_PER_SECOND);
         for tick in 0..day {
             if tick >= recording.next_sample() {
-                let mut sample = Sample::default();
-                sample.tick = tick;
-                recording.add_sample(sample);
+                recording.add_sample(Sample::counts(tick, &Default::default(), 0));
             }
             if tick >= recording.next_frame() {
                 recording.add_frame(Frame::new(tick, Default::default(), &Default::default()));

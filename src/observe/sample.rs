@@ -7,22 +7,21 @@ use serde::Serialize;
 
 use super::frame::rounded;
 use super::process::{self, Status};
-use crate::Engine;
+use crate::{Engine, Statistics};
 
 #[derive(Clone, Default, Serialize)]
 pub(crate) struct Sample {
-    pub(crate) tick: u64,
+    pub(super) tick: u64,
     wall_s: Option<f64>,
     tps_min: Option<f64>,
     mspt_mean: Option<f64>,
-    mspt_p99: Option<f64>,
     mspt_max: Option<f64>,
     late_ms_p99: Option<f64>,
     utilisation: Option<f64>,
-    pub(crate) regions: u64,
-    pub(crate) players: u64,
-    pub(crate) entities: u64,
-    pub(crate) chunks: u64,
+    regions: u64,
+    players: u64,
+    entities: u64,
+    chunks: u64,
     generated_per_s: Option<f64>,
     generation_remaining: Option<u64>,
     lod_bytes_per_s: Option<f64>,
@@ -31,18 +30,19 @@ pub(crate) struct Sample {
 }
 
 impl Sample {
+    /// The size of the world, and nothing else.
+    pub(crate) fn counts(tick: u64, counts: &Statistics, players: u64) -> Self {
+        let (regions, entities, chunks) = (counts.regions, counts.entities, counts.chunks_loaded);
+        Self { tick, regions, players, entities, chunks, ..Self::default() }
+    }
+
     /// What one reading shows by itself, with no rates.
     pub(super) fn levels(tick: u64, now: &Readings) -> Self {
         Self {
-            tick,
             tps_min: now.tps_min.map(rounded),
-            regions: now.statistics.regions,
-            players: now.players,
-            entities: now.statistics.entities,
-            chunks: now.statistics.chunks_loaded,
             generation_remaining: Some(now.statistics.background_remaining),
             rss_mb: Status::now().resident_bytes().map(|bytes| (bytes / 100_000) as f64 / 10.0),
-            ..Self::default()
+            ..Self::counts(tick, &now.statistics, now.players)
         }
     }
 
@@ -55,7 +55,6 @@ impl Sample {
         Self {
             tps_min: both(self.tps_min, earlier.tps_min, f64::min),
             mspt_mean: both(self.mspt_mean, earlier.mspt_mean, f64::midpoint),
-            mspt_p99: both(self.mspt_p99, earlier.mspt_p99, f64::max),
             mspt_max: both(self.mspt_max, earlier.mspt_max, f64::max),
             late_ms_p99: both(self.late_ms_p99, earlier.late_ms_p99, f64::max),
             utilisation: both(self.utilisation, earlier.utilisation, f64::midpoint),
@@ -90,7 +89,6 @@ impl Sampler {
         Sample {
             wall_s: Some(rounded((*at - self.began).as_secs_f64())),
             mspt_mean: ticks.mean().map(millis),
-            mspt_p99: ticks.quantile(0.99).map(millis),
             mspt_max: ticks.quantile(1.0).map(millis),
             late_ms_p99: now
                 .ticks

@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use chunkloom_actors::settings::{GenerationSettings, LodSettings};
 use chunkloom_actors::world::view::Detail;
-use chunkloom_actors::world::{BlockPos, BlockState, Dimension, Registry};
+use chunkloom_actors::world::{BlockPos, BlockState, ChunkPos, Dimension, Registry};
 
 use super::error::{Origin, ScenarioError};
 use super::script::Spot;
@@ -110,6 +110,20 @@ impl LodChange {
 }
 
 impl Action {
+    /// The first and last of the rectangle of chunks that it is at.
+    pub(super) fn corners(&self) -> Option<(ChunkPos, ChunkPos)> {
+        Some(match self {
+            Self::Fill { min, max, .. } => (min.chunk(), max.chunk()),
+            Self::SetBlock { pos, .. } | Self::Probe { pos } => (pos.chunk(), pos.chunk()),
+            Self::Spawn { spot, .. } | Self::Lag { spot, .. } | Self::Panic { spot } => {
+                (spot.chunk(), spot.chunk())
+            }
+            Self::Save | Self::PauseGeneration | Self::ResumeGeneration | Self::Configure(_) => {
+                return None;
+            }
+        })
+    }
+
     pub(super) fn block(&self) -> Option<&BlockName> {
         match self {
             Self::SetBlock { block, .. } | Self::Fill { block, .. } => Some(block),

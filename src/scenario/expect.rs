@@ -7,8 +7,7 @@ use serde_json::Value as Json;
 
 use super::document::{Node, Value};
 use super::error::{Problem, ScenarioError};
-use super::later;
-use super::report::{Outcome, PlayerState, Probe, RegionState, Report, Snapshot};
+use super::report::{Forecast, Outcome, PlayerState, Probe, RegionState, Report, Snapshot};
 use super::text::{quoted, suggestion};
 
 type Comparison = fn(Ordering) -> bool;
@@ -45,11 +44,17 @@ pub(super) struct Shape<'a> {
 }
 
 impl<'a> Shape<'a> {
-    pub(super) fn new(names: &'a [String], snapshots: usize, probes: usize) -> Self {
+    pub(super) fn new(
+        names: &'a [String],
+        snapshots: usize,
+        probes: usize,
+        has_cost: bool,
+    ) -> Self {
         let sample = json(&Report {
             players: [(String::new(), PlayerState::default())].into(),
             snapshots: vec![Snapshot { tick: 0, regions: vec![RegionState::default()] }],
             probes: vec![Probe::default()],
+            forecast: has_cost.then(Forecast::default),
             ..Report::default()
         });
         let known_names = names.iter().map(String::as_str).collect();
@@ -63,14 +68,16 @@ impl<'a> Shape<'a> {
             let cause = format!("`{}` follows from the expectations themselves", path[0]);
             return Err(Problem::new(cause, "remove it"));
         }
+        if path[0] == "forecast" && self.sample["forecast"].is_null() {
+            return Err(Problem::new(
+                "there is no forecast without `[cost]`",
+                "add a `[cost]` table",
+            ));
+        }
         let mut value = &self.sample;
         for depth in 0..path.len() {
             value = self.child(value, &path[..depth], path[depth]).map_err(|advice| {
-                let scope = ["report"].iter().chain(path[..depth].first()).copied();
-                match later::refusal(&scope.collect::<Vec<_>>().join("."), path[depth]) {
-                    Some(cause) => Problem::new(cause, "remove it"),
-                    None => Problem::new(format!("the report has no {}", quoted(key)), advice),
-                }
+                Problem::new(format!("the report has no {}", quoted(key)), advice)
             })?;
         }
         let advice = match value {

@@ -2,13 +2,11 @@
 //! rather than as slips of the pen.
 
 /// Each scope, with its reserved names. A scope is a table of the scenario, a key that takes a
-/// word, a table of the report, or the command line.
+/// word, or the command line.
 const RESERVED: &[(&str, &[&str])] = &[
-    ("scenario", &["regions_only", "cost"]),
     ("traces", &["from", "to", "busiest"]),
     ("generator", &["cities", "earth"]),
     ("do", &["reload_assets"]),
-    ("report", &["forecast"]),
     ("command line", &["sweep", "worker", "init", "assets"]),
     ("command line", &["--nats", "--isometric"]),
 ];

@@ -8,6 +8,7 @@ mod estimate;
 mod event;
 mod expect;
 mod fields;
+mod forecast;
 pub(crate) mod later;
 mod log;
 mod overrides;
@@ -37,6 +38,7 @@ pub(crate) use self::estimate::Estimate;
 pub(crate) use self::event::{Action, Event};
 use self::event::{Change, GenerationChange};
 use self::expect::Expectation;
+use self::forecast::CostSpec;
 pub use self::report::Report;
 pub use self::run::RunError;
 pub(crate) use self::run::{Controls, Outcome, Outputs};
@@ -62,6 +64,8 @@ pub struct Scenario {
     /// As it was written, signed or not.
     seed: i128,
     pub(crate) clock: Clock,
+    pub(crate) regions_only: bool,
+    cost: Option<CostSpec>,
     pub(crate) world: WorldSettings,
     pub(crate) regions: RegionSettings,
     pub(crate) generation: GenerationSettings,
@@ -201,8 +205,8 @@ impl Scenario {
     /// Whether chunks that are generated only for distant terrain go unsaved, at any time.
     pub(crate) fn skips_saves(&self) -> bool {
         let skip = Action::Configure(Change::Generation(GenerationChange::SaveNormalChunks(false)));
-        !self.generation.save_normal_chunks
-            || self.program.events.iter().any(|it| it.action == skip)
+        let is_ever_set = self.program.events.iter().any(|it| it.action == skip);
+        !self.regions_only && (!self.generation.save_normal_chunks || is_ever_set)
     }
 
     /// What generates `dimension`, if it is one of this scenario's or of the usual three.
@@ -231,6 +235,7 @@ impl Scenario {
             scenario: self.name.clone(),
             seed: self.seed,
             clock: self.clock,
+            regions_only: self.regions_only,
             ..Report::default()
         }
     }

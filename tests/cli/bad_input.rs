@@ -88,11 +88,9 @@ fn each_limit_is_named() {
 fn what_this_version_lacks_is_refused_as_such() {
     let lacking = "is not available in this version";
     let texts = [
-        "regions_only = true",
         "traces.t.busiest = '1h'",
         "dimensions.world = { profile = 'default', generator = 'cities' }",
         "events = [{ do = 'reload_assets' }]",
-        "expect.'forecast.tps_min' = 0",
     ];
     assert_each_refused(&texts.map(|text| (text, lacking)));
     for arguments in ["run s --nats u", "map s --isometric", "worker"] {

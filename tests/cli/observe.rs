@@ -21,7 +21,7 @@ fn bridge() -> Folder {
     Folder::new().with("s.toml", format!("{BRIDGE}leave = '10t'")).with("stay.toml", BRIDGE)
 }
 
-fn data_of(folder: &Folder, page: &str) -> Value {
+pub(crate) fn data_of(folder: &Folder, page: &str) -> Value {
     let page = std::fs::read_to_string(folder.path(page)).unwrap();
     assert!(!page.contains("<img src=x"));
     let data = page.split_once(r#"id="data">"#).unwrap().1.split_once("</script>").unwrap().0;

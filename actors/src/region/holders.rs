@@ -10,7 +10,7 @@ use crate::world::Entity;
 
 impl Ticket {
     /// Whoever has this ticket, in the middle of its centre chunk.
-    pub(super) fn holder(self, entity: Option<&Entity>) -> Holder {
+    pub(crate) fn holder(self, entity: Option<&Entity>) -> Holder {
         let (middle, player) = (self.center.block(8, 0, 8), entity.and_then(Entity::name));
         Holder { player: player.cloned(), x: middle.x, z: middle.z, held: self.held() }
     }

@@ -227,6 +227,7 @@ impl Region {
         Vitals {
             holders: self.holders(),
             chunks: self.world.chunks.loaded_count(),
+            simulated: self.world.chunks.simulated.len(),
             entities: self.entities.len() - self.players().count(),
             health: if self.halted { Health::Halted } else { Health::Ticking },
             tps: tps.map(|tps| if self.halted { 0.0 } else { tps.min(TICKS_PER_SECOND as f64) }),

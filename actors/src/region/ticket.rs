@@ -38,11 +38,11 @@ impl Ticket {
         Square::new(self.center, i32::from(self.load_radius) + i32::from(self.margin))
     }
 
-    pub(super) fn loaded(self) -> Square {
+    pub(crate) fn loaded(self) -> Square {
         Square::new(self.center, self.load_radius.into())
     }
 
-    pub(super) fn simulated(self) -> Option<Square> {
+    pub(crate) fn simulated(self) -> Option<Square> {
         self.simulation_radius.map(|radius| Square::new(self.center, radius.into()))
     }
 }

@@ -5,7 +5,7 @@ const SAMPLE_CHARTS = [
   {
     title: "Tick time",
     unit: "ms",
-    series: [["mspt_p99", "p99"], ["mspt_mean", "mean"]],
+    series: [["mspt_max", "longest"], ["mspt_mean", "mean"]],
     limit: { value: BUDGET_MS, label: "budget" },
   },
   { title: "Population", unit: "", series: [["players", "players"], ["regions", "regions"]] },

@@ -5,7 +5,7 @@
 
 use std::collections::BTreeMap;
 
-use super::{Chunks, corners, held_ticks, loaded_chunk_kb};
+use super::{Chunks, held_ticks, loaded_chunk_kb};
 use crate::scenario::Scenario;
 use crate::scenario::script::{Arrival, Bot, Motion, Spot, Track, Waypoint};
 
@@ -38,7 +38,7 @@ pub(super) fn chunks(scenario: &Scenario) -> Chunks {
         }
     }
     for event in &scenario.program.events {
-        let Some((min, max)) = corners(&event.action) else { continue };
+        let Some((min, max)) = event.action.corners() else { continue };
         let area = f64::from(max.x - min.x + 1) * f64::from(max.z - min.z + 1);
         tally.add(event.tick, event.tick + held_ticks(&event.action), area, area);
         for corner in [min, max].map(|chunk| chunk.block(0, 0, 0)) {

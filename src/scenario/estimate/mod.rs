@@ -6,7 +6,6 @@ mod walk;
 use std::fmt;
 
 use chunkloom_actors::settings::TICKS_PER_SECOND;
-use chunkloom_actors::world::ChunkPos;
 use serde::Serialize;
 
 use super::text::{counted, grouped, printable, span};
@@ -63,21 +62,6 @@ fn loaded_chunk_kb(generator: GeneratorKind) -> u64 {
         GeneratorKind::Flat => FLAT_CHUNK_KB,
         GeneratorKind::Terrain => TERRAIN_CHUNK_KB,
     }
-}
-
-/// The first and last of the rectangle of chunks that `action` is at.
-fn corners(action: &Action) -> Option<(ChunkPos, ChunkPos)> {
-    Some(match action {
-        Action::Fill { min, max, .. } => (min.chunk(), max.chunk()),
-        Action::SetBlock { pos, .. } | Action::Probe { pos } => (pos.chunk(), pos.chunk()),
-        Action::Spawn { spot, .. } | Action::Lag { spot, .. } | Action::Panic { spot } => {
-            (spot.chunk(), spot.chunk())
-        }
-        Action::Save
-        | Action::PauseGeneration
-        | Action::ResumeGeneration
-        | Action::Configure(_) => return None,
-    })
 }
 
 /// How many ticks `action` holds its chunks.

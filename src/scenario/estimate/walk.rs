@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use chunkloom_actors::world::{ChunkPos, Dimension, Square};
 use rustc_hash::FxHashMap;
 
-use super::{Chunks, corners, held_ticks, loaded_chunk_kb};
+use super::{Chunks, held_ticks, loaded_chunk_kb};
 use crate::scenario::Scenario;
 use crate::scenario::script::{Input, Spot};
 
@@ -73,7 +73,7 @@ impl Walk<'_> {
             Input::Leave { player } => self.look(*player, None, tick),
             Input::Build { .. } => {}
             Input::Event(event) => {
-                let Some((min, max)) = corners(&event.action) else { return };
+                let Some((min, max)) = event.action.corners() else { return };
                 let dimension = self.index(&event.dimension);
                 let row = |z| (min.x..=max.x).map(move |x| (dimension, ChunkPos::new(x, z)));
                 (min.z..=max.z).flat_map(row).for_each(|key| self.hold(key));

@@ -1,5 +1,6 @@
 //! From a document to a checked scenario.
 
+mod cost;
 mod dimensions;
 mod events;
 mod horizon;
@@ -25,7 +26,8 @@ use super::text::{grouped, quoted};
 use super::{Action, Scenario, expect};
 
 const MAX_NAME_CHARS: usize = 100;
-const VALUE_KEYS: &[&str] = &["name", "seed", "clock", "duration", "warmup", "snapshots"];
+const VALUE_KEYS: &[&str] =
+    &["name", "seed", "clock", "duration", "warmup", "snapshots", "regions_only"];
 const TABLE_KEYS: &[&str] = &[
     "world",
     "regions",
@@ -35,6 +37,7 @@ const TABLE_KEYS: &[&str] = &[
     "players",
     "swarms",
     "traces",
+    "cost",
     "events",
     "expect",
 ];
@@ -57,6 +60,7 @@ pub(super) fn scenario(root: &Node, name: &str, folder: &Path) -> Result<Scenari
     let seed = table.read("seed", |it| it.integer(i64::MIN.into(), u64::MAX.into()))?.unwrap_or(0);
     let clocks = [("lockstep", Clock::Lockstep), ("realtime", Clock::Realtime)];
     let clock = table.read("clock", |it| it.choice(&clocks))?.unwrap_or_default();
+    let regions_only = table.read("regions_only", Node::boolean)?.unwrap_or(false);
     let world = table.read("world", settings::world)?.unwrap_or_default();
     let regions = table.read("regions", settings::regions)?.unwrap_or_default();
     let generation = table.read("generation", horizon::generation)?.unwrap_or_default();
@@ -69,11 +73,20 @@ pub(super) fn scenario(root: &Node, name: &str, folder: &Path) -> Result<Scenari
     table.read("players", |it| players::read(it, &mut draft))?;
     table.read("swarms", |it| swarms::read(it, seed as u64, &mut draft))?;
     let events = table.read("events", |it| events::read(it, &mut draft))?.unwrap_or_default();
+    let cost = table.read("cost", |it| cost::read(it, &mut draft.schedule))?;
+    if regions_only && clock == Clock::Realtime {
+        draft
+            .warnings
+            .push("`regions_only` runs as fast as it can, whatever the `clock`".to_owned());
+    }
+    if regions_only && !events.is_empty() {
+        draft.warnings.push("with `regions_only`, events only hold their places".to_owned());
+    }
     // Logs can be long, so they wait until the rest has proved sound.
     table.read("traces", |it| traces::read(it, folder, &mut draft))?;
 
     let probes = events.iter().filter(|it| matches!(it.action, Action::Probe { .. })).count();
-    let shape = expect::Shape::new(&draft.names, snapshot_ticks.len(), probes);
+    let shape = expect::Shape::new(&draft.names, snapshot_ticks.len(), probes, cost.is_some());
     let expectations = table.read("expect", |it| expect::read(it, &shape))?.unwrap_or_default();
     let program = Program {
         duration_ticks: draft.schedule.duration_ticks(),
@@ -86,7 +99,9 @@ pub(super) fn scenario(root: &Node, name: &str, folder: &Path) -> Result<Scenari
     Ok(Scenario {
         name,
         seed,
-        clock,
+        clock: if regions_only { Clock::Lockstep } else { clock },
+        regions_only,
+        cost,
         world,
         regions,
         generation,
@@ -114,6 +129,7 @@ pub(super) fn home_of(key: &str) -> Option<String> {
     let homes = [
         (VALUE_KEYS, "at the top of the file, above every `[header]`"),
         (settings::WORLD_KEYS, "in `[world]`"),
+        (cost::KEYS, "in `[cost]`"),
         (settings::REGION_KEYS, "in `[regions]`"),
         (&["enabled", "radius"], "in `[generation]` or `[lod]`"),
         (horizon::GENERATION_KEYS, "in `[generation]`"),

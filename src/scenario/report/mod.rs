@@ -1,5 +1,6 @@
 //! What a run found. A [`Report`] serialises to the documented JSON, and prints as a summary.
 
+mod forecast;
 mod summary;
 mod timeline;
 
@@ -8,6 +9,7 @@ use std::collections::BTreeMap;
 use chunkloom_actors::settings::Clock;
 use serde::Serialize;
 
+pub use self::forecast::{Costs, Forecast, LargestRegion, Limit, Outlook};
 pub use self::timeline::{Happening, Highlight};
 
 /// The version of the JSON's layout.
@@ -25,6 +27,8 @@ pub struct Report {
     pub seed: i128,
     /// What made time pass.
     pub clock: Clock,
+    /// Whether it had tickets and regions only, with no terrain or rules.
+    pub regions_only: bool,
     /// Whether every expectation held.
     pub passed: bool,
     /// A hash of the final world, in hexadecimal. It is repeatable on the lockstep clock.
@@ -33,6 +37,8 @@ pub struct Report {
     pub run: RunStats,
     /// How regions came and went.
     pub regions: RegionStats,
+    /// What they would do on a server with the scenario's `[cost]`, if it has one.
+    pub forecast: Option<Forecast>,
     /// How long ticks took, after the warm-up.
     pub ticks: TickStats,
     /// How many chunks there were.

@@ -13,6 +13,7 @@ const MAX_LIST_LINES: usize = 6;
 impl fmt::Display for Report {
     fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
         let clock = match self.clock {
+            _ if self.regions_only => "regions only",
             Clock::Lockstep => "lockstep",
             Clock::Realtime => "real time",
         };
@@ -24,6 +25,13 @@ impl fmt::Display for Report {
         writeln!(f)?;
         self.write_figures(f)?;
         self.write_findings(f)?;
+        if let Some(forecast) = &self.forecast {
+            writeln!(f, "\nforecast, from the costs below and not from a measurement\n")?;
+            forecast
+                .lines()
+                .into_iter()
+                .try_for_each(|(label, text)| row(f, label, [Some(text)]))?;
+        }
         self.write_verdict(f)
     }
 }
@@ -65,6 +73,7 @@ impl Report {
         row(f, "ticks", lengths)?;
         let (generated, loaded) =
             (number(chunks.generated, "generated"), number(chunks.peak_loaded, "loaded at peak"));
+        let generated = generated.filter(|_| !self.regions_only);
         row(f, "chunks", [generated, loaded, ms("p99 wait", chunks.wait_ms_p99)])?;
         let on_disk = [
             (chunks.loaded_from_disk, "read"),

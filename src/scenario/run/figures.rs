@@ -7,19 +7,33 @@ use crate::scenario::Report;
 use crate::scenario::report::{
     ChunkStats, EntityStats, GenerationStats, PlayerState, RegionState, RegionStats, TickStats,
 };
-use crate::{Position, RegionInfo, Summary};
+use crate::{Position, RegionInfo, Statistics, Summary};
 
 /// `started` is the wall and processor time from before the engine started.
-pub(super) fn fill(report: &mut Report, summary: &Summary, started: (Instant, Option<Duration>)) {
-    let counts = &summary.statistics;
-    let millis = |duration: Duration| duration.as_micros() as f64 / 1000.0;
-    let rounded = |tps: f64| (tps * 100.0).round() / 100.0;
-    report.digest = format!("{:016x}", summary.digest.unwrap_or_default());
+pub(super) fn usage(report: &mut Report, started: (Instant, Option<Duration>)) {
     report.run.wall_s = seconds(started.0.elapsed());
     report.run.cpu_s =
         process::cpu_time().zip(started.1).map(|(now, before)| seconds(now - before));
     report.run.peak_rss_mb =
         Status::now().peak_resident_bytes().map(|bytes| (bytes / 100_000) as f64 / 10.0);
+}
+
+pub(super) fn fill(report: &mut Report, summary: &Summary) {
+    counts(report, &summary.statistics);
+    report.digest = format!("{:016x}", summary.digest.unwrap_or_default());
+    for player in &summary.players {
+        let (Position { x, y, z }, dimension) = (player.position, player.dimension.to_string());
+        let state = PlayerState { dimension, x, y, z, tps: player.tps.map(rounded), lod_bytes: 0 };
+        report.players.insert(player.name.to_string(), state);
+    }
+}
+
+fn rounded(tps: f64) -> f64 {
+    (tps * 100.0).round() / 100.0
+}
+
+pub(super) fn counts(report: &mut Report, counts: &Statistics) {
+    let millis = |duration: Duration| duration.as_micros() as f64 / 1000.0;
     report.run.faults = counts.panics;
     report.regions = RegionStats {
         created: counts.regions_created,
@@ -56,11 +70,6 @@ pub(super) fn fill(report: &mut Report, summary: &Summary, started: (Instant, Op
         remaining: counts.background_remaining,
         throttled_s: seconds(counts.throttled),
     };
-    for player in &summary.players {
-        let (Position { x, y, z }, dimension) = (player.position, player.dimension.to_string());
-        let state = PlayerState { dimension, x, y, z, tps: player.tps.map(rounded), lod_bytes: 0 };
-        report.players.insert(player.name.to_string(), state);
-    }
 }
 
 pub(super) fn seconds(duration: Duration) -> f64 {

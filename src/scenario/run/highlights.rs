@@ -9,9 +9,33 @@ use crate::{Dimension, Engine, Event, Events, RegionId};
 /// Past this many names in all, the rest of the run is left out.
 const MAX_NAMES: usize = 200_000;
 
-pub(super) struct Highlights {
+/// The highlights of a running engine.
+pub(super) struct Following {
     events: Events,
     first_tick: u64,
+    highlights: Highlights,
+}
+
+impl Following {
+    pub(super) fn new(engine: &Engine) -> Self {
+        let events = engine.subscribe_to(|event| !matches!(event, Event::ChunkLoaded { .. }));
+        Self { events, first_tick: engine.game_time(), highlights: Highlights::default() }
+    }
+
+    pub(super) fn catch_up(&mut self) {
+        while let Some((time, event)) = self.events.try_next() {
+            self.highlights.hear(time - self.first_tick, event);
+        }
+    }
+
+    pub(super) fn finish(mut self) -> Vec<Highlight> {
+        self.catch_up();
+        self.highlights.finish()
+    }
+}
+
+#[derive(Default)]
+pub(super) struct Highlights {
     dimensions: HashMap<Arc<str>, (Dimension, RegionId)>,
     residents: HashMap<RegionId, BTreeSet<Arc<str>>>,
     found: Vec<Highlight>,
@@ -19,25 +43,20 @@ pub(super) struct Highlights {
 }
 
 impl Highlights {
-    pub(super) fn follow(engine: &Engine) -> Self {
-        let events = engine.subscribe_to(|event| !matches!(event, Event::ChunkLoaded { .. }));
-        let (dimensions, residents, found) = Default::default();
-        Self { events, first_tick: engine.game_time(), dimensions, residents, found, names: 0 }
+    pub(super) fn is_full(&self) -> bool {
+        self.names >= MAX_NAMES
     }
 
-    pub(super) fn catch_up(&mut self) {
-        while let Some((time, event)) = self.events.try_next() {
-            if self.names < MAX_NAMES
-                && let Some((what, players)) = self.read(event)
-            {
-                self.names += players.len() + 1;
-                self.found.push(Highlight { tick: time - self.first_tick, what, players });
-            }
+    pub(super) fn hear(&mut self, tick: u64, event: Event) {
+        if !self.is_full()
+            && let Some((what, players)) = self.read(event)
+        {
+            self.names += players.len() + 1;
+            self.found.push(Highlight { tick, what, players });
         }
     }
 
     pub(super) fn finish(mut self) -> Vec<Highlight> {
-        self.catch_up();
         self.found.sort_by_key(|highlight| highlight.tick);
         self.found
     }

@@ -4,6 +4,8 @@ mod actions;
 mod figures;
 mod highlights;
 mod observers;
+mod outlined;
+mod pricing;
 mod viewers;
 
 use std::pin::pin;
@@ -13,12 +15,12 @@ use std::time::Instant;
 use tokio::task::JoinHandle;
 
 use self::actions::Stage;
-use self::highlights::Highlights;
+use self::highlights::Following;
 use self::observers::Observers;
 pub(crate) use self::observers::{Outcome, Outputs};
 use super::report::Snapshot;
 use super::{Action, GeneratorKind, Report, Scenario, ScenarioError};
-use crate::observe::{Camera, process};
+use crate::observe::process;
 use crate::wire::Listener;
 use crate::{Builder, Clock, Error, Flat, MOB, RegionInfo};
 
@@ -54,6 +56,7 @@ impl Scenario {
     ///
     /// The scenario sets the seed, the clock, every table of settings, and the generators that it
     /// names. The builder gives the rest: threads, blocks, rules and other generators.
+    /// With `regions_only` no engine is started, and the builder is not used.
     /// The command line uses `Engine::builder().rules(Rule::ALL)`.
     ///
     /// # Errors
@@ -71,18 +74,22 @@ impl Scenario {
         builder: Builder,
         controls: Controls<'_, impl Future<Output = ()>>,
     ) -> Result<Outcome, RunError> {
+        if self.regions_only {
+            return self.run_outlined(controls).await;
+        }
+        let costs = self.outlined_costs().await?;
         let usage = (Instant::now(), process::cpu_time());
         let engine = self.configure(builder)?.start().await?;
         let server = controls.listener.map(|listener| listener.serve(engine.clone()));
         let first_tick = engine.game_time();
         let mut stage = Stage::new(self, engine.clone());
-        let (mut highlights, mut snapshots) = (Highlights::follow(&engine), Vec::new());
+        let (mut highlights, mut snapshots) = (Following::new(&engine), Vec::new());
         let (mut report, mut stop) = (self.blank_report(), pin!(controls.stop));
-        let mut observers = Observers::start(self, &engine, controls.outputs);
+        let mut observers = Observers::start(self, &engine, controls.outputs, costs);
         // In real time the script must not wait for a frame.
         let (in_step, beside) = match self.clock {
-            Clock::Lockstep => (observers.camera.as_mut(), None),
-            Clock::Realtime => (None, observers.camera.as_mut()),
+            Clock::Lockstep => (Some(&mut observers), None),
+            Clock::Realtime => (None, Some(&mut observers)),
         };
         let watchers = (&mut highlights, in_step);
         let played = tokio::select! {
@@ -93,7 +100,8 @@ impl Scenario {
                 Ok(())
             }
         };
-        observers.end_scenario().await;
+        // If this fails the engine has, and its shutdown says why.
+        observers.look(true).await.ok();
         if let Some(announce) = controls.hold.filter(|_| played.is_ok() && !report.run.interrupted)
         {
             announce();
@@ -115,14 +123,14 @@ impl Scenario {
         }
         report.probes = stage.probes().await?;
         report.run.ticks = (summary.game_time - first_tick).min(self.duration_ticks());
-        figures::fill(&mut report, &summary, usage);
+        figures::fill(&mut report, &summary);
+        figures::usage(&mut report, usage);
         let (lod, bytes_by_player) = stage.viewers.finish()?;
         report.lod = lod;
         for (player, bytes) in bytes_by_player {
             let state = report.players.get_mut(&self.player_names()[player]);
             state.into_iter().for_each(|state| state.lod_bytes = bytes);
         }
-        self.judge(&mut report);
         Ok(observers.finish(report).await?)
     }
 
@@ -156,7 +164,7 @@ impl Scenario {
     async fn play(
         &self,
         stage: &mut Stage<'_>,
-        (highlights, mut camera): (&mut Highlights, Option<&mut Camera>),
+        (highlights, mut observers): (&mut Following, Option<&mut Observers<'_>>),
         snapshots: &mut Vec<PendingSnapshot>,
         progress: &(dyn Fn(u64) + Sync),
     ) -> Result<(), RunError> {
@@ -173,8 +181,8 @@ impl Scenario {
                 // A slow region delays its own answer, and not the script.
                 snapshots.push((tick, tokio::spawn(engine.regions())));
             }
-            if let Some(camera) = &mut camera {
-                camera.shoot(tick, false).await?;
+            if let Some(observers) = &mut observers {
+                observers.look(false).await?;
             }
             highlights.catch_up();
             progress(tick + 1);

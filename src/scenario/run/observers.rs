@@ -1,9 +1,16 @@
-//! Those who watch a run: the dashboard, the journal of events and the HTML report.
+//! Those who watch a run: the dashboard, the journal of events, the HTML report and the forecast.
 
 use std::fs::File;
 use std::io;
 
-use crate::observe::{self, Camera, Dashboard, DashboardSocket, RunInfo, Scribe};
+use serde_json::json;
+
+use super::pricing::Pricing;
+use crate::observe::{
+    self, Camera, Dashboard, DashboardSocket, Journal, Recording, RunInfo, Scribe,
+};
+use crate::scenario::forecast::Forecaster;
+use crate::scenario::report::Costs;
 use crate::scenario::{Report, Scenario};
 use crate::{Engine, Error};
 
@@ -23,31 +30,65 @@ pub(crate) struct Outcome {
     pub(crate) events_failure: Option<io::Error>,
 }
 
-pub(super) struct Observers {
+pub(super) struct Observers<'a> {
+    scenario: &'a Scenario,
     engine: Engine,
+    first_tick: u64,
     run: RunInfo,
     _dashboard: Option<Dashboard>,
     scribe: Option<Scribe>,
-    pub(super) camera: Option<Camera>,
+    camera: Option<Camera>,
+    pricing: Option<Pricing<'a>>,
 }
 
-impl Observers {
-    pub(super) fn start(scenario: &Scenario, engine: &Engine, outputs: Outputs) -> Self {
+impl<'a> Observers<'a> {
+    pub(super) fn start(
+        scenario: &'a Scenario,
+        engine: &Engine,
+        outputs: Outputs,
+        costs: Option<Costs>,
+    ) -> Self {
         let run = scenario.describe(RunInfo::of(engine));
         let has_journal = outputs.html || outputs.events.is_some();
         Self {
+            scenario,
             _dashboard: outputs.dashboard.map(|socket| socket.serve(engine, run.clone())),
             scribe: has_journal.then(|| Scribe::start(engine, outputs.events)),
             camera: outputs.html.then(|| Camera::new(engine)),
+            pricing: Pricing::new(scenario, costs),
+            first_tick: engine.game_time(),
             engine: engine.clone(),
             run,
         }
     }
 
-    /// Takes the last frame. If that fails the engine has, and its shutdown says why.
-    pub(super) async fn end_scenario(&mut self) {
+    /// Looks at the world after the last tick that has run, if a look is due or this is the last.
+    pub(super) async fn look(&mut self, is_last: bool) -> Result<(), Error> {
+        let ticks = (self.engine.game_time() - self.first_tick).min(self.scenario.duration_ticks());
+        let tick = ticks.saturating_sub(1);
         if let Some(camera) = &mut self.camera {
-            camera.shoot(camera.tick(), true).await.ok();
+            camera.shoot(tick, is_last).await?;
+        }
+        match &mut self.pricing {
+            Some(pricing) => pricing.read(&self.engine, tick, is_last).await,
+            None => Ok(()),
+        }
+    }
+
+    /// Watches a real-time run, beside the script. It ends only if the engine fails.
+    pub(super) async fn follow(&mut self) -> Result<(), Error> {
+        loop {
+            let due = [
+                self.camera.as_ref().map(Camera::next_tick),
+                self.pricing.as_ref().map(Pricing::next_tick),
+            ];
+            let Some(due) =
+                due.into_iter().flatten().min().filter(|it| *it < self.scenario.duration_ticks())
+            else {
+                return std::future::pending().await;
+            };
+            self.engine.reached(self.first_tick + due + 1).await?;
+            self.look(false).await?;
         }
     }
 
@@ -57,20 +98,41 @@ impl Observers {
 
     /// The engine must have stopped.
     pub(super) async fn finish(self, report: Report) -> Result<Outcome, Error> {
-        let Some(scribe) = self.scribe else {
-            return Ok(Outcome { report, html: None, events_failure: None });
+        let journal = match self.scribe {
+            Some(scribe) => Some(scribe.finish().await?),
+            None => None,
         };
-        let journal = scribe.finish().await?;
-        let html = self.camera.map(|camera| {
-            observe::report_page(
-                (&self.run, &report),
-                &camera.recording,
-                &journal,
-                Some(&self.engine),
-            )
-        });
-        Ok(Outcome { report, html, events_failure: journal.failure })
+        let recorded = (&self.run, self.camera.map(|camera| camera.recording), journal);
+        Ok(conclude(
+            self.scenario,
+            report,
+            self.pricing.map(Pricing::finish),
+            recorded,
+            Some(&self.engine),
+        ))
     }
+}
+
+/// Adds the forecast to `report`, judges it, and draws its page.
+pub(super) fn conclude(
+    scenario: &Scenario,
+    mut report: Report,
+    forecaster: Option<Forecaster>,
+    (run, recording, journal): (&RunInfo, Option<Recording>, Option<Journal>),
+    engine: Option<&Engine>,
+) -> Outcome {
+    let (forecast, points) = forecaster.map(Forecaster::finish).unzip();
+    let charts = forecast.as_ref().map(|forecast| {
+        let labels = ["With regions", "With one region for each dimension", "The limit", "Costs"];
+        let lines = labels.iter().zip(forecast.lines()).map(|(label, (_, text))| format!("{label}: {text}."));
+        json!({ "lines": lines.collect::<Vec<_>>(), "cores": forecast.cost.cores, "samples": points })
+    });
+    report.forecast = forecast;
+    scenario.judge(&mut report);
+    let html = recording.zip(journal.as_ref()).map(|(recording, journal)| {
+        observe::report_page((run, &report, &charts), &recording, journal, engine)
+    });
+    Outcome { report, html, events_failure: journal.and_then(|journal| journal.failure) }
 }
 
 impl Scenario {

@@ -95,6 +95,8 @@ struct Outbox<'a> {
     player: usize,
     dimensions: &'a [Dimension],
     inputs: &'a mut Vec<Input>,
+    /// If moves within a chunk are left out, the last tick, in which everyone catches up.
+    by_chunks_until: Option<u64>,
 }
 
 impl Outbox<'_> {
@@ -113,6 +115,21 @@ impl Outbox<'_> {
         if std::mem::replace(here, spot) != spot {
             self.inputs.push(Input::Move { player: self.player, spot });
         }
+    }
+
+    /// When a player who is on the move after `tick` acts next, at `latest`. `has_news` says
+    /// whether it has left its chunk by some tick, and must then say so of every later one.
+    fn next_move(&self, tick: u64, latest: u64, has_news: impl Fn(u64) -> bool) -> u64 {
+        let Some(last_tick) = self.by_chunks_until else { return tick + 1 };
+        let (mut low, mut high) = (tick, latest.min(last_tick).max(tick + 1));
+        if !has_news(high - 1) {
+            return high;
+        }
+        while high - low > 1 {
+            let middle = low.midpoint(high);
+            *(if has_news(middle) { &mut high } else { &mut low }) = middle;
+        }
+        high
     }
 
     fn leave(&mut self) {
@@ -136,6 +153,7 @@ pub(crate) struct Script {
     /// The other players who have more to do, by the tick in which they do it.
     waiting: BinaryHeap<Reverse<(u64, usize)>>,
     next_event: usize,
+    by_chunks: bool,
 }
 
 impl Script {
@@ -146,7 +164,20 @@ impl Script {
         };
         let (players, ticks): (_, Vec<_>) = program.motions.iter().map(start).unzip();
         let waiting = ticks.into_iter().zip(0..).map(Reverse).collect();
-        Self { program, players, busy: Vec::new(), busy_tick: 0, waiting, next_event: 0 }
+        Self {
+            program,
+            players,
+            busy: Vec::new(),
+            busy_tick: 0,
+            waiting,
+            next_event: 0,
+            by_chunks: false,
+        }
+    }
+
+    /// Leaves out most moves that stay in one chunk. The others come in their own ticks.
+    pub(super) fn by_chunks(self) -> Self {
+        Self { by_chunks: true, ..self }
     }
 
     /// Replaces `inputs` with those of `tick`, after those of any tick that was skipped. A tick's
@@ -187,8 +218,10 @@ impl Script {
         // These are two ascending runs, which the stable sort merges in one pass.
         self.busy.sort();
         self.busy_tick = tick + 1;
+        let by_chunks_until = self.by_chunks.then(|| self.program.duration_ticks - 1);
         self.busy.retain(|&player| {
-            let mut outbox = Outbox { player, dimensions: &self.program.dimensions, inputs };
+            let mut outbox =
+                Outbox { player, dimensions: &self.program.dimensions, inputs, by_chunks_until };
             let next = match (&mut self.players[player], &self.program.motions[player]) {
                 (Progress::Track(cursor), Motion::Track(track)) => {
                     cursor.step(track, tick, &mut outbox)

@@ -112,6 +112,12 @@ impl Leg {
     fn new(from: Spot, to: Spot, start_tick: u64) -> Self {
         Self { from, to, start_tick, length: libm::hypot(to.x - from.x, to.z - from.z) }
     }
+
+    /// `None` once the bot has arrived.
+    fn spot_at(&self, bot: &Bot, tick: u64) -> Option<Spot> {
+        let walked = (tick - self.start_tick) as f64 * bot.blocks_per_tick;
+        (walked < self.length).then(|| self.from.towards(self.to, walked / self.length))
+    }
 }
 
 pub(super) struct Walker {
@@ -138,10 +144,9 @@ impl Walker {
         if tick == bot.join_tick {
             out.join(bot.dimension, bot.home);
         }
-        let Leg { from, to, start_tick, length } = self.leg;
-        let walked = (tick - start_tick) as f64 * bot.blocks_per_tick;
-        let has_arrived = walked >= length;
-        out.walk(&mut self.here, if has_arrived { to } else { from.towards(to, walked / length) });
+        let (on_the_way, to) = (self.leg.spot_at(bot, tick), self.leg.to);
+        let has_arrived = on_the_way.is_none();
+        out.walk(&mut self.here, on_the_way.unwrap_or(to));
         if has_arrived && bot.range > 0.0 {
             self.leg = Leg::new(to, self.somewhere_near_home(bot), tick);
         }
@@ -149,7 +154,12 @@ impl Walker {
             self.build(out);
             self.build_tick = Some(tick + pause(&mut self.random));
         }
-        if has_arrived && bot.range == 0.0 { self.build_tick } else { Some(tick + 1) }
+        if has_arrived && bot.range == 0.0 {
+            return self.build_tick;
+        }
+        let has_news =
+            |tick| self.leg.spot_at(bot, tick).is_none_or(|it| it.chunk() != self.here.chunk());
+        Some(out.next_move(tick, self.build_tick.unwrap_or(u64::MAX), has_news))
     }
 
     fn somewhere_near_home(&mut self, bot: &Bot) -> Spot {

@@ -73,9 +73,8 @@ impl Cursor {
                 out.leave();
                 return Some(goal.tick());
             } else if goal.arrival == Arrival::Walk {
-                let start = &track.points[self.next - 1];
-                let fraction = (tick - start.tick()) as f64 / (goal.tick() - start.tick()) as f64;
-                out.walk(&mut self.here, start.spot().towards(goal.spot(), fraction));
+                let spot = self.spot_at(track, tick);
+                out.walk(&mut self.here, spot);
             }
         }
         if track.leave_tick == Some(tick) {
@@ -85,9 +84,20 @@ impl Cursor {
         let next = track.points.get(self.next).map(|goal| match goal.arrival {
             Arrival::Teleport => goal.tick(),
             Arrival::Walk if goal.spot() == self.here => goal.tick(),
-            Arrival::Walk | Arrival::Join => tick + 1,
+            Arrival::Walk => {
+                let chunk = self.here.chunk();
+                out.next_move(tick, goal.tick(), |tick| self.spot_at(track, tick).chunk() != chunk)
+            }
+            Arrival::Join => tick + 1,
         });
         next.into_iter().chain(track.leave_tick).min()
+    }
+
+    /// Where the walk to the next point has got to.
+    fn spot_at(&self, track: &Track, tick: u64) -> Spot {
+        let (start, goal) = (&track.points[self.next - 1], &track.points[self.next]);
+        let fraction = (tick - start.tick()) as f64 / (goal.tick() - start.tick()) as f64;
+        start.spot().towards(goal.spot(), fraction)
     }
 
     fn arrive(&mut self, goal: &Waypoint, out: &mut Outbox<'_>) {

@@ -1,0 +1,242 @@
+//! `regions_only`: plays a scenario on an [`Outline`], from one change to the next.
+
+use std::pin::pin;
+use std::time::Instant;
+
+use chunkloom_actors::Options;
+use chunkloom_actors::outline::Outline;
+use chunkloom_actors::survey::Load;
+use chunkloom_actors::world::hash;
+use futures_util::FutureExt;
+
+use super::highlights::Highlights;
+use super::observers::{self, Outcome};
+use super::{Controls, RunError, figures};
+use crate::observe::{Frame, Journal, Narrator, Recording, RunInfo, Sample, process};
+use crate::scenario::forecast::{Forecaster, end_of_second};
+use crate::scenario::report::{Costs, PlayerState, Snapshot};
+use crate::scenario::script::{Input, Script, Spot};
+use crate::scenario::{Action, Report, Scenario, ScenarioError};
+use crate::{BlockPos, Dimension, Position};
+
+/// With no terrain there is no surface, so a player on it is put where `flat` would.
+const SURFACE_Y: f64 = 64.0;
+/// How many ticks are run between looks at the progress bar and at Ctrl-C.
+const TICKS_PER_TURN: u32 = 256;
+
+/// The script and the outline that it drives.
+struct Play<'a> {
+    scenario: &'a Scenario,
+    dimensions: Vec<Dimension>,
+    script: Script,
+    inputs: Vec<Input>,
+    outline: Outline,
+    /// Where each player was last, with the dimension's index.
+    places: Vec<Option<(usize, Position)>>,
+    name_hashes: Vec<u64>,
+    /// Of who entered which chunk in which tick.
+    digest: u64,
+    /// The next tick to run.
+    next: u64,
+}
+
+impl<'a> Play<'a> {
+    fn new(scenario: &'a Scenario) -> Self {
+        let dimensions: Vec<_> =
+            scenario.dimensions.iter().map(|it| it.dimension.clone()).collect();
+        let names = scenario.player_names();
+        Self {
+            scenario,
+            outline: Outline::new((&scenario.world, &scenario.regions), &dimensions, names),
+            dimensions,
+            script: scenario.script().by_chunks(),
+            inputs: Vec::new(),
+            places: vec![None; names.len()],
+            name_hashes: names.iter().map(|name| hash::of_bytes(name.as_bytes())).collect(),
+            digest: 0,
+            next: 0,
+        }
+    }
+
+    /// Runs the next tick that has a change. It returns that tick and the last one that is like it.
+    fn advance(&mut self) -> Option<(u64, u64)> {
+        let (tick, end) = (self.next, self.scenario.duration_ticks());
+        if tick == end {
+            return None;
+        }
+        let mut inputs = std::mem::take(&mut self.inputs);
+        self.script.advance(tick, &mut inputs);
+        inputs.iter().for_each(|input| self.apply(tick, input));
+        self.inputs = inputs;
+        self.outline.step(tick);
+        self.next =
+            self.script.next_tick().into_iter().chain(self.outline.next_due()).fold(end, u64::min);
+        Some((tick, self.next - 1))
+    }
+
+    fn index(&self, dimension: &Dimension) -> usize {
+        self.dimensions
+            .binary_search(dimension)
+            .expect("a scenario lists the dimensions that it uses")
+    }
+
+    fn apply(&mut self, tick: u64, input: &Input) {
+        match input {
+            Input::Join { player, dimension, spot } => {
+                let dimension = self.index(dimension);
+                self.places[*player] = None;
+                let position = self.place(tick, *player, Some(dimension), spot);
+                self.outline.join(*player, dimension, position);
+            }
+            Input::Move { player, spot } => {
+                let position = self.place(tick, *player, None, spot);
+                self.outline.move_to(*player, None, position);
+            }
+            Input::Teleport { player, dimension, spot } => {
+                let dimension = Some(self.index(dimension));
+                let position = self.place(tick, *player, dimension, spot);
+                self.outline.move_to(*player, dimension, position);
+            }
+            Input::Leave { player } => {
+                self.digest =
+                    self.digest.wrapping_add(hash::combine(self.name_hashes[*player], tick));
+                self.outline.leave(*player);
+            }
+            Input::Build { player, x, z, .. } => {
+                let dimension = self.places[*player].map_or(0, |(dimension, _)| dimension);
+                self.outline.hold(dimension, BlockPos::new(*x, 0, *z).chunk(), tick);
+            }
+            Input::Event(event) => {
+                let Some((first, last)) = event.action.corners() else { return };
+                let lasts = if let Action::Lag { ticks, .. } = event.action { ticks } else { 0 };
+                let dimension = self.index(&event.dimension);
+                first
+                    .up_to(last)
+                    .for_each(|chunk| self.outline.hold(dimension, chunk, tick + lasts));
+            }
+        }
+    }
+
+    fn place(
+        &mut self,
+        tick: u64,
+        player: usize,
+        dimension: Option<usize>,
+        spot: &Spot,
+    ) -> Position {
+        let position = Position::new(spot.x, spot.y.unwrap_or(SURFACE_Y), spot.z);
+        let before = self.places[player].map(|(dimension, position)| (dimension, position.chunk()));
+        let dimension = dimension.or(before.map(|it| it.0)).unwrap_or(0);
+        self.places[player] = Some((dimension, position));
+        if before != Some((dimension, position.chunk())) {
+            let step = [tick, dimension as u64, position.chunk().bits()];
+            self.digest = self
+                .digest
+                .wrapping_add(step.into_iter().fold(self.name_hashes[player], hash::combine));
+        }
+        position
+    }
+
+    fn loads(&self) -> Vec<Load> {
+        self.outline.loads().collect()
+    }
+
+    /// Records the samples and frames that are due up to `last`, or with `is_end`, at `last`.
+    fn record(&self, recording: &mut Recording, last: u64, is_end: bool) {
+        let sample = |tick| Sample::counts(tick, self.outline.statistics(), self.outline.online());
+        let frame = |tick| Frame::new(tick, self.outline.survey(), &self.scenario.regions);
+        while recording.next_sample() <= last {
+            recording.add_sample(sample(recording.next_sample()));
+        }
+        while recording.next_frame() <= last {
+            recording.add_frame(frame(recording.next_frame()));
+        }
+        if is_end {
+            recording.add_sample(sample(last));
+            recording.add_frame(frame(last));
+        }
+    }
+
+    fn fill(&self, report: &mut Report) {
+        figures::counts(report, self.outline.statistics());
+        let mut digest = self.digest;
+        for (player, place) in self.places.iter().enumerate() {
+            let Some((dimension, Position { x, y, z })) = *place else { continue };
+            let bits = [x, y, z].map(f64::to_bits);
+            digest =
+                digest.wrapping_add(bits.into_iter().fold(self.name_hashes[player], hash::combine));
+            let dimension = self.dimensions[dimension].to_string();
+            let state = PlayerState { dimension, x, y, z, ..PlayerState::default() };
+            report.players.insert(self.scenario.player_names()[player].clone(), state);
+        }
+        report.digest = format!("{digest:016x}");
+    }
+}
+
+impl Scenario {
+    /// The costs of `[cost]`, fitted to the outline's regions at the time of `observed`.
+    pub(super) async fn outlined_costs(&self) -> Result<Option<Costs>, ScenarioError> {
+        let Some(spec) = &self.cost else { return Ok(None) };
+        let Some(observed) = &spec.observed else { return spec.fitted(&[]).map(Some) };
+        let mut play = Play::new(self);
+        play.outline.events = None;
+        while play.advance().is_some_and(|(_, last)| last < observed.tick) {
+            tokio::task::consume_budget().await;
+        }
+        spec.fitted(&play.loads()).map(Some)
+    }
+
+    pub(super) async fn run_outlined(
+        &self,
+        controls: Controls<'_, impl Future<Output = ()>>,
+    ) -> Result<Outcome, RunError> {
+        let usage = (Instant::now(), process::cpu_time());
+        let mut forecaster = self.outlined_costs().await?.map(|costs| Forecaster::new(self, costs));
+        let (outputs, mut stop) = (controls.outputs, pin!(controls.stop));
+        let mut recording = outputs.html.then(|| Recording::new(5));
+        let mut journal =
+            (outputs.html || outputs.events.is_some()).then(|| Journal::new(outputs.events));
+        let (mut highlights, mut narrator) = (Highlights::default(), Narrator::default());
+        let (mut play, mut report, mut turn) = (Play::new(self), self.blank_report(), 0);
+        let mut snapshot_ticks = self.snapshot_ticks.iter().copied().peekable();
+
+        while let Some((tick, last)) = play.advance() {
+            for event in play.outline.events.iter_mut().flat_map(|events| events.drain(..)) {
+                highlights.hear(tick, event.clone());
+                if let Some((journal, entry)) = journal.as_mut().zip(narrator.tell(tick, event)) {
+                    journal.add(entry);
+                }
+            }
+            play.outline.events.take_if(|_| journal.is_none() && highlights.is_full());
+            while let Some(tick) = snapshot_ticks.next_if(|at| *at <= last) {
+                let regions = play.outline.regions().iter().map(figures::region).collect();
+                report.snapshots.push(Snapshot { tick, regions });
+            }
+            turn = (turn + 1) % TICKS_PER_TURN;
+            if turn == 0 {
+                (controls.progress)(last + 1);
+                tokio::task::yield_now().await;
+                report.run.interrupted = stop.as_mut().now_or_never().is_some();
+            }
+            let is_end = report.run.interrupted || last + 1 == self.duration_ticks();
+            let priced = if is_end { end_of_second(last) } else { last };
+            if let Some(forecaster) = forecaster.as_mut().filter(|it| it.next_tick() <= priced) {
+                forecaster.price(&play.loads(), priced);
+            }
+            recording.iter_mut().for_each(|recording| play.record(recording, last, is_end));
+            report.run.ticks = last + 1;
+            if is_end {
+                break;
+            }
+        }
+
+        play.fill(&mut report);
+        figures::usage(&mut report, usage);
+        report.highlights = highlights.finish();
+        journal.iter_mut().for_each(Journal::flush);
+        let (world, regions) = (self.world.clone(), self.regions.clone());
+        let options = Options { world, regions, threads: 1, ..Options::default() };
+        let run = self.describe(RunInfo::new(&options, play.dimensions, Vec::new()));
+        Ok(observers::conclude(self, report, forecaster, (&run, recording, journal), None))
+    }
+}
