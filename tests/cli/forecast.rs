@@ -115,3 +115,19 @@ fn costs_that_cannot_be_used_are_refused() {
         assert!(finished.code == Some(2) && finished.stderr.contains(why), "{finished:?}");
     }
 }
+
+#[cfg(unix)]
+#[test]
+fn the_guides_commands_work_as_written_and_print_what_it_says() {
+    let (guide, folder) = (include_str!("../../docs/capacity-planning.md"), Folder::new());
+    let scenarios = concat!(env!("CARGO_MANIFEST_DIR"), "/scenarios");
+    std::os::unix::fs::symlink(scenarios, folder.path("scenarios")).unwrap();
+    let blocks = |kind| guide.split(kind).skip(1).map(|rest| rest.split("```").next().unwrap());
+    let script = format!("chunkloom() {{ \"$0\" \"$@\"; }}\n{}", blocks("```sh\n").collect::<String>());
+    let mut shell = std::process::Command::new("sh");
+    shell.args(["-ec", &script, env!("CARGO_BIN_EXE_chunkloom")]).current_dir(folder.path(""));
+    let output = shell.output().unwrap();
+    assert!(output.status.success(), "{output:?}");
+    let shown = blocks("\n\n```\n").next().unwrap();
+    assert!(String::from_utf8(output.stdout).unwrap().contains(shown), "{shown}");
+}

@@ -19,6 +19,9 @@ fn every_lockstep_scenario_meets_its_expectations() {
     let mut ran = 0;
     for entry in std::fs::read_dir(Path::new(ROOT).join("scenarios")).unwrap() {
         let path = entry.unwrap().path();
+        if path.is_dir() {
+            continue;
+        }
         let text = std::fs::read_to_string(&path).unwrap();
         assert!(text.contains("[expect]"), "{path:?} expects nothing");
         // Real-time scenarios expect speeds, which `cargo bench` checks.
