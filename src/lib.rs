@@ -14,8 +14,8 @@ mod worldgen;
 
 pub use chunkloom_actors::bonds::{Cause, CauseKind};
 pub use chunkloom_actors::ports::{
-    ChunkDraft, ChunkSystem, EntitySystem, FastPath, GenerateError, Generator, RegionData,
-    TileDraft,
+    Building, ChunkDraft, ChunkSystem, EntitySystem, FastPath, Feature, FeatureContext,
+    GenerateError, Generator, RegionData, Reload, Site, Street, TileDraft,
 };
 pub use chunkloom_actors::regioniser::RegionId;
 pub use chunkloom_actors::settings::{

@@ -5,6 +5,7 @@
 
 mod blocks;
 mod canvas;
+pub(crate) mod cities;
 mod column;
 pub(crate) mod fields;
 mod flat;

@@ -123,7 +123,8 @@ fn the_guides_commands_work_as_written_and_print_what_it_says() {
     let scenarios = concat!(env!("CARGO_MANIFEST_DIR"), "/scenarios");
     std::os::unix::fs::symlink(scenarios, folder.path("scenarios")).unwrap();
     let blocks = |kind| guide.split(kind).skip(1).map(|rest| rest.split("```").next().unwrap());
-    let script = format!("chunkloom() {{ \"$0\" \"$@\"; }}\n{}", blocks("```sh\n").collect::<String>());
+    let script =
+        format!("chunkloom() {{ \"$0\" \"$@\"; }}\n{}", blocks("```sh\n").collect::<String>());
     let mut shell = std::process::Command::new("sh");
     shell.args(["-ec", &script, env!("CARGO_BIN_EXE_chunkloom")]).current_dir(folder.path(""));
     let output = shell.output().unwrap();

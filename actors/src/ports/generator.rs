@@ -2,10 +2,12 @@
 
 use std::any::{Any, TypeId};
 use std::cell::Cell;
+use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
 
-use super::{StoredChunk, StoredEntity, TileDraft};
+use super::{Feature, Site, StoredChunk, StoredEntity, TileDraft};
+use crate::meters::Fill;
 use crate::runtime::guarded;
 use crate::world::{
     Biome, BlockEntity, BlockPos, BlockState, Chunk, ChunkPos, DataMap, Dimension, EntityId,
@@ -51,6 +53,57 @@ pub trait Generator: Send + Sync + 'static {
     /// # Errors
     /// A chunk that fails or panics is tried again, and is never used half-made.
     fn base(&self, draft: &mut ChunkDraft<'_>) -> Result<(), GenerateError>;
+
+    /// Its own features, which finish what [`Self::base`] makes. It is asked once.
+    fn features(&self) -> Vec<Arc<dyn Feature>> {
+        Vec::new()
+    }
+
+    /// What a chunk is, without generating it.
+    fn site(&self, _pos: ChunkPos) -> Site {
+        Site::default()
+    }
+
+    /// A fingerprint of the assets that it builds from, if it has any. A stored world records
+    /// each change of it.
+    fn assets(&self) -> Option<String> {
+        None
+    }
+
+    /// Reads and checks its assets anew, and returns what switches to them. The engine calls
+    /// that once no chunk is in progress, and then [`Self::clear_caches`].
+    ///
+    /// # Errors
+    /// If they are not valid. Then every generator keeps what it has.
+    fn reload(&self, _registry: &Registry) -> Result<Option<Reload<'_>>, GenerateError> {
+        Ok(None)
+    }
+
+    /// Forgets all that it could work out again. The engine calls it with no chunk in progress.
+    fn clear_caches(&self) {}
+
+    /// How full its caches are, in entries.
+    #[doc(hidden)]
+    fn caches(&self) -> Vec<Fill> {
+        Vec::new()
+    }
+
+    /// Gives it a place in the world folder, before it makes its first chunk.
+    #[doc(hidden)]
+    fn attach(&self, _notebook: Arc<dyn Notebook>) {}
+}
+
+/// Switches a [`Generator`] to the assets that it has just read.
+pub type Reload<'a> = Box<dyn FnOnce() + 'a>;
+
+/// Where a generator keeps costly plans with one dimension of a world. What it loses is only
+/// worked out again.
+pub trait Notebook: Send + Sync + 'static {
+    /// What was last written under `key`. A key has a hash of all that its plan depends on.
+    fn read(&self, key: &str) -> Option<Vec<u8>>;
+
+    /// It does not wait for the disk: the note goes out with the next save.
+    fn write(&self, key: &str, note: Vec<u8>);
 }
 
 /// Whether a [`Generator`] can describe distant terrain without building chunks.
@@ -216,6 +269,26 @@ impl<'a> ChunkDraft<'a> {
             let (id, kind) = (EntityId::from_u128(0), kind.name().to_owned());
             self.entities.push(StoredEntity { id, kind, position, data: data.encode() });
         }
+    }
+
+    /// The base of another chunk, with a draft of its own and this worker's spare buffers.
+    pub(super) fn nested(
+        &mut self,
+        generator: &dyn Generator,
+        pos: ChunkPos,
+    ) -> Result<StoredChunk, GenerateError> {
+        run(generator, self.seed, Chunk::empty(pos, self.height()), self.registry, self.scratch)
+    }
+
+    pub(super) fn replace(&mut self, stored: StoredChunk) {
+        (self.chunk, self.ticks, self.entities) = (stored.chunk, stored.ticks, stored.entities);
+    }
+
+    /// Numbers that follow from the seed, this chunk and `salt`, which tells their uses apart.
+    pub fn random(&self, salt: u64) -> hash::Random {
+        hash::Random::new(
+            [self.pos().bits(), salt].into_iter().fold(self.seed as u64, hash::combine),
+        )
     }
 
     /// Lends `work` a buffer that this worker keeps between chunks.

@@ -143,7 +143,9 @@ impl BlockPos {
 }
 
 /// The position of a chunk: a column of 16x16 blocks.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+#[derive(
+    Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize,
+)]
 pub struct ChunkPos {
     /// East, in chunks.
     pub x: i32,

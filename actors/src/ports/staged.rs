@@ -1,0 +1,210 @@
+//! A generator with its features, as the engine runs it.
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use parking_lot::{RwLock, RwLockWriteGuard};
+
+use super::feature::{Surroundings, Write};
+use super::{
+    Cache, CacheLimits, ChunkDraft, FastPath, Feature, FeatureContext, GenerateError, Generator,
+    Notebook, Reload, Site, StoredChunk, TileDraft,
+};
+use crate::meters::Fill;
+use crate::runtime::guarded;
+use crate::world::hash::{self, Random};
+use crate::world::{Chunk, ChunkPos, Dimension, Registry};
+
+/// Some 40 MB of bases, which is enough for the rows of a wide map.
+pub const STAGE_CACHE: CacheLimits = CacheLimits { entries: 2048, age: Duration::from_secs(60) };
+
+/// A [`Generator`] whose chunks are another's base, with the writes of the features around them.
+pub struct Staged {
+    generator: Arc<dyn Generator>,
+    features: Vec<Arc<dyn Feature>>,
+    salt: u64,
+    bases: Cache<ChunkPos, Result<Arc<StoredChunk>, String>>,
+    writes: Cache<ChunkPos, Result<Arc<[Write]>, String>>,
+    /// Every chunk and tile shares it, so that holding it alone waits for them and stops them.
+    gate: RwLock<()>,
+}
+
+/// While this lives, a [`Staged`] makes nothing.
+pub struct Stillness<'a>(
+    &'a Staged,
+    #[expect(dead_code, reason = "a guard")] RwLockWriteGuard<'a, ()>,
+);
+
+impl Stillness<'_> {
+    /// Empties the caches of every stage.
+    pub fn clear_caches(&self) {
+        self.0.generator.clear_caches();
+        self.0.bases.clear();
+        self.0.writes.clear();
+    }
+}
+
+impl Staged {
+    /// `added` run after the generator's own features.
+    pub fn new(
+        generator: Arc<dyn Generator>,
+        dimension: &Dimension,
+        added: Vec<Arc<dyn Feature>>,
+        limits: CacheLimits,
+    ) -> Self {
+        Self {
+            features: generator.features().into_iter().chain(added).collect(),
+            generator,
+            salt: hash::of_bytes(dimension.name().as_bytes()),
+            bases: Cache::new("bases", limits),
+            writes: Cache::new("feature_writes", limits),
+            gate: RwLock::new(()),
+        }
+    }
+
+    /// Waits for the chunks and tiles in progress, and holds new ones back.
+    pub fn still(&self) -> Stillness<'_> {
+        Stillness(self, self.gate.write())
+    }
+
+    fn writes_of(&self, origin: ChunkPos, call: &mut Call<'_, '_>) -> Result<Arc<[Write]>, String> {
+        let (height, registry) = (call.draft.height(), call.draft.registry());
+        let place =
+            [self.salt, origin.bits()].into_iter().fold(call.draft.seed() as u64, hash::combine);
+        let mut writes = Vec::new();
+        for feature in &self.features {
+            let random =
+                Random::new(hash::combine(place, hash::of_bytes(feature.name().as_bytes())));
+            let (surroundings, writes) = (&mut *call, &mut writes);
+            let mut context = FeatureContext {
+                origin,
+                height,
+                random,
+                registry,
+                surroundings,
+                writes,
+                failure: None,
+            };
+            let failure = match guarded(|| feature.place(&mut context)) {
+                Ok(placed) => {
+                    context.failure.or(placed.err().map(|error| format!("failed: {error}")))
+                }
+                Err(panic) => Some(format!("panicked: {panic}")),
+            };
+            if let Some(failure) = failure {
+                return Err(format!(
+                    "the feature {:?}, at chunk {origin}, {failure}",
+                    feature.name()
+                ));
+            }
+        }
+        Ok(writes.into())
+    }
+}
+
+/// The making of one chunk. It keeps the bases that it has used, whatever the cache drops.
+struct Call<'a, 'b> {
+    staged: &'a Staged,
+    draft: &'a mut ChunkDraft<'b>,
+    bases: Vec<Arc<StoredChunk>>,
+}
+
+impl Call<'_, '_> {
+    fn stored(&mut self, pos: ChunkPos) -> Result<&StoredChunk, String> {
+        let index = self.bases.iter().position(|base| base.chunk.pos() == pos);
+        if index.is_none() {
+            let Staged { generator, bases, .. } = self.staged;
+            let build =
+                || self.draft.nested(&**generator, pos).map(Arc::new).map_err(|it| it.to_string());
+            self.bases.push(bases.get(pos, build).inspect_err(|_| bases.forget(&pos))?);
+        }
+        Ok(&self.bases[index.unwrap_or(self.bases.len() - 1)])
+    }
+}
+
+impl Surroundings for Call<'_, '_> {
+    fn base(&mut self, pos: ChunkPos) -> Result<&Chunk, String> {
+        let stored = self.stored(pos);
+        stored
+            .map(|it| &it.chunk)
+            .map_err(|reason| format!("needed chunk {pos}, which failed: {reason}"))
+    }
+
+    fn site(&self, pos: ChunkPos) -> Site {
+        self.staged.generator.site(pos)
+    }
+}
+
+impl Generator for Staged {
+    fn name(&self) -> &str {
+        self.generator.name()
+    }
+
+    fn version(&self) -> u32 {
+        self.generator.version()
+    }
+
+    fn settings(&self) -> String {
+        self.generator.settings()
+    }
+
+    fn fast_path(&self) -> FastPath {
+        self.generator.fast_path()
+    }
+
+    fn sample(&self, draft: &mut TileDraft<'_>) -> Result<(), GenerateError> {
+        let _open = self.gate.read();
+        self.generator.sample(draft)
+    }
+
+    fn base(&self, draft: &mut ChunkDraft<'_>) -> Result<(), GenerateError> {
+        let _open = self.gate.read();
+        if self.features.is_empty() {
+            return self.generator.base(draft);
+        }
+        let (own, mut call) = (draft.pos(), Call { staged: self, draft, bases: Vec::new() });
+        let mut stored = call.stored(own)?.clone();
+        for origin in own.offset(-1, -1).up_to(own.offset(1, 1)) {
+            let writes = self.writes.get(origin, || self.writes_of(origin, &mut call));
+            for write in writes.inspect_err(|_| self.writes.forget(&origin))?.iter() {
+                let Some(old) = stored.chunk.block(write.pos) else { continue };
+                if old.is_air() || !write.only_in_air {
+                    stored.chunk.set_block(write.pos, write.state);
+                    let entity = write.entity.as_deref().cloned();
+                    entity.into_iter().for_each(|it| stored.chunk.set_block_entity(write.pos, it));
+                }
+            }
+        }
+        draft.replace(stored);
+        Ok(())
+    }
+
+    fn site(&self, pos: ChunkPos) -> Site {
+        let _open = self.gate.read();
+        self.generator.site(pos)
+    }
+
+    fn assets(&self) -> Option<String> {
+        self.generator.assets()
+    }
+
+    fn reload(&self, registry: &Registry) -> Result<Option<Reload<'_>>, GenerateError> {
+        self.generator.reload(registry)
+    }
+
+    fn clear_caches(&self) {
+        self.still().clear_caches();
+    }
+
+    fn caches(&self) -> Vec<Fill> {
+        let own = [self.bases.fill(), self.writes.fill()];
+        own.into_iter()
+            .filter(|_| !self.features.is_empty())
+            .chain(self.generator.caches())
+            .collect()
+    }
+
+    fn attach(&self, notebook: Arc<dyn Notebook>) {
+        self.generator.attach(notebook);
+    }
+}

@@ -1,0 +1,3 @@
+//! The `cities` generator.
+
+pub(crate) mod assets;
