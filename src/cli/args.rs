@@ -54,6 +54,16 @@ pub(super) enum Command {
         #[arg(long)]
         json: bool,
     },
+    /// Run a scenario with every combination of some values, and compare the runs
+    Sweep {
+        /// A TOML file
+        scenario: PathBuf,
+        /// A key and its values, as in world.view_distance=6,8,10. Several make a grid
+        #[arg(long, value_name = "KEY=V1,V2,...", required = true)]
+        vary: Vec<String>,
+        #[command(flatten)]
+        flags: RunFlags,
+    },
     /// Generate an area into a world folder, nearest first
     Pregen(PregenArgs),
     /// Draw a scenario's terrain, or a stored world, from above
@@ -64,7 +74,7 @@ pub(super) enum Command {
     Watch(WatchArgs),
 }
 
-#[derive(Args)]
+#[derive(Args, Clone)]
 pub(super) struct RunFlags {
     #[command(flatten)]
     pub(super) folders: Folders,
@@ -210,11 +220,11 @@ pub(super) struct InspectArgs {
     pub(super) json: bool,
 }
 
-#[derive(Args)]
+#[derive(Args, Clone)]
 pub(super) struct Folders {
     /// The folder that the world is kept in [default: none]
     #[arg(long, value_name = "DIR")]
-    world: Option<PathBuf>,
+    pub(super) world: Option<PathBuf>,
     /// A Minecraft world of 1.18 or later to lay under it, read-only
     #[arg(long, value_name = "DIR")]
     base: Option<PathBuf>,
@@ -231,7 +241,7 @@ impl Folders {
     }
 }
 
-#[derive(Args)]
+#[derive(Args, Clone)]
 pub(super) struct Overrides {
     /// Change a key of the scenario, as in world.view_distance=6
     #[arg(long = "set", value_name = "KEY=VALUE")]
@@ -244,7 +254,7 @@ impl Overrides {
     }
 }
 
-#[derive(Args)]
+#[derive(Args, Clone)]
 pub(super) struct Threads {
     /// Threads in each pool [default: one for each core]
     #[arg(long, value_name = "N", allow_negative_numbers = true)]

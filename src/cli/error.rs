@@ -20,6 +20,8 @@ pub(super) enum CliError {
     },
     /// Something failed while running.
     Fault(String),
+    /// An error, and the part of the work in which it came.
+    Within(Box<Self>, String),
 }
 
 impl CliError {
@@ -31,6 +33,7 @@ impl CliError {
         match self {
             Self::Usage(_) | Self::Scenario(_) | Self::Input { .. } => ExitCode::from(2),
             Self::Fault(_) => ExitCode::from(3),
+            Self::Within(error, _) => error.exit_code(),
         }
     }
 }
@@ -87,6 +90,7 @@ impl fmt::Display for CliError {
             Self::Input { cause, suggestion } => {
                 write!(f, "error: {}\n  = {}", printable(cause), printable(suggestion))
             }
+            Self::Within(error, part) => write!(f, "{error}\n  = {}", printable(part)),
             Self::Fault(cause) => write!(f, "error: {}", printable(cause)),
         }
     }

@@ -10,6 +10,8 @@ mod output;
 mod pregen;
 mod run;
 mod signals;
+mod sweep;
+mod table;
 mod watch;
 
 use std::ffi::OsString;
@@ -55,6 +57,7 @@ fn dispatch(arguments: impl Iterator<Item = OsString>) -> Result<ExitCode, CliEr
         Command::Run { scenario, flags } => run::run(&scenario, &flags),
         Command::Replay { log, columns, flags } => run::replay(&log, &columns, &flags),
         Command::Check { scenario, overrides, json } => check(&scenario, &overrides, json),
+        Command::Sweep { scenario, vary, flags } => sweep::sweep(&scenario, &vary, &flags),
         Command::Pregen(args) => pregen::pregen(&args),
         Command::Inspect(args) => inspect::inspect(&args),
         Command::Map(args) => map::map(&args),
@@ -87,8 +90,12 @@ fn builder_for(
 /// Finishes checking `scenario` for the built-in game, and prints its warnings.
 fn accept(scenario: Scenario) -> Result<Scenario, CliError> {
     scenario.check_blocks(&Registry::default())?;
-    for warning in scenario.warnings() {
-        output::note(&format_args!("warning: {warning}"));
-    }
+    remarks(&scenario).for_each(|line| output::note(&line));
     Ok(scenario)
+}
+
+/// The warnings and notes of `scenario`, as lines to print.
+fn remarks(scenario: &Scenario) -> impl Iterator<Item = String> {
+    let warnings = scenario.warnings().iter().map(|warning| format!("warning: {warning}"));
+    warnings.chain(scenario.notes.iter().map(|note| format!("note: {note}")))
 }

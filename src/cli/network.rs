@@ -3,6 +3,7 @@
 use std::fmt;
 use std::net::{SocketAddr, ToSocketAddrs};
 use std::str::FromStr;
+use std::sync::{Arc, OnceLock};
 
 use clap::Args;
 
@@ -16,7 +17,11 @@ pub(super) const TOKEN_ADVICE: &str = "set CHUNKLOOM_TOKEN, or give --token";
 
 /// `HOST:PORT`, with its host not yet looked up.
 #[derive(Clone)]
-pub(super) struct Address(String);
+pub(super) struct Address {
+    text: String,
+    /// Where it was first bound. A sweep binds it for each run, and port 0 must not wander.
+    bound: Arc<OnceLock<SocketAddr>>,
+}
 
 impl FromStr for Address {
     type Err = &'static str;
@@ -24,20 +29,24 @@ impl FromStr for Address {
     fn from_str(text: &str) -> Result<Self, Self::Err> {
         let (host, port) = text.rsplit_once(':').unwrap_or(("", text));
         let port: u16 = port.parse().map_err(|_| "write HOST:PORT, or a port from 0 to 65535")?;
-        Ok(Self(format!("{}:{port}", if host.is_empty() { "127.0.0.1" } else { host })))
+        let text = format!("{}:{port}", if host.is_empty() { "127.0.0.1" } else { host });
+        Ok(Self { text, bound: Arc::default() })
     }
 }
 
 impl fmt::Display for Address {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(&self.0)
+        f.write_str(&self.text)
     }
 }
 
 impl Address {
     /// At least one address.
     pub(super) fn resolve(&self) -> Result<Vec<SocketAddr>, CliError> {
-        let found: Vec<_> = self.0.to_socket_addrs().into_iter().flatten().collect();
+        if let Some(bound) = self.bound.get() {
+            return Ok(vec![*bound]);
+        }
+        let found: Vec<_> = self.text.to_socket_addrs().into_iter().flatten().collect();
         if found.is_empty() {
             return Err(CliError::input(format!("cannot find {self}"), "check the host's name"));
         }
@@ -45,7 +54,7 @@ impl Address {
     }
 }
 
-#[derive(Args)]
+#[derive(Args, Clone)]
 pub(super) struct Token {
     /// The secret that clients must give; needed off loopback [default: $CHUNKLOOM_TOKEN]
     #[arg(long, allow_hyphen_values = true)]
@@ -66,7 +75,9 @@ pub(super) fn listen(address: &Address, token: &Token) -> Result<Listener, CliEr
         LodError::TokenNeeded(_) => CliError::input(error.to_string(), TOKEN_ADVICE),
         _ => cannot_listen(address, &error),
     })?;
-    output::note(&format_args!("listening on {}", listener.address));
+    if address.bound.set(listener.address).is_ok() {
+        output::note(&format_args!("listening on {}", listener.address));
+    }
     Ok(listener)
 }
 
@@ -74,6 +85,9 @@ pub(super) fn listen(address: &Address, token: &Token) -> Result<Listener, CliEr
 pub(super) fn dashboard(address: &Address) -> Result<DashboardSocket, CliError> {
     let socket = DashboardSocket::bind(address.resolve()?[0]);
     let socket = socket.map_err(|error| cannot_listen(address, &error))?;
+    if address.bound.set(socket.address).is_err() {
+        return Ok(socket);
+    }
     output::note(&format_args!("dashboard at http://{}/", socket.address));
     if !socket.is_loopback() {
         output::note(&"warning: whoever can reach it sees every player's name and position");

@@ -1,6 +1,6 @@
 //! `chunkloom run` and `chunkloom replay`.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
 use indicatif::ProgressBar;
@@ -33,46 +33,71 @@ fn load(
     flags: &RunFlags,
     read: impl FnOnce(&[&str]) -> Result<Scenario, CliError>,
 ) -> Result<Scenario, CliError> {
-    let clock = flags.clock.as_ref().map(|clock| format!("clock={clock}"));
+    let clock = clock(flags);
     let mut overrides = flags.overrides.texts();
     overrides.extend(clock.as_deref());
     accept(read(&overrides)?)
 }
 
-fn play(scenario: &Scenario, flags: &RunFlags) -> Result<ExitCode, CliError> {
-    if scenario.skips_saves() {
-        output::note(
-            &"note: save_normal_chunks = false, so chunks that are generated only for distant terrain are not saved as chunks",
-        );
-    }
-    let progress = output::progress(scenario.duration_ticks(), "ticks");
-    let outcome = execute(scenario, flags, &progress);
-    progress.finish_and_clear();
-    let Outcome { report, html, events_failure } = outcome?;
-    output::result(&report, flags.json)?;
-    if let Some((path, html)) = flags.html.as_ref().zip(html) {
-        files::save(path, html.as_bytes())?;
-    }
-    if let Some((path, error)) = flags.events.as_ref().zip(events_failure) {
-        return Err(files::failure(path, &error));
-    }
-    Ok(if report.passed { ExitCode::SUCCESS } else { ExitCode::from(1) })
+/// `--clock`, as an override.
+pub(super) fn clock(flags: &RunFlags) -> Option<String> {
+    flags.clock.as_ref().map(|clock| format!("clock={clock}"))
 }
 
-/// Runs `scenario` to a judged report. `progress` counts ticks.
-fn execute(scenario: &Scenario, flags: &RunFlags, bar: &ProgressBar) -> Result<Outcome, CliError> {
+pub(super) fn saving_note(scenario: &Scenario) -> Option<&'static str> {
+    scenario.skips_saves().then_some(
+        "note: save_normal_chunks = false, so chunks that are generated only for distant terrain are not saved as chunks",
+    )
+}
+
+fn play(scenario: &Scenario, flags: &RunFlags) -> Result<ExitCode, CliError> {
+    saving_note(scenario).iter().for_each(output::note);
+    check_files(&scenario.files, flags)?;
+    let progress = output::progress(scenario.duration_ticks(), "ticks");
+    let outcome = execute(scenario, flags, &progress, signals::stop_request);
+    progress.finish_and_clear();
+    let outcome = outcome?;
+    output::result(&outcome.report, flags.json)?;
+    save(&outcome, flags)?;
+    Ok(if outcome.report.passed { ExitCode::SUCCESS } else { ExitCode::from(1) })
+}
+
+/// Checks that the files which `flags` name can be written, and are none of the `inputs`.
+pub(super) fn check_files(inputs: &[PathBuf], flags: &RunFlags) -> Result<(), CliError> {
+    let mut taken = inputs.to_vec();
+    for (flag, path) in [("--html", &flags.html), ("--events", &flags.events)] {
+        path.iter().try_for_each(|path| files::check(flag, path, &taken))?;
+        taken.extend(path.clone());
+    }
+    Ok(())
+}
+
+/// Writes the HTML report, and says if it or the events could not be written.
+pub(super) fn save(outcome: &Outcome, flags: &RunFlags) -> Result<(), CliError> {
+    if let Some((path, html)) = flags.html.as_ref().zip(outcome.html.as_ref()) {
+        files::save(path, html.as_bytes())?;
+    }
+    match flags.events.as_ref().zip(outcome.events_failure.as_ref()) {
+        Some((path, error)) => Err(files::failure(path, error)),
+        None => Ok(()),
+    }
+}
+
+/// Runs `scenario` to a judged report. `bar` counts ticks. `stop` is called inside the run's
+/// runtime, for a future that ends the run early.
+pub(super) fn execute<F: Future<Output = ()>>(
+    scenario: &Scenario,
+    flags: &RunFlags,
+    bar: &ProgressBar,
+    stop: impl FnOnce() -> Result<F, CliError>,
+) -> Result<Outcome, CliError> {
     let progress = |ticks| bar.set_position(ticks);
     let announce = || {
         bar.finish_and_clear();
         output::note(&"the scenario is over; Ctrl-C stops the engine");
     };
-    let mut taken = scenario.files.clone();
-    for (flag, path) in [("--html", &flags.html), ("--events", &flags.events)] {
-        path.iter().try_for_each(|path| files::check(flag, path, &taken))?;
-        taken.extend(path.clone());
-    }
     signals::runtime()?.block_on(async {
-        let (stop, hold) = (signals::stop_request()?, flags.hold.then_some(&announce as _));
+        let (stop, hold) = (stop()?, flags.hold.then_some(&announce as _));
         let listener =
             flags.listen.as_ref().map(|at| network::listen(at, &flags.token)).transpose()?;
         let outputs = Outputs {

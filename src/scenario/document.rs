@@ -12,7 +12,7 @@ use super::error::{Origin, Place, Problem, ScenarioError, SourceFile};
 
 const MAX_FILE_BYTES: usize = 16 << 20;
 
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub(super) struct Node {
     /// The key that holds this value, or its array's key.
     pub(super) key: Arc<str>,
@@ -21,7 +21,7 @@ pub(super) struct Node {
     pub(super) origin: Origin,
 }
 
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub(super) enum Value {
     Text(String),
     /// A path from the command line, which need not be Unicode.
@@ -29,7 +29,7 @@ pub(super) enum Value {
     Integer(i128),
     Float(f64),
     Boolean(bool),
-    DateTime,
+    DateTime(String),
     Array(Vec<Node>),
     Table(Vec<Node>),
 }
@@ -89,6 +89,8 @@ fn syntax_advice(message: &str, text: &str, offset: usize) -> &'static str {
     let line = text[start..].lines().next().unwrap_or_default();
     if message.contains("duplicate") {
         "give each key and table once; events are `[[events]]`, with two brackets"
+    } else if line.starts_with("```") {
+        "remove the lines of backticks, which are Markdown's"
     } else if line.contains(['“', '”', '‘', '’']) {
         "use straight quotes (\") instead of curly ones"
     } else if line.contains('\u{a0}') {
@@ -117,7 +119,7 @@ pub(super) fn convert(value: DeValue<'_>, key: &str, origin: &Origin) -> Value {
             .map_or(Value::Float(f64::INFINITY), Value::Integer),
         DeValue::Float(number) => Value::Float(number.as_str().parse().unwrap_or(f64::NAN)),
         DeValue::Boolean(flag) => Value::Boolean(flag),
-        DeValue::Datetime(_) => Value::DateTime,
+        DeValue::Datetime(moment) => Value::DateTime(moment.to_string()),
         DeValue::Array(items) => {
             let key = key.into();
             Value::Array(items.into_iter().map(|it| node(&key, it.span().start, it)).collect())

@@ -55,7 +55,7 @@ impl Node {
             Value::Integer(number) => number.to_string(),
             Value::Float(number) => format!("{number:?}"),
             Value::Boolean(flag) => flag.to_string(),
-            Value::DateTime => "a date or a time of day".to_owned(),
+            Value::DateTime(text) => format!("the date or time of day {text}"),
             Value::Array(items) => format!("a list of {}", items.len()),
             Value::Table(_) => "a table".to_owned(),
         };

@@ -5,11 +5,10 @@
 /// word, a table of the report, or the command line.
 const RESERVED: &[(&str, &[&str])] = &[
     ("scenario", &["regions_only", "cost"]),
-    ("traces", &["from", "to", "busiest"]),
     ("generator", &["cities", "earth"]),
     ("do", &["reload_assets"]),
     ("report", &["forecast"]),
-    ("command line", &["sweep", "worker", "init", "assets"]),
+    ("command line", &["worker", "init", "assets"]),
     ("command line", &["--nats", "--isometric"]),
 ];
 

@@ -15,6 +15,7 @@ mod read;
 pub mod report;
 mod run;
 pub(crate) mod script;
+mod template;
 #[cfg(test)]
 mod tests;
 pub(crate) mod text;
@@ -41,6 +42,7 @@ pub use self::report::Report;
 pub use self::run::RunError;
 pub(crate) use self::run::{Controls, Outcome, Outputs};
 use self::script::{Program, Script};
+pub(crate) use self::template::{Axis, Choice, Template};
 
 /// The margin with which regions form as they do in Folia.
 pub(crate) const REPLAY_TICKET_MARGIN: u32 = 12;
@@ -74,6 +76,9 @@ pub struct Scenario {
     program: Arc<Program>,
     expectations: Vec<Expectation>,
     warnings: Vec<String>,
+    /// What was chosen for its author. Each is safe to print.
+    pub(crate) notes: Vec<String>,
+    logs: Vec<Arc<log::Summary>>,
     /// The scenario's file and its logs.
     pub(crate) files: Vec<PathBuf>,
 }
@@ -161,7 +166,7 @@ impl Scenario {
         for assignment in overrides {
             overrides::apply(&mut document, assignment)?;
         }
-        read::scenario(&document, name, folder)
+        read::scenario(&document, name, folder, None)
     }
 
     /// Its `name`, or else its file's name without the extension.
@@ -196,6 +201,10 @@ impl Scenario {
     pub fn check_blocks(&self, registry: &Registry) -> Result<(), ScenarioError> {
         let mut blocks = self.program.events.iter().filter_map(|event| event.action.block());
         blocks.try_for_each(|block| block.resolve(registry).map(drop))
+    }
+
+    pub(crate) fn has_expectations(&self) -> bool {
+        !self.expectations.is_empty()
     }
 
     /// Whether chunks that are generated only for distant terrain go unsaved, at any time.

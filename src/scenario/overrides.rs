@@ -12,30 +12,30 @@ const HOW_TO_WRITE: &str = "write a dotted key and a TOML value: --set world.vie
 /// Applies one `--set`.
 pub(super) fn apply(document: &mut Node, assignment: &str) -> Result<(), ScenarioError> {
     let origin = Origin::flag("--set", assignment);
-    let Some((mut path, text)) = split(assignment) else {
+    let Some((path, text)) = split(assignment) else {
         return Err(origin.error(format!("{} is not KEY=VALUE", quoted(assignment)), HOW_TO_WRITE));
     };
-    // A key of `[expect]` has dots of its own.
-    if path.len() > 2 && path[0] == "expect" {
-        path = vec![path[0].clone(), path[1..].join(".")];
-    }
+    insert(document, &path, value(&path, text, &origin)?, &origin)
+}
+
+/// What `text` stands for, as the value of the key at `path`.
+pub(super) fn value(path: &[String], text: &str, origin: &Origin) -> Result<Value, ScenarioError> {
     let key = path.last().map_or("", String::as_str);
     let is_plain = !text.starts_with(['"', '\'', '[', '{']);
-    let value = match DeValue::parse(text) {
+    Ok(match DeValue::parse(text) {
         _ if is_plain && matches!(key, "name" | "file") => Value::Text(text.to_owned()),
-        Ok(value) => convert(value.into_inner(), key, &origin),
+        Ok(value) => convert(value.into_inner(), key, origin),
         Err(_) if is_plain => Value::Text(text.to_owned()),
         Err(error) => {
             let cause = format!("{} is not a TOML value: {}", quoted(text), error.message());
             return Err(origin.error(cause, r#"quote words in a list: 'snapshots=["1s", "2s"]'"#));
         }
-    };
-    insert(document, &path, value, &origin)
+    })
 }
 
 /// The parts of the key and the text of the value. Quotes in the key protect `.` and `=`.
-fn split(assignment: &str) -> Option<(Vec<String>, &str)> {
-    let (mut path, mut part, mut quote) = (Vec::new(), String::new(), None);
+pub(super) fn split(assignment: &str) -> Option<(Vec<String>, &str)> {
+    let (mut path, mut part, mut quote) = (Vec::<String>::new(), String::new(), None);
     for (index, c) in assignment.char_indices() {
         match (quote, c) {
             (None, '"' | '\'') => quote = Some(c),
@@ -44,6 +44,10 @@ fn split(assignment: &str) -> Option<(Vec<String>, &str)> {
             (None, '.' | '=') => {
                 path.push(std::mem::take(&mut part).trim().to_owned());
                 if c == '=' {
+                    // A key of `[expect]` has dots of its own.
+                    if path.len() > 2 && path[0] == "expect" {
+                        path = vec![path[0].clone(), path[1..].join(".")];
+                    }
                     return Some((path, assignment[index + 1..].trim()));
                 }
             }

@@ -31,6 +31,7 @@ fn mistakes_in_a_scenario_are_located_and_explained() {
         ("duration = 60s", "in quotes"),
         ("duration = 60", "with its unit"),
         ("name = “tour”", "straight quotes"),
+        ("```toml", "backticks"),
         ("clock = 'lokstep'", "did you mean `lockstep`?"),
         ("[players.a]\npath = [{ at = '2s' }, { at = '1s' }]", "later than the point before"),
         ("[players.a]\npath = [{ dimension = 'neter' }]", "did you mean `nether`?"),
@@ -89,7 +90,6 @@ fn what_this_version_lacks_is_refused_as_such() {
     let lacking = "is not available in this version";
     let texts = [
         "regions_only = true",
-        "traces.t.busiest = '1h'",
         "dimensions.world = { profile = 'default', generator = 'cities' }",
         "events = [{ do = 'reload_assets' }]",
         "expect.'forecast.tps_min' = 0",

@@ -8,5 +8,7 @@ mod light;
 mod observe;
 mod run;
 mod served;
+mod spellings;
+mod sweep;
 mod watch;
 mod worlds;

@@ -11,7 +11,7 @@ use serde_json::Value;
 pub(crate) struct Served {
     child: Child,
     pub(crate) address: String,
-    _notes: BufReader<ChildStderr>,
+    notes: BufReader<ChildStderr>,
 }
 
 impl Served {
@@ -23,11 +23,15 @@ impl Served {
         let line = line.expect("it never said its address");
         let address =
             line.split_once(marker).unwrap().1.split(['/', ' ']).next().unwrap().to_owned();
-        Self { child, address, _notes: notes }
+        Self { child, address, notes }
     }
 
     pub(crate) fn dashboard(command: Command) -> Self {
         Self::start(command, "dashboard at http://")
+    }
+
+    pub(crate) fn await_note(&mut self, phrase: &str) {
+        assert!(self.notes.by_ref().lines().any(|line| line.unwrap().contains(phrase)));
     }
 
     /// The status and the body.

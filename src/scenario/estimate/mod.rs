@@ -4,11 +4,13 @@ mod bound;
 mod walk;
 
 use std::fmt;
+use std::sync::Arc;
 
 use chunkloom_actors::settings::TICKS_PER_SECOND;
 use chunkloom_actors::world::ChunkPos;
 use serde::Serialize;
 
+use super::log::Summary;
 use super::text::{counted, grouped, printable, span};
 use super::{Action, GeneratorKind, Scenario};
 
@@ -29,6 +31,7 @@ pub(crate) struct Estimate {
     memory_mb: f64,
     disk_mb: f64,
     warnings: Vec<String>,
+    logs: Vec<Arc<Summary>>,
 }
 
 #[derive(Debug, Default, PartialEq, Eq)]
@@ -54,6 +57,7 @@ impl Estimate {
             memory_mb: chunks.peak_kb as f64 / 1000.0,
             disk_mb: chunks.touched.saturating_mul(STORED_CHUNK_KB) as f64 / 1000.0,
             warnings: scenario.warnings.clone(),
+            logs: scenario.logs.clone(),
         }
     }
 }
@@ -101,7 +105,8 @@ impl fmt::Display for Estimate {
         writeln!(f, "  duration  {} ({})", span(self.ticks), counted(self.ticks, "tick"))?;
         writeln!(f, "    chunks  {about} {peak} loaded at peak, {touched} touched")?;
         writeln!(f, "    memory  {} for loaded chunks", size(self.memory_mb))?;
-        writeln!(f, "      disk  {} if every chunk were saved", size(self.disk_mb))
+        writeln!(f, "      disk  {} if every chunk were saved", size(self.disk_mb))?;
+        self.logs.iter().try_for_each(|log| write!(f, "\n{log}"))
     }
 }
 

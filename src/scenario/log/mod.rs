@@ -2,30 +2,46 @@
 //!
 //! `lines` feeds `delimited` or `json`, which find the `columns` and hand each row's cells to
 //! `rows`. That parses `numbers` and `times`, and at the end `tracks` puts the rows in order.
+//!
+//! The first pass over a log gathers its `presence`, for the `summary` and the `window`. Without a
+//! window that pass also fills `kept`; with one, a second pass does.
 
+mod calendar;
 mod columns;
 mod delimited;
 mod json;
+mod kept;
 mod lines;
 mod numbers;
+mod presence;
 mod rows;
+mod shelf;
+mod summary;
 #[cfg(test)]
 mod tests;
 mod times;
 mod tracks;
+mod window;
+#[cfg(test)]
+mod window_tests;
 
-use std::io::Read;
+use std::io::{self, Read, Seek};
+use std::sync::Arc;
 
 use chunkloom_actors::world::Dimension;
 
 pub(super) use self::columns::Role;
 use self::lines::Lines;
 use self::rows::Rows;
-pub(super) use self::times::{DateOrder, TimeUnit};
+pub(super) use self::shelf::Shelf;
+pub(super) use self::summary::Summary;
+pub(super) use self::times::{DateOrder, TimeUnit, is_date};
+pub(super) use self::window::{Edge, Window};
 use super::error::{Place, Problem, ScenarioError};
 use super::script::Track;
 
 /// The keys of one `[traces.NAME]`.
+#[derive(Clone, Default, PartialEq)]
 pub(super) struct Options {
     pub(super) trace: String,
     /// Whether the trace was given on the command line, so that advice should name flags.
@@ -38,6 +54,7 @@ pub(super) struct Options {
     pub(super) time_unit: Option<TimeUnit>,
     pub(super) date_order: Option<DateOrder>,
     pub(super) decimal: Option<char>,
+    pub(super) window: Option<Window>,
 }
 
 impl Options {
@@ -58,7 +75,7 @@ impl Options {
     }
 }
 
-/// A log that has been read. Tick 0 is its earliest row.
+/// A log that has been read. Tick 0 is the earliest row in its window.
 pub(super) struct Log {
     /// In the order of their names. The player of a log with no player column has none.
     pub(super) players: Vec<(Option<String>, Track)>,
@@ -66,25 +83,59 @@ pub(super) struct Log {
     pub(super) dimensions: Vec<Dimension>,
     pub(super) last_tick: u64,
     pub(super) warnings: Vec<String>,
+    /// Which window `busiest` has picked.
+    pub(super) note: Option<String>,
+    pub(super) summary: Arc<Summary>,
 }
 
 /// Reads the log in `source` as a stream. Errors call it `name`.
-pub(super) fn read(source: impl Read, name: &str, options: &Options) -> Result<Log, ScenarioError> {
-    let mut lines = Lines::open(source, name)?;
+pub(super) fn read(
+    mut source: impl Read + Seek,
+    name: &str,
+    options: &Options,
+) -> Result<Log, ScenarioError> {
     let mut rows = Rows::new(options);
+    let Some(window) = &options.window else {
+        pass(source, name, &mut rows, options)?;
+        let (summary, _) = rows.survey(name)?;
+        return rows.finish(name, summary);
+    };
+    let once_only = |error: io::Error| {
+        let cause =
+            format!("a window needs two passes over the log, but {name} allows one: {error}");
+        Problem::new(cause, "save the log to a file, in place of a pipe").at(window.place.clone())
+    };
+    let start = source.stream_position().map_err(once_only)?;
+    pass(&mut source, name, &mut rows, options)?;
+    let (summary, crowd) = rows.survey(name)?;
+    rows.narrow(window, crowd)?;
+    // A server may still be adding to the file, and both passes must see the same rows.
+    let length = source.stream_position().map_err(once_only)?.saturating_sub(start);
+    source.seek(io::SeekFrom::Start(start)).map_err(once_only)?;
+    pass(source.take(length), name, &mut rows, options)?;
+    rows.finish(name, summary)
+}
+
+fn pass(
+    source: impl Read,
+    name: &str,
+    rows: &mut Rows<'_>,
+    options: &Options,
+) -> Result<(), ScenarioError> {
+    let mut lines = Lines::open(source, name)?;
     if lines.advance()? {
         match lines.text().trim_start().as_bytes() {
-            [b'{', ..] => json::read(&mut lines, &mut rows, options)?,
+            [b'{', ..] => json::read(&mut lines, rows, options)?,
             [b'['] | [b'[', b'{', ..] => {
                 let advice = "write one object on each line; `jq -c '.[]'` converts it";
                 return Err(
                     lines.error(Problem::new("this is a JSON array, not JSON Lines", advice))
                 );
             }
-            _ => delimited::read(&mut lines, &mut rows, options)?,
+            _ => delimited::read(&mut lines, rows, options)?,
         }
     }
-    rows.finish(name)
+    Ok(())
 }
 
 fn no_rows(name: &str) -> ScenarioError {

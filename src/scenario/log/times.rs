@@ -5,6 +5,7 @@ use jiff::fmt::temporal::Pieces;
 use jiff::tz::Offset;
 
 use super::Options;
+use super::calendar::Dates;
 use super::columns::{Cells, Role, folded};
 use super::numbers::Numbers;
 use crate::scenario::error::Problem;
@@ -13,6 +14,10 @@ use crate::scenario::text::quoted;
 pub(super) const MS_PER_TICK: u64 = 50;
 /// About 30,000 years, so that the difference of two times cannot overflow.
 const MAX_MS: f64 = 1e15;
+/// From 1973 to 9999. A smaller number counts from something else, such as a server's start.
+const EPOCH_MS: std::ops::Range<i64> = 100_000_000_000..250_000_000_000_000;
+/// 1 January 1970, as a spreadsheet's serial date.
+const EPOCH_SERIAL: f64 = 25_569.0;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(in crate::scenario) enum TimeUnit {
@@ -59,8 +64,8 @@ pub(super) struct Times<'a> {
     unit: Option<TimeUnit>,
     /// As given, or as shown by an earlier date.
     order: Option<DateOrder>,
-    /// Whether the date-times so far have a zone.
-    is_zoned: Option<bool>,
+    /// The earliest date-time so far, and its zone.
+    earliest: Option<(i64, Option<Offset>)>,
     has_assumed_seconds: bool,
 }
 
@@ -71,7 +76,7 @@ impl<'a> Times<'a> {
             options,
             unit,
             order: options.date_order,
-            is_zoned: None,
+            earliest: None,
             has_assumed_seconds: false,
         }
     }
@@ -94,6 +99,23 @@ impl<'a> Times<'a> {
         }
     }
 
+    /// What the times of a log that starts at `earliest_ms` stand for.
+    pub(super) fn dates(&self, earliest_ms: i64) -> Dates {
+        match (self.earliest, self.unit) {
+            (Some((_, zone)), _) => zone.map_or(Dates::Local, Dates::Zoned),
+            _ if !EPOCH_MS.contains(&earliest_ms) => Dates::Absent,
+            (_, Some(TimeUnit::Ticks)) => Dates::Absent,
+            (_, Some(TimeUnit::Days)) => Dates::Local,
+            _ => Dates::Zoned(Offset::UTC),
+        }
+    }
+
+    /// A window's date or date-time, which is in `zone` unless it has its own.
+    pub(super) fn edge(&mut self, text: &str, zone: Offset) -> Result<i64, Problem> {
+        let midnight = if text.contains(':') { "" } else { " 00:00" };
+        Ok(self.instant(&format!("{}{midnight}", text.trim()), zone)?.0)
+    }
+
     pub(super) fn warning(&self) -> Option<String> {
         self.has_assumed_seconds.then(|| {
             let remedy = self.options.setting("time_unit", "ticks");
@@ -107,6 +129,7 @@ impl<'a> Times<'a> {
         let decimals = text.rsplit_once(['.', ',']).map_or(0, |(_, decimals)| decimals.len());
         // The epoch's units are a thousand times apart, so a time's size tells them apart.
         let ms = match (self.unit, number.abs()) {
+            (Some(TimeUnit::Days), _) => (number - EPOCH_SERIAL) * TimeUnit::Days.ms(),
             (Some(unit), _) => number * unit.ms(),
             (None, 1e17..) => number / 1e6,
             (None, 1e14..) => number / 1e3,
@@ -129,6 +152,18 @@ impl<'a> Times<'a> {
     }
 
     fn date_time(&mut self, text: &str) -> Result<i64, Problem> {
+        let (ms, zone) = self.instant(text, Offset::UTC)?;
+        let earliest = self.earliest.get_or_insert((ms, zone));
+        if earliest.1.is_some() != zone.is_some() {
+            let cause = "some of the log's date-times have a zone and some have none";
+            return Err(Problem::new(cause, "give them all a zone, or none"));
+        }
+        *earliest = (ms, zone).min(*earliest);
+        Ok(ms)
+    }
+
+    /// The moment that `text` spells, and the zone that it names. Without one it is in `zone`.
+    fn instant(&mut self, text: &str, zone: Offset) -> Result<(i64, Option<Offset>), Problem> {
         let iso;
         let pieces = match Pieces::parse(text) {
             Ok(pieces) => pieces,
@@ -138,13 +173,9 @@ impl<'a> Times<'a> {
             }
         };
         let offset = pieces.to_numeric_offset();
-        if *self.is_zoned.get_or_insert(offset.is_some()) != offset.is_some() {
-            let cause = "some of the log's date-times have a zone and some have none";
-            return Err(Problem::new(cause, "give them all a zone, or none"));
-        }
         let local = pieces.date().to_datetime(pieces.time().unwrap_or(Time::midnight()));
-        let instant = offset.unwrap_or(Offset::UTC).to_timestamp(local);
-        Ok(instant.map_err(|_| malformed(text))?.as_millisecond())
+        let instant = offset.unwrap_or(zone).to_timestamp(local);
+        Ok((instant.map_err(|_| malformed(text))?.as_millisecond(), offset))
     }
 
     /// Respells such as `31/01/2024 1:05:00 PM +0100`.
@@ -194,6 +225,14 @@ impl<'a> Times<'a> {
             )),
         }
     }
+}
+
+/// Whether `text` is a date or a date-time, with either its day or its month first.
+pub(in crate::scenario) fn is_date(text: &str) -> bool {
+    [DateOrder::DayFirst, DateOrder::MonthFirst].into_iter().any(|order| {
+        let options = Options { date_order: Some(order), ..Options::default() };
+        Times::new(&options, "").edge(text, Offset::UTC).is_ok()
+    })
 }
 
 fn malformed(text: &str) -> Problem {

@@ -1,6 +1,7 @@
 //! From one player's rows, in any order, to joins, walks, teleports and leaves.
 
 use std::cmp::Ordering;
+use std::ops::Range;
 
 use chunkloom_actors::world::Dimension;
 
@@ -18,10 +19,28 @@ pub(super) struct Row {
     pub(super) dimension: DimensionIndex,
 }
 
+impl Row {
+    fn waypoint(&self, tick: i64, arrival: Arrival) -> Waypoint {
+        let spot = Spot { x: self.x, y: (!self.y.is_nan()).then_some(self.y), z: self.z };
+        Waypoint::new(tick.max(0) as u64, self.dimension, spot, arrival)
+    }
+}
+
+/// By time, and then by everything else, so that the order of the file does not matter.
+pub(super) fn order(a: &Row, b: &Row, dimensions: &[Dimension]) -> Ordering {
+    let dimension = |row: &Row| &dimensions[usize::from(row.dimension)];
+    a.ms.cmp(&b.ms).then_with(|| {
+        let place = a.x.total_cmp(&b.x).then(a.z.total_cmp(&b.z)).then(a.y.total_cmp(&b.y));
+        dimension(a).cmp(dimension(b)).then(place)
+    })
+}
+
 pub(super) struct Builder<'a> {
     options: &'a Options,
     dimensions: &'a [Dimension],
-    earliest_ms: i64,
+    /// From tick 0 to the end of the window.
+    played: Range<i64>,
+    /// Of the whole log.
     latest_ms: i64,
     /// Rows that put a player in a second place at one time.
     pub(super) clashes: u64,
@@ -34,14 +53,14 @@ impl<'a> Builder<'a> {
     pub(super) fn new(
         options: &'a Options,
         dimensions: &'a [Dimension],
-        earliest_ms: i64,
+        played: Range<i64>,
         latest_ms: i64,
     ) -> Self {
-        Self { options, dimensions, earliest_ms, latest_ms, clashes: 0, continued: 0, rejoined: 0 }
+        Self { options, dimensions, played, latest_ms, clashes: 0, continued: 0, rejoined: 0 }
     }
 
     pub(super) fn last_tick(&self) -> u64 {
-        self.tick(self.latest_ms)
+        self.tick(self.latest_ms.min(self.played.end)) as u64
     }
 
     pub(super) fn warning(&self) -> Option<String> {
@@ -53,39 +72,70 @@ impl<'a> Builder<'a> {
         })
     }
 
-    /// `rows` is not empty.
-    pub(super) fn track(&mut self, mut rows: Vec<Row>) -> Track {
-        rows.sort_unstable_by(|a, b| self.order(a, b));
-        rows.dedup_by(|a, b| self.order(a, b).is_eq());
+    /// `None` if the player is never online in the window.
+    pub(super) fn track(&mut self, mut rows: Vec<Row>) -> Option<Track> {
+        rows.sort_unstable_by(|a, b| order(a, b, self.dimensions));
+        rows.dedup_by(|a, b| order(a, b, self.dimensions).is_eq());
         self.clashes += rows.windows(2).filter(|pair| pair[0].ms == pair[1].ms).count() as u64;
-        let mut points = Vec::with_capacity(rows.len());
+        let after = rows.pop_if(|row| row.ms >= self.played.end);
+        let last = *rows.last()?;
+        let mut points = self.points(&rows);
+        let rejoined = points.iter().skip(1).filter(|it| it.arrival == Arrival::Join).count();
+        self.rejoined += rejoined as u64;
+        self.continued += points.len().saturating_sub(1 + rejoined) as u64;
+        let (tick, gap) = (self.tick(last.ms), self.options.gap_ticks);
+        let onward = after.filter(|after| self.arrival(&last, after) != Arrival::Join);
+        // Whoever was heard from near the end of the log was still online when it ended.
+        if onward.is_none() && self.tick(self.latest_ms).abs_diff(tick) > gap {
+            return Some(Track { leave_tick: Some(points.last()?.tick() + 1), points });
+        }
+        let at = |tick| onward.map_or(last, |goal| self.between(&last, &goal, tick));
+        if points.is_empty() {
+            points.push(at(0).waypoint(0, Arrival::Join));
+        }
+        let end = self.last_tick() as i64;
+        if onward.is_some() && tick.max(0) < end {
+            points.push(at(end).waypoint(end, Arrival::Walk));
+        }
+        let leave_tick = self.options.window.is_none().then(|| tick as u64 + gap + 1);
+        Some(Track { points, leave_tick })
+    }
+
+    /// The points from tick 0 on. `rows` are in order, and may start before it.
+    fn points(&self, rows: &[Row]) -> Vec<Waypoint> {
+        let mut points = Vec::with_capacity(rows.len() + 1);
         let mut previous = None;
         for same_tick in rows.chunk_by(|a, b| self.tick(a.ms) == self.tick(b.ms)) {
             let row = &same_tick[same_tick.len() - 1];
-            let arrival = previous.replace(row).map_or(Arrival::Join, |it| self.arrival(it, row));
-            let spot = Spot { x: row.x, y: (!row.y.is_nan()).then_some(row.y), z: row.z };
-            points.push(Waypoint::new(self.tick(row.ms), row.dimension, spot, arrival));
+            let (from, tick) = (previous.replace(row), self.tick(row.ms));
+            let arrival = from.map_or(Arrival::Join, |from| self.arrival(from, row));
+            if let Some(from) =
+                from.filter(|_| points.is_empty() && tick > 0 && arrival != Arrival::Join)
+            {
+                points.push(self.between(from, row, 0).waypoint(0, Arrival::Join));
+            }
+            if tick >= 0 {
+                points.push(row.waypoint(tick, if tick == 0 { Arrival::Join } else { arrival }));
+            }
         }
-        let rejoined = points[1..].iter().filter(|it| it.arrival == Arrival::Join).count();
-        self.rejoined += rejoined as u64;
-        self.continued += (points.len() - 1 - rejoined) as u64;
-        // Whoever was heard from near the end of the log was still online when it ended.
-        let (last, gap) = (points[points.len() - 1].tick(), self.options.gap_ticks);
-        let silence = if self.last_tick() - last > gap { 0 } else { gap };
-        Track { points, leave_tick: Some(last + silence + 1) }
+        points
     }
 
-    fn tick(&self, ms: i64) -> u64 {
-        (ms.abs_diff(self.earliest_ms) + MS_PER_TICK / 2) / MS_PER_TICK
+    /// Where a player is in `tick`, after the row `from` and until the row `to`.
+    fn between(&self, from: &Row, to: &Row, tick: i64) -> Row {
+        if self.arrival(from, to) != Arrival::Walk {
+            return *from;
+        }
+        let (start, end) = (self.tick(from.ms), self.tick(to.ms));
+        let fraction = (tick - start) as f64 / (end - start) as f64;
+        // Rounding must not carry a player past the edge of the world.
+        let blend = |a: f64, b: f64| (a + (b - a) * fraction).max(a.min(b)).min(a.max(b));
+        Row { x: blend(from.x, to.x), y: blend(from.y, to.y), z: blend(from.z, to.z), ..*from }
     }
 
-    /// By time, and then by everything else, so that the order of the file does not matter.
-    fn order(&self, a: &Row, b: &Row) -> Ordering {
-        let dimension = |row: &Row| &self.dimensions[usize::from(row.dimension)];
-        a.ms.cmp(&b.ms).then_with(|| {
-            let place = a.x.total_cmp(&b.x).then(a.z.total_cmp(&b.z)).then(a.y.total_cmp(&b.y));
-            dimension(a).cmp(dimension(b)).then(place)
-        })
+    fn tick(&self, ms: i64) -> i64 {
+        const TICK: i64 = MS_PER_TICK as i64;
+        (ms - self.played.start + TICK / 2).div_euclid(TICK)
     }
 
     fn arrival(&self, from: &Row, to: &Row) -> Arrival {
@@ -93,7 +143,7 @@ impl<'a> Builder<'a> {
         let (dx, dz) = (to.x - from.x, to.z - from.z);
         let distance = (dx * dx + rise * rise + dz * dz).sqrt();
         let reach = self.options.teleport_speed * (to.ms - from.ms) as f64 / 1000.0;
-        if self.tick(to.ms) - self.tick(from.ms) > self.options.gap_ticks {
+        if self.tick(to.ms).abs_diff(self.tick(from.ms)) > self.options.gap_ticks {
             Arrival::Join
         } else if from.dimension != to.dimension || distance > reach {
             Arrival::Teleport

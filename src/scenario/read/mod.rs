@@ -20,6 +20,7 @@ use self::schedule::Schedule;
 use super::document::Node;
 use super::error::{Origin, Problem, ScenarioError};
 use super::fields::Table;
+use super::log::{Shelf, Summary};
 use super::script::{Motion, Program};
 use super::text::{grouped, quoted};
 use super::{Action, Scenario, expect};
@@ -48,10 +49,17 @@ struct Draft {
     motions: Vec<Motion>,
     has_lod: Vec<bool>,
     warnings: Vec<String>,
+    notes: Vec<String>,
+    logs: Vec<Arc<Summary>>,
     files: Vec<PathBuf>,
 }
 
-pub(super) fn scenario(root: &Node, name: &str, folder: &Path) -> Result<Scenario, ScenarioError> {
+pub(super) fn scenario(
+    root: &Node,
+    name: &str,
+    folder: &Path,
+    shelf: Option<&mut Shelf>,
+) -> Result<Scenario, ScenarioError> {
     let table = root.table("scenario", &[VALUE_KEYS, TABLE_KEYS].concat())?;
     let name = table.read("name", Node::text)?.unwrap_or(name).to_owned();
     let seed = table.read("seed", |it| it.integer(i64::MIN.into(), u64::MAX.into()))?.unwrap_or(0);
@@ -70,7 +78,7 @@ pub(super) fn scenario(root: &Node, name: &str, folder: &Path) -> Result<Scenari
     table.read("swarms", |it| swarms::read(it, seed as u64, &mut draft))?;
     let events = table.read("events", |it| events::read(it, &mut draft))?.unwrap_or_default();
     // Logs can be long, so they wait until the rest has proved sound.
-    table.read("traces", |it| traces::read(it, folder, &mut draft))?;
+    table.read("traces", |it| traces::read(it, folder, shelf, &mut draft))?;
 
     let probes = events.iter().filter(|it| matches!(it.action, Action::Probe { .. })).count();
     let shape = expect::Shape::new(&draft.names, snapshot_ticks.len(), probes);
@@ -97,6 +105,8 @@ pub(super) fn scenario(root: &Node, name: &str, folder: &Path) -> Result<Scenari
         program: Arc::new(program),
         expectations,
         warnings: draft.warnings,
+        notes: draft.notes,
+        logs: draft.logs,
         files: draft.files,
     })
 }
@@ -152,6 +162,8 @@ impl Draft {
             motions: Vec::new(),
             has_lod: Vec::new(),
             warnings: Vec::new(),
+            notes: Vec::new(),
+            logs: Vec::new(),
             files: Vec::new(),
         })
     }

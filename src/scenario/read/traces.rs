@@ -6,15 +6,26 @@ use std::path::Path;
 use chunkloom_actors::settings::TICKS_PER_SECOND;
 
 use super::Draft;
-use crate::scenario::document::Node;
+use crate::scenario::document::{Node, Value};
 use crate::scenario::error::ScenarioError;
 use crate::scenario::fields::Table;
-use crate::scenario::log::{self, DateOrder, Log, Options, Role, TimeUnit};
+use crate::scenario::log::{self, DateOrder, Edge, Log, Options, Role, Shelf, TimeUnit, Window};
 use crate::scenario::script::Motion;
 use crate::scenario::text::printable;
 
-const KEYS: &[&str] =
-    &["file", "columns", "gap", "teleport_speed", "time_unit", "date_order", "decimal", "lod"];
+const KEYS: &[&str] = &[
+    "file",
+    "columns",
+    "gap",
+    "teleport_speed",
+    "time_unit",
+    "date_order",
+    "decimal",
+    "lod",
+    "from",
+    "to",
+    "busiest",
+];
 const TIME_UNITS: &[(&str, TimeUnit)] = &[
     ("ticks", TimeUnit::Ticks),
     ("ms", TimeUnit::Milliseconds),
@@ -24,7 +35,12 @@ const TIME_UNITS: &[(&str, TimeUnit)] = &[
 const DATE_ORDERS: &[(&str, DateOrder)] =
     &[("dmy", DateOrder::DayFirst), ("mdy", DateOrder::MonthFirst)];
 
-pub(super) fn read(node: &Node, folder: &Path, draft: &mut Draft) -> Result<(), ScenarioError> {
+pub(super) fn read(
+    node: &Node,
+    folder: &Path,
+    mut shelf: Option<&mut Shelf>,
+    draft: &mut Draft,
+) -> Result<(), ScenarioError> {
     let traces = node.entries()?;
     for trace in traces {
         let table = trace.table("traces", KEYS)?;
@@ -33,15 +49,22 @@ pub(super) fn read(node: &Node, folder: &Path, draft: &mut Draft) -> Result<(), 
         let file = table.require("file", r#""positions.csv""#)?;
         let path = file.path(folder)?;
         let name = path.display().to_string();
-        let source = File::open(&path).map_err(|error| {
-            let advice = match file.origin.is_flag() && folder.as_os_str().is_empty() {
-                true => "give the path of a CSV, TSV or JSON Lines file",
-                false => "check the path, which is relative to the scenario file",
-            };
-            file.origin.error(format!("cannot open the log {name}: {error}"), advice)
-        })?;
+        let open = || {
+            File::open(&path).map_err(|error| {
+                let advice = match file.origin.is_flag() && folder.as_os_str().is_empty() {
+                    true => "give the path of a CSV, TSV or JSON Lines file",
+                    false => "check the path, which is relative to the scenario file",
+                };
+                file.origin.error(format!("cannot open the log {name}: {error}"), advice)
+            })
+        };
+        let read = || log::read(open()?, &name, &options);
+        let log = match &mut shelf {
+            Some(shelf) => shelf.lend(&path, &options, read)?,
+            None => read()?,
+        };
         let nameless = if traces.len() == 1 { "player" } else { &trace.key };
-        add(log::read(source, &name, &options)?, &name, nameless, has_lod, file, draft)?;
+        add(log, &name, nameless, has_lod, file, draft)?;
         draft.files.push(path);
     }
     Ok(())
@@ -62,7 +85,34 @@ fn options(trace: &Node, table: Table<'_>) -> Result<Options, ScenarioError> {
         time_unit: table.read("time_unit", |it| it.choice(TIME_UNITS))?,
         date_order: table.read("date_order", |it| it.choice(DATE_ORDERS))?,
         decimal: table.read("decimal", |it| it.choice(&[(".", '.'), (",", ',')]))?,
+        window: window(table)?,
     })
+}
+
+fn window(table: Table<'_>) -> Result<Option<Window>, ScenarioError> {
+    let Some(first) = ["from", "to", "busiest"].iter().find_map(|key| table.get(key)) else {
+        return Ok(None);
+    };
+    let busiest_ticks = table.read("busiest", |it| match it.ticks()? {
+        0 => Err(it.mismatch("at least one tick", r#"give the window's length, such as "1h""#)),
+        ticks => Ok(ticks),
+    })?;
+    let (from, to) = (table.read("from", edge)?, table.read("to", edge)?);
+    Ok(Some(Window { from, to, busiest_ticks, place: first.origin.place() }))
+}
+
+fn edge(node: &Node) -> Result<Edge, ScenarioError> {
+    const ADVICE: &str = "write a time from the log's earliest row, such as \"90m\", \
+                          or a date with or without a time, such as \"2025-10-09 20:00\"";
+    match &node.value {
+        Value::Text(text) | Value::DateTime(text) if log::is_date(text) => {
+            Ok(Edge::Date(text.clone(), node.origin.place()))
+        }
+        _ => node
+            .ticks()
+            .map(Edge::Ticks)
+            .map_err(|_| node.mismatch("a time or a date-time", ADVICE)),
+    }
 }
 
 fn columns(node: &Node) -> Result<[Option<String>; Role::COUNT], ScenarioError> {
@@ -93,6 +143,8 @@ fn add(
         indices.push(draft.dimensions.add(dimension, &file.origin)?);
     }
     draft.warnings.extend(warnings.iter().map(|warning| printable(&format!("{name}: {warning}"))));
+    draft.notes.extend(log.note.map(|note| printable(&format!("{name}: {note}"))));
+    draft.logs.push(log.summary);
     draft.schedule.extend_to(log.last_tick);
     for (player, mut track) in log.players {
         for point in &mut track.points {

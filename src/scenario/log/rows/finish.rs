@@ -1,0 +1,136 @@
+//! What follows a pass over a log: the checks that need every row, the window and the tracks.
+
+use std::sync::Arc;
+
+use rustc_hash::FxHashMap;
+
+use super::Rows;
+use crate::scenario::USUAL_DIMENSIONS;
+use crate::scenario::error::{Place, Problem, ScenarioError};
+use crate::scenario::log::calendar::Calendar;
+use crate::scenario::log::columns::{Role, folded};
+use crate::scenario::log::kept::Kept;
+use crate::scenario::log::presence::Crowd;
+use crate::scenario::log::summary::{Extent, Summary};
+use crate::scenario::log::{Log, Window, no_rows, tracks};
+use crate::scenario::text::{counted, listed, quoted};
+
+impl Rows<'_> {
+    fn calendar(&self) -> Calendar {
+        let Self { earliest_ms, latest_ms, .. } = *self;
+        Calendar { earliest_ms, latest_ms, dates: self.times.dates(earliest_ms) }
+    }
+
+    /// Ends the first pass.
+    pub(in crate::scenario::log) fn survey(
+        &mut self,
+        name: &str,
+    ) -> Result<(Summary, Crowd), ScenarioError> {
+        let presence = self.presence.take().filter(|_| !self.is_empty());
+        let presence = presence.ok_or_else(|| no_rows(name))?;
+        if let Some((problem, line)) = self.numbers.doubt() {
+            return Err(problem.at(Place::line(name, line, "")));
+        }
+        if let Some(line) = self.cut_off_line {
+            self.warnings.push(format!("the last line, {line}, is cut off, and is left out"));
+        }
+        if presence.is_coarse {
+            let effect = "players per hour and `busiest` take a longer `gap`";
+            self.warnings.push(format!("the log has millions of separate visits, so {effect}"));
+        }
+        let (calendar, crowd) = (self.calendar(), presence.crowd());
+        let span = self.earliest_ms..self.latest_ms;
+        let whole = Extent::new(&calendar, span, self.count, self.names.len());
+        Ok((Summary::new((&self.options.trace, name), calendar, whole, (&presence, &crowd)), crowd))
+    }
+
+    /// Makes the next pass keep the rows of `window`.
+    pub(in crate::scenario::log) fn narrow(
+        &mut self,
+        window: &Window,
+        crowd: Crowd,
+    ) -> Result<(), ScenarioError> {
+        let window = window.resolve(&self.calendar(), &self.times, &crowd)?;
+        self.kept = Some(Kept::new(window, self.options.gap_ticks));
+        Ok(())
+    }
+
+    pub(in crate::scenario::log) fn finish(
+        mut self,
+        name: &str,
+        mut summary: Summary,
+    ) -> Result<Log, ScenarioError> {
+        let (calendar, written) = (self.calendar(), self.options.window.as_ref());
+        let empty = || written.map_or_else(|| no_rows(name), |it| it.empty(&calendar));
+        let kept = self.kept.take().filter(|kept| kept.count > 0).ok_or_else(empty)?;
+        let (window, rows, has_names) = (kept.window.clone(), kept.count, self.names[0].is_some());
+        let played = kept.earliest_ms..window.end;
+        let mut builder =
+            tracks::Builder::new(self.options, &self.dimensions, played, self.latest_ms);
+        let players = std::mem::take(&mut self.names).into_iter().zip(kept.into_rows());
+        let mut players: Vec<_> =
+            players.filter_map(|(name, rows)| Some((name, builder.track(rows)?))).collect();
+        players.sort_unstable_by(|a, b| a.0.cmp(&b.0));
+        let (last_tick, clashes) = (builder.last_tick(), builder.clashes);
+        self.warnings.extend(self.times.warning());
+        self.warnings.extend(builder.warning());
+        self.check_player_column(has_names, clashes).map_err(|it| it.at(Place::whole(name)))?;
+        self.check_dimension_column();
+        self.check_twins(&players);
+        let covered = window.start..window.end.min(self.latest_ms);
+        summary.window = written.map(|_| Extent::new(&calendar, covered, rows, players.len()));
+        let note = written.and_then(|it| it.busiest_ticks).map(|_| {
+            let (from, to) = (calendar.spell(window.start), calendar.spell(window.end));
+            format!("the busiest window is from = \"{from}\", to = \"{to}\"")
+        });
+        let Self { dimensions, warnings, .. } = self;
+        Ok(Log { players, dimensions, last_tick, warnings, note, summary: Arc::new(summary) })
+    }
+
+    /// A player column that was not recognised would make one player of a whole server.
+    fn check_player_column(&mut self, has_column: bool, clashes: u64) -> Result<(), Problem> {
+        let is_settled = has_column || self.options.columns[Role::Player as usize].is_some();
+        let headers: Vec<_> = self.unused.iter().map(|(header, _)| header).collect();
+        let (naming, rows) = (self.naming(Role::Player), counted(clashes, "row"));
+        if !is_settled && clashes > 0 && !headers.is_empty() {
+            let none = self.options.naming(Role::Player, "");
+            return Err(Problem::new(
+                format!("no column is known to name the player, and {rows} clash in time"),
+                format!(
+                    "choose from {} with {naming}, or say there is none: {none}",
+                    listed(&headers)
+                ),
+            ));
+        }
+        if !is_settled && (clashes > 0 || !headers.is_empty()) {
+            self.warnings.push(format!("every row is taken as one player's; if not, use {naming}"));
+        }
+        if clashes > 0 {
+            let kept = "one is kept for each time";
+            self.warnings.push(format!("{rows} put a player in a second place at once; {kept}"));
+        }
+        Ok(())
+    }
+
+    fn check_dimension_column(&mut self) {
+        let is_world = |word: &str| word.parse().is_ok_and(|it| USUAL_DIMENSIONS.contains(&it));
+        if self.options.columns[Role::Dimension as usize].is_none()
+            && self.dimension_indices.keys().all(|spelling| spelling == "overworld")
+            && let Some((header, _)) = self.unused.iter().find(|(_, word)| is_world(word))
+        {
+            let naming = self.options.naming(Role::Dimension, header);
+            self.warnings.push(format!("a column of worlds is ignored; to use it, add {naming}"));
+        }
+    }
+
+    /// Names that differ only in case or punctuation may be one player's.
+    fn check_twins<T>(&mut self, players: &[(Option<String>, T)]) {
+        let mut seen = FxHashMap::default();
+        let mut names = players.iter().filter_map(|(name, _)| name.as_deref());
+        let twins = names.find_map(|name| Some((seen.insert(folded(name), name)?, name)));
+        if let Some((first, second)) = twins {
+            let (first, second) = (quoted(first), quoted(second));
+            self.warnings.push(format!("{first} and {second} are taken as two players"));
+        }
+    }
+}
