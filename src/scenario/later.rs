@@ -4,10 +4,9 @@
 /// Each scope, with its reserved names. A scope is a table of the scenario, a key that takes a
 /// word, or the command line.
 const RESERVED: &[(&str, &[&str])] = &[
-    ("traces", &["from", "to", "busiest"]),
     ("generator", &["cities", "earth"]),
     ("do", &["reload_assets"]),
-    ("command line", &["sweep", "worker", "init", "assets"]),
+    ("command line", &["worker", "init", "assets"]),
     ("command line", &["--nats", "--isometric"]),
 ];
 

@@ -10,5 +10,7 @@ mod observe;
 mod regions_only;
 mod run;
 mod served;
+mod spellings;
+mod sweep;
 mod watch;
 mod worlds;
