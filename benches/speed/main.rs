@@ -1,6 +1,7 @@
 //! Every measured figure, each beside its target. `cargo bench -- NAME` runs one group.
 
 mod capacity;
+mod cities;
 mod dashboard;
 mod horizon;
 mod pregen;
@@ -9,7 +10,7 @@ mod sandbox;
 mod timing;
 mod worldgen;
 
-const GROUPS: [(&str, fn()); 7] = [
+const GROUPS: [(&str, fn()); 8] = [
     ("worldgen", worldgen::run),
     ("regions", regions::run),
     ("pregen", pregen::run),
@@ -17,6 +18,7 @@ const GROUPS: [(&str, fn()); 7] = [
     ("dashboard", dashboard::run),
     ("forecast", capacity::forecast),
     ("day", capacity::day),
+    ("cities", cities::run),
 ];
 
 fn main() {

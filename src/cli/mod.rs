@@ -84,7 +84,7 @@ fn builder_for(
             suggestion(dimension.name(), &scenario.dimension_names()),
         ));
     }
-    Ok(scenario.shape(Engine::builder().threads(threads.count())))
+    Ok(scenario.shape(Engine::builder().threads(threads.count()))?)
 }
 
 /// Finishes checking `scenario` for the built-in game, and prints its warnings.

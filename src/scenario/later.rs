@@ -4,7 +4,7 @@
 /// Each scope, with its reserved names. A scope is a table of the scenario, a key that takes a
 /// word, or the command line.
 const RESERVED: &[(&str, &[&str])] = &[
-    ("generator", &["cities", "earth"]),
+    ("generator", &["earth"]),
     ("do", &["reload_assets"]),
     ("command line", &["worker", "init", "assets"]),
     ("command line", &["--nats", "--isometric"]),

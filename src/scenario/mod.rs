@@ -9,6 +9,7 @@ mod event;
 mod expect;
 mod fields;
 mod forecast;
+mod generator;
 pub(crate) mod later;
 mod log;
 mod overrides;
@@ -40,6 +41,7 @@ pub(crate) use self::event::{Action, Event};
 use self::event::{Change, GenerationChange};
 use self::expect::Expectation;
 use self::forecast::CostSpec;
+use self::generator::{DimensionSpec, GeneratorSpec};
 pub use self::report::Report;
 pub use self::run::RunError;
 pub(crate) use self::run::{Controls, Outcome, Outputs};
@@ -85,27 +87,6 @@ pub struct Scenario {
     logs: Vec<Arc<log::Summary>>,
     /// The scenario's file and its logs.
     pub(crate) files: Vec<PathBuf>,
-}
-
-/// A dimension, and what generates it.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub(crate) struct DimensionSpec {
-    pub(crate) dimension: Dimension,
-    pub(crate) generator: GeneratorKind,
-    /// Whether the scenario names the generator. If not, an embedder's own may stand in.
-    pub(crate) is_explicit: bool,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum GeneratorKind {
-    Flat,
-    Terrain,
-}
-
-impl DimensionSpec {
-    fn implicit(dimension: Dimension) -> Self {
-        Self { dimension, generator: GeneratorKind::Terrain, is_explicit: false }
-    }
 }
 
 /// The dimensions that exist on first use.
@@ -198,11 +179,12 @@ impl Scenario {
         &self.warnings
     }
 
-    /// Checks that `registry` knows every block that an event names.
+    /// Checks that `registry` knows every block that an event names, and the generators' files.
     ///
     /// # Errors
-    /// The first block that it does not know.
+    /// The first block that it does not know, or the first file that cannot be used.
     pub fn check_blocks(&self, registry: &Registry) -> Result<(), ScenarioError> {
+        self.dimensions.iter().try_for_each(|spec| spec.make(0, registry).map(drop))?;
         let mut blocks = self.program.events.iter().filter_map(|event| event.action.block());
         blocks.try_for_each(|block| block.resolve(registry).map(drop))
     }

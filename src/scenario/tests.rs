@@ -47,7 +47,7 @@ fn overrides_take_toml_values_and_plain_words() {
     assert_eq!((scenario.clock, scenario.duration_ticks()), (Clock::Realtime, 1800));
     assert_eq!(scenario.snapshot_ticks, [20, 40]);
     assert!(scenario.regions.single);
-    assert_eq!(scenario.dimensions[0].generator, GeneratorKind::Flat);
+    assert!(matches!(scenario.dimensions[0].generator, Some(GeneratorSpec::Flat)));
     assert!(matches!(inputs(&scenario)[0].1, Input::Join { spot, .. } if spot.x == -40.0));
 }
 

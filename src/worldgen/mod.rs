@@ -9,6 +9,7 @@ pub(crate) mod cities;
 mod column;
 pub(crate) mod fields;
 mod flat;
+mod grade;
 mod habitat;
 mod ores;
 mod plants;
@@ -16,6 +17,7 @@ mod surface;
 mod terrain;
 mod trees;
 
+pub use cities::{AssetError, Cities, CitiesError, CityProfile, ProfileError};
 pub use flat::Flat;
 pub use terrain::Terrain;
 

@@ -89,7 +89,7 @@ fn each_limit_is_named() {
 fn what_this_version_lacks_is_refused_as_such() {
     let lacking = "is not available in this version";
     let texts = [
-        "dimensions.world = { profile = 'default', generator = 'cities' }",
+        "dimensions.world = { source = 'a', generator = 'earth' }",
         "events = [{ do = 'reload_assets' }]",
     ];
     assert_each_refused(&texts.map(|text| (text, lacking)));

@@ -53,7 +53,7 @@ pub(super) fn chunks(scenario: &Scenario) -> Chunks {
         Some(*level)
     });
     let peak = levels.fold(0.0, f64::max).min(touched) as u64;
-    let kb = scenario.dimensions.iter().map(|spec| loaded_chunk_kb(spec.generator)).max();
+    let kb = scenario.dimensions.iter().map(|spec| loaded_chunk_kb(&spec.generator)).max();
     Chunks { peak, peak_kb: peak.saturating_mul(kb.unwrap_or(0)), touched: touched as u64 }
 }
 

@@ -11,9 +11,10 @@ use serde::Serialize;
 
 use super::log::Summary;
 use super::text::{counted, grouped, printable, span};
-use super::{Action, GeneratorKind, Scenario};
+use super::{Action, GeneratorSpec, Scenario};
 
 const TERRAIN_CHUNK_KB: u64 = 22;
+const CITY_CHUNK_KB: u64 = 28;
 const FLAT_CHUNK_KB: u64 = 3;
 const STORED_CHUNK_KB: u64 = 4;
 
@@ -61,10 +62,11 @@ impl Estimate {
     }
 }
 
-fn loaded_chunk_kb(generator: GeneratorKind) -> u64 {
+fn loaded_chunk_kb(generator: &Option<GeneratorSpec>) -> u64 {
     match generator {
-        GeneratorKind::Flat => FLAT_CHUNK_KB,
-        GeneratorKind::Terrain => TERRAIN_CHUNK_KB,
+        Some(GeneratorSpec::Flat) => FLAT_CHUNK_KB,
+        Some(GeneratorSpec::Cities(_)) => CITY_CHUNK_KB,
+        _ => TERRAIN_CHUNK_KB,
     }
 }
 

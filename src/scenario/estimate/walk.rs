@@ -103,7 +103,7 @@ impl Walk<'_> {
         *holders += 1;
         if *holders == 1 {
             self.loaded += 1;
-            self.loaded_kb += loaded_chunk_kb(self.scenario.dimensions[key.0].generator);
+            self.loaded_kb += loaded_chunk_kb(&self.scenario.dimensions[key.0].generator);
         }
     }
 
@@ -121,7 +121,7 @@ impl Walk<'_> {
                 *holders -= 1;
                 if *holders == 0 {
                     self.loaded -= 1;
-                    self.loaded_kb -= loaded_chunk_kb(self.scenario.dimensions[key.0].generator);
+                    self.loaded_kb -= loaded_chunk_kb(&self.scenario.dimensions[key.0].generator);
                 }
             }
         }

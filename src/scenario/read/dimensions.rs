@@ -1,18 +1,20 @@
 //! `[dimensions]`, and the dimensions that come to exist by being used.
 
+use std::path::Path;
+
 use chunkloom_actors::world::Dimension;
 
 use crate::scenario::document::{Node, Value};
 use crate::scenario::error::{Origin, Problem, ScenarioError};
 use crate::scenario::script::DimensionIndex;
 use crate::scenario::text::{nearest, quoted};
-use crate::scenario::{DimensionSpec, GeneratorKind, USUAL_DIMENSIONS};
+use crate::scenario::{DimensionSpec, USUAL_DIMENSIONS};
 
 /// The overworld is at index 0.
 pub(super) struct Dimensions(Vec<DimensionSpec>);
 
 impl Dimensions {
-    pub(super) fn declared(node: Option<&Node>) -> Result<Self, ScenarioError> {
+    pub(super) fn declared(node: Option<&Node>, folder: &Path) -> Result<Self, ScenarioError> {
         let mut dimensions = Self(vec![DimensionSpec::implicit(Dimension::OVERWORLD)]);
         let mut seen = Vec::new();
         for entry in node.map(Node::entries).transpose()?.unwrap_or_default() {
@@ -25,13 +27,8 @@ impl Dimensions {
             }
             seen.push(dimension.clone());
             let index = dimensions.add(dimension, origin)?;
-            // Other keys depend on the generator, so a wrong generator is the better complaint.
-            let kinds = [("flat", GeneratorKind::Flat), ("terrain", GeneratorKind::Terrain)];
-            let generator = entry.unchecked_table()?.read("generator", |it| it.choice(&kinds))?;
-            entry.table("dimensions", &["generator"])?;
-            if let Some(generator) = generator {
-                let spec = &mut dimensions.0[usize::from(index)];
-                (spec.generator, spec.is_explicit) = (generator, true);
+            if let Some(generator) = super::generators::read(entry, folder)? {
+                dimensions.0[usize::from(index)].generator = Some(generator);
             }
         }
         Ok(dimensions)

@@ -3,6 +3,7 @@
 mod cost;
 mod dimensions;
 mod events;
+mod generators;
 mod horizon;
 mod players;
 mod schedule;
@@ -74,7 +75,7 @@ pub(super) fn scenario(
     let generation = table.read("generation", horizon::generation)?.unwrap_or_default();
     let lod = table.read("lod", horizon::lod)?.unwrap_or_default();
 
-    let mut draft = Draft::new(table)?;
+    let mut draft = Draft::new(table, folder)?;
     let warmup_ticks = table.read("warmup", |it| draft.schedule.end(it))?.unwrap_or(0);
     let snapshot_ticks =
         table.read("snapshots", |it| snapshots(it, &mut draft.schedule))?.unwrap_or_default();
@@ -139,6 +140,7 @@ pub(super) fn home_of(key: &str) -> Option<String> {
     let homes = [
         (VALUE_KEYS, "at the top of the file, above every `[header]`"),
         (settings::WORLD_KEYS, "in `[world]`"),
+        (&generators::city_keys(), "in `[dimensions.NAME]`, with `generator = \"cities\"`"),
         (cost::KEYS, "in `[cost]`"),
         (settings::REGION_KEYS, "in `[regions]`"),
         (&["enabled", "radius"], "in `[generation]` or `[lod]`"),
@@ -169,9 +171,9 @@ pub(super) fn too_many_players() -> Problem {
 }
 
 impl Draft {
-    fn new(table: Table<'_>) -> Result<Self, ScenarioError> {
+    fn new(table: Table<'_>, folder: &Path) -> Result<Self, ScenarioError> {
         Ok(Self {
-            dimensions: Dimensions::declared(table.get("dimensions"))?,
+            dimensions: Dimensions::declared(table.get("dimensions"), folder)?,
             schedule: Schedule::new(table.get("duration"))?,
             names: Vec::new(),
             taken: FxHashSet::default(),

@@ -9,7 +9,6 @@ mod pricing;
 mod viewers;
 
 use std::pin::pin;
-use std::sync::Arc;
 use std::time::Instant;
 
 use tokio::task::JoinHandle;
@@ -19,10 +18,10 @@ use self::highlights::Following;
 use self::observers::Observers;
 pub(crate) use self::observers::{Outcome, Outputs};
 use super::report::Snapshot;
-use super::{Action, GeneratorKind, Report, Scenario, ScenarioError};
+use super::{Action, Report, Scenario, ScenarioError};
 use crate::observe::process;
 use crate::wire::Listener;
-use crate::{Builder, Clock, Error, Flat, MOB, RegionInfo};
+use crate::{Builder, Clock, Error, MOB, RegionInfo};
 
 /// Why a scenario gave no report.
 #[derive(Debug, thiserror::Error)]
@@ -140,24 +139,22 @@ impl Scenario {
         if spawns && !builder.kinds.contains(&MOB) {
             return Err(Error::Setup("the `spawn` event needs `Rule::Mobs`".to_owned()).into());
         }
-        Ok(self.shape(builder).digest())
+        Ok(self.shape(builder)?.digest())
     }
 
     /// Gives `builder` the scenario's seed, settings and generators.
-    pub(crate) fn shape(&self, builder: Builder) -> Builder {
+    pub(crate) fn shape(&self, builder: Builder) -> Result<Builder, ScenarioError> {
         let mut builder = builder.seed(self.seed() as i64).clock(self.clock);
         builder.options.world = self.world.clone();
         builder.options.regions = self.regions.clone();
         builder.options.generation = self.generation.clone();
         builder.options.lod = self.lod.clone();
         builder.options.warmup_ticks = self.warmup_ticks;
-        self.dimensions.iter().fold(builder, |builder, spec| {
-            let dimension = spec.dimension.clone();
-            match spec.generator {
-                _ if !spec.is_explicit => builder.dimension(dimension),
-                GeneratorKind::Flat => builder.shared_generator(dimension, Some(Arc::new(Flat))),
-                GeneratorKind::Terrain => builder.shared_generator(dimension, None),
-            }
+        self.dimensions.iter().try_fold(builder, |builder, spec| {
+            Ok(match spec.make(self.seed() as i64, builder.registry())? {
+                Some(generator) => builder.shared_generator(spec.dimension.clone(), Some(generator)),
+                None => builder.dimension(spec.dimension.clone()),
+            })
         })
     }
 

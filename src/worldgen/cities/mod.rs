@@ -1,3 +1,196 @@
-//! The `cities` generator.
+//! The `cities` generator. `layout` plans with no blocks, and `draw` turns the plans into one chunk.
 
 pub(crate) mod assets;
+mod compass;
+mod dice;
+mod draw;
+mod fittings;
+mod landscape;
+mod layout;
+mod preview;
+mod profile;
+#[cfg(test)]
+mod tests;
+mod vines;
+
+use std::path::{Path, PathBuf};
+use std::sync::{Arc, OnceLock};
+
+use chunkloom_actors::meters::Fill;
+use chunkloom_actors::ports::Notebook;
+use parking_lot::RwLock;
+
+pub use self::assets::AssetError;
+use self::assets::{Assets, Files};
+use self::dice::Dice;
+use self::landscape::{Landscape, Spheres};
+use self::layout::{Atlas, Planner, Structure};
+pub use self::profile::{CityProfile, ProfileError};
+use self::vines::Vines;
+use super::fields::{Field, salted};
+use crate::{
+    BlockPos, ChunkDraft, ChunkPos, Dimension, FastPath, Feature, GenerateError, Generator, HeightRange,
+    Registry, Reload, Site, TileDraft,
+};
+
+const VERSION: u32 = 1;
+
+/// Ruined cities, with highways, railways and scattered buildings between them.
+///
+/// ```
+/// use chunkloom::{Cities, CityProfile, Dimension, Engine};
+///
+/// let (builder, dimension) = (Engine::builder().seed(7), Dimension::OVERWORLD);
+/// let profile = CityProfile::named("floating")?.with("max_floors", 12.0)?;
+/// let cities = Cities::new(7, &dimension, profile, None, builder.registry())?;
+/// let builder = builder.generator(dimension, cities);
+/// # Ok::<(), chunkloom::CitiesError>(())
+/// ```
+pub struct Cities {
+    folder: Option<PathBuf>,
+    planner: RwLock<Arc<Planner>>,
+}
+
+/// Why [`Cities`] cannot be made, or its assets reloaded.
+#[derive(Debug, thiserror::Error)]
+#[non_exhaustive]
+pub enum CitiesError {
+    /// The profile's numbers do not fit together, or its style is not among the assets.
+    #[error(transparent)]
+    Profile(#[from] ProfileError),
+    /// An asset is not valid.
+    #[error(transparent)]
+    Assets(#[from] AssetError),
+}
+
+/// What no reload changes. It belongs to one generator, so no world can leak into another.
+struct World {
+    profile: CityProfile,
+    dimension: Dimension,
+    height: HeightRange,
+    dice: Dice,
+    landscape: Landscape,
+    spheres: Spheres,
+    ruins: Field,
+    rubble: Field,
+    leaves: Field,
+    notebook: OnceLock<Arc<dyn Notebook>>,
+}
+
+impl World {
+    /// The highest block that is left of a structure, in the column of `at`.
+    fn ruin_top(&self, structure: &Structure, at: BlockPos) -> i32 {
+        let ragged = |y: i32| y + (3.5 * self.ruins.at(at.x.into(), at.z.into())) as i32;
+        structure.crumbles_at.map_or(i32::MAX, |y| ragged(y).max(structure.y))
+    }
+}
+
+impl Cities {
+    /// The cities of `dimension` in the world with this `seed`. The files in the folder `assets`
+    /// add to the built-in ones or take their place, and may use any block of `registry`.
+    ///
+    /// # Errors
+    /// If the profile or an asset is not valid.
+    pub fn new(
+        seed: i64,
+        dimension: &Dimension,
+        profile: CityProfile,
+        assets: Option<&Path>,
+        registry: &Registry,
+    ) -> Result<Self, CitiesError> {
+        profile.validate()?;
+        let dice = Dice(salted(seed as u64, dimension.name()));
+        let field = |name, width| Field::new(salted(dice.0, name), width, 2, 0.5);
+        let world = Arc::new(World {
+            landscape: Landscape::new(&profile, dice),
+            spheres: Spheres::new(&profile, dice),
+            dimension: dimension.clone(),
+            height: dimension.height(),
+            ruins: field("ruins", 11.0),
+            rubble: field("rubble", 9.0),
+            leaves: field("leaves", 8.0),
+            notebook: OnceLock::new(),
+            profile,
+            dice,
+        });
+        let planner = RwLock::new(plan(world, assets, registry)?);
+        Ok(Self { folder: assets.map(Path::to_owned), planner })
+    }
+
+    /// A call keeps the one that it began with, whatever is reloaded meanwhile.
+    fn planner(&self) -> Arc<Planner> {
+        self.planner.read().clone()
+    }
+}
+
+fn plan(world: Arc<World>, folder: Option<&Path>, registry: &Registry) -> Result<Arc<Planner>, CitiesError> {
+    let assets = match folder {
+        Some(folder) => Assets::load(&assets::read_folder(folder)?, registry).map_err(|it| it.in_folder(folder))?,
+        None => Assets::load(&Files::new(), registry)?,
+    };
+    let Some(style) = assets.styles.get(&*world.profile.style).cloned() else {
+        let names: Vec<_> = assets.styles.keys().map(|name| format!("{name:?}")).collect();
+        return Err(ProfileError::Invalid { key: "style", rule: format!("one of {}", names.join(", ")) }.into());
+    };
+    Ok(Arc::new(Planner::new(world, Arc::new(assets), style)))
+}
+
+impl Generator for Cities {
+    fn name(&self) -> &str {
+        "cities"
+    }
+
+    fn version(&self) -> u32 {
+        VERSION
+    }
+
+    fn settings(&self) -> String {
+        self.planner().world.profile.describe()
+    }
+
+    fn fast_path(&self) -> FastPath {
+        FastPath::Preview
+    }
+
+    fn sample(&self, draft: &mut TileDraft<'_>) -> Result<(), GenerateError> {
+        let planner = self.planner();
+        planner.world.landscape.sample(draft);
+        preview::overlay(&planner, draft);
+        Ok(())
+    }
+
+    fn base(&self, draft: &mut ChunkDraft<'_>) -> Result<(), GenerateError> {
+        draw::chunk(&Atlas::new(&self.planner()), draft);
+        Ok(())
+    }
+
+    fn features(&self) -> Vec<Arc<dyn Feature>> {
+        let chance = self.planner().world.profile.vine_chance;
+        if chance > 0.0 { vec![Arc::new(Vines(chance))] } else { Vec::new() }
+    }
+
+    fn site(&self, pos: ChunkPos) -> Site {
+        Atlas::new(&self.planner()).site(pos)
+    }
+
+    fn assets(&self) -> Option<String> {
+        Some(self.planner().assets.fingerprint.clone())
+    }
+
+    fn reload(&self, registry: &Registry) -> Result<Option<Reload<'_>>, GenerateError> {
+        let planner = plan(self.planner().world.clone(), self.folder.as_deref(), registry)?;
+        Ok(Some(Box::new(move || *self.planner.write() = planner)))
+    }
+
+    fn clear_caches(&self) {
+        self.planner().clear();
+    }
+
+    fn caches(&self) -> Vec<Fill> {
+        self.planner().fills()
+    }
+
+    fn attach(&self, notebook: Arc<dyn Notebook>) {
+        self.planner().world.notebook.set(notebook).ok();
+    }
+}

@@ -16,9 +16,10 @@ use pulp::Arch;
 
 use self::end::End;
 use self::nether::Nether;
-use self::overworld::Overworld;
+pub(super) use self::overworld::Overworld;
 use super::fields::lattice::APRON;
 use super::fields::salted;
+use super::grade::Grade;
 use super::trees::REACH;
 
 const _: () =
@@ -74,7 +75,7 @@ impl Generator for Terrain {
 
     fn base(&self, draft: &mut ChunkDraft<'_>) -> Result<(), GenerateError> {
         match &self.0 {
-            Variant::Overworld(overworld) => overworld.generate(draft),
+            Variant::Overworld(overworld) => overworld.generate(draft, &Grade::default()),
             Variant::Nether(nether) => nether.generate(draft),
             Variant::End(end) => end.generate(draft),
         }

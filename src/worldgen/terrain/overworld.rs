@@ -12,7 +12,8 @@ use crate::worldgen::blocks::Block;
 use crate::worldgen::canvas::{self, Canvas};
 use crate::worldgen::column::{self, Column};
 use crate::worldgen::fields::lattice::{self, Between, Level, RISE, ROW};
-use crate::worldgen::fields::{Volume, salted};
+use crate::worldgen::fields::{Volume, lerp, salted};
+use crate::worldgen::grade::Grade;
 use crate::worldgen::habitat::{Climate, Habitat};
 use crate::worldgen::trees::{self, Tree};
 use crate::worldgen::{SEA_LEVEL, ores, plants, surface};
@@ -23,7 +24,7 @@ const MATERIALS: Materials =
 /// 3D noise is cut off at this many standard deviations, so that the sky has a known floor.
 pub(super) const NOISE_LIMIT: f32 = 2.0;
 
-pub(super) struct Overworld {
+pub(in crate::worldgen) struct Overworld {
     pub(super) seed: u64,
     pub(super) tree_seed: u64,
     arch: Arch,
@@ -44,28 +45,38 @@ pub(super) struct Survey<'a> {
 }
 
 impl Overworld {
-    pub(super) fn new(seed: u64, arch: Arch) -> Self {
+    pub(in crate::worldgen) fn new(seed: u64, arch: Arch) -> Self {
         let crags = Volume::new(arch, salted(seed, "crags"), 52, 30, 2);
         let (land, caves) = (Land::new(seed), Caves::new(seed, arch));
         Self { seed, tree_seed: salted(seed, "trees"), arch, land, crags, caves }
     }
 
-    pub(super) fn generate(&self, draft: &mut ChunkDraft<'_>) {
-        let chunk = draft.pos();
-        let survey = self.survey(chunk);
+    /// About where the top block of a column is, and what lives there.
+    pub(in crate::worldgen) fn ground(&self, x: i32, z: i32) -> (i32, &'static Habitat) {
+        let site = self.land.site(x, z);
+        (site.height as i32, site.climate.habitat(site.height as i32))
+    }
+
+    pub(in crate::worldgen) fn generate(&self, draft: &mut ChunkDraft<'_>, grade: &Grade) {
+        let (chunk, min_y) = (draft.pos(), draft.height().min_y());
+        let survey = self.survey(chunk, grade);
         let mut random = Random::new(hash::combine(!self.seed, chunk.bits()));
         let mut columns = Vec::with_capacity(256);
         Canvas::paint(draft, |canvas| {
             let tops = survey.density.cast(self.arch, MATERIALS, canvas);
             self.caves.carve(chunk, &survey.density, &survey.roof, canvas);
-            ores::bedrock(canvas, BOTTOM, 1, &mut random);
+            ores::bedrock(canvas, min_y, 1, &mut random);
             for ((x, z), top) in canvas::columns().zip(tops) {
                 let column = survey.column(x, z, top);
                 surface::cover(canvas, x, z, &column);
                 columns.push(column);
             }
             ores::scatter(canvas, ores::OVERWORLD, &mut random);
-            survey.trees().for_each(|tree| tree.draw(canvas, chunk));
+            if grade.pad(chunk).is_some() {
+                return;
+            }
+            let trees = survey.trees().filter(|tree| grade.has_room_for_tree(tree.foot));
+            trees.for_each(|tree| tree.draw(canvas, chunk));
             for ((x, z), column) in canvas::columns().zip(&columns) {
                 if column.habitat.frozen {
                     surface::snow(canvas, x, z, column);
@@ -76,11 +87,18 @@ impl Overworld {
         draft.set_biome_columns(column::biomes(|x, z| columns[(z * 16 + x) as usize].habitat));
     }
 
-    pub(super) fn survey(&self, chunk: ChunkPos) -> Survey<'_> {
+    pub(super) fn survey(&self, chunk: ChunkPos, grade: &Grade) -> Survey<'_> {
+        let pad = grade.pad(chunk).map(|y| (y as f32 + 0.5, 0.0));
         let mut sites = [Site::default(); ROW * ROW];
         for (node, x, z) in lattice::nodes() {
             let at = chunk.block(x, 0, z);
-            sites[node] = self.land.site(at.x, at.z);
+            let mut site = self.land.site(at.x, at.z);
+            let (height, wildness) = pad.unwrap_or_else(|| grade.shape(at.x, at.z, site.height));
+            if wildness < 1.0 {
+                (site.height, site.ruggedness) = (height, site.ruggedness * wildness * wildness);
+                site.roof = lerp(CAVE_ROOF, site.roof, wildness * wildness);
+            }
+            sites[node] = site;
         }
         let level = |of: fn(&Site) -> f32| -> Level { sites.each_ref().map(of) };
         let (height, ruggedness) = (level(|site| site.height), level(|site| site.ruggedness));

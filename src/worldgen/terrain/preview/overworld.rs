@@ -13,7 +13,7 @@ use crate::worldgen::terrain::overworld::{self, NOISE_LIMIT, Overworld};
 use crate::worldgen::{SEA_LEVEL, surface};
 
 impl Overworld {
-    pub(in crate::worldgen::terrain) fn sample(&self, draft: &mut TileDraft<'_>) {
+    pub(in crate::worldgen) fn sample(&self, draft: &mut TileDraft<'_>) {
         let grid = Grid::new(draft);
         let sites: Vec<_> = grid.nodes().map(|at| self.land.site(at.x, at.z)).collect();
         let climates: Vec<_> = sites.iter().map(|site| site.climate.to_array()).collect();

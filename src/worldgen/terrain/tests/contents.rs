@@ -116,7 +116,7 @@ fn mountains_have_overhangs() {
     let Variant::Overworld(overworld) = &world.terrain.0 else { unreachable!() };
     let mut overhangs = 0;
     for pos in grid(ChunkPos::new(0, 0), 30, 17) {
-        let density = overworld.survey(pos).density;
+        let density = overworld.survey(pos, &Default::default()).density;
         let floors: Vec<_> = density.floors(Between::new(8, 8)).collect();
         if let [.., ledge, brow] = floors[..] {
             let chunk = &world.chunks([pos])[0];

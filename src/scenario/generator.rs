@@ -1,0 +1,55 @@
+//! The generators that a scenario can name.
+
+use std::path::PathBuf;
+use std::sync::Arc;
+
+use super::error::{Origin, ScenarioError};
+use crate::{Cities, CitiesError, CityProfile, Dimension, Flat, Generator, Registry, Terrain};
+
+/// A dimension, and what generates it.
+#[derive(Clone)]
+pub(crate) struct DimensionSpec {
+    pub(crate) dimension: Dimension,
+    /// `None` if the scenario names none. Then it is `terrain`, unless an embedder's stands in.
+    pub(crate) generator: Option<GeneratorSpec>,
+}
+
+#[derive(Clone)]
+pub(crate) enum GeneratorSpec {
+    Flat,
+    Terrain,
+    Cities(Box<CitiesSpec>),
+}
+
+#[derive(Clone)]
+pub(crate) struct CitiesSpec {
+    pub(super) profile: CityProfile,
+    pub(super) assets: Option<PathBuf>,
+    /// Where the dimension is declared.
+    pub(super) origin: Origin,
+}
+
+impl DimensionSpec {
+    pub(super) fn implicit(dimension: Dimension) -> Self {
+        Self { dimension, generator: None }
+    }
+
+    /// The generator that it names. Making it reads and checks its files.
+    pub(super) fn make(&self, seed: i64, registry: &Registry) -> Result<Option<Arc<dyn Generator>>, ScenarioError> {
+        let Some(spec) = &self.generator else { return Ok(None) };
+        Ok(Some(match spec {
+            GeneratorSpec::Flat => Arc::new(Flat),
+            GeneratorSpec::Terrain => Arc::new(Terrain::new(seed, &self.dimension)),
+            GeneratorSpec::Cities(spec) => {
+                let cities = Cities::new(seed, &self.dimension, spec.profile.clone(), spec.assets.as_deref(), registry);
+                Arc::new(cities.map_err(|error| refusal(&error, &spec.origin))?)
+            }
+        }))
+    }
+}
+
+fn refusal(error: &CitiesError, origin: &Origin) -> ScenarioError {
+    let text = error.to_string();
+    let (cause, advice) = text.rsplit_once("; ").unwrap_or((&text, "docs/cities.md has the limits"));
+    origin.error(cause, advice)
+}

@@ -1,0 +1,61 @@
+//! From the plans to the blocks of one chunk. It writes nothing outside that chunk.
+//!
+//! Railways, spheres and highways come after the damage, so nothing breaks them.
+
+mod brush;
+mod buildings;
+mod damage;
+mod railway;
+mod streets;
+mod ways;
+
+use self::brush::{Brush, Loose};
+pub(super) use self::streets::{MAIN_MARGIN, SIDE_MARGIN};
+pub(super) use self::ways::{DECK_MARGIN, MONORAIL_MARGIN};
+use super::World;
+use super::assets::Roadworks;
+use super::layout::{Atlas, Lot, Use};
+use super::profile::Kind;
+use crate::ChunkDraft;
+use crate::worldgen::canvas;
+
+/// What is known while one chunk is drawn.
+struct Scene<'a> {
+    atlas: &'a Atlas<'a>,
+    world: &'a World,
+    lot: &'a Lot,
+    works: &'a Roadworks,
+}
+
+pub(super) fn chunk(atlas: &Atlas<'_>, draft: &mut ChunkDraft<'_>) {
+    let (world, chunk) = (&*atlas.planner.world, draft.pos());
+    let lot = &atlas.lot(chunk);
+    world.landscape.paint(draft, &atlas.grade(chunk));
+    let style = lot.town.as_ref().map_or(&atlas.planner.style, |town| &town.style);
+    let scene = Scene { atlas, world, lot, works: &style.roadworks };
+    draft.with_scratch(|draft, loose: &mut Loose| {
+        let brush = &mut Brush::new(draft, loose, world.dice);
+        streets::draw(&scene, brush);
+        if let Some(structure) = lot.structure() {
+            buildings::draw(&scene, structure, matches!(lot.what, Use::Building(_)), brush);
+        }
+        brush.connect();
+        damage::draw(&scene, brush);
+        railway::draw(&scene, brush);
+        shell(&scene, brush);
+        lot.decks.iter().for_each(|deck| ways::draw(&scene, deck, brush));
+        brush.connect();
+    });
+}
+
+fn shell(Scene { world, atlas, .. }: &Scene<'_>, brush: &mut Brush<'_, '_>) {
+    let Some(sphere) = world.spheres.of(brush.chunk()) else { return };
+    // On a wasteland it goes only a little way into the ground.
+    let lowest = if world.profile.kind == Kind::Space { i32::MIN } else { -10 };
+    for (x, z) in canvas::columns() {
+        let at = brush.pos(x, 0, z);
+        for rise in sphere.shell(at.x, at.z).into_iter().flatten().flat_map(|it| [it, -it]).filter(|it| *it >= lowest) {
+            brush.put(x, sphere.centre.y + rise, z, &atlas.planner.style.roadworks.glass);
+        }
+    }
+}

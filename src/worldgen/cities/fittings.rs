@@ -1,0 +1,40 @@
+//! The few blocks that no asset chooses.
+
+use std::sync::LazyLock;
+
+use super::compass::Side;
+use crate::BlockState;
+
+pub(super) struct Fittings {
+    rails: [BlockState; 2],
+    ladders: [BlockState; 4],
+    vines: [BlockState; 4],
+}
+
+impl Fittings {
+    pub(super) fn get() -> &'static Self {
+        static FITTINGS: LazyLock<Fittings> = LazyLock::new(|| {
+            let block = |text: String| BlockState::vanilla(&text).expect("Minecraft has this block");
+            let sides = ["north", "east", "south", "west"];
+            Fittings {
+                rails: ["north_south", "east_west"].map(|it| block(format!("rail[shape={it}]"))),
+                ladders: sides.map(|side| block(format!("ladder[facing={side}]"))),
+                vines: sides.map(|side| block(format!("vine[{side}=true]"))),
+            }
+        });
+        &FITTINGS
+    }
+
+    pub(super) fn rail(&self, towards: Side) -> BlockState {
+        self.rails[usize::from(towards.is_east_or_west())]
+    }
+
+    pub(super) fn ladder(&self, facing: Side) -> BlockState {
+        self.ladders[facing as usize]
+    }
+
+    /// One that hangs on a wall to its `side`.
+    pub(super) fn vine(&self, side: Side) -> BlockState {
+        self.vines[side as usize]
+    }
+}
