@@ -62,6 +62,11 @@ pub(super) enum Command {
     Inspect(InspectArgs),
     /// Receive distant terrain from `run --listen`, until it is up to date
     Watch(WatchArgs),
+    /// Write out the built-in city assets, to edit
+    Assets {
+        /// A folder, which is made if need be. No file in it is overwritten
+        dir: PathBuf,
+    },
 }
 
 #[derive(Args)]

@@ -1,6 +1,7 @@
 //! The command line. It is public only so that the binary can call it.
 
 mod args;
+mod assets;
 mod error;
 mod files;
 mod inspect;
@@ -59,6 +60,7 @@ fn dispatch(arguments: impl Iterator<Item = OsString>) -> Result<ExitCode, CliEr
         Command::Inspect(args) => inspect::inspect(&args),
         Command::Map(args) => map::map(&args),
         Command::Watch(args) => watch::watch(&args),
+        Command::Assets { dir } => assets::write(&dir),
     }
 }
 

@@ -13,16 +13,16 @@ use super::error::{Origin, Place, Problem, ScenarioError, SourceFile};
 const MAX_FILE_BYTES: usize = 16 << 20;
 
 #[derive(Debug)]
-pub(super) struct Node {
+pub(crate) struct Node {
     /// The key that holds this value, or its array's key.
-    pub(super) key: Arc<str>,
-    pub(super) key_origin: Origin,
-    pub(super) value: Value,
-    pub(super) origin: Origin,
+    pub(crate) key: Arc<str>,
+    pub(crate) key_origin: Origin,
+    pub(crate) value: Value,
+    pub(crate) origin: Origin,
 }
 
 #[derive(Debug)]
-pub(super) enum Value {
+pub(crate) enum Value {
     Text(String),
     /// A path from the command line, which need not be Unicode.
     Path(PathBuf),
@@ -62,6 +62,17 @@ impl Node {
     /// The document that `text` spells. Errors call it `name`.
     pub(super) fn parse(name: &str, text: &str) -> Result<Self, ScenarioError> {
         check_size(name, text.len())?;
+        Self::parse_as("scenario", name, text, syntax_advice)
+    }
+
+    /// Any TOML document, with `key` for its root. `advise` is given the parser's message, the
+    /// text and the offset of a slip.
+    pub(crate) fn parse_as(
+        key: &str,
+        name: &str,
+        text: &str,
+        advise: fn(&str, &str, usize) -> &'static str,
+    ) -> Result<Self, ScenarioError> {
         let text = text.trim_start_matches('\u{feff}').replace("\r\n", "\n").replace('\r', "\n");
         let file = Arc::new(SourceFile { name: name.to_owned(), text });
         let origin = Origin::File { file: file.clone(), offset: 0 };
@@ -69,10 +80,10 @@ impl Node {
             let offset = error.span().map_or(0, |span| span.start);
             origin.at(offset).error(
                 format!("this is not valid TOML: {}", error.message()),
-                syntax_advice(error.message(), &file.text, offset),
+                advise(error.message(), &file.text, offset),
             )
         })?;
-        Ok(Self::new("scenario", convert(DeValue::Table(table.into_inner()), "", &origin), &origin))
+        Ok(Self::new(key, convert(DeValue::Table(table.into_inner()), "", &origin), &origin))
     }
 }
 

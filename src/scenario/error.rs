@@ -22,24 +22,24 @@ struct Details {
 
 /// What is wrong, before it is known where.
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub(super) struct Problem {
+pub(crate) struct Problem {
     pub(super) cause: String,
     pub(super) suggestion: String,
 }
 
 impl Problem {
-    pub(super) fn new(cause: impl Into<String>, suggestion: impl Into<String>) -> Self {
+    pub(crate) fn new(cause: impl Into<String>, suggestion: impl Into<String>) -> Self {
         Self { cause: cause.into(), suggestion: suggestion.into() }
     }
 
-    pub(super) fn at(self, place: Place) -> ScenarioError {
+    pub(crate) fn at(self, place: Place) -> ScenarioError {
         ScenarioError(Box::new(Details { place, problem: self }))
     }
 }
 
 /// A file or a flag, and as much as is known of the spot in it.
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub(super) struct Place {
+pub(crate) struct Place {
     source: String,
     line: Option<u64>,
     column: Option<usize>,
@@ -47,7 +47,7 @@ pub(super) struct Place {
 }
 
 impl Place {
-    pub(super) fn whole(source: impl fmt::Display) -> Self {
+    pub(crate) fn whole(source: impl fmt::Display) -> Self {
         Self { source: source.to_string(), line: None, column: None, excerpt: String::new() }
     }
 
@@ -56,7 +56,7 @@ impl Place {
     }
 
     /// The line and column of byte `offset` in `text`.
-    pub(super) fn within(source: impl fmt::Display, text: &str, offset: usize) -> Self {
+    pub(crate) fn within(source: impl fmt::Display, text: &str, offset: usize) -> Self {
         let before = &text[..text.floor_char_boundary(offset)];
         let start = before.rfind('\n').map_or(0, |end| end + 1);
         let column = before[start..].chars().count();
@@ -74,13 +74,13 @@ impl Place {
 
 /// Where a value came from. It is cheap to keep, and becomes a [`Place`] only for an error.
 #[derive(Clone, Debug)]
-pub(super) enum Origin {
+pub(crate) enum Origin {
     File { file: Arc<SourceFile>, offset: usize },
     Flag(Arc<str>),
 }
 
 #[derive(Debug)]
-pub(super) struct SourceFile {
+pub(crate) struct SourceFile {
     pub(super) name: String,
     pub(super) text: String,
 }
@@ -102,6 +102,18 @@ impl Origin {
         }
     }
 
+    /// The start of line `index`, from 0, of the text that is here, if its opening quotes end
+    /// their own line.
+    pub(crate) fn line_of_text(&self, index: usize) -> Self {
+        let Self::File { file, offset } = self else { return self.clone() };
+        let rest = file.text.get(*offset..).unwrap_or_default();
+        let is_long = rest.starts_with("'''\n") || rest.starts_with("\"\"\"\n");
+        match rest.match_indices('\n').nth(index) {
+            Some((end, _)) if is_long => self.at(offset + end + 1),
+            _ => self.clone(),
+        }
+    }
+
     pub(super) fn place(&self) -> Place {
         match self {
             Self::File { file, offset } => Place::within(&file.name, &file.text, *offset),
@@ -109,7 +121,7 @@ impl Origin {
         }
     }
 
-    pub(super) fn error(
+    pub(crate) fn error(
         &self,
         cause: impl Into<String>,
         suggestion: impl Into<String>,
@@ -119,6 +131,12 @@ impl Origin {
 }
 
 impl ScenarioError {
+    /// The same fault, with another name for its file.
+    pub(crate) fn in_file(mut self, file: impl fmt::Display) -> Self {
+        self.0.place.source = file.to_string();
+        self
+    }
+
     /// The file, or the flag with its argument, that is at fault.
     pub fn file(&self) -> &str {
         &self.0.place.source

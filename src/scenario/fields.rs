@@ -18,18 +18,18 @@ pub(super) fn is_coordinate(value: f64) -> bool {
 
 /// A table whose keys are all known.
 #[derive(Clone, Copy)]
-pub(super) struct Table<'a> {
+pub(crate) struct Table<'a> {
     node: &'a Node,
     entries: &'a [Node],
 }
 
 impl<'a> Table<'a> {
-    pub(super) fn get(self, key: &str) -> Option<&'a Node> {
+    pub(crate) fn get(self, key: &str) -> Option<&'a Node> {
         self.entries.iter().find(|entry| *entry.key == *key)
     }
 
     /// The value of `key` as `read` takes it, if there is one.
-    pub(super) fn read<T>(
+    pub(crate) fn read<T>(
         self,
         key: &str,
         read: impl FnOnce(&'a Node) -> Result<T, ScenarioError>,
@@ -38,7 +38,7 @@ impl<'a> Table<'a> {
     }
 
     /// The value of a key that has no default. `example` shows one.
-    pub(super) fn require(self, key: &str, example: &str) -> Result<&'a Node, ScenarioError> {
+    pub(crate) fn require(self, key: &str, example: &str) -> Result<&'a Node, ScenarioError> {
         self.get(key).ok_or_else(|| {
             let cause = format!("`{key}` is missing from {}", quoted(&self.node.key));
             self.node.origin.error(cause, format!("add it, as in {key} = {example}"))
@@ -48,7 +48,7 @@ impl<'a> Table<'a> {
 
 impl Node {
     /// The error for a value that is not `expected`.
-    pub(super) fn mismatch(&self, expected: &str, advice: impl Into<String>) -> ScenarioError {
+    pub(crate) fn mismatch(&self, expected: &str, advice: impl Into<String>) -> ScenarioError {
         let found = match &self.value {
             Value::Text(text) => format!("the text {}", quoted(text)),
             Value::Path(_) => "a path".to_owned(),
@@ -90,19 +90,19 @@ impl Node {
     }
 
     /// A table whose keys are checked later, when one of them has said which others belong.
-    pub(super) fn unchecked_table(&self) -> Result<Table<'_>, ScenarioError> {
+    pub(crate) fn unchecked_table(&self) -> Result<Table<'_>, ScenarioError> {
         Ok(Table { node: self, entries: self.entries()? })
     }
 
     /// The items of an array. `example` shows one.
-    pub(super) fn items(&self, example: &str) -> Result<&[Node], ScenarioError> {
+    pub(crate) fn items(&self, example: &str) -> Result<&[Node], ScenarioError> {
         match &self.value {
             Value::Array(items) => Ok(items),
             _ => Err(self.mismatch("a list", format!("write it as {example}"))),
         }
     }
 
-    pub(super) fn text(&self) -> Result<&str, ScenarioError> {
+    pub(crate) fn text(&self) -> Result<&str, ScenarioError> {
         match &self.value {
             Value::Text(text) => Ok(text),
             _ => Err(self.mismatch("text", "put it in quotes")),
@@ -118,7 +118,7 @@ impl Node {
     }
 
     /// What the word that this value holds stands for.
-    pub(super) fn choice<T: Copy>(&self, choices: &[(&str, T)]) -> Result<T, ScenarioError> {
+    pub(crate) fn choice<T: Copy>(&self, choices: &[(&str, T)]) -> Result<T, ScenarioError> {
         let word = self.text()?.trim();
         if let Some((_, chosen)) = choices.iter().find(|(name, _)| name.eq_ignore_ascii_case(word))
         {
@@ -137,7 +137,7 @@ impl Node {
         }
     }
 
-    pub(super) fn integer<T>(&self, min: T, max: T) -> Result<T, ScenarioError>
+    pub(crate) fn integer<T>(&self, min: T, max: T) -> Result<T, ScenarioError>
     where
         T: TryFrom<i128> + PartialOrd + Display,
     {
@@ -165,7 +165,7 @@ impl Node {
         if (min..=max).contains(&number) { Ok(number) } else { Err(self.out_of_range(min, max)) }
     }
 
-    pub(super) fn coordinate(&self) -> Result<f64, ScenarioError> {
+    pub(crate) fn coordinate(&self) -> Result<f64, ScenarioError> {
         let number = self.number()?;
         if is_coordinate(number) {
             return Ok(number);

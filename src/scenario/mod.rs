@@ -1,13 +1,13 @@
 //! Scenarios: who is where and what happens when, read from TOML and movement logs, and the
 //! report of what came of it.
 
-mod document;
-mod encoding;
-mod error;
+pub(crate) mod document;
+pub(crate) mod encoding;
+pub(crate) mod error;
 mod estimate;
 mod event;
 mod expect;
-mod fields;
+pub(crate) mod fields;
 mod forecast;
 pub(crate) mod later;
 mod log;

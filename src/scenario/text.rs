@@ -33,13 +33,13 @@ pub(crate) fn quoted(text: &str) -> String {
 }
 
 /// The first few `names`, quoted, with commas between them.
-pub(super) fn listed(names: &[impl AsRef<str>]) -> String {
+pub(crate) fn listed(names: &[impl AsRef<str>]) -> String {
     let shown: Vec<_> = names.iter().take(MAX_LISTED).map(|name| quoted(name.as_ref())).collect();
     shown.join(", ") + if names.len() > MAX_LISTED { ", …" } else { "" }
 }
 
 /// The one of `known` that `word` is probably a slip for.
-pub(super) fn nearest<'a>(word: &str, known: &'a [impl AsRef<str>]) -> Option<&'a str> {
+pub(crate) fn nearest<'a>(word: &str, known: &'a [impl AsRef<str>]) -> Option<&'a str> {
     let word = clipped(word, MAX_QUOTED_CHARS).to_lowercase();
     let tolerance = (word.chars().count() / 3).max(1);
     let distance = |name: &str| strsim::osa_distance(&word, &name.to_lowercase());

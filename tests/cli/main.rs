@@ -1,5 +1,6 @@
 //! The binary, as a user runs it.
 
+mod assets;
 mod bad_input;
 mod check;
 mod crashes;

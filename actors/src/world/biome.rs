@@ -13,6 +13,11 @@ impl Biome {
         let index = vanilla::BIOMES.iter().position(|full| full["minecraft:".len()..] == *name)?;
         Some(Self(index as u16))
     }
+
+    /// The names of Minecraft 1.21.1's biomes, without `minecraft:` in front.
+    pub fn vanilla_names() -> impl Iterator<Item = &'static str> {
+        vanilla::BIOMES.iter().map(|full| &full["minecraft:".len()..])
+    }
 }
 
 /// `minecraft:plains`.

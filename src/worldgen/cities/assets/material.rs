@@ -1,0 +1,106 @@
+//! The value of a character or of a roadwork: a block, or weighted blocks.
+
+use std::sync::Arc;
+
+use super::error::Checked;
+use super::{Material, Variant, entities, fields, states};
+use crate::scenario::document::{Node, Value};
+use crate::scenario::text::{clipped, nearest, quoted};
+use crate::{BlockState, Registry};
+
+const MAX_BLOCK_CHARS: usize = 256;
+
+/// Each state that a material can place, with what a blast makes of it.
+pub(super) type Damage = Vec<(BlockState, BlockState)>;
+
+/// With no `damage` to add to, `damaged` is refused.
+pub(super) fn read(
+    node: &Node,
+    registry: &Registry,
+    mut damage: Option<&mut Damage>,
+) -> Checked<Material> {
+    let choices = match &node.value {
+        Value::Array(items) => &items[..],
+        _ => std::slice::from_ref(node),
+    };
+    let variants = choices.iter().map(|it| choice(it, &node.key, registry, damage.as_deref_mut()));
+    fields::weighted(node, variants.collect::<Checked<_>>()?)
+}
+
+fn choice(
+    node: &Node,
+    field: &str,
+    registry: &Registry,
+    damage: Option<&mut Damage>,
+) -> Checked<(u32, Variant)> {
+    let keys = ["block", "weight", "loot", "text", "damaged"];
+    let details = match node.value {
+        Value::Text(_) => None,
+        Value::Table(_) => Some(fields::table(node, &keys[..4 + usize::from(damage.is_some())])?),
+        _ => {
+            let advice = "write \"stone\", or [{ block = \"stone\", weight = 3 }, \"andesite\"]";
+            return Err(node.mismatch("a block or a list of blocks", advice));
+        }
+    };
+    let detail = |key| details.and_then(|table| table.get(key));
+    let block = details.map_or(Ok(node), |table| table.require("block", "\"stone\""))?;
+    let mut whole = variant(block, field, registry)?;
+    whole.entity = entities::read(&registry.name(whole.states[0]), details)?.map(Arc::new);
+    if let (Some(damaged), Some(damage)) = (detail("damaged"), damage) {
+        let broken = variant(damaged, field, registry)?;
+        damage.extend(whole.states.into_iter().zip(broken.states));
+        for (sides, state) in whole.connected.iter().flat_map(|all| all.iter().enumerate()) {
+            let form = broken.connected.as_ref().map_or(broken.states[0], |all| all[sides]);
+            damage.push((*state, form));
+        }
+    }
+    Ok((detail("weight").map_or(Ok(1), fields::weight)?, whole))
+}
+
+fn variant(node: &Node, field: &str, registry: &Registry) -> Checked<Variant> {
+    let state = state(node, field, registry)?;
+    // Leaves with no log near them would decay.
+    let state = match registry.property(state, "persistent") {
+        Some(_) => registry.with(state, "persistent", "true").unwrap_or(state),
+        None => state,
+    };
+    let (states, connected) = (states::turns(state, registry), states::connected(state, registry));
+    Ok(Variant { states, connected, entity: None })
+}
+
+fn state(node: &Node, field: &str, registry: &Registry) -> Checked<BlockState> {
+    let text = clipped(node.text()?, MAX_BLOCK_CHARS);
+    let refuse = |cause: &str, advice: &str| {
+        node.origin.error(format!("in {}: {cause}", quoted(field)), advice)
+    };
+    // Any other namespace is kept as it is, which would hide this slip.
+    if let Some((namespace, _)) = text.trim().split_once(':')
+        && namespace != "minecraft"
+        && nearest(namespace, &["minecraft"]).is_some()
+        && registry.states(&text).is_err()
+    {
+        return Err(refuse(
+            &format!("unknown block {}", quoted(&text)),
+            "did you mean `minecraft:`?",
+        ));
+    }
+    registry.block(&text).map_err(|error| {
+        let error = error.to_string();
+        let (cause, advice) = error.rsplit_once("; ").unwrap_or((&error, "use another block"));
+        refuse(cause, advice)
+    })
+}
+
+/// Refuses a material unless each of its blocks `fits`. `wanted` says what does, with an example.
+pub(super) fn require(
+    node: &Node,
+    material: &Material,
+    (wanted, example): (&str, &str),
+    fits: impl Fn(&Variant) -> bool,
+) -> Checked<()> {
+    if material.0.iter().all(|(_, variant)| fits(variant)) {
+        return Ok(());
+    }
+    let cause = format!("{} must be {wanted}", quoted(&node.key));
+    Err(node.origin.error(cause, format!("use a block such as \"{example}\"")))
+}
