@@ -25,7 +25,7 @@ pub(crate) enum GeneratorSpec {
 pub(crate) struct CitiesSpec {
     pub(super) profile: CityProfile,
     pub(super) assets: Option<PathBuf>,
-    /// Where the dimension is declared.
+    /// Where its style is named.
     pub(super) origin: Origin,
 }
 
@@ -42,14 +42,15 @@ impl DimensionSpec {
             GeneratorSpec::Terrain => Arc::new(Terrain::new(seed, &self.dimension)),
             GeneratorSpec::Cities(spec) => {
                 let cities = Cities::new(seed, &self.dimension, spec.profile.clone(), spec.assets.as_deref(), registry);
-                Arc::new(cities.map_err(|error| refusal(&error, &spec.origin))?)
+                Arc::new(cities.map_err(|error| refusal(error, &spec.origin))?)
             }
         }))
     }
 }
 
-fn refusal(error: &CitiesError, origin: &Origin) -> ScenarioError {
-    let text = error.to_string();
-    let (cause, advice) = text.rsplit_once("; ").unwrap_or((&text, "docs/cities.md has the limits"));
-    origin.error(cause, advice)
+fn refusal(error: CitiesError, origin: &Origin) -> ScenarioError {
+    match error {
+        CitiesError::Assets(error) => error.fault,
+        other => origin.error(other.to_string(), "choose one of those"),
+    }
 }

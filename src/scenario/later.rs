@@ -6,7 +6,7 @@
 const RESERVED: &[(&str, &[&str])] = &[
     ("generator", &["earth"]),
     ("do", &["reload_assets"]),
-    ("command line", &["worker", "init", "assets"]),
+    ("command line", &["worker", "init"]),
     ("command line", &["--nats", "--isometric"]),
 ];
 

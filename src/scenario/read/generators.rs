@@ -49,6 +49,6 @@ fn cities(node: &Node, folder: &Path) -> Result<GeneratorSpec, ScenarioError> {
     profile = table.read("style", Node::text)?.into_iter().fold(profile, CityProfile::with_style);
     profile.validate().map_err(refuse)?;
     let assets = table.read("assets", |it| it.path(folder))?;
-    let origin = table.get("assets").map_or(&node.key_origin, |it| &it.origin).clone();
+    let origin = table.get("style").map_or(&node.key_origin, |it| &it.origin).clone();
     Ok(GeneratorSpec::Cities(Box::new(CitiesSpec { profile, assets, origin })))
 }
