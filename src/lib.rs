@@ -42,7 +42,9 @@ pub use crate::observe::{Dashboard, Metrics};
 pub use crate::rules::{MOB, Rule};
 pub use crate::scenario::{Report, RunError, Scenario, ScenarioError, report};
 pub use crate::wire::{LodClient, LodError, LodFigures, LodRequest, LodServer, LodUpdate};
-pub use crate::worldgen::{AssetError, Cities, CitiesError, CityProfile, ProfileError, Flat, Terrain};
+pub use crate::worldgen::{
+    AssetError, Cities, CitiesError, CityProfile, Flat, ProfileError, Terrain,
+};
 
 /// What the tests and benchmarks need. None of it is promised to users.
 #[doc(hidden)]

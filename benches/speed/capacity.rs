@@ -20,7 +20,8 @@ pub(crate) fn forecast() {
     for (name, regions) in layouts {
         let sandbox = Sandbox::new(&lagging(&regions));
         let (real, _) = sandbox.json("run s.toml --json --threads 2");
-        let (forecast, _) = sandbox.json("run s.toml --json --set regions_only=true --clock lockstep --set events=[]");
+        let (forecast, _) = sandbox
+            .json("run s.toml --json --set regions_only=true --clock lockstep --set events=[]");
         let rates =
             real["players"].as_object().unwrap().values().map(|it| it["tps"].as_f64().unwrap());
         let mut rates: Vec<_> = rates.collect();

@@ -7,7 +7,9 @@ use chunkloom::internals::{STAGE_CACHE, Scratch, Staged, generate};
 use chunkloom::{ChunkPos, Cities, CityProfile, Dimension, Generator, Registry};
 
 use crate::sandbox::Sandbox;
-use crate::timing::{Job, Target, best_micros, print_figure, print_plain, print_result, print_time, yardstick};
+use crate::timing::{
+    Job, Target, best_micros, print_figure, print_plain, print_result, print_time, yardstick,
+};
 
 const SIDE: i32 = 32;
 const ROUNDS: u32 = 5;
@@ -15,10 +17,13 @@ const ROUNDS: u32 = 5;
 pub(crate) fn run() {
     for name in ["default", "floating", "cavern", "space", "sphere"] {
         let (dimension, registry) = (Dimension::OVERWORLD, Registry::default());
-        let cities = Cities::new(1, &dimension, CityProfile::named(name).unwrap(), None, &registry).unwrap();
+        let cities =
+            Cities::new(1, &dimension, CityProfile::named(name).unwrap(), None, &registry).unwrap();
         let staged = Staged::new(Arc::new(cities), &dimension, Vec::new(), STAGE_CACHE);
         let area = |first: ChunkPos| first.up_to(first.offset(SIDE - 1, SIDE - 1));
-        let corners = ChunkPos::new(-8, -8).up_to(ChunkPos::new(7, 7)).map(|it| ChunkPos::new(it.x * SIDE, it.z * SIDE));
+        let corners = ChunkPos::new(-8, -8)
+            .up_to(ChunkPos::new(7, 7))
+            .map(|it| ChunkPos::new(it.x * SIDE, it.z * SIDE));
         let in_city = |first| area(first).filter(|pos| staged.site(*pos).is_city()).count();
         let first = corners.max_by_key(|first| in_city(*first)).unwrap();
 
@@ -29,9 +34,14 @@ pub(crate) fn run() {
                 staged.clear_caches();
             }
             let pos = first.offset(index as i32 % SIDE, index as i32 / SIDE);
-            black_box(generate(&staged, 1, pos, dimension.height(), &registry, &mut scratch).unwrap());
+            black_box(
+                generate(&staged, 1, pos, dimension.height(), &registry, &mut scratch).unwrap(),
+            );
         };
-        let jobs = [Job { count: 300, run: &mut yardstick() }, Job { count: (SIDE * SIDE) as u32, run: &mut chunk }];
+        let jobs = [
+            Job { count: 300, run: &mut yardstick() },
+            Job { count: (SIDE * SIDE) as u32, run: &mut chunk },
+        ];
         let [yardstick, micros] = best_micros(ROUNDS, jobs);
         if name == "default" {
             print_time("yardstick", yardstick);
@@ -51,14 +61,27 @@ fn flight() {
             seconds * 160
         );
         let (report, usage) = Sandbox::new(&scenario).json("run s.toml --json");
-        print_plain(&format!("a flight over {} chunks", report["chunks"]["generated"]), usage.peak_mb, "MB");
+        print_plain(
+            &format!("a flight over {} chunks", report["chunks"]["generated"]),
+            usage.peak_mb,
+            "MB",
+        );
         usage.peak_mb
     };
     let (half, whole) = (peak_mb(240), peak_mb(480));
-    print_figure("  memory added by the second half", (whole / half - 1.0) * 100.0, "%", Target::AtMost(10.0));
+    print_figure(
+        "  memory added by the second half",
+        (whole / half - 1.0) * 100.0,
+        "%",
+        Target::AtMost(10.0),
+    );
 
     let scenario = "seed = 1\ndimensions.overworld.generator = 'cities'\ngeneration.enabled = false\nplayers.a.path = [{}]";
     let (report, _) = Sandbox::new(scenario).json("run s.toml --json");
-    print_plain("a sampled horizon of radius 256", report["lod"]["horizon_s"].as_f64().unwrap(), "s");
+    print_plain(
+        "a sampled horizon of radius 256",
+        report["lod"]["horizon_s"].as_f64().unwrap(),
+        "s",
+    );
     print_plain("  sent", report["lod"]["bytes"].as_f64().unwrap() / 1e6, "MB");
 }

@@ -35,13 +35,23 @@ impl DimensionSpec {
     }
 
     /// The generator that it names. Making it reads and checks its files.
-    pub(super) fn make(&self, seed: i64, registry: &Registry) -> Result<Option<Arc<dyn Generator>>, ScenarioError> {
+    pub(super) fn make(
+        &self,
+        seed: i64,
+        registry: &Registry,
+    ) -> Result<Option<Arc<dyn Generator>>, ScenarioError> {
         let Some(spec) = &self.generator else { return Ok(None) };
         Ok(Some(match spec {
             GeneratorSpec::Flat => Arc::new(Flat),
             GeneratorSpec::Terrain => Arc::new(Terrain::new(seed, &self.dimension)),
             GeneratorSpec::Cities(spec) => {
-                let cities = Cities::new(seed, &self.dimension, spec.profile.clone(), spec.assets.as_deref(), registry);
+                let cities = Cities::new(
+                    seed,
+                    &self.dimension,
+                    spec.profile.clone(),
+                    spec.assets.as_deref(),
+                    registry,
+                );
                 Arc::new(cities.map_err(|error| refusal(error, &spec.origin))?)
             }
         }))

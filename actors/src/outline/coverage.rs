@@ -26,7 +26,8 @@ impl Block {
     fn add(&mut self, mut carry: Plane, subtracts: bool) {
         let flip = if subtracts { u64::MAX } else { 0 };
         for plane in self.low.iter_mut().chain(&mut self.high) {
-            (*plane, carry) = (both(*plane, carry, |a, b| a ^ b), both(*plane, carry, |a, b| (a ^ flip) & b));
+            (*plane, carry) =
+                (both(*plane, carry, |a, b| a ^ b), both(*plane, carry, |a, b| (a ^ flip) & b));
         }
         if carry != [0; 4] {
             self.high.push(carry);
@@ -61,7 +62,9 @@ impl Coverage {
     /// how much the number of covered chunks has changed.
     pub(super) fn add(&mut self, square: Square, except: Option<Square>, change: i32) -> i64 {
         let mut turned = 0;
-        for strip in difference(square, except).into_iter().filter(|[x, z]| x.0 <= x.1 && z.0 <= z.1) {
+        for strip in
+            difference(square, except).into_iter().filter(|[x, z]| x.0 <= x.1 && z.0 <= z.1)
+        {
             by_block(strip).for_each(|(key, share)| {
                 let block = self.blocks.entry(key).or_default();
                 let before = block.covered();
@@ -79,7 +82,8 @@ impl Coverage {
     /// The covered chunks in the square that is `side` wide from `corner`.
     pub(super) fn count(&self, corner: ChunkPos, side: i32) -> i64 {
         let shares = by_block([corner.x, corner.z].map(|first| (first, first + side - 1)));
-        let covered = |(key, share)| Some(both(self.blocks.get(&key)?.covered(), mask(share), |a, b| a & b));
+        let covered =
+            |(key, share)| Some(both(self.blocks.get(&key)?.covered(), mask(share), |a, b| a & b));
         shares.filter_map(covered).map(count).sum()
     }
 }

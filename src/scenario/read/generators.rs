@@ -39,7 +39,8 @@ fn cities(node: &Node, folder: &Path) -> Result<GeneratorSpec, ScenarioError> {
         },
         other => node.key_origin.error(other.to_string(), "remove it"),
     };
-    let name = table.read("profile", |it| it.choice(&CityProfile::NAMES.map(|name| (name, name))))?;
+    let name =
+        table.read("profile", |it| it.choice(&CityProfile::NAMES.map(|name| (name, name))))?;
     let mut profile = CityProfile::named(name.unwrap_or("default")).map_err(refuse)?;
     for key in CityProfile::KEYS {
         if let Some(value) = table.read(key, Node::number)? {

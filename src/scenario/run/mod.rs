@@ -152,7 +152,9 @@ impl Scenario {
         builder.options.warmup_ticks = self.warmup_ticks;
         self.dimensions.iter().try_fold(builder, |builder, spec| {
             Ok(match spec.make(self.seed() as i64, builder.registry())? {
-                Some(generator) => builder.shared_generator(spec.dimension.clone(), Some(generator)),
+                Some(generator) => {
+                    builder.shared_generator(spec.dimension.clone(), Some(generator))
+                }
                 None => builder.dimension(spec.dimension.clone()),
             })
         })

@@ -14,7 +14,8 @@ pub(super) struct Fittings {
 impl Fittings {
     pub(super) fn get() -> &'static Self {
         static FITTINGS: LazyLock<Fittings> = LazyLock::new(|| {
-            let block = |text: String| BlockState::vanilla(&text).expect("Minecraft has this block");
+            let block =
+                |text: String| BlockState::vanilla(&text).expect("Minecraft has this block");
             let sides = ["north", "east", "south", "west"];
             Fittings {
                 rails: ["north_south", "east_west"].map(|it| block(format!("rail[shape={it}]"))),

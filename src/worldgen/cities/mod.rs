@@ -29,8 +29,8 @@ pub use self::profile::{CityProfile, ProfileError};
 use self::vines::Vines;
 use super::fields::{Field, salted};
 use crate::{
-    BlockPos, ChunkDraft, ChunkPos, Dimension, FastPath, Feature, GenerateError, Generator, HeightRange,
-    Registry, Reload, Site, TileDraft,
+    BlockPos, ChunkDraft, ChunkPos, Dimension, FastPath, Feature, GenerateError, Generator,
+    HeightRange, Registry, Reload, Site, TileDraft,
 };
 
 const VERSION: u32 = 1;
@@ -123,14 +123,23 @@ impl Cities {
     }
 }
 
-fn plan(world: Arc<World>, folder: Option<&Path>, registry: &Registry) -> Result<Arc<Planner>, CitiesError> {
+fn plan(
+    world: Arc<World>,
+    folder: Option<&Path>,
+    registry: &Registry,
+) -> Result<Arc<Planner>, CitiesError> {
     let assets = match folder {
-        Some(folder) => Assets::load(&assets::read_folder(folder)?, registry).map_err(|it| it.in_folder(folder))?,
+        Some(folder) => Assets::load(&assets::read_folder(folder)?, registry)
+            .map_err(|it| it.in_folder(folder))?,
         None => Assets::load(&Files::new(), registry)?,
     };
     let Some(style) = assets.styles.get(&*world.profile.style).cloned() else {
         let names: Vec<_> = assets.styles.keys().map(|name| format!("{name:?}")).collect();
-        return Err(ProfileError::Invalid { key: "style", rule: format!("one of {}", names.join(", ")) }.into());
+        return Err(ProfileError::Invalid {
+            key: "style",
+            rule: format!("one of {}", names.join(", ")),
+        }
+        .into());
     };
     Ok(Arc::new(Planner::new(world, Arc::new(assets), style)))
 }

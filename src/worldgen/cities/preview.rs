@@ -7,9 +7,9 @@ use std::ops::RangeInclusive;
 use chunkloom_actors::ports::drafted;
 
 use super::assets::{AIR, KEEP, Material, Palette, STOREY, Symbol, WALL};
+use super::compass::Sides;
 use super::dice::Roll;
 use super::draw::{DECK_MARGIN, MAIN_MARGIN, MONORAIL_MARGIN, SIDE_MARGIN};
-use super::compass::Sides;
 use super::layout::{Atlas, Lot, Planner, Structure, Use};
 use super::profile::Kind;
 use crate::{BlockPos, BlockState, ChunkPos, TileDraft};
@@ -27,14 +27,24 @@ pub(super) fn overlay(planner: &Planner, draft: &mut TileDraft<'_>) {
     for (first_x, first_z) in starts().flat_map(|z| starts().map(move |x| (x, z))) {
         let (west, north) = draft.corner(first_x, first_z);
         let chunk = BlockPos::new(west + (width - 1) / 2, 0, north + (width - 1) / 2).chunk();
-        let lot = if width <= WIDEST_PLANNED { atlas.lot(chunk) } else { Lot { town: planner.town(chunk), ..Lot::default() } };
+        let lot = if width <= WIDEST_PLANNED {
+            atlas.lot(chunk)
+        } else {
+            Lot { town: planner.town(chunk), ..Lot::default() }
+        };
         let sphere = planner.world.spheres.of(chunk);
         if lot.is_wild() && lot.town.is_none() && sphere.is_none() {
             continue;
         }
-        let links = if matches!(lot.what, Use::Road | Use::Lane | Use::Bridge { .. }) { atlas.street_links(chunk, &lot) } else { Sides::default() };
+        let links = if matches!(lot.what, Use::Road | Use::Lane | Use::Bridge { .. }) {
+            atlas.street_links(chunk, &lot)
+        } else {
+            Sides::default()
+        };
         let view = View { planner, chunk, lot: &lot, links, width };
-        for (x, z) in (first_z..first_z + across).flat_map(|z| (first_x..first_x + across).map(move |x| (x, z))) {
+        for (x, z) in (first_z..first_z + across)
+            .flat_map(|z| (first_x..first_x + across).map(move |x| (x, z)))
+        {
             let (west, north) = draft.corner(x, z);
             let at = BlockPos::new(west + width / 2, 0, north + width / 2);
             built.clear();
@@ -42,7 +52,10 @@ pub(super) fn overlay(planner: &Planner, draft: &mut TileDraft<'_>) {
             if let Some((sphere, shell)) = sphere.and_then(|it| Some((it, it.shell(at.x, at.z)?))) {
                 let (y, glass) = (sphere.centre.y, usual(&planner.style.roadworks.glass));
                 built.push((y + shell.start()..=y + shell.end(), glass));
-                built.extend((planner.world.profile.kind == Kind::Space).then(|| (y - shell.end()..=y - shell.start(), glass)));
+                built.extend(
+                    (planner.world.profile.kind == Kind::Space)
+                        .then(|| (y - shell.end()..=y - shell.start(), glass)),
+                );
             }
 
             // Of levelled land, only a roof far above and the rock below are left.
@@ -51,8 +64,11 @@ pub(super) fn overlay(planner: &Planner, draft: &mut TileDraft<'_>) {
             match lot.pad() {
                 None => runs.extend_from_slice(land),
                 Some(y) => {
-                    runs.extend(land.iter().filter(|it| *it.0.start() > planner.ceiling()).cloned());
-                    let rock = land.last().map(|(heights, block)| (*heights.start().min(&y)..=y, *block));
+                    runs.extend(
+                        land.iter().filter(|it| *it.0.start() > planner.ceiling()).cloned(),
+                    );
+                    let rock =
+                        land.last().map(|(heights, block)| (*heights.start().min(&y)..=y, *block));
                     runs.extend(rock);
                 }
             }
@@ -69,7 +85,11 @@ fn usual(material: &Material) -> BlockState {
 }
 
 fn block(palette: &Palette, symbol: Symbol) -> BlockState {
-    palette.materials.get(usize::from(symbol)).and_then(Option::as_ref).map_or(BlockState::AIR, usual)
+    palette
+        .materials
+        .get(usize::from(symbol))
+        .and_then(Option::as_ref)
+        .map_or(BlockState::AIR, usual)
 }
 
 /// One chunk from afar.
@@ -88,18 +108,27 @@ impl View<'_> {
         for deck in &self.lot.decks {
             let margin = if deck.is_monorail { MONORAIL_MARGIN } else { DECK_MARGIN };
             let is_on = deck.sides.covers(x, z, margin.min(8 - self.width.min(8) / 2));
-            runs.extend(is_on.then(|| (deck.y..=deck.y, usual(&self.planner.style.roadworks.road))));
+            runs.extend(
+                is_on.then(|| (deck.y..=deck.y, usual(&self.planner.style.roadworks.road))),
+            );
         }
         let margin = if matches!(self.lot.what, Use::Lane) { SIDE_MARGIN } else { MAIN_MARGIN };
         let is_road = self.links.count() > 0 && self.links.covers(x, z, margin);
         match &self.lot.what {
-            Use::Bridge { y, .. } if self.links.covers(x, z, 1) => runs.push((y - 1..=*y, usual(&works.road))),
-            Use::Park(structure) | Use::Building(structure) | Use::Scattered(structure) => self.structure(structure, at, runs),
+            Use::Bridge { y, .. } if self.links.covers(x, z, 1) => {
+                runs.push((y - 1..=*y, usual(&works.road)))
+            }
+            Use::Park(structure) | Use::Building(structure) | Use::Scattered(structure) => {
+                self.structure(structure, at, runs)
+            }
             _ if self.width > WIDEST_PLANNED => runs.extend(self.typical_building()),
             _ => {}
         }
         if let Some(town) = town.filter(|_| !matches!(self.lot.what, Use::Park(_))) {
-            runs.push((town.y..=town.y, usual(if is_road { &works.road } else { &works.pavement })));
+            runs.push((
+                town.y..=town.y,
+                usual(if is_road { &works.road } else { &works.pavement }),
+            ));
         }
     }
 
@@ -108,20 +137,33 @@ impl View<'_> {
         let limit = self.planner.world.ruin_top(structure, at);
         let blocks = |(x, z): (i32, i32)| {
             let column = piece.column(x, z).skip_while(move |(y, _)| *y > limit);
-            column.take_while(|(y, _)| *y >= structure.y).filter(|(_, symbol)| *symbol != KEEP && *symbol != AIR)
+            column
+                .take_while(|(y, _)| *y >= structure.y)
+                .filter(|(_, symbol)| *symbol != KEEP && *symbol != AIR)
         };
         // A wide column stands for the tallest that it covers, so that a mast shows from afar.
-        let span = |middle: i32| ((middle & 15) - self.width / 2..).take(self.width as usize).step_by((self.width as usize / 4).max(1));
+        let span = |middle: i32| {
+            ((middle & 15) - self.width / 2..)
+                .take(self.width as usize)
+                .step_by((self.width as usize / 4).max(1))
+        };
         let places = span(at.z).flat_map(|z| span(at.x).map(move |x| (x, z)));
-        let Some((x, z)) = places.max_by_key(|place| blocks(*place).next().map(|(y, _)| y)) else { return };
+        let Some((x, z)) = places.max_by_key(|place| blocks(*place).next().map(|(y, _)| y)) else {
+            return;
+        };
         let from_edge = x.min(z).min(15 - x).min(15 - z);
         let is_hidden = structure.floors > 0 && (from_edge > structure.setback || self.width > 2);
         for (index, (y, symbol)) in blocks((x, z)).enumerate() {
             let state = block(&structure.palette, symbol);
             match runs.last_mut() {
-                Some((heights, last)) if *last == state && *heights.start() == y + 1 => *heights = y..=*heights.end(),
+                Some((heights, last)) if *last == state && *heights.start() == y + 1 => {
+                    *heights = y..=*heights.end()
+                }
                 _ if index > 0 && is_hidden && y < structure.eaves() => {
-                    return runs.push((structure.y + 1..=structure.eaves().min(limit) - 1, block(&structure.palette, WALL)));
+                    return runs.push((
+                        structure.y + 1..=structure.eaves().min(limit) - 1,
+                        block(&structure.palette, WALL),
+                    ));
                 }
                 _ => runs.push((y..=y, state)),
             }
@@ -134,6 +176,8 @@ impl View<'_> {
         let palette = town.style.palettes.pick(random.bits())?;
         let floors = (town.factor.min(1.0) * profile.max_floors as f32) as i32;
         let top = (town.y + STOREY * floors.max(profile.min_floors)).min(town.ceiling);
-        random.chance(2.0 * profile.building_chance).then(|| (town.y + 1..=top, block(palette, WALL)))
+        random
+            .chance(2.0 * profile.building_chance)
+            .then(|| (town.y + 1..=top, block(palette, WALL)))
     }
 }

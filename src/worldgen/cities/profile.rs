@@ -136,7 +136,8 @@ numbers! {
 }
 
 impl CityProfile {
-    pub(crate) const NAMES: [&str; 5] = [KINDS[0].0, KINDS[1].0, KINDS[2].0, KINDS[3].0, KINDS[4].0];
+    pub(crate) const NAMES: [&str; 5] =
+        [KINDS[0].0, KINDS[1].0, KINDS[2].0, KINDS[3].0, KINDS[4].0];
 
     /// `default`, `floating`, `cavern`, `space` or `sphere`.
     ///
@@ -198,16 +199,19 @@ impl CityProfile {
         }
         // The rules on hubs keep each search short.
         match self.kind {
-            Kind::Default if self.ground_level < 63 => refuse("ground_level", "above the sea, at 63 or more".into()),
+            Kind::Default if self.ground_level < 63 => {
+                refuse("ground_level", "above the sea, at 63 or more".into())
+            }
             Kind::Cavern if self.ground_level + 16 > self.cavern_height => {
                 refuse("ground_level", "at least 16 under `cavern_height`".into())
             }
             _ if self.hub_sample > self.hub_cell || self.hub_sample * 16 < self.hub_cell => {
                 refuse("hub_sample", "from a sixteenth of `hub_cell` to all of it".into())
             }
-            _ if self.highway_max_length > 4 * self.hub_cell => {
-                refuse("highway_max_length", format!("at most four times `hub_cell`: {}", 4 * self.hub_cell))
-            }
+            _ if self.highway_max_length > 4 * self.hub_cell => refuse(
+                "highway_max_length",
+                format!("at most four times `hub_cell`: {}", 4 * self.hub_cell),
+            ),
             _ => Ok(()),
         }
     }

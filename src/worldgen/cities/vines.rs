@@ -20,13 +20,18 @@ impl Feature for Vines {
         let (chunk, registry) = (context.pos(), context.registry());
         let site = context.site(chunk);
         let (Some(building), Some(ground)) = (&site.building, site.ground_y) else { return Ok(()) };
-        let is_own = |it: crate::ChunkPos| (building.first.x..=building.last.x).contains(&it.x) && (building.first.z..=building.last.z).contains(&it.z);
+        let is_own = |it: crate::ChunkPos| {
+            (building.first.x..=building.last.x).contains(&it.x)
+                && (building.first.z..=building.last.z).contains(&it.z)
+        };
         let chance = self.0 * if building.is_ruin { 4.0 } else { 1.0 };
         for side in Side::ALL.into_iter().filter(|side| !is_own(side.from(chunk, 1))) {
             // A neighbour's rooms may be right behind the wall.
             let neighbour = context.site(side.from(chunk, 1)).building;
             let lowest = neighbour.map_or(ground, |it| it.top_y.max(ground)) + 1;
-            for (storey, x) in (1..=building.floors as i32).flat_map(|storey| (0..16).map(move |x| (storey, x))) {
+            for (storey, x) in
+                (1..=building.floors as i32).flat_map(|storey| (0..16).map(move |x| (storey, x)))
+            {
                 if !context.random().chance(chance) {
                     continue;
                 }
@@ -35,13 +40,18 @@ impl Feature for Vines {
                     let (x, z) = side.turn(x, depth);
                     chunk.block(x, y, z)
                 };
-                let Some(depth) = (0..=DEEPEST_WALL).find(|it| !context.block(at(top, *it)).is_air()) else { continue };
+                let Some(depth) =
+                    (0..=DEEPEST_WALL).find(|it| !context.block(at(top, *it)).is_air())
+                else {
+                    continue;
+                };
                 let bottom = lowest.max(top - context.random().between(2, 9));
                 for y in (bottom..=top).rev() {
                     if registry.opacity(context.block(at(y, depth))) < 15 && y == top {
                         break;
                     }
-                    context.set_block_in_air(at(y, depth - 1), Fittings::get().vine(side.opposite()));
+                    context
+                        .set_block_in_air(at(y, depth - 1), Fittings::get().vine(side.opposite()));
                 }
             }
         }

@@ -128,5 +128,11 @@ pub(crate) static END_HIGHLANDS: Habitat =
 pub(crate) static END_MIDLANDS: Habitat = Habitat::new("end_midlands", END_STONE);
 pub(crate) static SMALL_END_ISLANDS: Habitat = Habitat::new("small_end_islands", END_STONE);
 
-pub(crate) static WASTELAND: Habitat = Habitat::new("badlands", Soil { top: CoarseDirt, under: Dirt }).patches(Terracotta).plants(&[(DeadBush, 60)]);
-pub(crate) static CAVERN: Habitat = Habitat::new("dripstone_caves", Soil { top: Tuff, under: Stone }).patches(Podzol).plants(&[(BrownMushroom, 60)]);
+pub(crate) static WASTELAND: Habitat =
+    Habitat::new("badlands", Soil { top: CoarseDirt, under: Dirt })
+        .patches(Terracotta)
+        .plants(&[(DeadBush, 60)]);
+pub(crate) static CAVERN: Habitat =
+    Habitat::new("dripstone_caves", Soil { top: Tuff, under: Stone })
+        .patches(Podzol)
+        .plants(&[(BrownMushroom, 60)]);

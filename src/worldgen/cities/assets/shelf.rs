@@ -140,7 +140,7 @@ fn absorb(hasher: &mut Xxh3, node: &Node) {
             hasher.update(b"]");
         }
         // No field of an asset takes these.
-        Value::Boolean(_) | Value::DateTime | Value::Path(_) => {}
+        Value::Boolean(_) | Value::DateTime(_) | Value::Path(_) => {}
     }
 }
 

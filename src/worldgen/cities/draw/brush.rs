@@ -115,12 +115,21 @@ impl<'a, 'b> Brush<'a, 'b> {
         let joins = |pos: BlockPos, side: Side| {
             let near = pos.offset(side.step().0, 0, side.step().1);
             let state = draft.block(near)?;
-            Some(registry.opacity(state) == 15 || loose.binary_search_by_key(&near, |it| it.0).is_ok())
+            Some(
+                registry.opacity(state) == 15
+                    || loose.binary_search_by_key(&near, |it| it.0).is_ok(),
+            )
         };
-        let sides = |pos| Sides::of(|side| joins(pos, side).or(joins(pos, side.opposite()).filter(|_| {
-            joins(pos, side.turned(Side::East)) != Some(true) || joins(pos, side.turned(Side::West)) != Some(true)
-        })) == Some(true));
-        let states: Vec<_> = loose.iter().map(|(pos, _, states)| (*pos, states[sides(*pos).bits()])).collect();
+        let sides = |pos| {
+            Sides::of(|side| {
+                joins(pos, side).or(joins(pos, side.opposite()).filter(|_| {
+                    joins(pos, side.turned(Side::East)) != Some(true)
+                        || joins(pos, side.turned(Side::West)) != Some(true)
+                })) == Some(true)
+            })
+        };
+        let states: Vec<_> =
+            loose.iter().map(|(pos, _, states)| (*pos, states[sides(*pos).bits()])).collect();
         states.into_iter().for_each(|(pos, state)| draft.set_block(pos, state));
         loose.clear();
     }

@@ -11,7 +11,12 @@ const LEG_LIMIT: i32 = 128;
 /// The columns of a wall in which a doorway is cut.
 const DOORWAY: [i32; 2] = [7, 8];
 
-pub(super) fn draw(scene: &Scene<'_>, structure: &Structure, has_doors: bool, brush: &mut Brush<'_, '_>) {
+pub(super) fn draw(
+    scene: &Scene<'_>,
+    structure: &Structure,
+    has_doors: bool,
+    brush: &mut Brush<'_, '_>,
+) {
     let Some(piece) = structure.piece(brush.chunk()) else { return };
     stamp(scene, structure, piece, &mut brush.facing(structure.front));
     for side in Side::ALL.into_iter().filter(|_| has_doors) {
@@ -22,7 +27,9 @@ pub(super) fn draw(scene: &Scene<'_>, structure: &Structure, has_doors: bool, br
 }
 
 fn stamp(scene: &Scene<'_>, structure: &Structure, piece: &Piece, brush: &mut Brush<'_, '_>) {
-    let tops: Vec<_> = canvas::columns().map(|(x, z)| scene.world.ruin_top(structure, brush.pos(x, 0, z))).collect();
+    let tops: Vec<_> = canvas::columns()
+        .map(|(x, z)| scene.world.ruin_top(structure, brush.pos(x, 0, z)))
+        .collect();
     for (y, layer) in piece.parts.iter().flat_map(|(bottom, part)| (*bottom..).zip(&part.layers)) {
         for (((x, z), symbol), top) in canvas::columns().zip(layer).zip(&tops) {
             // Above the ground of a levelled chunk there is only air to begin with.
@@ -54,7 +61,9 @@ fn outer_wall(scene: &Scene<'_>, (own, piece): (&Structure, &Piece), brush: &mut
         return;
     };
     let is_flush = |it: &Structure| it.setback == 0 && it.crumbles_at.is_none();
-    let Some(other_piece) = other.piece(near).filter(|_| is_flush(own) && is_flush(other)) else { return };
+    let Some(other_piece) = other.piece(near).filter(|_| is_flush(own) && is_flush(other)) else {
+        return;
+    };
 
     let is_owner = (own.eaves(), chunk) > (other.eaves(), near);
     let symbols = |x, y| {
@@ -62,18 +71,23 @@ fn outer_wall(scene: &Scene<'_>, (own, piece): (&Structure, &Piece), brush: &mut
         [piece.symbol(own_x, y, own_z), other_piece.symbol(other_x, y, other_z)]
     };
     let is_shared = |x, y| symbols(x, y).iter().all(|it| *it != KEEP && *it != AIR);
-    for floor in (piece.bottom().max(other_piece.bottom())..own.eaves().min(other.eaves())).step_by(STOREY as usize) {
+    for floor in (piece.bottom().max(other_piece.bottom())..own.eaves().min(other.eaves()))
+        .step_by(STOREY as usize)
+    {
         for (x, y) in (1..15).flat_map(|x| (floor + 1..floor + STOREY).map(move |y| (x, y))) {
             if is_shared(x, y) && is_owner {
                 brush.put_symbol(x, y, 0, WALL, &own.palette);
             } else if is_shared(x, y) {
                 // Its inner walls go on to the owner's, and its rooms grow by a block.
                 let inner = brush.get(x, y, 1);
-                let is_wall = brush.registry().opacity(inner) == 15 || brush.registry().name(inner).ends_with("ladder");
+                let is_wall = brush.registry().opacity(inner) == 15
+                    || brush.registry().name(inner).ends_with("ladder");
                 brush.put_symbol(x, y, 0, if is_wall { WALL } else { AIR }, &own.palette);
             }
         }
-        if random.chance(profile.doorway_chance) && DOORWAY.iter().all(|x| is_shared(*x, floor + 1) && is_shared(*x, floor + 2)) {
+        if random.chance(profile.doorway_chance)
+            && DOORWAY.iter().all(|x| is_shared(*x, floor + 1) && is_shared(*x, floor + 2))
+        {
             doorway(own, floor, is_owner, brush);
         }
     }
@@ -82,7 +96,8 @@ fn outer_wall(scene: &Scene<'_>, (own, piece): (&Structure, &Piece), brush: &mut
 /// Cuts through the north wall of the storey whose floor is at `y`.
 fn doorway(structure: &Structure, y: i32, has_door: bool, brush: &mut Brush<'_, '_>) {
     let (z, registry) = (structure.setback, brush.registry());
-    let has_wall = DOORWAY.iter().all(|x| brush.is_solid(*x, y + 1, z) && brush.is_solid(*x, y + 2, z));
+    let has_wall =
+        DOORWAY.iter().all(|x| brush.is_solid(*x, y + 1, z) && brush.is_solid(*x, y + 2, z));
     for (x, hinge) in DOORWAY.into_iter().zip(["left", "right"]).filter(|_| has_wall) {
         brush.clear(x, y + 1..=y + 2, z);
         if has_door {

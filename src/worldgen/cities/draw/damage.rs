@@ -27,10 +27,16 @@ pub(super) fn draw(scene: &Scene<'_>, brush: &mut Brush<'_, '_>) {
     let Some(town) = &scene.lot.town else { return };
     debris(scene, &blasts, town.y, brush);
     let (world, profile) = (scene.world, &scene.world.profile);
-    let is_ruined = town.is_wasted || scene.lot.structure().is_some_and(|it| it.crumbles_at.is_some());
+    let is_ruined =
+        town.is_wasted || scene.lot.structure().is_some_and(|it| it.crumbles_at.is_some());
     let rubble = profile.rubble_cover * if is_ruined { 5.0 } else { 1.0 };
     heaps((&world.rubble, rubble), &scene.works.rubble, town.y, brush);
-    heaps((&world.leaves, if town.is_wasted { 0.0 } else { profile.leaf_cover }), &scene.works.leaves, town.y, brush);
+    heaps(
+        (&world.leaves, if town.is_wasted { 0.0 } else { profile.leaf_cover }),
+        &scene.works.leaves,
+        town.y,
+        brush,
+    );
 }
 
 fn explode(scene: &Scene<'_>, blast: Blast, brush: &mut Brush<'_, '_>) {
@@ -45,7 +51,11 @@ fn explode(scene: &Scene<'_>, blast: Blast, brush: &mut Brush<'_, '_>) {
             let force = if state.is_air() { 0.0 } else { blast.force(pos) };
             if force > 0.0 {
                 let roll = Random::new(brush.luck(pos) ^ blast.radius as u64).unit() as f32;
-                let left = if roll < force { Some(BlockState::AIR) } else { damaged(state).filter(|_| roll < force + 0.5) };
+                let left = if roll < force {
+                    Some(BlockState::AIR)
+                } else {
+                    damaged(state).filter(|_| roll < force + 0.5)
+                };
                 left.into_iter().for_each(|left| brush.set(x, y, z, left));
             }
         }
@@ -54,7 +64,8 @@ fn explode(scene: &Scene<'_>, blast: Blast, brush: &mut Brush<'_, '_>) {
 
 /// Only a building of one chunk falls, since a piece of a larger one would leave a square hole.
 fn collapse(building: &Structure, brush: &mut Brush<'_, '_>) {
-    let supports = |y: &i32| canvas::columns().filter(|(x, z)| !brush.get(*x, *y, *z).is_air()).count();
+    let supports =
+        |y: &i32| canvas::columns().filter(|(x, z)| !brush.get(*x, *y, *z).is_air()).count();
     let gap = (building.y + 1..building.eaves()).find(|y| supports(y) < FEWEST_SUPPORTS);
     if let Some(gap) = gap.filter(|_| building.first == building.last) {
         canvas::columns().for_each(|(x, z)| brush.clear(x, gap..=building.top(), z));
@@ -66,9 +77,13 @@ fn debris(scene: &Scene<'_>, blasts: &[Blast], street: i32, brush: &mut Brush<'_
     let chunk = brush.chunk();
     let mut random = scene.world.dice.roll(Roll::Decay, chunk);
     for near in chunk.offset(-1, -1).up_to(chunk.offset(1, 1)) {
-        let harm = |blast: &Blast| blast.force_in(near).clamp(0.0, 1.0) * (blast.radius as f32 / 16.0).min(1.5);
+        let harm = |blast: &Blast| {
+            blast.force_in(near).clamp(0.0, 1.0) * (blast.radius as f32 / 16.0).min(1.5)
+        };
         let count = (DEBRIS * blasts.iter().map(harm).fold(0.0, f32::max)) as u32;
-        let Some(Use::Building(building)) = (count > 0).then(|| scene.atlas.lot(near).what) else { continue };
+        let Some(Use::Building(building)) = (count > 0).then(|| scene.atlas.lot(near).what) else {
+            continue;
+        };
         for _ in 0..count {
             let [x, z] = [near.x - chunk.x, near.z - chunk.z].map(|towards| {
                 let (one, other) = (random.between(0, 15), random.between(0, 15));
@@ -78,14 +93,29 @@ fn debris(scene: &Scene<'_>, blasts: &[Blast], street: i32, brush: &mut Brush<'_
             if let Some(y) = (street - STOREY..=street + 3).rfind(rests) {
                 brush.put_symbol(x, y, z, WALL, &building.palette);
                 let whole = brush.get(x, y, z);
-                brush.set(x, y, z, *building.palette.damaged.get(&whole).filter(|it| !it.is_air()).unwrap_or(&whole));
+                brush.set(
+                    x,
+                    y,
+                    z,
+                    *building
+                        .palette
+                        .damaged
+                        .get(&whole)
+                        .filter(|it| !it.is_air())
+                        .unwrap_or(&whole),
+                );
             }
         }
     }
 }
 
 /// Heaps lie where `field` is highest, on about the share `cover` of the ground.
-fn heaps((field, cover): (&Field, f64), material: &Material, street: i32, brush: &mut Brush<'_, '_>) {
+fn heaps(
+    (field, cover): (&Field, f64),
+    material: &Material,
+    street: i32,
+    brush: &mut Brush<'_, '_>,
+) {
     if cover == 0.0 {
         return;
     }
@@ -94,7 +124,9 @@ fn heaps((field, cover): (&Field, f64), material: &Material, street: i32, brush:
     for (x, z) in canvas::columns() {
         let at = brush.pos(x, 0, z);
         let excess = field.at(at.x.into(), at.z.into()) - threshold;
-        for y in (street + 1..).take(if excess > 0.0 { (excess * 3.0) as usize + 1 } else { 0 }.min(3)) {
+        for y in
+            (street + 1..).take(if excess > 0.0 { (excess * 3.0) as usize + 1 } else { 0 }.min(3))
+        {
             if brush.get(x, y, z).is_air() && brush.is_solid(x, y - 1, z) {
                 brush.put(x, y, z, material);
             }

@@ -54,7 +54,13 @@ fn shell(Scene { world, atlas, .. }: &Scene<'_>, brush: &mut Brush<'_, '_>) {
     let lowest = if world.profile.kind == Kind::Space { i32::MIN } else { -10 };
     for (x, z) in canvas::columns() {
         let at = brush.pos(x, 0, z);
-        for rise in sphere.shell(at.x, at.z).into_iter().flatten().flat_map(|it| [it, -it]).filter(|it| *it >= lowest) {
+        for rise in sphere
+            .shell(at.x, at.z)
+            .into_iter()
+            .flatten()
+            .flat_map(|it| [it, -it])
+            .filter(|it| *it >= lowest)
+        {
             brush.put(x, sphere.centre.y + rise, z, &atlas.planner.style.roadworks.glass);
         }
     }

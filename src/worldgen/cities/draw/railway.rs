@@ -20,11 +20,19 @@ pub(super) fn draw(scene: &Scene<'_>, brush: &mut Brush<'_, '_>) {
     // Stations are where lines cross, and half-way between.
     let half = (world.profile.railway_spacing / 2).max(1);
     let is_stop = chunk.x.rem_euclid(half) == 0 && chunk.z.rem_euclid(half) == 0;
-    let street = scene.lot.pad().filter(|_| is_stop && matches!(scene.lot.what, Use::Road | Use::Lane));
-    let is_hall = |x: i32, z: i32, margin: i32| street.is_some() && [x, z].iter().all(|it| (margin..16 - margin).contains(it));
+    let street =
+        scene.lot.pad().filter(|_| is_stop && matches!(scene.lot.what, Use::Road | Use::Lane));
+    let is_hall = |x: i32, z: i32, margin: i32| {
+        street.is_some() && [x, z].iter().all(|it| (margin..16 - margin).contains(it))
+    };
 
-    for (x, z) in canvas::columns().filter(|(x, z)| sides.covers(*x, *z, MARGIN) || is_hall(*x, *z, 0)) {
-        let (is_track, is_lamp) = (sides.covers(x, z, MARGIN + 1), x % 5 == 2 && z % 5 == 2 && (street.is_some() || (x, z) == (7, 7)));
+    for (x, z) in
+        canvas::columns().filter(|(x, z)| sides.covers(*x, *z, MARGIN) || is_hall(*x, *z, 0))
+    {
+        let (is_track, is_lamp) = (
+            sides.covers(x, z, MARGIN + 1),
+            x % 5 == 2 && z % 5 == 2 && (street.is_some() || (x, z) == (7, 7)),
+        );
         (y..=y + HEIGHT).for_each(|y| brush.put(x, y, z, &works.masonry));
         if is_track || is_hall(x, z, 1) {
             brush.clear(x, y + 1..=y + HEIGHT - 1, z);
@@ -36,7 +44,9 @@ pub(super) fn draw(scene: &Scene<'_>, brush: &mut Brush<'_, '_>) {
     }
     for side in sides.iter() {
         let brush = &mut brush.facing(side);
-        (0..8).flat_map(|z| [(7, z), (8, z)]).for_each(|(x, z)| brush.set(x, y + 1, z, Fittings::get().rail(side)));
+        (0..8)
+            .flat_map(|z| [(7, z), (8, z)])
+            .for_each(|(x, z)| brush.set(x, y + 1, z, Fittings::get().rail(side)));
         brush.pillar((7, y - 1, 7), 64, &works.masonry);
     }
     if let Some(street) = street {
@@ -48,9 +58,13 @@ pub(super) fn draw(scene: &Scene<'_>, brush: &mut Brush<'_, '_>) {
 fn shaft(scene: &Scene<'_>, platform: i32, street: i32, brush: &mut Brush<'_, '_>) {
     for y in platform..=street {
         let lining = (13..16).flat_map(|x| (0..3).map(move |z| (x, z)));
-        lining.filter(|_| y >= platform + HEIGHT - 2).for_each(|(x, z)| brush.put(x, y, z, &scene.works.masonry));
+        lining
+            .filter(|_| y >= platform + HEIGHT - 2)
+            .for_each(|(x, z)| brush.put(x, y, z, &scene.works.masonry));
         brush.set(14, y, 1, Fittings::get().ladder(Side::South));
     }
     brush.clear(14, street + 1..=street + 3, 1);
-    [(13, 0), (14, 0), (15, 0), (15, 1)].into_iter().for_each(|(x, z)| brush.put(x, street + 1, z, &scene.works.railing));
+    [(13, 0), (14, 0), (15, 0), (15, 1)]
+        .into_iter()
+        .for_each(|(x, z)| brush.put(x, street + 1, z, &scene.works.railing));
 }

@@ -25,17 +25,23 @@ pub(super) fn draw(scene: &Scene<'_>, brush: &mut Brush<'_, '_>) {
     if !matches!(lot.what, Use::Park(_)) {
         canvas::columns().for_each(|(x, z)| brush.put(x, town.y, z, &works.pavement));
     }
-    let (links, neighbours) = (atlas.street_links(chunk, lot), Side::ALL.map(|it| atlas.lot(it.from(chunk, 1))));
+    let (links, neighbours) =
+        (atlas.street_links(chunk, lot), Side::ALL.map(|it| atlas.lot(it.from(chunk, 1))));
     let is_street = matches!(lot.what, Use::Road | Use::Lane);
     // An arm is as wide as the narrower of the two streets that it joins.
     let arm_margin = |side: Side| margin(lot).max(margin(&neighbours[side as usize]));
     if is_street {
         let wide = Sides::of(|side| links.has(side) && arm_margin(side) == MAIN_MARGIN);
-        let is_road = |(x, z): &(i32, i32)| links.covers(*x, *z, SIDE_MARGIN) || wide.covers(*x, *z, margin(lot));
+        let is_road = |(x, z): &(i32, i32)| {
+            links.covers(*x, *z, SIDE_MARGIN) || wide.covers(*x, *z, margin(lot))
+        };
         canvas::columns().filter(is_road).for_each(|(x, z)| brush.put(x, town.y, z, &works.road));
-        wide.iter().for_each(|side| markings(scene, town.y, wide.count() > 2, &mut brush.facing(side)));
+        wide.iter()
+            .for_each(|side| markings(scene, town.y, wide.count() > 2, &mut brush.facing(side)));
         if matches!(lot.what, Use::Road) {
-            [Side::North, Side::South].into_iter().for_each(|side| lamp(scene, town.y, &mut brush.facing(side)));
+            [Side::North, Side::South]
+                .into_iter()
+                .for_each(|side| lamp(scene, town.y, &mut brush.facing(side)));
         } else {
             lamp(scene, town.y, brush);
         }
@@ -48,10 +54,14 @@ pub(super) fn draw(scene: &Scene<'_>, brush: &mut Brush<'_, '_>) {
                 for x in 0..16 {
                     (other..town.y).for_each(|y| brush.put(x, y, 0, &works.masonry));
                 }
-                (0..16).filter(|x| is_street && !is_open(x)).for_each(|x| brush.put(x, town.y + 1, 0, &works.railing));
+                (0..16)
+                    .filter(|x| is_street && !is_open(x))
+                    .for_each(|x| brush.put(x, town.y + 1, 0, &works.railing));
             }
             Some(other) if other > town.y => {
-                for (x, step) in (0..16).filter(is_open).flat_map(|x| (0..STOREY).map(move |step| (x, step))) {
+                for (x, step) in
+                    (0..16).filter(is_open).flat_map(|x| (0..STOREY).map(move |step| (x, step)))
+                {
                     (town.y + 1..other - step).for_each(|y| brush.put(x, y, step, &works.masonry));
                     brush.put(x, other - step, step, &works.stairs);
                 }
@@ -73,7 +83,8 @@ fn markings(Scene { works, .. }: &Scene<'_>, y: i32, is_junction: bool, brush: &
 /// In the north-west corner.
 fn lamp(Scene { works, world, .. }: &Scene<'_>, y: i32, brush: &mut Brush<'_, '_>) {
     (y + 1..y + 4).for_each(|y| brush.put(1, y, 1, &works.post));
-    let is_lit = crate::Random::new(brush.luck(brush.pos(1, y, 1))).chance(world.profile.lamp_chance);
+    let is_lit =
+        crate::Random::new(brush.luck(brush.pos(1, y, 1))).chance(world.profile.lamp_chance);
     brush.put(1, y + 4, 1, if is_lit { &works.lamp } else { &works.dead_lamp });
 }
 

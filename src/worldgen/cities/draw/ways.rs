@@ -24,14 +24,17 @@ pub(super) fn draw(scene: &Scene<'_>, deck: &Deck, brush: &mut Brush<'_, '_>) {
     let (sides, street) = (deck.sides.union(Sides::of(is_faced)), scene.lot.pad());
     for (x, z) in canvas::columns().filter(|(x, z)| sides.covers(*x, *z, margin)) {
         let is_edge = !sides.covers(x, z, margin + 1);
-        let is_buried: [_; HEADROOM as usize + 1] = std::array::from_fn(|up| brush.is_solid(x, y + 1 + up as i32, z));
+        let is_buried: [_; HEADROOM as usize + 1] =
+            std::array::from_fn(|up| brush.is_solid(x, y + 1 + up as i32, z));
         let is_tunnel = is_buried[HEADROOM as usize];
         brush.put(x, y, z, if is_edge || deck.is_monorail { &works.masonry } else { &works.road });
         brush.clear(x, y + 1..=y + HEADROOM, z);
         if is_edge && street != Some(y) && !deck.is_monorail {
             brush.put(x, y + 1, z, &works.railing);
         }
-        for (y, _) in (y + 1..).zip(is_buried).filter(|(_, is_buried)| is_edge && (*is_buried || is_tunnel)) {
+        for (y, _) in
+            (y + 1..).zip(is_buried).filter(|(_, is_buried)| is_edge && (*is_buried || is_tunnel))
+        {
             brush.put(x, y, z, &works.masonry);
         }
         if is_tunnel {
@@ -43,7 +46,9 @@ pub(super) fn draw(scene: &Scene<'_>, deck: &Deck, brush: &mut Brush<'_, '_>) {
         let brush = &mut brush.facing(side);
         if !deck.is_monorail {
             brush.pillar((margin, y - 1, margin), SUPPORT_LIMIT, &works.masonry);
-            (2..6).filter(|_| deck.sides.has(side)).for_each(|z| brush.put(7, y, z, &works.marking));
+            (2..6)
+                .filter(|_| deck.sides.has(side))
+                .for_each(|z| brush.put(7, y, z, &works.marking));
         } else if deck.sides.has(side) {
             let rail = Fittings::get().rail(side);
             (0..8).flat_map(|z| [(7, z), (8, z)]).for_each(|(x, z)| brush.set(x, y + 1, z, rail));
@@ -59,7 +64,8 @@ fn ladder(scene: &Scene<'_>, street: i32, (margin, top): (i32, i32), brush: &mut
     brush.pillar((margin, top - 1, margin), SUPPORT_LIMIT, &scene.works.masonry);
     brush.clear(margin, top + 1..=top + 2, margin);
     // A lower deck may pass here, and must stay open.
-    let lowest = scene.lot.decks.iter().map(|deck| deck.y).filter(|y| *y < top).fold(street, i32::max);
+    let lowest =
+        scene.lot.decks.iter().map(|deck| deck.y).filter(|y| *y < top).fold(street, i32::max);
     let rungs = if lowest == street { street + 1..top + 1 } else { 0..0 };
     rungs.for_each(|y| brush.set(margin, y, margin - 1, Fittings::get().ladder(Side::North)));
 }

@@ -12,7 +12,9 @@ use crate::worldgen::column::{self, Column};
 use crate::worldgen::fields::{Field, lerp, ramp, salted};
 use crate::worldgen::grade::Grade;
 use crate::worldgen::habitat::Habitat;
-use crate::worldgen::habitat::table::{BIRCH_FOREST, CAVERN, CHERRY_GROVE, FOREST, PLAINS, WASTELAND};
+use crate::worldgen::habitat::table::{
+    BIRCH_FOREST, CAVERN, CHERRY_GROVE, FOREST, PLAINS, WASTELAND,
+};
 use crate::worldgen::{ores, plants, surface, trees};
 use crate::{BlockPos, ChunkDraft, TileDraft};
 
@@ -72,8 +74,10 @@ impl Slabs {
     fn slab(&self, at: BlockPos, grade: &Grade, pad: Option<i32>) -> Slab {
         let (x, z) = (f64::from(at.x), f64::from(at.z));
         let (hills, rough) = (self.hills.at(x, z), self.rough.at(x, z));
-        let (mut top, mut bottom, mut roof) = (self.level + 0.5 + 2.0 * hills, BOTTOMLESS as f32, f32::MAX);
-        let (mut habitat, mut has_room_for_trees) = (self.greenery(x, z, rough), true);
+        let (mut top, mut bottom, mut roof) =
+            (self.level + 0.5 + 2.0 * hills, BOTTOMLESS as f32, f32::MAX);
+        let (mut habitat, has_room_for_trees);
+        habitat = self.greenery(x, z, rough);
         let sphere = self.spheres.of(at.chunk()).map(|it| (it, it.distance(at.x, at.z)));
         let inside = sphere.and_then(|(sphere, distance)| sphere.inside(distance));
         match self.kind {
@@ -108,7 +112,8 @@ impl Slabs {
             top = top.min(self.level as i32 + inside.unwrap_or(0));
         }
         let bottom = (bottom.ceil() as i32).min(pad.map_or(i32::MAX, |pad| pad - 3));
-        let roof = lerp(roof.max(self.cavern_height), roof, if pad.is_some() { 0.0 } else { wildness });
+        let roof =
+            lerp(roof.max(self.cavern_height), roof, if pad.is_some() { 0.0 } else { wildness });
         let roof = if self.kind == Kind::Cavern { (roof as i32).min(CAP - 3) } else { i32::MAX };
         let luck = column::luck(self.seed, at);
         let column = Column { top: top.min(roof), slope: 0.0, habitat, patch: rough, luck };
@@ -125,7 +130,8 @@ impl Slabs {
     }
 
     pub(super) fn ground(&self, x: i32, z: i32) -> Ground {
-        let Slab { column, bottom, .. } = self.slab(BlockPos::new(x, 0, z), &Grade::default(), None);
+        let Slab { column, bottom, .. } =
+            self.slab(BlockPos::new(x, 0, z), &Grade::default(), None);
         let is_under_water = self.water_level().is_some_and(|level| column.top < level);
         Ground { top: column.top, bottom, is_under_water, biome: column.habitat.biome() }
     }
@@ -133,7 +139,8 @@ impl Slabs {
     pub(super) fn paint(&self, draft: &mut ChunkDraft<'_>, grade: &Grade) {
         let (chunk, heights) = (draft.pos(), draft.height());
         let pad = grade.pad(chunk);
-        let slabs: Vec<_> = canvas::columns().map(|(x, z)| self.slab(chunk.block(x, 0, z), grade, pad)).collect();
+        let slabs: Vec<_> =
+            canvas::columns().map(|(x, z)| self.slab(chunk.block(x, 0, z), grade, pad)).collect();
         let mut random = Random::new(hash::combine(!self.seed, chunk.bits()));
         Canvas::paint(draft, |canvas| {
             self.cast(&slabs, heights.min_y(), canvas);
@@ -155,7 +162,8 @@ impl Slabs {
                 let slab = grade.has_room_for_tree(at).then(|| self.slab(at, grade, None))?;
                 (slab.exists() && slab.has_room_for_trees).then_some(slab.column)
             };
-            trees::plan(salted(self.seed, "trees"), chunk, ground).for_each(|tree| tree.draw(canvas, chunk));
+            trees::plan(salted(self.seed, "trees"), chunk, ground)
+                .for_each(|tree| tree.draw(canvas, chunk));
             for ((x, z), slab) in present().filter(|_| pad.is_none()) {
                 plants::grow(canvas, x, z, &slab.column);
             }
@@ -165,12 +173,20 @@ impl Slabs {
 
     /// Rock and water, a layer at a time.
     fn cast(&self, slabs: &[Slab], min_y: i32, canvas: &mut Canvas) {
-        let of = |part: fn(&Slab) -> i32| -> [i32; 256] { std::array::from_fn(|at| part(&slabs[at])) };
+        let of =
+            |part: fn(&Slab) -> i32| -> [i32; 256] { std::array::from_fn(|at| part(&slabs[at])) };
         let (bottoms, tops, roofs) = (of(|it| it.bottom), of(|it| it.column.top), of(|it| it.roof));
         let lowest = bottoms.into_iter().min().unwrap_or(min_y).max(min_y);
-        let highest = if self.kind == Kind::Cavern { CAP } else { tops.into_iter().max().unwrap_or(0) };
+        let highest =
+            if self.kind == Kind::Cavern { CAP } else { tops.into_iter().max().unwrap_or(0) };
         for y in lowest..=highest {
-            let rock = if y == CAP && self.kind == Kind::Cavern { Bedrock } else if y < 0 { Deepslate } else { Stone };
+            let rock = if y == CAP && self.kind == Kind::Cavern {
+                Bedrock
+            } else if y < 0 {
+                Deepslate
+            } else {
+                Stone
+            };
             let gap = if Some(y) <= self.water_level() { Water } else { Air };
             let Some(layer) = canvas.layer(y) else { continue };
             for (at, cell) in layer.iter_mut().enumerate() {
@@ -191,10 +207,18 @@ impl Slabs {
                 (slab.roof.max(CAP)..=CAP, Bedrock),
                 (slab.roof..=CAP, Stone),
                 (top + 1..=water, Water),
-                (if under == Stone { top.max(slab.bottom) } else { slab.bottom }..=top, top_block(&slab)),
+                (
+                    if under == Stone { top.max(slab.bottom) } else { slab.bottom }..=top,
+                    top_block(&slab),
+                ),
                 (slab.bottom..=top, under),
             ];
-            draft.set_column(x, z, slab.column.habitat.biome(), runs.map(|(ys, block)| (ys, block.state())));
+            draft.set_column(
+                x,
+                z,
+                slab.column.habitat.biome(),
+                runs.map(|(ys, block)| (ys, block.state())),
+            );
         }
     }
 }

@@ -58,10 +58,15 @@ impl Spheres {
             return Sides::default();
         }
         let wants = |at, side| self.of(at).is_some_and(|sphere| sphere.wants.has(side));
-        let runs = |side: Side| wants(middle, side) && wants(side.from(middle, self.profile.sphere_spacing), side.opposite());
+        let runs = |side: Side| {
+            wants(middle, side)
+                && wants(side.from(middle, self.profile.sphere_spacing), side.opposite())
+        };
         let steps = chunk.distance(middle) as i32;
         match Side::ALL.into_iter().find(|side| steps > 0 && side.from(middle, steps) == chunk) {
-            Some(way) => Sides::of(|side| runs(way) && side.is_east_or_west() == way.is_east_or_west()),
+            Some(way) => {
+                Sides::of(|side| runs(way) && side.is_east_or_west() == way.is_east_or_west())
+            }
             None => Sides::of(runs),
         }
     }
@@ -80,7 +85,10 @@ impl Sphere {
     /// How far above and below the centre a column's glass is.
     pub(in crate::worldgen::cities) fn shell(self, x: i32, z: i32) -> Option<RangeInclusive<i32>> {
         let distance = self.distance(x, z);
-        Some(self.inside(distance).map_or(0, |inside| inside + 1)..=half_chord(self.radius, distance)?)
+        Some(
+            self.inside(distance).map_or(0, |inside| inside + 1)
+                ..=half_chord(self.radius, distance)?,
+        )
     }
 }
 

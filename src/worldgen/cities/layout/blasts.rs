@@ -18,7 +18,11 @@ impl Blast {
     #[inline]
     pub(in crate::worldgen::cities) fn force(self, pos: BlockPos) -> f32 {
         let rise = pos.y - self.centre.y;
-        let offsets = [pos.x - self.centre.x, if rise < 0 { rise * SQUASH } else { rise }, pos.z - self.centre.z];
+        let offsets = [
+            pos.x - self.centre.x,
+            if rise < 0 { rise * SQUASH } else { rise },
+            pos.z - self.centre.z,
+        ];
         let distance = (offsets.iter().map(|it| it * it).sum::<i32>() as f32).sqrt();
         3.0 * (1.0 - distance / self.radius as f32)
     }
@@ -31,7 +35,11 @@ impl Blast {
     /// The most force that it has anywhere in `chunk`.
     pub(in crate::worldgen::cities) fn force_in(self, chunk: ChunkPos) -> f32 {
         let (corner, BlockPos { x, y, z }) = (chunk.block(0, 0, 0), self.centre);
-        self.force(BlockPos::new(x.clamp(corner.x, corner.x + 15), y, z.clamp(corner.z, corner.z + 15)))
+        self.force(BlockPos::new(
+            x.clamp(corner.x, corner.x + 15),
+            y,
+            z.clamp(corner.z, corner.z + 15),
+        ))
     }
 }
 
@@ -40,20 +48,36 @@ impl Atlas<'_> {
     pub(in crate::worldgen::cities) fn blasts(&self, chunk: ChunkPos) -> Vec<Blast> {
         let (world, it) = (&self.planner.world, &self.planner.world.profile);
         let kinds = [
-            (Roll::Explosion, it.explosion_chance, it.explosion_min_radius, it.explosion_max_radius),
-            (Roll::SmallExplosion, it.small_explosion_chance, it.small_explosion_min_radius, it.small_explosion_max_radius),
+            (
+                Roll::Explosion,
+                it.explosion_chance,
+                it.explosion_min_radius,
+                it.explosion_max_radius,
+            ),
+            (
+                Roll::SmallExplosion,
+                it.small_explosion_chance,
+                it.small_explosion_min_radius,
+                it.small_explosion_max_radius,
+            ),
         ];
         let of_kind = |(roll, chance, least, most): (Roll, f64, i32, i32)| {
             let reach = (most + 15) / 16 + 1;
-            chunk.offset(-reach, -reach).up_to(chunk.offset(reach, reach)).filter_map(move |origin| {
-                let mut random = world.dice.roll(roll, origin);
-                let lot = random.chance(chance).then(|| self.lot(origin))?;
-                let street = lot.town.as_ref()?.y;
-                let top = if let Use::Building(building) = &lot.what { building.eaves() } else { street };
-                let (x, z) = (random.between(0, 15), random.between(0, 15));
-                let centre = origin.block(x, random.between(street + 1, top + 3), z);
-                Some(Blast { centre, radius: random.between(least, most) })
-            })
+            chunk.offset(-reach, -reach).up_to(chunk.offset(reach, reach)).filter_map(
+                move |origin| {
+                    let mut random = world.dice.roll(roll, origin);
+                    let lot = random.chance(chance).then(|| self.lot(origin))?;
+                    let street = lot.town.as_ref()?.y;
+                    let top = if let Use::Building(building) = &lot.what {
+                        building.eaves()
+                    } else {
+                        street
+                    };
+                    let (x, z) = (random.between(0, 15), random.between(0, 15));
+                    let centre = origin.block(x, random.between(street + 1, top + 3), z);
+                    Some(Blast { centre, radius: random.between(least, most) })
+                },
+            )
         };
         kinds.into_iter().flat_map(of_kind).collect()
     }

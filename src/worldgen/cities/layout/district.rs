@@ -20,7 +20,10 @@ pub(in crate::worldgen::cities) enum Use {
     Road,
     Lane,
     /// A main road that runs to the side `along` and from its opposite.
-    Bridge { along: Side, y: i32 },
+    Bridge {
+        along: Side,
+        y: i32,
+    },
     Park(Arc<Structure>),
     Building(Arc<Structure>),
     Scattered(Arc<Structure>),
@@ -62,7 +65,9 @@ impl Lot {
 
     pub(in crate::worldgen::cities) fn structure(&self) -> Option<&Arc<Structure>> {
         match &self.what {
-            Use::Park(structure) | Use::Building(structure) | Use::Scattered(structure) => Some(structure),
+            Use::Park(structure) | Use::Building(structure) | Use::Scattered(structure) => {
+                Some(structure)
+            }
             _ => None,
         }
     }
@@ -71,7 +76,9 @@ impl Lot {
     pub(in crate::worldgen::cities) fn street_y(&self, side: Side) -> Option<i32> {
         match self.what {
             Use::Road | Use::Lane => self.pad(),
-            Use::Bridge { along, y } => (along.is_east_or_west() == side.is_east_or_west()).then_some(y),
+            Use::Bridge { along, y } => {
+                (along.is_east_or_west() == side.is_east_or_west()).then_some(y)
+            }
             _ => None,
         }
     }
@@ -91,9 +98,14 @@ impl District {
         let (centres, stretches) = (planner.centres(first, last), planner.stretches(first, last));
         let lot = |chunk| {
             let mut decks = Vec::<Deck>::new();
-            let highways = stretches.iter().map(|it| Deck { y: it.y, sides: it.sides(chunk), is_monorail: false });
+            let highways = stretches.iter().map(|it| Deck {
+                y: it.y,
+                sides: it.sides(chunk),
+                is_monorail: false,
+            });
             let y = planner.world.profile.ground_level + STOREY;
-            let monorail = Deck { y, sides: planner.world.spheres.monorail(chunk), is_monorail: true };
+            let monorail =
+                Deck { y, sides: planner.world.spheres.monorail(chunk), is_monorail: true };
             for deck in highways.chain([monorail]).filter(|deck| deck.sides.count() > 0) {
                 match decks.iter_mut().find(|it| it.y == deck.y) {
                     Some(level) => level.sides = level.sides.union(deck.sides),
@@ -112,7 +124,8 @@ impl District {
     }
 
     fn index(&self, chunk: ChunkPos) -> Option<usize> {
-        let (side, x, z) = (self.last.x - self.first.x + 1, chunk.x - self.first.x, chunk.z - self.first.z);
+        let (side, x, z) =
+            (self.last.x - self.first.x + 1, chunk.x - self.first.x, chunk.z - self.first.z);
         ((0..side).contains(&x) && (0..side).contains(&z)).then_some((z * side + x) as usize)
     }
 
@@ -126,21 +139,37 @@ impl District {
         let structure = Arc::new(structure);
         for chunk in structure.first.up_to(structure.last) {
             let Some(index) = self.index(chunk) else { continue };
-            (self.lots[index].town, self.lots[index].what) = (Some(anchor.clone()), Use::Building(structure.clone()));
+            (self.lots[index].town, self.lots[index].what) =
+                (Some(anchor.clone()), Use::Building(structure.clone()));
         }
     }
 
     /// A pin makes a town of its chunks, whatever the ground is.
     fn place_pins(&mut self, planner: &Planner) {
-        let forced = |chunk| planner.town(chunk).unwrap_or_else(|| planner.town_on(&planner.grounds(chunk), 1.0, planner.style.clone()));
+        let forced = |chunk| {
+            planner.town(chunk).unwrap_or_else(|| {
+                planner.town_on(&planner.grounds(chunk), 1.0, planner.style.clone())
+            })
+        };
         for (first, what) in planner.pins() {
             match (what, self.index(first)) {
-                (Pinned::Street, Some(index)) => (self.lots[index].town, self.lots[index].what) = (Some(forced(first)), Use::Road),
+                (Pinned::Street, Some(index)) => {
+                    (self.lots[index].town, self.lots[index].what) =
+                        (Some(forced(first)), Use::Road)
+                }
                 (Pinned::Building(design, palette), _) => {
                     let chunks = || first.up_to(design.grid.last(first, Side::North));
                     if chunks().any(|chunk| self.index(chunk).is_some()) {
-                        let (towns, mut random) = (chunks().map(forced).collect::<Vec<_>>(), planner.world.dice.roll(Roll::Lot, first));
-                        let built = planner.building((design, palette), (first, Side::North), &towns.iter().collect::<Vec<_>>(), &mut random);
+                        let (towns, mut random) = (
+                            chunks().map(forced).collect::<Vec<_>>(),
+                            planner.world.dice.roll(Roll::Lot, first),
+                        );
+                        let built = planner.building(
+                            (design, palette),
+                            (first, Side::North),
+                            &towns.iter().collect::<Vec<_>>(),
+                            &mut random,
+                        );
                         built.into_iter().for_each(|structure| self.build(structure, &towns[0]));
                     }
                 }
@@ -156,25 +185,46 @@ impl District {
             if lot.is_vacant() && (lines.count() > 0 || !lot.decks.is_empty()) {
                 lot.what = Use::Road;
             } else if lot.town.is_none() {
-                lot.what = lines.iter().take(lines.count() as usize / 2).find_map(|along| planner.bridge(chunk, along)).unwrap_or_default();
+                lot.what = lines
+                    .iter()
+                    .take(lines.count() as usize / 2)
+                    .find_map(|along| planner.bridge(chunk, along))
+                    .unwrap_or_default();
             }
         }
     }
 
     fn place_multi_chunk_buildings(&mut self, planner: &Planner, area: ChunkPos) {
-        let (profile, mut random) = (&planner.world.profile, planner.world.dice.roll(Roll::Multi, area));
-        let vacant: Vec<_> = self.first.up_to(self.last).filter(|it| self.lot(*it).is_vacant()).collect();
-        let Some(town) = vacant.get(vacant.len() / 2).and_then(|it| self.lot(*it).town.clone()) else { return };
+        let (profile, mut random) =
+            (&planner.world.profile, planner.world.dice.roll(Roll::Multi, area));
+        let vacant: Vec<_> =
+            self.first.up_to(self.last).filter(|it| self.lot(*it).is_vacant()).collect();
+        let Some(town) = vacant.get(vacant.len() / 2).and_then(|it| self.lot(*it).town.clone())
+        else {
+            return;
+        };
         let tried = random.between(profile.multi_min, profile.multi_max);
-        let mut designs: Vec<_> = (0..tried).filter_map(|_| town.style.multi_buildings.pick_if(random.bits(), |it| planner.allows(it))).collect();
+        let mut designs: Vec<_> = (0..tried)
+            .filter_map(|_| {
+                town.style.multi_buildings.pick_if(random.bits(), |it| planner.allows(it))
+            })
+            .collect();
         designs.sort_by_key(|design| Reverse(design.grid.pieces.len()));
         for design in designs {
             let mut try_a_place = || {
-                let (first, front) = (vacant[random.below(vacant.len() as u32) as usize], any_side(&mut random));
-                let lots = first.up_to(design.grid.last(first, front)).map(|it| self.index(it).map(|index| &self.lots[index]));
-                let towns: Vec<_> = lots.map(|lot| lot.filter(|it| it.is_vacant())?.town.as_ref()).collect::<Option<_>>()?;
+                let (first, front) =
+                    (vacant[random.below(vacant.len() as u32) as usize], any_side(&mut random));
+                let lots = first
+                    .up_to(design.grid.last(first, front))
+                    .map(|it| self.index(it).map(|index| &self.lots[index]));
+                let towns: Vec<_> = lots
+                    .map(|lot| lot.filter(|it| it.is_vacant())?.town.as_ref())
+                    .collect::<Option<_>>()?;
                 let palette = town.style.palettes.pick(random.bits())?;
-                Some((planner.building((design, palette), (first, front), &towns, &mut random)?, towns[0].clone()))
+                Some((
+                    planner.building((design, palette), (first, front), &towns, &mut random)?,
+                    towns[0].clone(),
+                ))
             };
             if let Some((structure, anchor)) = (0..PLACES_TRIED).find_map(|_| try_a_place()) {
                 self.build(structure, &anchor);
@@ -185,32 +235,55 @@ impl District {
     /// What the roads leave gets buildings, then side streets where they lead somewhere, then parks.
     fn fill_blocks(&mut self, planner: &Planner) {
         let (profile, mut lanes) = (&planner.world.profile, Vec::new());
-        for (chunk, lot) in self.first.up_to(self.last).zip(&mut self.lots).filter(|(_, lot)| lot.is_vacant()) {
-            let (Some(town), mut random) = (&lot.town, planner.world.dice.roll(Roll::Lot, chunk)) else { continue };
+        for (chunk, lot) in
+            self.first.up_to(self.last).zip(&mut self.lots).filter(|(_, lot)| lot.is_vacant())
+        {
+            let (Some(town), mut random) = (&lot.town, planner.world.dice.roll(Roll::Lot, chunk))
+            else {
+                continue;
+            };
             let Some(palette) = town.style.palettes.pick(random.bits()) else { continue };
             // It faces a main road, if it is beside one.
             let aim = any_side(&mut random);
-            let front = Side::ALL.map(|it| it.turned(aim)).into_iter().find(|it| planner.road_lines(it.from(chunk, 1)).count() > 0);
+            let front = Side::ALL
+                .map(|it| it.turned(aim))
+                .into_iter()
+                .find(|it| planner.road_lines(it.from(chunk, 1)).count() > 0);
             let place = (chunk, front.unwrap_or(aim));
             let design = town.style.buildings.pick_if(random.bits(), |it| planner.allows(it));
             let design = design.filter(|_| random.chance(profile.building_chance));
-            let building = design.and_then(|design| planner.building((design, palette), place, &[town], &mut random));
-            let park = town.style.parks.pick_if(random.bits(), |it| town.y + it.layers.len() as i32 <= town.ceiling);
-            lanes.extend((building.is_none() && !random.chance(profile.park_chance)).then_some(chunk));
+            let building = design.and_then(|design| {
+                planner.building((design, palette), place, &[town], &mut random)
+            });
+            let park = town
+                .style
+                .parks
+                .pick_if(random.bits(), |it| town.y + it.layers.len() as i32 <= town.ceiling);
+            lanes.extend(
+                (building.is_none() && !random.chance(profile.park_chance)).then_some(chunk),
+            );
             lot.what = match (building, park) {
                 (Some(building), _) => Use::Building(Arc::new(building)),
                 (None, Some(park)) => {
                     let grid = Grid { width: 1, depth: 1, pieces: vec![park] };
                     let stack = |part: &&Arc<_>| vec![(town.y, Arc::clone(part))];
-                    Use::Park(Arc::new(Structure::new("park".into(), (chunk, town.y, aim), &grid, palette.clone(), stack)))
+                    Use::Park(Arc::new(Structure::new(
+                        "park".into(),
+                        (chunk, town.y, aim),
+                        &grid,
+                        palette.clone(),
+                        stack,
+                    )))
                 }
                 (None, None) => Use::Lane,
             };
         }
         let leads_somewhere = |own: &Self, chunk: ChunkPos| {
-            Side::ALL.into_iter().map(|side| side.from(chunk, 1)).any(|near| match own.index(near) {
-                Some(index) => matches!(own.lots[index].what, Use::Road | Use::Lane),
-                None => planner.road_lines(near).count() > 0,
+            Side::ALL.into_iter().map(|side| side.from(chunk, 1)).any(|near| {
+                match own.index(near) {
+                    Some(index) => matches!(own.lots[index].what, Use::Road | Use::Lane),
+                    None => planner.road_lines(near).count() > 0,
+                }
             })
         };
         while let Some(found) = lanes.iter().position(|chunk| leads_somewhere(self, *chunk)) {

@@ -30,7 +30,10 @@ pub(super) struct Stretch {
 
 impl Stretch {
     fn touches(self, first: ChunkPos, last: ChunkPos) -> bool {
-        self.first.x <= last.x && first.x <= self.last.x && self.first.z <= last.z && first.z <= self.last.z
+        self.first.x <= last.x
+            && first.x <= self.last.x
+            && self.first.z <= last.z
+            && first.z <= self.last.z
     }
 
     /// The sides by which it leaves `chunk`.
@@ -45,8 +48,13 @@ impl Planner {
         self.hubs.get(cell, || {
             let Some(notebook) = self.world.notebook.get() else { return self.find_hub(cell) };
             let key = format!("hub/{:016x}/{}/{}", self.signature(), cell.x, cell.z);
-            let noted = notebook.read(&key).and_then(|note| rmp_serde::from_slice::<Option<Hub>>(&note).ok());
-            let is_in_cell = |hub: Hub| area_of(hub.chunk, self.world.profile.hub_cell) == cell && self.world.height.contains(hub.y);
+            let noted = notebook
+                .read(&key)
+                .and_then(|note| rmp_serde::from_slice::<Option<Hub>>(&note).ok());
+            let is_in_cell = |hub: Hub| {
+                area_of(hub.chunk, self.world.profile.hub_cell) == cell
+                    && self.world.height.contains(hub.y)
+            };
             noted.filter(|hub| hub.is_none_or(is_in_cell)).unwrap_or_else(|| {
                 let hub = self.find_hub(cell);
                 notebook.write(&key, rmp_serde::to_vec(&hub).unwrap_or_default());
@@ -57,7 +65,8 @@ impl Planner {
 
     /// A hash of all that a hub depends on.
     fn signature(&self) -> u64 {
-        let text = format!("{VERSION} {} {}", self.world.profile.describe(), self.assets.fingerprint);
+        let text =
+            format!("{VERSION} {} {}", self.world.profile.describe(), self.assets.fingerprint);
         hash::combine(self.world.dice.0, hash::of_bytes(text.as_bytes()))
     }
 
@@ -85,18 +94,25 @@ impl Planner {
         let cells = cell.offset(-2 * reach, -2 * reach).up_to(cell.offset(2 * reach, 2 * reach));
         let hubs: Vec<_> = cells.filter_map(|cell| self.hub(cell)).collect();
         let picks = |hub: &Hub| {
-            let length = |other: &Hub| (hub.chunk.x - other.chunk.x).abs() + (hub.chunk.z - other.chunk.z).abs();
+            let length = |other: &Hub| {
+                (hub.chunk.x - other.chunk.x).abs() + (hub.chunk.z - other.chunk.z).abs()
+            };
             let lengths = profile.highway_min_length..=profile.highway_max_length;
-            let mut others: Vec<_> = hubs.iter().copied().filter(|it| lengths.contains(&length(it))).collect();
+            let mut others: Vec<_> =
+                hubs.iter().copied().filter(|it| lengths.contains(&length(it))).collect();
             others.sort_unstable_by_key(|it| (length(it), it.chunk));
             others.truncate(profile.hub_links as usize);
             (*hub, others)
         };
         // Only these have all their candidates in the list.
-        let near = hubs.iter().filter(|it| area_of(it.chunk, profile.hub_cell).distance(cell) <= reach as u32);
+        let near = hubs
+            .iter()
+            .filter(|it| area_of(it.chunk, profile.hub_cell).distance(cell) <= reach as u32);
         let picks: Vec<_> = near.map(picks).collect();
-        let pairs = picks.iter().flat_map(|(hub, others)| others.iter().map(|other| [*hub, *other]));
-        let is_mutual = |[hub, other]: &[Hub; 2]| picks.iter().any(|it| it.0 == *other && it.1.contains(hub));
+        let pairs =
+            picks.iter().flat_map(|(hub, others)| others.iter().map(|other| [*hub, *other]));
+        let is_mutual =
+            |[hub, other]: &[Hub; 2]| picks.iter().any(|it| it.0 == *other && it.1.contains(hub));
         pairs.filter(|[hub, other]| hub.chunk < other.chunk).filter(is_mutual).collect()
     }
 
@@ -105,7 +121,11 @@ impl Planner {
         let side = self.world.profile.hub_cell;
         let in_cell = |cell| -> Arc<[Stretch]> {
             let ((first, last), links) = (corners(cell, side), self.links(cell));
-            links.into_iter().flat_map(|link| self.route(link)).filter(|it| it.touches(first, last)).collect()
+            links
+                .into_iter()
+                .flat_map(|link| self.route(link))
+                .filter(|it| it.touches(first, last))
+                .collect()
         };
         let cells = area_of(first, side).up_to(area_of(last, side));
         let all = cells.flat_map(|cell| self.highways.get(cell, || in_cell(cell)).to_vec());
@@ -116,7 +136,11 @@ impl Planner {
     fn route(&self, [one, other]: [Hub; 2]) -> [Stretch; 2] {
         let (from, to) = (one.chunk, other.chunk);
         let mut random = self.world.dice.roll(Roll::Highway, from.offset(to.x, to.z));
-        let bend = if random.chance(0.5) { ChunkPos::new(from.x, to.z) } else { ChunkPos::new(to.x, from.z) };
+        let bend = if random.chance(0.5) {
+            ChunkPos::new(from.x, to.z)
+        } else {
+            ChunkPos::new(to.x, from.z)
+        };
         let y = one.y.max(other.y) + STOREY;
         [from, to].map(|end| Stretch {
             first: ChunkPos::new(end.x.min(bend.x), end.z.min(bend.z)),

@@ -86,7 +86,11 @@ pub(super) struct Atlas<'a> {
     scattered: RefCell<Vec<(ChunkPos, Option<Arc<Structure>>)>>,
 }
 
-fn remembered<T: Clone>(list: &RefCell<Vec<(ChunkPos, T)>>, area: ChunkPos, find: impl FnOnce() -> T) -> T {
+fn remembered<T: Clone>(
+    list: &RefCell<Vec<(ChunkPos, T)>>,
+    area: ChunkPos,
+    find: impl FnOnce() -> T,
+) -> T {
     let known = list.borrow().iter().rev().find(|(known, _)| *known == area).map(|it| it.1.clone());
     known.unwrap_or_else(|| {
         let plan = find();
@@ -113,7 +117,8 @@ impl<'a> Atlas<'a> {
             return lot;
         }
         let area = area_of(chunk, self.planner.world.profile.scattered_area);
-        let find = || self.planner.scattered.get(area, || scattered::plan(self, area).map(Arc::new));
+        let find =
+            || self.planner.scattered.get(area, || scattered::plan(self, area).map(Arc::new));
         match remembered(&self.scattered, area, find).filter(|it| it.piece(chunk).is_some()) {
             Some(structure) => Lot { what: Use::Scattered(structure), ..lot },
             None => lot,
@@ -134,7 +139,9 @@ impl<'a> Atlas<'a> {
     pub(super) fn street_links(&self, chunk: ChunkPos, own: &Lot) -> Sides {
         Sides::of(|side| {
             let other = self.lot(side.from(chunk, 1));
-            let (Some(y), Some(other_y)) = (own.street_y(side), other.street_y(side)) else { return false };
+            let (Some(y), Some(other_y)) = (own.street_y(side), other.street_y(side)) else {
+                return false;
+            };
             let are_lanes = matches!((&own.what, &other.what), (Use::Lane, Use::Lane));
             let is_closed = || self.planner.world.dice.edge(chunk, side.from(chunk, 1)).chance(0.2);
             (y - other_y).abs() <= super::assets::STOREY && !(are_lanes && is_closed())
@@ -157,7 +164,8 @@ impl<'a> Atlas<'a> {
                 let building = site.building.insert(Building::default());
                 building.name = structure.name.clone();
                 (building.first, building.last) = (structure.first, structure.last);
-                (building.floors, building.cellars) = (structure.floors as u32, structure.cellars as u32);
+                (building.floors, building.cellars) =
+                    (structure.floors as u32, structure.cellars as u32);
                 building.top_y = structure.piece(chunk).map_or(structure.y, Piece::top);
                 building.is_ruin = structure.crumbles_at.is_some();
             }

@@ -31,18 +31,26 @@ pub(super) fn plan(atlas: &Atlas<'_>, area: ChunkPos) -> Option<Structure> {
         let is_in_area = at.x >= first.x && at.z >= first.z && end.x <= last.x && end.z <= last.z;
         let y = is_in_area.then(|| height(atlas, asset, (at, end), highway))??;
         let stack = |part: &Arc<_>| vec![(y - asset.sink, Arc::clone(part))];
-        let mut structure = Structure::new(asset.name.clone(), (at, y, front), &asset.grid, palette.clone(), stack);
+        let mut structure =
+            Structure::new(asset.name.clone(), (at, y, front), &asset.grid, palette.clone(), stack);
         structure.is_afloat = asset.setting == Setting::Water;
         (structure.top() <= planner.ceiling()).then_some(structure)
     };
-    let choose = |setting, random: &mut Random| style.scattered.pick_if(random.bits(), |it| it.setting == setting);
+    let choose = |setting, random: &mut Random| {
+        style.scattered.pick_if(random.bits(), |it| it.setting == setting)
+    };
 
     if let Some(asset) = choose(Setting::Highway, &mut random) {
         let beside = |road: ChunkPos| {
-            let deck = *atlas.district_lot(road).decks.first().filter(|it| it.sides.count() == 2 && !it.is_monorail)?;
+            let deck = *atlas
+                .district_lot(road)
+                .decks
+                .first()
+                .filter(|it| it.sides.count() == 2 && !it.is_monorail)?;
             Side::ALL.into_iter().filter(|side| !deck.sides.has(*side)).find_map(|away| {
                 // The front's first chunk is the one beside the road.
-                let depth = if matches!(away, Side::North | Side::West) { asset.grid.depth } else { 1 };
+                let depth =
+                    if matches!(away, Side::North | Side::West) { asset.grid.depth } else { 1 };
                 build(asset, away.from(road, depth), away.opposite(), Some(deck.y))
             })
         };
@@ -50,31 +58,52 @@ pub(super) fn plan(atlas: &Atlas<'_>, area: ChunkPos) -> Option<Structure> {
             return Some(station);
         }
     }
-    let asset = choose(if ground.is_under_water { Setting::Water } else { Setting::Land }, &mut random)?;
+    let asset =
+        choose(if ground.is_under_water { Setting::Water } else { Setting::Land }, &mut random)?;
     let at = first.offset(random.between(0, side - 1), random.between(0, side - 1));
     build(asset, at, any_side(&mut random), None)
 }
 
 /// The height for the whole footprint, if every chunk of it will do.
-fn height(atlas: &Atlas<'_>, asset: &Scattered, (first, last): (ChunkPos, ChunkPos), highway: Option<i32>) -> Option<i32> {
+fn height(
+    atlas: &Atlas<'_>,
+    asset: &Scattered,
+    (first, last): (ChunkPos, ChunkPos),
+    highway: Option<i32>,
+) -> Option<i32> {
     let (planner, world) = (atlas.planner, &atlas.planner.world);
     let is_free = |chunk: ChunkPos| {
         let middle = chunk.block(8, 0, 8);
-        let is_by_sphere = world.spheres.of(chunk).is_some_and(|it| it.distance(middle.x, middle.z) < it.radius + 16.0);
+        let is_by_sphere = world
+            .spheres
+            .of(chunk)
+            .is_some_and(|it| it.distance(middle.x, middle.z) < it.radius + 16.0);
         // A railway would cut through legs.
         let is_over_railway = asset.setting == Setting::Water && world.railway(chunk).count() > 0;
         atlas.district_lot(chunk).is_wild() && !is_by_sphere && !is_over_railway
     };
-    let is_near_city = || first.offset(-1, -1).up_to(last.offset(1, 1)).any(|it| atlas.district_lot(it).town.is_some());
+    let is_near_city = || {
+        first
+            .offset(-1, -1)
+            .up_to(last.offset(1, 1))
+            .any(|it| atlas.district_lot(it).town.is_some())
+    };
     if !first.up_to(last).all(is_free) || is_near_city() {
         return None;
     }
     let grounds: Vec<_> = first.up_to(last).flat_map(|chunk| planner.grounds(chunk)).collect();
     let tops = || grounds.iter().map(|it| it.top);
-    let (lowest, highest, is_firm) = (tops().min()?, tops().max()?, grounds.iter().all(|it| it.is_firm()));
+    let (lowest, highest, is_firm) =
+        (tops().min()?, tops().max()?, grounds.iter().all(|it| it.is_firm()));
     match (asset.setting, highway) {
-        (Setting::Water, _) => world.landscape.water_level().filter(|level| highest + MIN_DEPTH <= *level),
-        (_, Some(y)) => (is_firm && y - lowest <= MAX_EMBANKMENT && highest - y <= MAX_EMBANKMENT).then_some(y),
-        (_, None) => (is_firm && highest - lowest <= asset.max_slope).then(|| lowest.midpoint(highest + 1)),
+        (Setting::Water, _) => {
+            world.landscape.water_level().filter(|level| highest + MIN_DEPTH <= *level)
+        }
+        (_, Some(y)) => {
+            (is_firm && y - lowest <= MAX_EMBANKMENT && highest - y <= MAX_EMBANKMENT).then_some(y)
+        }
+        (_, None) => {
+            (is_firm && highest - lowest <= asset.max_slope).then(|| lowest.midpoint(highest + 1))
+        }
     }
 }

@@ -42,7 +42,11 @@ impl Piece {
     }
 
     /// A column of the chunk, from the top down.
-    pub(in crate::worldgen::cities) fn column(&self, x: i32, z: i32) -> impl Iterator<Item = (i32, Symbol)> {
+    pub(in crate::worldgen::cities) fn column(
+        &self,
+        x: i32,
+        z: i32,
+    ) -> impl Iterator<Item = (i32, Symbol)> {
         let (x, z) = self.front.inverse().turn(x, z);
         self.parts.iter().rev().flat_map(move |(bottom, part)| {
             let layers = part.layers.iter().enumerate().rev();
@@ -62,7 +66,11 @@ impl<T> Grid<T> {
     /// Its south-east chunk, if its north-west one is `first` when it faces `front`.
     pub(super) fn last(&self, first: ChunkPos, front: Side) -> ChunkPos {
         let (across, down) = (self.width - 1, self.depth - 1);
-        if front.is_east_or_west() { first.offset(down, across) } else { first.offset(across, down) }
+        if front.is_east_or_west() {
+            first.offset(down, across)
+        } else {
+            first.offset(across, down)
+        }
     }
 }
 
@@ -76,12 +84,29 @@ impl Structure {
         mut stack: impl FnMut(&T) -> Vec<(i32, Arc<Part>)>,
     ) -> Self {
         let piece = |(index, piece): (i32, &T)| {
-            let (dx, dz) = front.turn_in((index % grid.width, index / grid.width), (grid.width - 1, grid.depth - 1));
+            let (dx, dz) = front.turn_in(
+                (index % grid.width, index / grid.width),
+                (grid.width - 1, grid.depth - 1),
+            );
             Piece { chunk: first.offset(dx, dz), front, parts: stack(piece) }
         };
-        let (last, pieces) = (grid.last(first, front), (0..).zip(&grid.pieces).map(piece).collect());
+        let (last, pieces) =
+            (grid.last(first, front), (0..).zip(&grid.pieces).map(piece).collect());
         let (floors, cellars, setback, crumbles_at, is_afloat) = Default::default();
-        Self { name, first, last, y, is_afloat, front, palette, floors, cellars, setback, crumbles_at, pieces }
+        Self {
+            name,
+            first,
+            last,
+            y,
+            is_afloat,
+            front,
+            palette,
+            floors,
+            cellars,
+            setback,
+            crumbles_at,
+            pieces,
+        }
     }
 
     pub(in crate::worldgen::cities) fn piece(&self, chunk: ChunkPos) -> Option<&Piece> {
@@ -102,7 +127,8 @@ impl Design {
     /// The fewest and most floors that all its pieces can have.
     pub(super) fn floors(&self) -> (i32, i32) {
         let limits = self.grid.pieces.iter().map(|piece| piece.floors);
-        let (fewest, most) = limits.fold((1, 1024), |both, own| (own.0.max(both.0), own.1.min(both.1)));
+        let (fewest, most) =
+            limits.fold((1, 1024), |both, own| (own.0.max(both.0), own.1.min(both.1)));
         (fewest as i32, most as i32)
     }
 }
@@ -123,12 +149,17 @@ impl Planner {
         let choose = |parts: &assets::Weighted<Arc<Part>>, storey: i32| {
             parts.pick(Random::new(bits ^ (storey as u64) << 32).bits()).cloned()
         };
-        let roof = pieces.iter().filter_map(|it| choose(&it.tops, 0)).map(|it| it.layers.len() as i32).max()?;
+        let roof = pieces
+            .iter()
+            .filter_map(|it| choose(&it.tops, 0))
+            .map(|it| it.layers.len() as i32)
+            .max()?;
         let ceiling = towns.iter().map(|it| it.ceiling).min()?;
         let (fewest, most) = design.floors();
         let most = most.min((ceiling - town.y - roof + 1).div_euclid(STOREY));
         let height = (0.85 * town.factor + 0.7 * random.unit() as f32 - 0.25).clamp(0.0, 0.999);
-        let wanted = profile.min_floors + (height * (profile.max_floors - profile.min_floors + 1) as f32) as i32;
+        let wanted = profile.min_floors
+            + (height * (profile.max_floors - profile.min_floors + 1) as f32) as i32;
         let floors = (fewest <= most).then(|| wanted.clamp(fewest, most))?;
 
         // Where a cellar would meet a railway, the cellar gives way.
@@ -136,7 +167,8 @@ impl Planner {
         let has_railway = first.up_to(last).any(|chunk| self.world.railway(chunk).count() > 0);
         let railway_roof = if has_railway { self.world.railway_y() + STOREY } else { i32::MIN };
         let floor = towns.iter().map(|it| it.floor).fold(railway_roof, i32::max);
-        let deepest = if pieces.iter().any(|it| it.cellars.0.is_empty()) { 0 } else { profile.max_cellars };
+        let deepest =
+            if pieces.iter().any(|it| it.cellars.0.is_empty()) { 0 } else { profile.max_cellars };
         let cellars = random.between(0, deepest).min(town.y.saturating_sub(floor) / STOREY).max(0);
 
         let stack = |building: &Arc<assets::Building>| {
@@ -146,11 +178,20 @@ impl Planner {
                 _ if storey == floors => choose(&building.tops, 0),
                 _ => choose(&building.uppers, storey),
             };
-            (-cellars..=floors).filter_map(|storey| Some((town.y + STOREY * storey, part(storey)?))).collect()
+            (-cellars..=floors)
+                .filter_map(|storey| Some((town.y + STOREY * storey, part(storey)?)))
+                .collect()
         };
-        let whole = Structure::new(design.name.clone(), (first, town.y, front), &design.grid, palette.clone(), stack);
+        let whole = Structure::new(
+            design.name.clone(),
+            (first, town.y, front),
+            &design.grid,
+            palette.clone(),
+            stack,
+        );
         let is_ruin = random.chance(profile.ruin_chance) || town.is_wasted;
-        let crumbles_at = is_ruin.then(|| town.y + 3 + random.below((STOREY * floors) as u32 * 2 / 3) as i32);
+        let crumbles_at =
+            is_ruin.then(|| town.y + 3 + random.below((STOREY * floors) as u32 * 2 / 3) as i32);
         Some(Structure { floors, cellars, setback: pieces[0].setback, crumbles_at, ..whole })
     }
 }

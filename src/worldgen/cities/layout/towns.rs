@@ -36,7 +36,8 @@ pub(in crate::worldgen::cities) struct Centre {
 impl Planner {
     /// The style that stands in for the profile's own in `biome`.
     pub(super) fn style_in(&self, biome: Biome) -> Arc<Style> {
-        let mut heirs = self.assets.styles.values().filter(|it| it.parent.as_ref() == Some(&self.style.name));
+        let mut heirs =
+            self.assets.styles.values().filter(|it| it.parent.as_ref() == Some(&self.style.name));
         heirs.find(|it| it.biomes.contains(&biome)).unwrap_or(&self.style).clone()
     }
 
@@ -46,11 +47,17 @@ impl Planner {
     }
 
     /// The centres that may reach the chunks from `first` to `last`, in one order for all who ask.
-    pub(in crate::worldgen::cities) fn centres(&self, first: ChunkPos, last: ChunkPos) -> Vec<Centre> {
+    pub(in crate::worldgen::cities) fn centres(
+        &self,
+        first: ChunkPos,
+        last: ChunkPos,
+    ) -> Vec<Centre> {
         let (world, profile) = (&self.world, &self.world.profile);
         let rolled = |chunk| {
             let mut random = world.dice.roll(Roll::City, chunk);
-            let radius = |mut random: crate::Random| random.between(profile.city_min_radius, profile.city_max_radius);
+            let radius = |mut random: crate::Random| {
+                random.between(profile.city_min_radius, profile.city_max_radius)
+            };
             random.chance(profile.city_chance).then(|| (chunk, radius(random)))
         };
         let pinned = self.pins().filter_map(|(chunk, what)| match what {
@@ -58,9 +65,14 @@ impl Planner {
             _ => None,
         });
         let reach = profile.city_max_radius / 16;
-        let all = first.offset(-reach, -reach).up_to(last.offset(reach, reach)).filter_map(rolled).chain(pinned);
+        let all = first
+            .offset(-reach, -reach)
+            .up_to(last.offset(reach, reach))
+            .filter_map(rolled)
+            .chain(pinned);
         let reaches = |(chunk, radius): &(ChunkPos, i32)| {
-            let nearest = ChunkPos::new(chunk.x.clamp(first.x, last.x), chunk.z.clamp(first.z, last.z));
+            let nearest =
+                ChunkPos::new(chunk.x.clamp(first.x, last.x), chunk.z.clamp(first.z, last.z));
             chunk.distance(nearest) as i32 <= radius / 16
         };
         let centre = |(chunk, radius): (ChunkPos, i32)| {
@@ -72,7 +84,8 @@ impl Planner {
 
     /// The ground at a chunk's middle and corners.
     pub(super) fn grounds(&self, chunk: ChunkPos) -> [Ground; 5] {
-        let places = [(8, 8), (0, 0), (15, 0), (0, 15), (15, 15)].map(|(x, z)| chunk.block(x, 0, z));
+        let places =
+            [(8, 8), (0, 0), (15, 0), (0, 15), (15, 15)].map(|(x, z)| chunk.block(x, 0, z));
         places.map(|at| self.world.landscape.ground(at.x, at.z))
     }
 
@@ -84,7 +97,8 @@ impl Planner {
     pub(super) fn town_among(&self, chunk: ChunkPos, centres: &[Centre]) -> Option<Town> {
         let (profile, middle) = (&self.world.profile, chunk.block(8, 0, 8));
         let sphere = self.world.spheres.of(chunk);
-        if let Some(sphere) = sphere.filter(|it| it.distance(middle.x, middle.z) < it.radius + 24.0) {
+        if let Some(sphere) = sphere.filter(|it| it.distance(middle.x, middle.z) < it.radius + 24.0)
+        {
             return self.town_in_sphere(chunk, sphere);
         }
         let (mut factor, mut strongest) = (0.0, (0.0, &self.style));
@@ -99,12 +113,14 @@ impl Planner {
         }
 
         let grounds = self.grounds(chunk);
-        let (top_level, highest) = (self.street_y(profile.levels - 1), grounds.iter().map(|it| it.top).max()?);
+        let (top_level, highest) =
+            (self.street_y(profile.levels - 1), grounds.iter().map(|it| it.top).max()?);
         let depth = self.world.landscape.water_level().map_or(0, |level| level - grounds[0].top);
         // Cities keep out of deep water and off mountains, but may fill in a shore.
         factor *= if depth > 0 { 0.25 * ramp(5.0, 0.0, depth as f32) } else { 1.0 };
         factor *= ramp((top_level + 22) as f32, (top_level + 4) as f32, highest as f32);
-        let is_town = f64::from(factor) > profile.city_threshold && !grounds.iter().any(|it| it.is_thin());
+        let is_town =
+            f64::from(factor) > profile.city_threshold && !grounds.iter().any(|it| it.is_thin());
         is_town.then(|| self.town_on(&grounds, factor, strongest.1.clone()))
     }
 
@@ -115,11 +131,23 @@ impl Planner {
     pub(super) fn town_on(&self, grounds: &[Ground; 5], factor: f32, style: Arc<Style>) -> Town {
         let profile = &self.world.profile;
         let mean = grounds.iter().map(|it| it.top).sum::<i32>().div_euclid(5);
-        let highest_level = (profile.levels - 1).min((self.ceiling() - profile.ground_level) / STOREY - 2);
+        let highest_level =
+            (profile.levels - 1).min((self.ceiling() - profile.ground_level) / STOREY - 2);
         let level = (mean - profile.ground_level + 1).div_euclid(STOREY).min(highest_level).max(0);
-        let floor = grounds.iter().map(|it| it.bottom.saturating_add(4)).fold(self.world.height.min_y() + 4, i32::max);
+        let floor = grounds
+            .iter()
+            .map(|it| it.bottom.saturating_add(4))
+            .fold(self.world.height.min_y() + 4, i32::max);
         let is_wasted = profile.kind == Kind::Sphere;
-        Town { level, y: self.street_y(level), factor, style, floor, ceiling: self.ceiling(), is_wasted }
+        Town {
+            level,
+            y: self.street_y(level),
+            factor,
+            style,
+            floor,
+            ceiling: self.ceiling(),
+            is_wasted,
+        }
     }
 
     /// The highest block that anything may have.
@@ -133,7 +161,10 @@ impl Planner {
     fn town_in_sphere(&self, chunk: ChunkPos, sphere: Sphere) -> Option<Town> {
         let corners = [(0, 0), (15, 0), (0, 15), (15, 15)].map(|(x, z)| chunk.block(x, 0, z));
         let farthest = corners.iter().map(|at| sphere.distance(at.x, at.z)).fold(0.0, f32::max);
-        let (room, y) = (sphere.inside(farthest).filter(|_| farthest + SHELL + 5.0 < sphere.radius)?, sphere.centre.y);
+        let (room, y) = (
+            sphere.inside(farthest).filter(|_| farthest + SHELL + 5.0 < sphere.radius)?,
+            sphere.centre.y,
+        );
         Some(Town {
             level: 0,
             y,

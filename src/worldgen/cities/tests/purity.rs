@@ -7,24 +7,51 @@ use parking_lot::Mutex;
 use super::*;
 
 fn digests(fixture: &Fixture, blocks: Blocks) -> BTreeMap<ChunkPos, (u64, String)> {
-    let digest = |chunk: &Chunk| (chunk.digest(&fixture.registry), format!("{:?}", chunk.block_entities().collect::<Vec<_>>()));
+    let digest = |chunk: &Chunk| {
+        (
+            chunk.digest(&fixture.registry),
+            format!("{:?}", chunk.block_entities().collect::<Vec<_>>()),
+        )
+    };
     blocks.0.iter().map(|(pos, chunk)| (*pos, digest(chunk))).collect()
 }
 
 fn is_the_same_in_any_order(profile: &str) {
-    let busy = [("building_chance", 0.6), ("small_explosion_chance", 0.1), ("vine_chance", 0.2), ("ruin_chance", 0.2)];
+    let busy = [
+        ("building_chance", 0.6),
+        ("small_explosion_chance", 0.1),
+        ("vine_chance", 0.2),
+        ("ruin_chance", 0.2),
+    ];
     let numbers = [&SHORT_HIGHWAYS[..], &busy].concat();
     let fresh = || Fixture::new(profile, &numbers);
     let fixture = fresh();
-    let interest = |pos| square(pos, 2).map(|it| fixture.cities.site(it)).map(|it| usize::from(it.building.is_some()) + it.highways.len()).sum::<usize>();
-    let centre = square(ChunkPos::new(0, 0), 6).map(|it| ChunkPos::new(it.x * 4, it.z * 4)).max_by_key(|it| interest(*it)).unwrap();
+    let interest = |pos| {
+        square(pos, 2)
+            .map(|it| fixture.cities.site(it))
+            .map(|it| usize::from(it.building.is_some()) + it.highways.len())
+            .sum::<usize>()
+    };
+    let centre = square(ChunkPos::new(0, 0), 6)
+        .map(|it| ChunkPos::new(it.x * 4, it.z * 4))
+        .max_by_key(|it| interest(*it))
+        .unwrap();
     let area: Vec<_> = square(centre, 2).collect();
 
     let forwards = fixture.chunks(area.clone());
-    let is_vine = |(pos, state): &(BlockPos, BlockState)| !state.is_air() && matches!(pos.x & 15, 0 | 15) && &*fixture.registry.name(*state) == "minecraft:vine";
-    assert!(interest(centre) >= 8 && forwards.all(40..110).any(|it| is_vine(&it)), "the area is too plain");
+    let is_vine = |(pos, state): &(BlockPos, BlockState)| {
+        !state.is_air()
+            && matches!(pos.x & 15, 0 | 15)
+            && &*fixture.registry.name(*state) == "minecraft:vine"
+    };
+    assert!(
+        interest(centre) >= 8 && forwards.all(40..110).any(|it| is_vine(&it)),
+        "the area is too plain"
+    );
     let expected = digests(&fixture, forwards);
-    let check = |way: &str, blocks: Blocks| assert!(digests(&fixture, blocks) == expected, "{profile}, {way}");
+    let check = |way: &str, blocks: Blocks| {
+        assert!(digests(&fixture, blocks) == expected, "{profile}, {way}")
+    };
 
     check("backwards", fresh().chunks(area.iter().rev().copied()));
     let mut shuffled = area.clone();
@@ -38,7 +65,8 @@ fn is_the_same_in_any_order(profile: &str) {
     let shared = &fresh();
     let threaded = std::thread::scope(|scope| {
         let shares = (0..8).map(|thread| shuffled.iter().copied().skip(thread).step_by(8));
-        let threads: Vec<_> = shares.map(|share| scope.spawn(move || shared.chunks(share).0)).collect();
+        let threads: Vec<_> =
+            shares.map(|share| scope.spawn(move || shared.chunks(share).0)).collect();
         threads.into_iter().flat_map(|thread| thread.join().unwrap()).collect()
     });
     check("on 8 threads", Blocks(threaded));
@@ -76,16 +104,23 @@ fn planning_makes_no_chunks_and_its_caches_level_off() {
     let towns = (0..4000).filter(|x| fixture.staged.site(ChunkPos::new(*x, 0)).is_city()).count();
     assert!((200..3000).contains(&towns), "{towns}");
     for fill in fixture.staged.caches() {
-        assert_eq!(fill.used, if matches!(fill.name, "bases" | "feature_writes") { 0 } else { 16 }, "{fill:?}");
+        assert_eq!(
+            fill.used,
+            if matches!(fill.name, "bases" | "feature_writes") { 0 } else { 16 },
+            "{fill:?}"
+        );
     }
 }
 
 #[test]
 fn the_seed_and_the_dimension_move_the_cities_also_at_the_edge_of_the_world() {
     let towns = |seed, dimension: &str| {
-        let (dimension, profile) = (dimension.parse().unwrap(), CityProfile::named("floating").unwrap());
+        let (dimension, profile) =
+            (dimension.parse().unwrap(), CityProfile::named("floating").unwrap());
         let cities = Cities::new(seed, &dimension, profile, None, &Registry::default()).unwrap();
-        square(ChunkPos::new(1_874_970, -1_874_970), 20).filter(|it| cities.site(*it).is_city()).collect::<Vec<_>>()
+        square(ChunkPos::new(1_874_970, -1_874_970), 20)
+            .filter(|it| cities.site(*it).is_city())
+            .collect::<Vec<_>>()
     };
     let first = towns(1, "overworld");
     assert!(!first.is_empty() && first != towns(2, "overworld") && first != towns(1, "other"));
@@ -110,7 +145,8 @@ impl Notebook for Notes {
 fn hubs_are_saved_under_their_settings_and_a_damaged_note_is_worked_out_again() {
     let notes = Arc::<Notes>::default();
     let run = |chance| {
-        let fixture = Fixture::new("default", &[&SHORT_HIGHWAYS[..], &[("city_chance", chance)]].concat());
+        let fixture =
+            Fixture::new("default", &[&SHORT_HIGHWAYS[..], &[("city_chance", chance)]].concat());
         fixture.cities.attach(notes.clone());
         let links = fixture.cities.planner().links(ChunkPos::new(0, 0));
         (links, std::mem::take(&mut notes.0.lock().1))

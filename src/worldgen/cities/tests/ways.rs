@@ -8,10 +8,21 @@ use super::*;
 
 /// Whether one can go from the middle of a chunk to that of another on a floor at `y`, with
 /// three blocks of headroom and `room` more on each side.
-fn is_passable(fixture: &Fixture, blocks: &Blocks, [from, to]: [ChunkPos; 2], y: i32, room: i32) -> bool {
+fn is_passable(
+    fixture: &Fixture,
+    blocks: &Blocks,
+    [from, to]: [ChunkPos; 2],
+    y: i32,
+    room: i32,
+) -> bool {
     let is_solid = |pos| blocks.at(pos).map(|state| fixture.registry.is_solid(state));
-    let is_lane = |pos: BlockPos| is_solid(pos) == Some(true) && (1..=3).all(|up| is_solid(pos.offset(0, up, 0)) == Some(false));
-    let fits = |pos: BlockPos| (-room..=room).all(|dx| (-room..=room).all(|dz| is_lane(pos.offset(dx, 0, dz))));
+    let is_lane = |pos: BlockPos| {
+        is_solid(pos) == Some(true)
+            && (1..=3).all(|up| is_solid(pos.offset(0, up, 0)) == Some(false))
+    };
+    let fits = |pos: BlockPos| {
+        (-room..=room).all(|dx| (-room..=room).all(|dz| is_lane(pos.offset(dx, 0, dz))))
+    };
     let (mut open, mut seen) = (vec![from.block(8, y, 8)], FxHashSet::default());
     while let Some(pos) = open.pop() {
         if seen.insert(pos) && fits(pos) {
@@ -29,12 +40,23 @@ fn follow_highways(fixture: &Fixture, most: usize) -> usize {
     for hubs in links.into_iter().take(most) {
         let [from, to] = hubs.map(|hub| hub.chunk);
         let y = hubs.map(|hub| planner.town(hub.chunk).unwrap().y).into_iter().max().unwrap() + 6;
-        let (first, last) = (ChunkPos::new(from.x.min(to.x), from.z.min(to.z)), ChunkPos::new(from.x.max(to.x), from.z.max(to.z)));
-        let rim = first.up_to(last).filter(|it| [first.x, last.x].contains(&it.x) || [first.z, last.z].contains(&it.z));
-        let blocks = fixture.chunks(rim.filter(|it| fixture.cities.site(*it).highways.contains(&y)));
+        let (first, last) = (
+            ChunkPos::new(from.x.min(to.x), from.z.min(to.z)),
+            ChunkPos::new(from.x.max(to.x), from.z.max(to.z)),
+        );
+        let rim = first
+            .up_to(last)
+            .filter(|it| [first.x, last.x].contains(&it.x) || [first.z, last.z].contains(&it.z));
+        let blocks =
+            fixture.chunks(rim.filter(|it| fixture.cities.site(*it).highways.contains(&y)));
         assert!(is_passable(fixture, &blocks, [from, to], y, 3), "from {from} to {to} at {y}");
         let atlas = Atlas::new(&planner);
-        let is_hit = |it: &&ChunkPos| atlas.blasts(**it).iter().any(|blast| blast.centre.chunk() != **it && blast.force(it.block(0, y, 8)) > 1.0);
+        let is_hit = |it: &&ChunkPos| {
+            atlas
+                .blasts(**it)
+                .iter()
+                .any(|blast| blast.centre.chunk() != **it && blast.force(it.block(0, y, 8)) > 1.0)
+        };
         blasted += blocks.0.keys().filter(is_hit).count();
     }
     blasted
@@ -43,7 +65,10 @@ fn follow_highways(fixture: &Fixture, most: usize) -> usize {
 #[test]
 fn every_highway_runs_unbroken_from_hub_to_hub_also_under_explosions_at_borders() {
     for profile in ["default", "floating", "cavern"] {
-        let fixture = Fixture::new(profile, &[&SHORT_HIGHWAYS[..], &[("explosion_chance", 0.08), ("vine_chance", 0.0)]].concat());
+        let fixture = Fixture::new(
+            profile,
+            &[&SHORT_HIGHWAYS[..], &[("explosion_chance", 0.08), ("vine_chance", 0.0)]].concat(),
+        );
         assert!(follow_highways(&fixture, usize::MAX) > 0, "{profile}");
     }
     follow_highways(&Fixture::new("default", &[]), 3);
@@ -51,16 +76,27 @@ fn every_highway_runs_unbroken_from_hub_to_hub_also_under_explosions_at_borders(
 
 #[test]
 fn an_explosion_leaves_no_hole_with_a_chunks_edges() {
-    let numbers = [&UNDAMAGED[..], &[("building_chance", 0.0), ("multi_min", 0.0), ("multi_max", 0.0), ("explosion_chance", 0.05)]].concat();
+    let numbers = [
+        &UNDAMAGED[..],
+        &[
+            ("building_chance", 0.0),
+            ("multi_min", 0.0),
+            ("multi_max", 0.0),
+            ("explosion_chance", 0.05),
+        ],
+    ]
+    .concat();
     let fixture = Fixture::new("space", &numbers);
     let (planner, mut certain) = (fixture.cities.planner(), 0);
-    for (pos, _) in fixture.sites(20).filter(|(_, site)| site.is_city() && site.highways.is_empty()) {
+    for (pos, _) in fixture.sites(20).filter(|(_, site)| site.is_city() && site.highways.is_empty())
+    {
         let blasts = Atlas::new(&planner).blasts(pos);
         let force = |at| blasts.iter().map(|it| it.force(at)).fold(f32::MIN, f32::max);
         for (at, state) in fixture.chunks(blasts.first().map(|_| pos)).all(70..71) {
             assert!(force(at) < 1.0 || state.is_air(), "{at:?}");
             assert!(force(at) > 0.0 || !state.is_air(), "{at:?}");
-            certain += usize::from(force(at) >= 1.0 && blasts.iter().all(|it| it.centre.chunk() != pos));
+            certain +=
+                usize::from(force(at) >= 1.0 && blasts.iter().all(|it| it.centre.chunk() != pos));
         }
     }
     assert!(certain > 500, "{certain}");
@@ -71,7 +107,11 @@ fn a_monorail_joins_two_spheres_only_if_both_want_one() {
     let joined = |chance| {
         let fixture = Fixture::new("space", &[("sphere_chance", 1.0), ("monorail_chance", chance)]);
         let ends = [ChunkPos::new(0, 0), ChunkPos::new(16, 0)];
-        let count = (0..200).filter(|cell| !fixture.cities.site(ChunkPos::new(cell * 16 + 8, 0)).highways.is_empty()).count();
+        let count = (0..200)
+            .filter(|cell| {
+                !fixture.cities.site(ChunkPos::new(cell * 16 + 8, 0)).highways.is_empty()
+            })
+            .count();
         (is_passable(&fixture, &fixture.chunks(ends[0].up_to(ends[1])), ends, 77, 1), count)
     };
     assert_eq!((joined(1.0), joined(0.0)), ((true, 200), (false, 0)));
@@ -94,12 +134,21 @@ fn a_bridge_has_a_street_at_each_end() {
 
 #[test]
 fn a_railway_runs_dry_under_cellars_and_seas() {
-    let numbers = [("railway_spacing", 7.0), ("max_cellars", 8.0), ("building_chance", 1.0), ("explosion_chance", 0.1)];
+    let numbers = [
+        ("railway_spacing", 7.0),
+        ("max_cellars", 8.0),
+        ("building_chance", 1.0),
+        ("explosion_chance", 0.1),
+    ];
     let fixture = Fixture::new("default", &numbers);
     let ends = [ChunkPos::new(-60, 7), ChunkPos::new(60, 7)];
     let blocks = fixture.chunks(ends[0].up_to(ends[1]));
-    assert!(blocks.0.keys().filter_map(|it| fixture.cities.site(*it).building).any(|it| it.cellars > 0));
+    assert!(
+        blocks.0.keys().filter_map(|it| fixture.cities.site(*it).building).any(|it| it.cellars > 0)
+    );
     assert!(is_passable(&fixture, &blocks, ends, 53, 1));
     let water = BlockState::vanilla("water").unwrap();
-    assert!(blocks.all(54..58).all(|(pos, state)| state != water || !(6..10).contains(&(pos.z & 15))));
+    assert!(
+        blocks.all(54..58).all(|(pos, state)| state != water || !(6..10).contains(&(pos.z & 15)))
+    );
 }

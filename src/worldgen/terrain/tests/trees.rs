@@ -9,9 +9,11 @@ use crate::worldgen::trees::{REACH, Tree};
 
 fn plans(world: &World, pos: ChunkPos) -> Vec<Tree> {
     match &world.terrain.0 {
-        Variant::Overworld(overworld) => overworld.survey(pos, &Default::default()).trees().collect(),
-        Variant::Nether(nether) => nether.survey(pos, &Default::default()).trees().collect(),
-        Variant::End(end) => end.survey(pos, &Default::default()).trees().collect(),
+        Variant::Overworld(overworld) => {
+            overworld.survey(pos, &Default::default()).trees().collect()
+        }
+        Variant::Nether(nether) => nether.survey(pos).trees().collect(),
+        Variant::End(end) => end.survey(pos).trees().collect(),
     }
 }
 
