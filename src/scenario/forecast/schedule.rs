@@ -9,6 +9,9 @@ use std::collections::BinaryHeap;
 /// Times are microseconds.
 const TICK: u64 = 50_000;
 const SECOND: u64 = 1_000_000;
+/// A region gets its state back before it can ask again, so a core that it frees goes to whoever
+/// is waiting.
+const HAND_BACK: u64 = 50;
 pub(super) const FULL_TPS: f64 = 20.0;
 /// A rate is taken over this many seconds, as the report's `ticks.tps_min` is.
 const WINDOW: usize = 5;
@@ -167,7 +170,7 @@ impl Schedule {
             let lane = &mut self.lanes[index];
             let deadlines = (time - lane.deadline) / TICK + 1;
             lane.deadline += deadlines * TICK;
-            (lane.began, lane.free, core.0) = (time, time + lane.cost, time + lane.cost);
+            (lane.began, lane.free, core.0) = (time, time + lane.cost + HAND_BACK, time + lane.cost);
             let second = lane.this_second();
             *second = (second.0 + 1.0, second.1 + deadlines as f64);
             waiting.push(ready_at((index, lane)));

@@ -112,7 +112,7 @@ fn a_monorail_joins_two_spheres_only_if_both_want_one() {
                 !fixture.cities.site(ChunkPos::new(cell * 16 + 8, 0)).highways.is_empty()
             })
             .count();
-        (is_passable(&fixture, &fixture.chunks(ends[0].up_to(ends[1])), ends, 77, 1), count)
+        (is_passable(&fixture, &fixture.chunks(ends[0].up_to(ends[1])), ends, 77, 0), count)
     };
     assert_eq!((joined(1.0), joined(0.0)), ((true, 200), (false, 0)));
     assert!((30..70).contains(&joined(0.5).1));
