@@ -48,7 +48,9 @@ pub use crate::worldgen::{Flat, Terrain};
 #[doc(hidden)]
 pub mod internals {
     pub use chunkloom_actors::Options;
-    pub use chunkloom_actors::ports::{Scratch, generate};
+    pub use chunkloom_actors::ports::{
+        CacheLimits, Notebook, STAGE_CACHE, Scratch, Staged, generate,
+    };
 
     pub use crate::engine::{config, tune};
     pub use crate::worldgen::fields::Volume;

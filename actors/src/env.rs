@@ -5,7 +5,7 @@ use std::sync::atomic::{AtomicBool, AtomicU64, Ordering};
 use std::time::Duration;
 
 use crate::address::AddressBook;
-use crate::ports::{Generator, LodFormat, Resumed, Store};
+use crate::ports::{CacheLimits, LodFormat, Resumed, STAGE_CACHE, Staged, Store};
 use crate::post::Stamp;
 use crate::settings::{
     Clock, GenerationSettings, LodSettings, MAX_THREADS, RegionSettings, WorldSettings, within,
@@ -41,6 +41,8 @@ pub struct Options {
     pub hang_limit: Duration,
     /// With a seed, messages are held up at random. For tests.
     pub jitter_seed: Option<u64>,
+    /// How many bases, and how many chunks' feature writes, each dimension keeps.
+    pub stage_cache: CacheLimits,
 }
 
 impl Default for Options {
@@ -58,6 +60,7 @@ impl Default for Options {
             digest: false,
             hang_limit: Duration::from_secs(5),
             jitter_seed: None,
+            stage_cache: STAGE_CACHE,
         }
     }
 }
@@ -83,7 +86,7 @@ pub struct Config {
     /// Its blocks and rules.
     pub game: Game,
     /// Its dimensions.
-    pub dimensions: Vec<(Dimension, Arc<dyn Generator>)>,
+    pub dimensions: Vec<(Dimension, Arc<Staged>)>,
     /// Where its changed chunks go.
     pub store: Arc<dyn Store>,
     /// What the store had, if it outlives the engine. Then generated chunks, players and the
@@ -99,7 +102,7 @@ pub(crate) struct DimensionId(pub(crate) usize);
 
 pub(crate) struct DimensionEnv {
     pub(crate) name: Dimension,
-    pub(crate) generator: Arc<dyn Generator>,
+    pub(crate) generator: Arc<Staged>,
     /// A hash of the seed and the name, from which the dimension's random numbers follow.
     pub(crate) salt: u64,
 }
@@ -132,7 +135,7 @@ impl Env {
     pub(crate) fn new(
         mut options: Options,
         game: Game,
-        dimensions: Vec<(Dimension, Arc<dyn Generator>)>,
+        dimensions: Vec<(Dimension, Arc<Staged>)>,
     ) -> Result<Self, Error> {
         options.validate()?;
         let world = &mut options.world;
@@ -186,7 +189,7 @@ impl Env {
     /// One dimension of air, and no rules.
     pub(crate) fn of_nothing() -> Self {
         struct Void;
-        impl Generator for Void {
+        impl crate::ports::Generator for Void {
             fn name(&self) -> &str {
                 "void"
             }
@@ -198,7 +201,8 @@ impl Env {
                 Ok(())
             }
         }
-        let dimensions = vec![(Dimension::OVERWORLD, Arc::new(Void) as Arc<dyn Generator>)];
+        let void = Staged::new(Arc::new(Void), &Dimension::OVERWORLD, Vec::new(), STAGE_CACHE);
+        let dimensions = vec![(Dimension::OVERWORLD, Arc::new(void))];
         Self::new(Options::default(), Game::new(Arc::default()), dimensions).unwrap()
     }
 }

@@ -20,6 +20,10 @@ pub enum Error {
     /// old, too new, or in use.
     #[error("{0}")]
     World(String),
+    /// A generator could not do what it was asked, such as to reload assets that are not valid.
+    /// The engine goes on.
+    #[error("{0}")]
+    Generator(String),
     /// The engine was not started with this dimension.
     #[error("there is no dimension `{0}`; add it to the builder")]
     UnknownDimension(Dimension),

@@ -14,11 +14,11 @@ use crate::global::PlayerRecord;
 use crate::horizon::LiveSettings;
 use crate::meters::{ActorKind, Readings};
 use crate::network::{Frames, ViewRequest, Viewer};
-use crate::ports::{Generator, Piece};
+use crate::ports::{Generator, Piece, Site};
 use crate::post::{Input, Mail, PlaceTask, Post};
 use crate::region::{Feed, RegionInfo, Ticket};
 use crate::root::{RootActor, ShutDown, Summary};
-use crate::runtime::Mailbox;
+use crate::runtime::{Mailbox, guarded};
 use crate::settings::{Clock, GenerationSettings, LodSettings, within};
 use crate::shared::Shared;
 use crate::stats::Statistics;
@@ -78,6 +78,14 @@ impl Kernel {
     pub fn generator(&self, dimension: &Dimension) -> Option<&dyn Generator> {
         let env = &self.shared.env;
         Some(&*env.dimension(env.locate(dimension, true).ok()?).generator)
+    }
+
+    pub fn site(&self, dimension: &Dimension, pos: ChunkPos) -> Result<Site, Error> {
+        let env = &self.shared.env;
+        let generator = &env.dimension(env.locate(dimension, pos.is_in_bounds())?).generator;
+        guarded(|| generator.site(pos)).map_err(|panic| {
+            Error::Generator(format!("the site of chunk {pos} of the {dimension} failed: {panic}"))
+        })
     }
 
     pub fn readings(&self) -> Readings {

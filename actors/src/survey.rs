@@ -11,7 +11,7 @@ use crate::bonds::Holder;
 use crate::env::DimensionId;
 use crate::generation::{self, CLIENTS_WAIT, News};
 use crate::network::build_tile;
-use crate::ports::{FastPath, Piece};
+use crate::ports::{FastPath, Generator, Piece};
 use crate::regioniser::{self, RegionId};
 use crate::runtime::Job;
 use crate::shared::Shared;

@@ -143,6 +143,9 @@ pub(super) struct MapArgs {
     #[arg(long, value_name = "X,Z", default_value = "0,0", allow_hyphen_values = true)]
     #[arg(value_parser = column)]
     pub(super) center: BlockPos,
+    /// Draw the blocks as cubes, seen from the south-east
+    #[arg(long)]
+    pub(super) isometric: bool,
     /// The dimension to draw
     #[arg(long, value_name = "NAME", default_value = "overworld", allow_negative_numbers = true)]
     pub(super) dimension: Dimension,

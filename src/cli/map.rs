@@ -5,25 +5,30 @@ use std::process::ExitCode;
 use super::args::MapArgs;
 use super::{CliError, accept, builder_for, files, output};
 use crate::engine::Parts;
-use crate::observe::map::{self, MapRequest, MapSummary};
+use crate::observe::map::{self, MapRequest, MapSummary, isometric};
 use crate::scenario::Scenario;
 use crate::scenario::text::printable;
 
 pub(super) fn map(args: &MapArgs) -> Result<ExitCode, CliError> {
+    if args.isometric && args.radius > isometric::MAX_RADIUS {
+        return Err(CliError::input(
+            format!("--isometric draws a radius of {} chunks at most", isometric::MAX_RADIUS),
+            "lower --radius, or leave out --isometric",
+        ));
+    }
     let scenario = accept(Scenario::load(&args.scenario, &args.overrides.texts())?)?;
     let builder = args.folders.give_to(builder_for(&scenario, &args.dimension, &args.threads)?);
     files::check("--png", &args.png, &scenario.files)?;
-    let MapSummary { side, blocks_per_pixel } = draw(&builder.parts()?, args)?;
+    let size = draw(&builder.parts()?, args)?;
     let (file, name) = (printable(&args.png.to_string_lossy()), &args.dimension);
     let (x, z) = (args.center.x, args.center.z);
-    output::print(&format_args!(
-        "{file}: the {name} around {x},{z}, in {side}x{side} pixels at 1:{blocks_per_pixel}\n"
-    ))?;
+    output::print(&format_args!("{file}: the {name} around {x},{z}, in {size}\n"))?;
     Ok(ExitCode::SUCCESS)
 }
 
-/// With a world folder or a base it draws what is stored, and leaves the rest empty.
-fn draw(parts: &Parts, args: &MapArgs) -> Result<MapSummary, CliError> {
+/// With a world folder or a base it draws what is stored, and leaves the rest empty. It returns
+/// the size and the scale, in words.
+fn draw(parts: &Parts, args: &MapArgs) -> Result<String, CliError> {
     let store = parts.open_to_read()?;
     let chunks = parts.source(&*store, &args.dimension)?;
     let source = |pos| match args.folders.is_empty() {
@@ -39,7 +44,16 @@ fn draw(parts: &Parts, args: &MapArgs) -> Result<MapSummary, CliError> {
     let progress = |done, total| output::advance(&bar, done, total);
     // The picture is whole before the file is touched, so a failure leaves an older one as it was.
     let mut png = Vec::new();
-    let drawn = map::draw(request, parts.registry(), source, progress, &mut png);
+    let (registry, height) = (parts.registry(), args.dimension.height());
+    let drawn = if args.isometric {
+        isometric::draw(request, height, registry, source, progress, &mut png)
+            .map(|it| format!("{}x{} pixels, {} to a block", it.width, it.height, it.block_width))
+    } else {
+        let drawn = map::draw(request, registry, source, progress, &mut png);
+        drawn.map(|MapSummary { side, blocks_per_pixel }| {
+            format!("{side}x{side} pixels at 1:{blocks_per_pixel}")
+        })
+    };
     bar.finish_and_clear();
     let drawn = drawn.map_err(|error| CliError::Fault(error.to_string()))?;
     files::save(&args.png, &png)?;

@@ -4,14 +4,15 @@ use std::collections::BTreeMap;
 use std::path::PathBuf;
 use std::sync::Arc;
 
+use chunkloom_actors::ports::Staged;
 use chunkloom_actors::{Config, Game, Kernel, Options};
 use ractor::ActorCell;
 
 use super::{OwnMetrics, Parts};
 use crate::{
     BlockDef, BlockPos, BlockState, ChunkSystem, Clock, Context, Dimension, Engine, EntityKind,
-    EntitySystem, Error, GenerationSettings, Generator, LodSettings, Metrics, RegionSettings,
-    Registry, Rule, Terrain, WorldSettings,
+    EntitySystem, Error, Feature, GenerationSettings, Generator, LodSettings, Metrics,
+    RegionSettings, Registry, Rule, Terrain, WorldSettings,
 };
 
 /// What can be added only once every block is registered.
@@ -24,6 +25,7 @@ pub struct Builder {
     registry: Registry,
     /// `None` is `terrain`, which is made once the seed is known.
     generators: BTreeMap<Dimension, Option<Arc<dyn Generator>>>,
+    features: Vec<(Dimension, Arc<dyn Feature>)>,
     pub(crate) kinds: Vec<EntityKind>,
     rules: Vec<Rule>,
     additions: Vec<Addition>,
@@ -39,6 +41,7 @@ impl Default for Builder {
             options: Options::default(),
             registry: Registry::default(),
             generators: usual.into_iter().map(|dimension| (dimension, None)).collect(),
+            features: Vec::new(),
             kinds: Vec::new(),
             rules: Vec::new(),
             additions: Vec::new(),
@@ -136,6 +139,41 @@ impl Builder {
         generator: Option<Arc<dyn Generator>>,
     ) -> Self {
         self.generators.insert(dimension, generator);
+        self
+    }
+
+    /// Has `feature` add to the new chunks of `dimension`, whatever its generator. A world folder
+    /// does not record it: chunks that are stored stay as they are.
+    ///
+    /// ```
+    /// use chunkloom::{BlockState, Dimension, Engine, Feature, FeatureContext, GenerateError};
+    ///
+    /// struct Waymarks(BlockState);
+    ///
+    /// impl Feature for Waymarks {
+    ///     fn name(&self) -> &str {
+    ///         "waymarks"
+    ///     }
+    ///
+    ///     fn place(&self, context: &mut FeatureContext<'_>) -> Result<(), GenerateError> {
+    ///         let (pos, corner) = (context.pos(), context.pos().block(0, 0, 0));
+    ///         if !context.site(pos).is_city()
+    ///             && let Some(base) = context.base(pos)
+    ///             && let Some((y, _)) = base.top_block(corner.x, corner.z)
+    ///         {
+    ///             // The first of these lies in the chunk to the west.
+    ///             (-1..=1).for_each(|x| context.set_block_in_air(pos.block(x, y + 1, 0), self.0));
+    ///         }
+    ///         Ok(())
+    ///     }
+    /// }
+    ///
+    /// let waymarks = Waymarks(BlockState::vanilla("cobblestone")?);
+    /// let builder = Engine::builder().feature(Dimension::OVERWORLD, waymarks);
+    /// # Ok::<(), chunkloom::Error>(())
+    /// ```
+    pub fn feature(mut self, dimension: Dimension, feature: impl Feature) -> Self {
+        self.features.push((dimension, Arc::new(feature)));
         self
     }
 
@@ -244,10 +282,17 @@ impl Builder {
         let mut game = Game::new(registry.clone());
         self.kinds.into_iter().try_for_each(|kind| game.add_entity_kind(kind))?;
         self.additions.into_iter().try_for_each(|addition| addition(&mut game))?;
-        let seed = self.options.seed;
+        let mut wanted = self.features.iter().map(|(dimension, _)| dimension);
+        if let Some(unknown) = wanted.find(|it| !self.generators.contains_key(it)) {
+            return Err(Error::UnknownDimension(unknown.clone()));
+        }
+        let (seed, limits) = (self.options.seed, self.options.stage_cache);
         let generators = self.generators.into_iter().map(|(dimension, generator)| {
             let generator = generator.unwrap_or_else(|| Arc::new(Terrain::new(seed, &dimension)));
-            (dimension, generator)
+            let own = self.features.iter().filter(|(of, _)| *of == dimension);
+            let added = own.map(|(_, feature)| feature.clone()).collect();
+            let staged = Arc::new(Staged::new(generator, &dimension, added, limits));
+            (dimension, staged)
         });
         let (generators, folder, base) = (generators.collect(), self.folder, self.base);
         Ok(Parts { options: self.options, game, registry, generators, folder, base })

@@ -16,7 +16,7 @@ pub(crate) use self::pregen::{Pregen, Pregenerated};
 use crate::{
     BackgroundScheduler, BlockPos, BlockState, Chunk, ChunkPos, Dimension, EntityId,
     EntityScheduler, Error, Event, Events, GenerationSettings, GlobalScheduler, Hold, LodSettings,
-    Metrics, PlaceScheduler, Player, PlayerRecord, Presence, RegionInfo, Registry, Spot,
+    Metrics, PlaceScheduler, Player, PlayerRecord, Presence, RegionInfo, Registry, Site, Spot,
     Statistics, Summary, TaskHandle,
 };
 
@@ -115,6 +115,15 @@ impl Engine {
     /// As for [`Self::chunk`].
     pub async fn block(&self, dimension: &Dimension, pos: BlockPos) -> Result<BlockState, Error> {
         self.chunk(dimension, pos.chunk()).await?.block(pos).ok_or(Error::OutOfBounds)
+    }
+
+    /// What the generator has planned for a chunk: a city, a street, a building. It generates
+    /// nothing, but may work out plans on this thread, and waits while assets are switched.
+    ///
+    /// # Errors
+    /// If the place is not in the world, or the generator panics.
+    pub fn site(&self, dimension: &Dimension, pos: ChunkPos) -> Result<Site, Error> {
+        self.0.site(dimension, pos)
     }
 
     /// Sets a block in the next tick, loading its chunk if need be.

@@ -3,19 +3,19 @@
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use chunkloom_actors::ports::{ChunkSource, Resumed, Store};
+use chunkloom_actors::ports::{ChunkSource, Resumed, Staged, Store};
 use chunkloom_actors::{Config, Game, Options};
 
 use crate::store::{Base, Identity, MemoryStore, OverBase, WorldStore};
 use crate::wire::Format;
-use crate::{Dimension, Error, Generator, Registry};
+use crate::{Dimension, Error, Registry};
 
 /// A checked builder. Nothing on disk has been touched yet.
 pub(crate) struct Parts {
     pub(super) options: Options,
     pub(super) game: Game,
     pub(super) registry: Arc<Registry>,
-    pub(super) generators: Vec<(Dimension, Arc<dyn Generator>)>,
+    pub(super) generators: Vec<(Dimension, Arc<Staged>)>,
     pub(super) folder: Option<PathBuf>,
     pub(super) base: Option<PathBuf>,
 }

@@ -74,6 +74,7 @@ const RULES: &[(&str, Paint)] = &[
     ("nether_wart weeping_vines", plain(0x9c1818)),
     ("crimson", plain(0x872430)),
     ("nether_portal crying_obsidian respawn_anchor", plain(0x50149c)),
+    ("red_nether_brick red_nether_bricks", plain(0x560c10)),
     ("nether_brick nether_bricks", plain(0x36191e)),
     ("netherrack nether", plain(0x70383a)),
     ("magma", plain(0xa4481c)),
@@ -89,13 +90,16 @@ const RULES: &[(&str, Paint)] = &[
     ("redstone_lamp glowstone shroomlight froglight lantern torch candle", plain(0xf0c470)),
     ("fire campfire", plain(0xe89830)),
     // Rock, metal and soil.
+    ("deepslate_tile deepslate_tiles", plain(0x38383a)),
     ("deepslate", plain(0x4c4c52)),
     ("ore", plain(0x88847e)),
+    ("dark_prismarine", plain(0x345c4c)),
     ("oxidized prismarine", plain(0x54a088)),
     ("weathered glow_lichen", plain(0x6c9a70)),
     ("exposed", plain(0xa27e68)),
     ("copper lightning_rod", plain(0xc06c50)),
     ("gold light_weighted", plain(0xf4d040)),
+    ("iron_bars", plain(0x8a8c8a)),
     ("iron heavy_weighted", plain(0xd4d4d4)),
     ("diamond", plain(0x64e8e0)),
     ("emerald", plain(0x2cc858)),
@@ -103,8 +107,9 @@ const RULES: &[(&str, Paint)] = &[
     ("redstone", plain(0xac1c0c)),
     ("snow cobweb", plain(0xe0e6ee)),
     ("ice", plain(0xa8c6ee)),
-    ("glass", plain(0xc4dce0)),
-    ("quartz calcite diorite", plain(0xd4d2cc)),
+    ("glass", plain(0xa4d0e4)),
+    ("quartz", plain(0xe8e2da)),
+    ("calcite diorite", plain(0xcacac8)),
     ("red_sand red_sandstone", plain(0xbc7038)),
     ("sand sandstone", plain(0xdccf9e)),
     ("granite dripstone", plain(0x926c5a)),
@@ -118,7 +123,9 @@ const RULES: &[(&str, Paint)] = &[
     ("dirt_path packed_mud mud_brick mud_bricks", plain(0x94784c)),
     ("mud muddy", plain(0x4a443e)),
     ("dirt", plain(0x866446)),
-    ("stone cobblestone andesite lodestone stonecutter furnace smoker", plain(0x868686)),
+    ("smooth_stone", plain(0xa0a0a0)),
+    ("cobblestone cracked", plain(0x787878)),
+    ("stone andesite lodestone stonecutter furnace smoker", plain(0x868686)),
     ("dispenser dropper observer piston crafter repeater comparator lever", plain(0x707070)),
     ("rail brewing_stand", plain(0x84786a)),
     ("brick bricks", plain(0x985c4c)),
@@ -140,23 +147,24 @@ const RULES: &[(&str, Paint)] = &[
 const EXCEPTIONS: &[(&str, Paint)] =
     &[("light", Paint::Clear), ("tripwire", Paint::Clear), ("bamboo", plain(0x6c9c28))];
 
-const DYES: [(&str, u32); 16] = [
-    ("white_", 0xe8ecec),
-    ("light_gray_", 0x8e8e86),
-    ("gray_", 0x3e4448),
-    ("black_", 0x16161a),
-    ("brown_", 0x724828),
-    ("red_", 0xa02822),
-    ("orange_", 0xf07614),
-    ("yellow_", 0xf8c628),
-    ("lime_", 0x70b81a),
-    ("green_", 0x546e1c),
-    ("cyan_", 0x168a90),
-    ("light_blue_", 0x3aaed8),
-    ("blue_", 0x343a9c),
-    ("purple_", 0x7a2aac),
-    ("magenta_", 0xbc44b4),
-    ("pink_", 0xec8cac),
+/// The colour of wool, of concrete and of terracotta.
+const DYES: [(&str, [u32; 3]); 16] = [
+    ("white_", [0xe8ecec, 0xcfd5d6, 0xd2b2a1]),
+    ("light_gray_", [0x8e8e86, 0x7d7d73, 0x876b62]),
+    ("gray_", [0x3e4448, 0x373a3e, 0x3a2a24]),
+    ("black_", [0x16161a, 0x101216, 0x251710]),
+    ("brown_", [0x724828, 0x603c20, 0x4d3324]),
+    ("red_", [0xa02822, 0x8e2121, 0x8f3d2f]),
+    ("orange_", [0xf07614, 0xe06101, 0xa25426]),
+    ("yellow_", [0xf8c628, 0xf1af15, 0xba8523]),
+    ("lime_", [0x70b81a, 0x5ea918, 0x687635]),
+    ("green_", [0x546e1c, 0x495b24, 0x4c532a]),
+    ("cyan_", [0x168a90, 0x157788, 0x575b5b]),
+    ("light_blue_", [0x3aaed8, 0x2489c7, 0x716c8a]),
+    ("blue_", [0x343a9c, 0x2d2f8f, 0x4a3c5b]),
+    ("purple_", [0x7a2aac, 0x64209c, 0x764656]),
+    ("magenta_", [0xbc44b4, 0xa9309f, 0x96586d]),
+    ("pink_", [0xec8cac, 0xd6658f, 0xa24e4f]),
 ];
 const DYED: &str = "wool carpet bed banner concrete terracotta glass shulker candle";
 
@@ -207,19 +215,18 @@ fn by_rule(name: &str) -> Option<Paint> {
         return Some(*paint);
     }
     let dye = DYES.iter().find(|(prefix, _)| name.starts_with(prefix) && mentions(name, DYED));
-    if let Some((_, dye)) = dye {
-        let is_clay = mentions(name, "terracotta") && !mentions(name, "glazed");
-        return Some(Paint::Plain(blend(
-            rgb(*dye),
-            rgb(0x9a5e44),
-            if is_clay { 0.55 } else { 0.0 },
-        )));
+    if let Some((_, [wool, concrete, terracotta])) = dye {
+        return Some(plain(match name.rsplit('_').next() {
+            Some("concrete") => *concrete,
+            Some("terracotta") if !mentions(name, "glazed") => *terracotta,
+            _ => *wool,
+        }));
     }
     RULES.iter().find(|(phrases, _)| mentions(name, phrases)).map(|(_, paint)| *paint)
 }
 
 /// Whether `name` has one of the space-separated `phrases` as whole words.
-fn mentions(name: &str, phrases: &str) -> bool {
+pub(crate) fn mentions(name: &str, phrases: &str) -> bool {
     let name = format!("_{name}_");
     phrases.split(' ').any(|phrase| {
         let is_whole =
@@ -228,7 +235,8 @@ fn mentions(name: &str, phrases: &str) -> bool {
     })
 }
 
-fn path(name: &str) -> &str {
+/// `name` without its namespace.
+pub(crate) fn path(name: &str) -> &str {
     name.split_once(':').map_or(name, |(_, path)| path)
 }
 
@@ -259,6 +267,7 @@ mod tests {
         assert_eq!(by_rule("stone_brick_wall"), by_rule("stone"));
         assert_eq!(by_rule("red_sandstone_slab"), by_rule("red_sand"));
         assert_ne!(by_rule("red_sand"), by_rule("red_wool"));
+        assert_ne!(by_rule("cyan_terracotta"), by_rule("cyan_concrete"));
         assert_ne!(by_rule("light_blue_wool"), by_rule("blue_wool"));
     }
 

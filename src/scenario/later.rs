@@ -8,7 +8,7 @@ const RESERVED: &[(&str, &[&str])] = &[
     ("generator", &["cities", "earth"]),
     ("do", &["reload_assets"]),
     ("command line", &["sweep", "worker", "init", "assets"]),
-    ("command line", &["--nats", "--isometric"]),
+    ("command line", &["--nats"]),
 ];
 
 /// Why `name` is refused in `scope`, if it is reserved there.

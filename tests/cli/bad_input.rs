@@ -93,7 +93,7 @@ fn what_this_version_lacks_is_refused_as_such() {
         "events = [{ do = 'reload_assets' }]",
     ];
     assert_each_refused(&texts.map(|text| (text, lacking)));
-    for arguments in ["run s --nats u", "map s --isometric", "worker"] {
+    for arguments in ["run s --nats u", "worker"] {
         assert_refused(&Folder::new().run(arguments), &[lacking]);
     }
 }

@@ -6,6 +6,7 @@ use std::time::Duration;
 use serde::Serialize;
 
 use super::{ActorKind, ActorReading, Distribution, RuntimeReading, Ticks};
+use crate::ports::Generator;
 use crate::settings::{Clock, TICKS_PER_SECOND};
 use crate::shared::Shared;
 use crate::stats::Statistics;

@@ -18,7 +18,7 @@ use crate::env::DimensionId;
 use crate::generation::{self, CLIENTS_WAIT, DistanceGraph, Gather, News, Purpose};
 use crate::horizon::{BatchKey, BatchNews, ClientId, Demand, LiveSettings};
 use crate::meters::ActorKind;
-use crate::ports::{Piece, TileSource};
+use crate::ports::{Generator, Piece, TileSource};
 use crate::runtime::{Envelope, Job, Mailbox, guarded};
 use crate::shared::Shared;
 use crate::world::BatchPos;
@@ -200,7 +200,7 @@ pub(crate) fn build_tile(
             "a tile is lost".to_owned()
         })
     };
-    let sampler = samples.then_some(&*dimension.generator);
+    let sampler = samples.then_some::<&dyn Generator>(&*dimension.generator);
     let source = TileSource { sampler, finished, reduced: &reduced };
     let piece = guarded(|| shared.horizon.format.tile(&dimension.name, key, &source)).flatten();
     (piece, lost.into_inner())

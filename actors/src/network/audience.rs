@@ -11,7 +11,7 @@ use super::client::{Client, Wish};
 use crate::env::{DimensionId, Env};
 use crate::generation::{DistanceGraph, Search};
 use crate::horizon::{BatchKey, BatchNews, ClientId, Demand, LiveSettings};
-use crate::ports::{FastPath, LodFormat, Notice, Piece};
+use crate::ports::{FastPath, Generator, LodFormat, Notice, Piece};
 use crate::world::view::{Detail, MAX_TILE_LEVEL, PieceKey, View, tile_of};
 use crate::world::{Area, BatchPos, ChunkPos};
 

@@ -26,7 +26,7 @@ impl Frame {
     ) -> Result<Self, MapError<E>> {
         let block = BlockPos::new(centre[0], 0, centre[1]);
         if radius > MAX_RADIUS {
-            return Err(MapError::Radius(radius));
+            return Err(MapError::Radius(radius, MAX_RADIUS));
         }
         if !block.is_in_bounds() {
             return Err(MapError::Centre(centre));

@@ -4,16 +4,16 @@
 //! in order. Only a few rows exist at a time, whatever the radius.
 
 mod frame;
+pub(crate) mod isometric;
 pub(crate) mod received;
 mod relief;
+mod rows;
 pub(crate) mod square;
 #[cfg(test)]
 mod tests;
 mod view;
 
 use std::io::{self, Write};
-use std::sync::mpsc::{self, Receiver};
-use std::thread;
 
 use chunkloom_actors::world::{Chunk, ChunkPos, MAX_COORDINATE, Registry};
 
@@ -47,8 +47,8 @@ pub(crate) struct MapSummary {
 /// Why there is no map.
 #[derive(Debug, thiserror::Error)]
 pub(crate) enum MapError<E> {
-    #[error("a radius of {0} chunks is past the limit of {MAX_RADIUS}")]
-    Radius(u32),
+    #[error("a radius of {0} chunks is past the limit of {1}")]
+    Radius(u32, u32),
     #[error("the centre {},{} is past the limit of ±{MAX_COORDINATE} blocks", .0[0], .0[1])]
     Centre([i32; 2]),
     #[error("cannot get chunk {0}: {1}")]
@@ -69,46 +69,39 @@ pub(crate) fn draw<C: Into<Option<Chunk>>, E: Send>(
     request: MapRequest,
     registry: &Registry,
     source: impl Fn(ChunkPos) -> Result<C, E> + Sync,
-    progress: impl FnMut(u64, u64),
+    mut progress: impl FnMut(u64, u64),
     png: impl Write,
 ) -> Result<MapSummary, MapError<E>> {
     let frame = Frame::new(request)?;
     let threads = request.threads.clamp(1, MAX_THREADS);
-    thread::scope(|scope| {
-        let (mut workers, mut bands) = (Vec::new(), Vec::new());
-        for first in 0..threads {
-            let (sender, receiver) = mpsc::sync_channel(1);
-            let (frame, source) = (&frame, &source);
-            workers.push(thread::Builder::new().name("map".into()).spawn_scoped(
-                scope,
-                move || {
-                    let mut viewer = Viewer::new(registry);
-                    for row in (first..frame.tiles).step_by(threads) {
-                        if sender.send(band(frame, row, &mut viewer, source)).is_err() {
-                            break;
-                        }
-                    }
-                },
-            )?);
-            bands.push(receiver);
+    let mut encoder = png::Encoder::new(png, frame.side() as u32, frame.side() as u32);
+    encoder.set_color(png::ColorType::Rgb);
+    let mut file = encoder.write_header().map_err(io::Error::from)?;
+    let mut stream = file.stream_writer_with_size(1 << 16).map_err(io::Error::from)?;
+    let (mut relief, tiles) = (Relief::new(frame.blocks_per_pixel()), frame.tiles as u64);
+    let worker = || {
+        let (mut viewer, frame, source) = (Viewer::new(registry), &frame, &source);
+        move |row| band(frame, row, &mut viewer, source)
+    };
+    rows::in_order(frame.tiles, threads, worker, |row, band| {
+        for line in band.chunks(frame.side()) {
+            stream.write_all(relief.shade(line).as_flattened())?;
         }
-        let written = write(&frame, bands, progress, png);
-        // Joining by hand keeps a worker's panic from spreading. `write` has reported it.
-        workers.into_iter().for_each(|worker| drop(worker.join()));
-        written
+        progress((row as u64 + 1) * tiles, tiles * tiles);
+        Ok(())
     })?;
+    stream.finish().map_err(io::Error::from)?;
+    file.finish().map_err(io::Error::from)?;
     Ok(MapSummary { side: frame.side() as u32, blocks_per_pixel: frame.blocks_per_pixel() })
 }
 
 /// The rows of pixels of one row of chunks.
-type Band<E> = Result<Vec<Pixel>, MapError<E>>;
-
 fn band<C: Into<Option<Chunk>>, E>(
     frame: &Frame,
     row: usize,
     viewer: &mut Viewer<'_>,
     source: impl Fn(ChunkPos) -> Result<C, E>,
-) -> Band<E> {
+) -> Result<Vec<Pixel>, MapError<E>> {
     let size = frame.tile_pixels;
     let mut pixels = vec![Pixel::VOID; frame.side() * size];
     for column in 0..frame.tiles {
@@ -122,28 +115,4 @@ fn band<C: Into<Option<Chunk>>, E>(
         }
     }
     Ok(pixels)
-}
-
-/// Takes the receivers, so that the workers stop when it returns early.
-fn write<E>(
-    frame: &Frame,
-    bands: Vec<Receiver<Band<E>>>,
-    mut progress: impl FnMut(u64, u64),
-    png: impl Write,
-) -> Result<(), MapError<E>> {
-    let mut encoder = png::Encoder::new(png, frame.side() as u32, frame.side() as u32);
-    encoder.set_color(png::ColorType::Rgb);
-    let mut file = encoder.write_header().map_err(io::Error::from)?;
-    let mut stream = file.stream_writer_with_size(1 << 16).map_err(io::Error::from)?;
-    let mut relief = Relief::new(frame.blocks_per_pixel());
-    let tiles = frame.tiles as u64;
-    for (done, worker) in (1..=tiles).zip(bands.iter().cycle()) {
-        let band = worker.recv().map_err(|_| MapError::Panicked)??;
-        for line in band.chunks(frame.side()) {
-            stream.write_all(relief.shade(line).as_flattened())?;
-        }
-        progress(done * tiles, tiles * tiles);
-    }
-    stream.finish().map_err(io::Error::from)?;
-    Ok(file.finish().map_err(io::Error::from)?)
 }

@@ -71,12 +71,11 @@ fn deep_water_is_darker() {
 }
 
 #[test]
-fn the_nether_is_drawn_under_its_roof() {
+fn any_dimension_is_drawn_under_its_roof() {
     let roofed = |_| vec![(127, "bedrock"), (126, "netherrack"), (31, "lava")];
-    assert_eq!(
-        profile(&Dimension::NETHER, roofed),
-        profile(&Dimension::NETHER, |_| vec![(31, "lava")])
-    );
+    for dimension in [Dimension::NETHER, Dimension::OVERWORLD] {
+        assert_eq!(profile(&dimension, roofed), profile(&dimension, |_| vec![(31, "lava")]));
+    }
 }
 
 #[test]

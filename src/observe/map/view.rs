@@ -8,10 +8,10 @@ use rustc_hash::FxHashMap;
 use crate::Run;
 use crate::observe::colours::{self, Paint, Rgb, Tints, blend};
 
-/// In a dimension as high as the nether, a column with bedrock here is drawn from under it.
-const ROOF: i32 = 127;
+/// A column with bedrock here is drawn from under it.
+pub(super) const ROOF: i32 = 127;
 /// The colour of water too deep to see into.
-const ABYSS: Rgb = [16, 38, 92];
+pub(super) const ABYSS: Rgb = [16, 38, 92];
 
 /// A pixel before it is shaded.
 #[derive(Clone, Copy)]
@@ -74,7 +74,7 @@ impl<'a> Viewer<'a> {
     /// A column of a tile, whose `runs` are from the top down.
     pub(super) fn runs(&mut self, mut runs: &[Run], dimension: &Dimension) -> Pixel {
         let is_roof = |run: &Run| run.top == ROOF && Some(run.block) == self.bedrock;
-        if dimension.height() == Dimension::NETHER.height() && runs.first().is_some_and(is_roof) {
+        if runs.first().is_some_and(is_roof) {
             let is_gap = |pair: &[Run]| pair[0].bottom > pair[1].top + 1;
             match runs.windows(2).position(is_gap) {
                 Some(last_of_roof) => runs = &runs[last_of_roof + 1..],
@@ -90,9 +90,7 @@ impl<'a> Viewer<'a> {
     }
 
     fn column(&mut self, chunk: &Chunk, at: BlockPos) -> Option<Pixel> {
-        let top = if chunk.height() == Dimension::NETHER.height()
-            && chunk.block(BlockPos { y: ROOF, ..at }) == self.bedrock
-        {
+        let top = if chunk.block(BlockPos { y: ROOF, ..at }) == self.bedrock {
             match downwards(chunk, at, ROOF).find(|(_, state)| state.is_air()) {
                 Some((gap, _)) => gap.y,
                 None => return Some(Pixel::WALL),

@@ -5,7 +5,7 @@ use std::path::Path;
 use std::sync::Arc;
 use std::time::Instant;
 
-use chunkloom_actors::ports::{Resumed, StoreError, StoredProgress};
+use chunkloom_actors::ports::{Resumed, Staged, StoreError, StoredProgress};
 use parking_lot::{Mutex, RwLock};
 
 use super::database::{self, Database};
@@ -20,7 +20,7 @@ use crate::{Chunk, ChunkPos, Dimension, Error, Generator, Registry};
 #[derive(Clone, Copy)]
 pub(crate) struct Identity<'a> {
     pub(crate) seed: i64,
-    pub(crate) generators: &'a [(Dimension, Arc<dyn Generator>)],
+    pub(crate) generators: &'a [(Dimension, Arc<Staged>)],
     pub(crate) over_base: bool,
     /// Then a batch that is kept only as a tile does not count as finished.
     pub(crate) saves_all_chunks: bool,

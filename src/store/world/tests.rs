@@ -4,12 +4,12 @@ use std::path::Path;
 use std::sync::LazyLock;
 use std::sync::atomic::Ordering;
 
-use chunkloom_actors::ports::{ChunkSave, Resumed, SavedTime, StoredEntity};
+use chunkloom_actors::ports::{ChunkSave, Resumed, STAGE_CACHE, SavedTime, Staged, StoredEntity};
 use chunkloom_actors::world::raw;
 
 use super::*;
 use crate::store::disk::sabotage::Harm;
-use crate::{BlockEntity, BlockState, Chunk, Flat, Generator, Random, Tag};
+use crate::{BlockEntity, BlockState, Chunk, Flat, Random, Tag};
 
 const WORLD: &Dimension = &Dimension::OVERWORLD;
 /// Two share a region file, and the third has one of its own.
@@ -20,7 +20,8 @@ const SAVES: u64 = 4;
 static REGISTRY: LazyLock<Arc<Registry>> = LazyLock::new(Arc::default);
 
 fn open_on(disk: &Arc<Disk>, root: &Path) -> Result<(WorldStore, Resumed), Error> {
-    let generators = [(WORLD.clone(), Arc::new(Flat) as Arc<dyn Generator>)];
+    let flat = Staged::new(Arc::new(Flat), WORLD, Vec::new(), STAGE_CACHE);
+    let generators = [(WORLD.clone(), Arc::new(flat))];
     let identity =
         Identity { seed: 1, generators: &generators, over_base: false, saves_all_chunks: true };
     WorldStore::open_on(disk.clone(), root, identity, REGISTRY.clone(), |_| None)

@@ -7,7 +7,7 @@ use std::time::Instant;
 use crate::address::Inbox;
 use crate::env::{DimensionId, Env, Options};
 use crate::generation::LoadRequest;
-use crate::ports::{ChunkDraft, GenerateError, Generator, StoredChunk};
+use crate::ports::{ChunkDraft, GenerateError, Generator, STAGE_CACHE, Staged, StoredChunk};
 use crate::post::{Input, Mail, PlaceTask};
 use crate::region::{Output, Player, Region, TickInput, Ticket};
 use crate::regioniser::RegionId;
@@ -57,7 +57,10 @@ impl Rig {
         // With the digest on, storage hears of every chunk that is unloaded.
         let mut options = Options { clock: Clock::Realtime, digest: true, ..Options::default() };
         change(&mut options.world);
-        let dimensions = vec![(Dimension::OVERWORLD, Arc::new(Unused) as _)];
+        let dimensions = vec![(
+            Dimension::OVERWORLD,
+            Arc::new(Staged::new(Arc::new(Unused), &Dimension::OVERWORLD, Vec::new(), STAGE_CACHE)),
+        )];
         Self(Env::new(options, Game::new(Arc::default()), dimensions).unwrap())
     }
 

@@ -1,0 +1,149 @@
+//! The part of a column of blocks that is drawn. Heights count from the world's floor.
+
+use super::look::{Look, Looks, Matter};
+use crate::observe::colours::blend;
+use crate::observe::map::view::{ABYSS, ROOF};
+use crate::{BlockPos, BlockState, Chunk, Dimension};
+
+/// How much ground shows at the sides of the picture.
+const DEPTH: i32 = 24;
+/// Earth above this may be a stone tower, so the real ground is not taken to be higher.
+const SEA_LEVEL: i32 = 64;
+/// Under a roof, rock that stands higher than this is cut off.
+const PILLAR_TOP: i32 = 50;
+/// The nether has floor over floor, so it is simply sliced here.
+const NETHER_TOP: i32 = 64;
+
+/// A bit for each height of the tallest dimension, and for the sky above that.
+#[derive(Clone, Copy)]
+pub(super) struct Heights([u64; 7]);
+
+impl Heights {
+    const NONE: Self = Self([0; 7]);
+
+    pub(super) fn has(&self, y: i32) -> bool {
+        self.0.get(y as usize / 64).is_some_and(|word| word >> (y & 63) & 1 == 1)
+    }
+
+    fn add(&mut self, y: i32) {
+        self.0.get_mut(y as usize / 64).into_iter().for_each(|word| *word |= 1 << (y & 63));
+    }
+
+    /// Both together, one block lower.
+    fn sunk_with(self, other: Self) -> Self {
+        let word = |at: usize| self.0.get(at).map_or(0, |word| word | other.0[at]);
+        Self(std::array::from_fn(|at| word(at) >> 1 | word(at + 1) << 63))
+    }
+}
+
+pub(super) struct Column {
+    /// From the top down.
+    looks: Vec<Look>,
+    /// The height above the first of `looks`.
+    pub(super) end: i32,
+    /// If it stands on the world's floor, the height down to which it shows at a cut side.
+    pub(super) cut: Option<i32>,
+    pub(super) is_absent: bool,
+    pub(super) opaque: Heights,
+    pub(super) shadow: Heights,
+}
+
+impl Column {
+    /// Outside the picture, or in a chunk that is not stored.
+    pub(super) const ABSENT: Self = Self {
+        looks: Vec::new(),
+        end: 0,
+        cut: None,
+        is_absent: true,
+        opaque: Heights::NONE,
+        shadow: Heights::NONE,
+    };
+
+    pub(super) fn new(chunk: &Chunk, x: i32, z: i32, looks: &mut Looks<'_>) -> Self {
+        let (floor, mut column) =
+            (chunk.height().min_y(), Self { is_absent: false, ..Self::ABSENT });
+        let at = chunk.pos().block(x, floor, z);
+        let Some(top) = top(chunk, at, looks) else { return column };
+        let biome = chunk.biome(BlockPos { y: top, ..at }).unwrap_or_default();
+        let is_grounded = !block(chunk, at, floor).is_air();
+        let (mut earth, mut is_covered, mut depth) = (None, false, 0.0);
+        let mut last = (BlockState::AIR, Look::AIR);
+        for y in (floor..=top).rev() {
+            if is_grounded && earth.is_some_and(|earth| y < SEA_LEVEL.min(earth) - DEPTH) {
+                break;
+            }
+            let state = block(chunk, at, y);
+            if state != last.0 {
+                last = (state, looks.of(state, biome));
+            }
+            let mut look = last.1;
+            match look.matter {
+                Matter::Earth => earth = earth.or(Some(y)),
+                Matter::Glass if is_covered => look.matter = Matter::Window,
+                _ => {}
+            }
+            if look.matter == Matter::Water {
+                depth += 1.0;
+            } else if depth > 0.0 && !column.opaque.has(y + 1 - floor) {
+                look.colour = blend(look.colour, ABYSS, depth / (depth + 5.0));
+            }
+            if look.is_opaque() {
+                (is_covered, depth) = (true, 0.0);
+                column.opaque.add(y - floor);
+            }
+            column.looks.push(look);
+        }
+        column.end = top + 1 - floor;
+        if is_grounded {
+            (0..column.start()).for_each(|y| column.opaque.add(y));
+            column.cut = Some(earth.map_or(0, |earth| earth - DEPTH - floor));
+        } else {
+            let lowest = column.looks.iter().rposition(|look| look.matter != Matter::Air);
+            column.looks.truncate(lowest.map_or(0, |lowest| lowest + 1));
+            column.looks.shrink_to_fit();
+        }
+        column
+    }
+
+    /// The lowest height that was read.
+    pub(super) fn start(&self) -> i32 {
+        self.end - self.looks.len() as i32
+    }
+
+    /// What lies too deep to have been read is taken for rock.
+    pub(super) fn look(&self, y: i32) -> Look {
+        match self.looks.get((self.end - 1 - y) as usize) {
+            Some(look) => *look,
+            None if self.opaque.has(y) => Look::ROCK,
+            None => Look::AIR,
+        }
+    }
+}
+
+/// The sunlight falls three blocks for every two that it goes east.
+pub(super) fn cast_shadows(line: &mut [Column]) {
+    let mut shadow = Heights::NONE;
+    for (x, column) in line.iter_mut().enumerate() {
+        column.shadow = shadow;
+        (0..=x % 2).for_each(|_| shadow = shadow.sunk_with(column.opaque));
+    }
+}
+
+fn block(chunk: &Chunk, at: BlockPos, y: i32) -> BlockState {
+    chunk.block(BlockPos { y, ..at }).unwrap_or_default()
+}
+
+/// The height of the highest block to draw, without any roof and its pillars.
+fn top(chunk: &Chunk, at: BlockPos, looks: &mut Looks<'_>) -> Option<i32> {
+    if Some(block(chunk, at, ROOF)) != looks.bedrock {
+        return chunk.top_block(at.x, at.z).map(|(y, _)| y);
+    }
+    if chunk.height() == Dimension::NETHER.height() {
+        return Some(NETHER_TOP);
+    }
+    let is_air = |y: &i32| block(chunk, at, *y).is_air();
+    let mut under_roof = (PILLAR_TOP..ROOF).rev().skip_while(|y| !is_air(y)).skip_while(is_air);
+    let Some(top) = under_roof.next() else { return Some(PILLAR_TOP) };
+    let is_rock = looks.of(block(chunk, at, top), Default::default()).matter == Matter::Earth;
+    Some(if is_rock && !under_roof.any(|y| is_air(&y)) { PILLAR_TOP } else { top })
+}
