@@ -50,7 +50,9 @@ pub use crate::worldgen::{
 #[doc(hidden)]
 pub mod internals {
     pub use chunkloom_actors::Options;
-    pub use chunkloom_actors::ports::{Scratch, generate};
+    pub use chunkloom_actors::ports::{
+        CacheLimits, Notebook, STAGE_CACHE, Scratch, Staged, generate,
+    };
 
     pub use crate::engine::{config, tune};
     pub use crate::worldgen::fields::Volume;

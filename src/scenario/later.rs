@@ -6,8 +6,7 @@
 const RESERVED: &[(&str, &[&str])] = &[
     ("generator", &["earth"]),
     ("do", &["reload_assets"]),
-    ("command line", &["worker", "init"]),
-    ("command line", &["--nats", "--isometric"]),
+    ("command line", &["worker", "init", "--nats"]),
 ];
 
 /// Why `name` is refused in `scope`, if it is reserved there.
