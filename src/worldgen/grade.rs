@@ -2,6 +2,7 @@
 
 use chunkloom_actors::world::{BlockPos, ChunkPos};
 
+use super::fields::{lerp, ramp};
 use super::trees;
 
 /// How far from a levelled chunk the land is changed, in blocks. With a lattice's apron, that is
@@ -10,6 +11,7 @@ const REACH: f32 = 28.0;
 pub(super) const REACH_CHUNKS: i32 = 2;
 /// The steepest that the land is, right beside a levelled chunk.
 const SLOPE: f32 = 0.45;
+const QUAY_SLOPE: f32 = 2.5;
 
 /// What is built around one chunk. Its neighbours agree with it about the places that they share.
 #[derive(Default)]
@@ -18,6 +20,7 @@ pub(super) struct Grade {
     pub(super) pads: Vec<(ChunkPos, i32)>,
     /// The chunks into which no tree may reach.
     pub(super) cleared: Vec<ChunkPos>,
+    pub(super) water_level: Option<i32>,
 }
 
 impl Grade {
@@ -30,12 +33,15 @@ impl Grade {
     #[inline]
     pub(super) fn shape(&self, x: i32, z: i32, height: f32) -> (f32, f32) {
         let (mut low, mut high, mut nearest) = (f32::MIN, f32::MAX, REACH);
+        // A gentle slope would fill in every river that a city stands on.
+        let wetness = self.water_level.map_or(0.0, |it| ramp(it as f32 + 5.0, it as f32, height));
+        let slope = lerp(SLOPE, QUAY_SLOPE, wetness);
         for (pad, y) in &self.pads {
             let corner = pad.block(0, 0, 0);
             let gap = |at: i32, first: i32| (first - at).max(at - first - 16).max(0) as f32;
             let distance = (gap(x, corner.x).powi(2) + gap(z, corner.z).powi(2)).sqrt();
             if distance < REACH {
-                let (middle, play) = (*y as f32 + 0.5, SLOPE * distance / (1.0 - distance / REACH));
+                let (middle, play) = (*y as f32 + 0.5, slope * distance / (1.0 - distance / REACH));
                 (low, high) = (low.max(middle - play), high.min(middle + play));
                 nearest = nearest.min(distance);
             }

@@ -3,6 +3,7 @@
 mod assets;
 mod bad_input;
 mod check;
+mod cities;
 mod crashes;
 mod folder;
 mod forecast;

@@ -6,6 +6,7 @@
 mod blocks;
 mod builder;
 mod causes;
+mod cities;
 mod data;
 mod events;
 mod faults;

@@ -126,7 +126,8 @@ impl<'a> Atlas<'a> {
     }
 
     pub(super) fn grade(&self, chunk: ChunkPos) -> Grade {
-        let (mut grade, reach) = (Grade::default(), grade::REACH_CHUNKS);
+        let water_level = self.planner.world.landscape.water_level();
+        let (mut grade, reach) = (Grade { water_level, ..Grade::default() }, grade::REACH_CHUNKS);
         for near in chunk.offset(-reach, -reach).up_to(chunk.offset(reach, reach)) {
             let lot = self.lot(near);
             grade.pads.extend(lot.pad().map(|y| (near, y)));

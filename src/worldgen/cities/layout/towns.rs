@@ -115,9 +115,10 @@ impl Planner {
         let grounds = self.grounds(chunk);
         let (top_level, highest) =
             (self.street_y(profile.levels - 1), grounds.iter().map(|it| it.top).max()?);
-        let depth = self.world.landscape.water_level().map_or(0, |level| level - grounds[0].top);
+        let lowest = grounds.iter().map(|it| it.top).min()?;
+        let depth = self.world.landscape.water_level().map_or(0, |level| level - lowest);
         // Cities keep out of deep water and off mountains, but may fill in a shore.
-        factor *= if depth > 0 { 0.25 * ramp(5.0, 0.0, depth as f32) } else { 1.0 };
+        factor *= if depth > 0 { 0.6 * ramp(4.0, 0.0, depth as f32) } else { 1.0 };
         factor *= ramp((top_level + 22) as f32, (top_level + 4) as f32, highest as f32);
         let is_town =
             f64::from(factor) > profile.city_threshold && !grounds.iter().any(|it| it.is_thin());

@@ -158,3 +158,15 @@ fn hubs_are_saved_under_their_settings_and_a_damaged_note_is_worked_out_again() 
     notes.0.lock().0.values_mut().for_each(|note| *note = vec![0xc1]);
     assert_eq!(run(0.01), (links, 81));
 }
+
+/// Stored worlds go on with this generator, so a change here needs a new `VERSION`.
+#[test]
+fn each_profile_makes_the_blocks_that_it_always_has() {
+    let digest = |profile| {
+        let fixture = Fixture::new(profile, &[]);
+        let blocks = fixture.chunks((-12..12).map(|step| ChunkPos::new(step * 3, step)));
+        blocks.0.values().map(|chunk| chunk.digest(&fixture.registry)).fold(0, hash::combine)
+    };
+    let digests = CityProfile::NAMES.map(|profile| format!("{:016x}", digest(profile)));
+    assert_eq!(digests, [""; 5]);
+}
