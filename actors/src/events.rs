@@ -55,6 +55,12 @@ pub enum Event {
     /// `player`, called `name`, has left.
     #[non_exhaustive]
     PlayerLeft { player: EntityId, name: Arc<str> },
+    /// The generators of `dimensions` have read their assets anew, and now build from those.
+    #[non_exhaustive]
+    AssetsReloaded { dimensions: Vec<Dimension> },
+    /// A reload failed for `reason`, and every generator keeps the assets that it had.
+    #[non_exhaustive]
+    AssetsRefused { reason: String },
     /// The subscriber fell behind, and lost `count` events at this point.
     #[non_exhaustive]
     Missed { count: u64 },

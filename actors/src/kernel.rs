@@ -28,7 +28,7 @@ use crate::task::{
 };
 use crate::world::view::TileKey;
 use crate::world::{BlockPos, Chunk, ChunkPos, Dimension, EntityId, Registry, Spot};
-use crate::{Error, generation, global, network, regioniser, storage};
+use crate::{Error, assets, generation, global, network, regioniser, storage};
 
 /// A running set of actors. Dropping it shuts them down in the background.
 ///
@@ -86,6 +86,20 @@ impl Kernel {
         guarded(|| generator.site(pos)).map_err(|panic| {
             Error::Generator(format!("the site of chunk {pos} of the {dimension} failed: {panic}"))
         })
+    }
+
+    pub async fn reload_assets(&self) -> Result<(), Error> {
+        self.off_the_runtime(assets::reload).await
+    }
+
+    pub async fn clear_caches(&self) -> Result<(), Error> {
+        self.off_the_runtime(assets::clear_caches).await
+    }
+
+    async fn off_the_runtime(&self, work: fn(&Shared) -> Result<(), Error>) -> Result<(), Error> {
+        self.shared.check_running()?;
+        let shared = self.shared.clone();
+        tokio::task::spawn_blocking(move || work(&shared)).await.map_err(|_| self.why_stopped())?
     }
 
     pub fn readings(&self) -> Readings {

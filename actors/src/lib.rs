@@ -14,6 +14,7 @@ pub mod task;
 pub mod world;
 
 mod address;
+mod assets;
 mod env;
 mod error;
 mod events;

@@ -69,6 +69,8 @@ pub(crate) struct Shared {
     pub(crate) life: watch::Sender<Life>,
     pub(crate) time: watch::Sender<WorldTime>,
     pub(crate) addresses: OnceLock<Addresses>,
+    /// One reload at a time, so that the assets that were read last are those that stay.
+    pub(crate) reloading: Mutex<()>,
     directories: Vec<Directory>,
     /// Whether regions tick only when told to: in lockstep, and in any shutdown.
     stepping: AtomicBool,
@@ -101,6 +103,7 @@ impl Shared {
             life: watch::Sender::default(),
             time: watch::Sender::new(WorldTime { game_time, day_time, weather }),
             addresses: OnceLock::new(),
+            reloading: Mutex::default(),
             directories: env.dimension_ids().map(|_| Directory::default()).collect(),
             stepping: AtomicBool::new(env.clock == Clock::Lockstep),
             trays: Mutex::default(),

@@ -233,6 +233,24 @@ impl Engine {
         self.0.configure_lod(change)
     }
 
+    /// Has every generator read its assets anew. The switch waits for the chunks in progress and
+    /// holds new ones back, so no chunk sees two versions. Chunks that exist stay as they are.
+    ///
+    /// # Errors
+    /// [`Error::Generator`] if any assets are not valid. Then no generator changes, and the engine
+    /// goes on. Also if the world folder cannot record the change, or the engine has shut down.
+    pub async fn reload_assets(&self) -> Result<(), Error> {
+        self.0.reload_assets().await
+    }
+
+    /// Has every generator forget its plans, once its chunks in progress are done. No block changes.
+    ///
+    /// # Errors
+    /// If a generator panics, or the engine has shut down.
+    pub async fn clear_caches(&self) -> Result<(), Error> {
+        self.0.clear_caches().await
+    }
+
     /// Starts no more background batches. Players' chunks still load, and edits still reach clients.
     pub fn pause_generation(&self) {
         self.0.set_generation_paused(true);

@@ -50,6 +50,7 @@ pub(crate) enum Action {
     PauseGeneration,
     ResumeGeneration,
     Configure(Change),
+    ReloadAssets,
 }
 
 /// A new value, within its limits, for one key of `[generation]` or `[lod]`.
@@ -118,10 +119,20 @@ impl Action {
             Self::Spawn { spot, .. } | Self::Lag { spot, .. } | Self::Panic { spot } => {
                 (spot.chunk(), spot.chunk())
             }
-            Self::Save | Self::PauseGeneration | Self::ResumeGeneration | Self::Configure(_) => {
+            Self::Save
+            | Self::PauseGeneration
+            | Self::ResumeGeneration
+            | Self::Configure(_)
+            | Self::ReloadAssets => {
                 return None;
             }
         })
+    }
+
+    /// Whether it acts at once, and so must come before the work that its tick's joins and moves start.
+    pub(super) fn is_control(&self) -> bool {
+        use Action::{Configure, PauseGeneration, ReloadAssets, ResumeGeneration};
+        matches!(self, PauseGeneration | ResumeGeneration | Configure(_) | ReloadAssets)
     }
 
     pub(super) fn block(&self) -> Option<&BlockName> {

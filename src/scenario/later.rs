@@ -6,7 +6,6 @@
 const RESERVED: &[(&str, &[&str])] = &[
     ("traces", &["from", "to", "busiest"]),
     ("generator", &["cities", "earth"]),
-    ("do", &["reload_assets"]),
     ("command line", &["sweep", "worker", "init", "assets"]),
     ("command line", &["--nats"]),
 ];

@@ -128,6 +128,15 @@ impl Store for OverBase {
         self.store.has_entity(id)
     }
 
+    fn record_assets(
+        &self,
+        dimension: &Dimension,
+        fingerprint: &str,
+        game_time: u64,
+    ) -> Result<(), StoreError> {
+        self.store.record_assets(dimension, fingerprint, game_time)
+    }
+
     fn caches(&self) -> Vec<Fill> {
         self.store.caches()
     }

@@ -15,7 +15,7 @@ use super::Base;
 use super::anvil::region_file::RegionFile;
 use super::anvil::{self, Found, layout, versions};
 use super::world::database::{self, Database};
-use super::world::manifest::Manifest;
+use super::world::manifest::{AssetsRecord, Manifest};
 use crate::{BlockPos, ChunkPos, Dimension, Error, Position, Registry};
 
 /// How many damaged chunks are listed. All are counted.
@@ -45,6 +45,8 @@ struct Counts {
     unfinished: u64,
     damaged: u64,
     generator: Option<String>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    assets: Vec<AssetsRecord>,
 }
 
 /// The top block that is not air: null where there is none, or no finished chunk.
@@ -189,6 +191,9 @@ impl Inspection {
         for (dimension, record) in manifest.dimensions {
             self.dimensions.entry(dimension).and_modify(|it| it.generator = Some(record.generator));
         }
+        for (dimension, history) in manifest.assets {
+            self.dimensions.entry(dimension).and_modify(|it| it.assets = history);
+        }
         if let Err(error) = self.add_database(root) {
             self.damaged += 1;
             self.damage.push(DamageNote::new(&root.join(database::FILE), None, error.to_string()));
@@ -216,12 +221,17 @@ impl Inspection {
             }
             _ => line(&"world", "Minecraft's".to_owned()),
         }
-        for (dimension, Counts { chunks, unfinished, damaged, generator }) in &self.dimensions {
+        for (dimension, Counts { chunks, unfinished, damaged, generator, assets }) in
+            &self.dimensions
+        {
             let by = generator.as_ref().map_or(String::new(), |name| format!(", by `{name}`"));
             line(
                 dimension,
                 format!("{chunks} chunks, {unfinished} unfinished, {damaged} damaged{by}"),
             );
+            for AssetsRecord { fingerprint, since } in assets {
+                line(&"assets", format!("{fingerprint} from tick {since}"));
+            }
         }
         if let (Some(time), Some(entities), Some(players)) =
             (self.game_time, self.entities, &self.players)

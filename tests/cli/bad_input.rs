@@ -90,7 +90,6 @@ fn what_this_version_lacks_is_refused_as_such() {
     let texts = [
         "traces.t.busiest = '1h'",
         "dimensions.world = { profile = 'default', generator = 'cities' }",
-        "events = [{ do = 'reload_assets' }]",
     ];
     assert_each_refused(&texts.map(|text| (text, lacking)));
     for arguments in ["run s --nats u", "worker"] {

@@ -3,12 +3,14 @@
 //! Nothing here depends on speed: a test that needs a tick to be slow stops it at a gate, and
 //! time-outs only turn a hang into a failure.
 
+mod assets;
 mod blocks;
 mod builder;
 mod causes;
 mod data;
 mod events;
 mod faults;
+mod features;
 mod feed;
 mod generators;
 mod handover;

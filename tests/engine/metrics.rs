@@ -4,6 +4,7 @@ use std::collections::BTreeSet;
 
 use chunkloom::Clock;
 
+use crate::features::Placer;
 use crate::support::*;
 
 fn value(world: &World, name: &str, labels: &[(&str, &str)]) -> f64 {
@@ -12,7 +13,8 @@ fn value(world: &World, name: &str, labels: &[(&str, &str)]) -> f64 {
 
 #[tokio::test]
 async fn the_manual_lists_every_metric_with_its_type_and_labels_and_no_other() {
-    let world = World::start(flat().clock(Clock::Realtime)).await;
+    let builder = flat().feature(OVERWORLD.clone(), Placer::new("idle", |_| ()));
+    let world = World::start(builder.clock(Clock::Realtime)).await;
     world.player("ann", HOME).await;
     let text = world.metrics().to_string();
     let describe = |(name, kind): (&str, &str)| {

@@ -96,6 +96,8 @@ pub struct Readings {
     pub queues: Vec<Fill>,
     /// In bytes.
     pub caches: Vec<Fill>,
+    /// The generators' caches, in entries. Those of one name are added up.
+    pub plan_caches: Vec<Fill>,
     /// By kind.
     pub actors: Vec<ActorReading>,
     /// The runtime.
@@ -143,10 +145,23 @@ impl Readings {
             lod_clients: levels.local_clients.get() + levels.remote_clients.get(),
             queues: queues(shared, &tick_pool, &generation_pool),
             caches,
+            plan_caches: plan_caches(shared),
             actors: ActorKind::ALL.map(|(kind, name)| meters.actor(kind).read(name)).into(),
             runtime,
         }
     }
+}
+
+fn plan_caches(Shared { env, .. }: &Shared) -> Vec<Fill> {
+    let mut sums = BTreeMap::<_, Fill>::new();
+    for fill in env.dimension_ids().flat_map(|id| env.dimension(id).generator.caches()) {
+        let add = |sum: &mut Fill| {
+            sum.used += fill.used;
+            sum.limit = sum.limit.zip(fill.limit).map(|(sum, limit)| sum.saturating_add(limit));
+        };
+        sums.entry(fill.name).and_modify(add).or_insert(fill);
+    }
+    sums.into_values().collect()
 }
 
 fn queues(shared: &Shared, tick_pool: &PoolReading, generation_pool: &PoolReading) -> Vec<Fill> {

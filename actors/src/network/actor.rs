@@ -36,6 +36,8 @@ pub(crate) enum Message {
     Delivered(ClientId),
     Disconnect(ClientId),
     Configure(LiveSettings),
+    /// The generator of this dimension has new assets.
+    Resample(DimensionId),
     Batch(BatchKey, BatchNews),
     /// Generation's answer to a demand: the batches in its sight whose edits are not in their tiles yet.
     Outdated(ClientId, Demand, Vec<BatchPos>),
@@ -111,6 +113,7 @@ impl Actor for NetworkActor {
                 self.tell_generation(News::Configure(settings.clone()));
                 audience.configure(env, settings);
             }
+            Message::Resample(dimension) => audience.resample(dimension),
             Message::Outdated(id, demand, batches) => audience.await_refreshes(id, demand, batches),
             Message::Batch(batch, news) => audience.hear(batch, news),
             // Builds fail once the store has closed, and that is no news.

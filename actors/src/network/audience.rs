@@ -221,6 +221,13 @@ impl Audience {
         }
     }
 
+    /// Has the tiles that may hold samples built again, when they are next wanted.
+    pub(super) fn resample(&mut self, dimension: DimensionId) {
+        let known = self.cache.units().chain(self.building.keys().copied());
+        let stale: Vec<_> = known.filter(|it| it.dimension == dimension && !it.is_full).collect();
+        stale.into_iter().for_each(|unit| self.invalidate(unit));
+    }
+
     /// Has `unit` built again, unless it is wanted and more of its batches are coming.
     fn refine(&mut self, unit: Unit) {
         let progress = &self.progress[unit.dimension.0];

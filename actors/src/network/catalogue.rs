@@ -73,6 +73,10 @@ impl Cache {
         self.units.get(&unit).map(|(_, pieces)| pieces.clone())
     }
 
+    pub(super) fn units(&self) -> impl Iterator<Item = Unit> {
+        self.by_age.values().copied()
+    }
+
     pub(super) fn insert(&mut self, unit: Unit, pieces: Arc<[Piece]>) {
         self.remove(unit);
         (self.inserted, self.bytes) = (self.inserted + 1, self.bytes + bytes_of(&pieces));

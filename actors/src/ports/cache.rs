@@ -54,7 +54,9 @@ impl<K: Clone + Eq + Hash, V: Clone> Cache<K, V> {
         // Freeing a value may take a while, so that waits until the lock is let go.
         let mut evicted = Vec::new();
         let Entries { by_key, by_age } = &mut *self.entries.lock();
-        while let Some((_, old)) = by_age.pop_front_if(|(at, _)| *at + self.limits.age <= now) {
+        while let Some((_, old)) =
+            by_age.pop_front_if(|(at, _)| now.duration_since(*at) >= self.limits.age)
+        {
             evicted.push(by_key.remove(&old));
         }
         if let Some(slot) = by_key.get(&key) {

@@ -47,6 +47,19 @@ pub trait Store: Send + Sync + 'static {
         Ok(false)
     }
 
+    /// Notes that a dimension is built from the assets with this fingerprint from `game_time` on.
+    ///
+    /// # Errors
+    /// If the disk fails.
+    fn record_assets(
+        &self,
+        _dimension: &Dimension,
+        _fingerprint: &str,
+        _game_time: u64,
+    ) -> Result<(), StoreError> {
+        Ok(())
+    }
+
     /// What it keeps in memory, in bytes.
     fn caches(&self) -> Vec<crate::meters::Fill> {
         Vec::new()

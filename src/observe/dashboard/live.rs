@@ -13,7 +13,7 @@ use super::terrain::Terrain;
 use crate::observe::frame::{Frame, RunInfo};
 use crate::observe::journal::{self, Entry, Narrator};
 use crate::observe::sample::{Sample, Sampler};
-use crate::{Engine, Error};
+use crate::{Engine, Error, Event};
 
 const SAMPLE_PERIOD: Duration = Duration::from_secs(1);
 const MAX_SAMPLES: usize = 600;
@@ -119,6 +119,9 @@ impl Live {
                 tokio::select! {
                     event = events.next() => {
                         let Some((time, event)) = event else { return };
+                        if matches!(event, Event::AssetsReloaded { .. }) {
+                            self.terrain.renew();
+                        }
                         let entry = narrator.tell(time - self.first_tick, event);
                         entry.into_iter().for_each(|it| self.events.lock().push(it, MAX_EVENTS));
                     }

@@ -1,5 +1,6 @@
 //! The dashboard's terrain. Browsers keep the pictures, and are told when to ask again.
 
+use std::sync::atomic::{AtomicU64, Ordering};
 use std::time::{Duration, Instant};
 
 use chunkloom_actors::world::view::MAX_TILE_LEVEL;
@@ -18,23 +19,31 @@ const REFRESH: Duration = Duration::from_secs(15);
 pub(super) struct Terrain {
     /// The count of batches that the pictures are of, and since when.
     version: Mutex<Option<(u64, Instant)>>,
+    reloads: AtomicU64,
     /// One picture at a time, so that no number of requests takes more than a core.
     turn: Semaphore,
 }
 
 impl Default for Terrain {
     fn default() -> Self {
-        Self { version: Mutex::default(), turn: Semaphore::new(1) }
+        Self { version: Mutex::default(), reloads: AtomicU64::new(0), turn: Semaphore::new(1) }
     }
 }
 
 impl Terrain {
+    /// The generators have new assets, so the pictures of every level are out of date.
+    pub(super) fn renew(&self) {
+        self.reloads.fetch_add(1, Ordering::Relaxed);
+    }
+
     /// For each level, a number that changes when its pictures may have.
     pub(super) fn versions(&self, tiles_made: u64) -> Vec<u64> {
         let mut version = self.version.lock();
         version.take_if(|(made, since)| *made != tiles_made && since.elapsed() >= REFRESH);
         let (made, _) = *version.get_or_insert((tiles_made, Instant::now()));
-        (0..=MAX_TILE_LEVEL).map(|level| if level < EXACT_LEVELS { made } else { 0 }).collect()
+        let edits = |level| if level < EXACT_LEVELS { made } else { 0 };
+        let reloads = self.reloads.load(Ordering::Relaxed);
+        (0..=MAX_TILE_LEVEL).map(|level| edits(level) + reloads).collect()
     }
 
     pub(super) async fn png(

@@ -38,6 +38,8 @@ pub(crate) enum Subject {
     PlayerJoined { player: Arc<str>, region: RegionId },
     PlayerChangedDimension { player: Arc<str>, region: RegionId },
     PlayerLeft { player: Arc<str> },
+    AssetsReloaded { dimensions: Vec<Dimension> },
+    AssetsRefused { reason: String },
     Missed { count: u64 },
 }
 
@@ -76,6 +78,13 @@ impl Subject {
                 format!("{player} teleported to the {dimension}")
             }
             Self::PlayerLeft { player } => format!("{player} left"),
+            Self::AssetsReloaded { dimensions } if dimensions.is_empty() => {
+                "No dimension has assets to reload".to_owned()
+            }
+            Self::AssetsReloaded { dimensions } => {
+                format!("The assets of the {} were reloaded", listed(dimensions))
+            }
+            Self::AssetsRefused { reason } => format!("The old assets stay: {reason}"),
             Self::Missed { count } => format!("{count} events came too fast to be recorded"),
         }
     }
@@ -154,6 +163,10 @@ impl Narrator {
                 let dimension = self.0.remove(&name);
                 (Subject::PlayerLeft { player: name }, dimension)
             }
+            Event::AssetsReloaded { dimensions, .. } => {
+                (Subject::AssetsReloaded { dimensions }, None)
+            }
+            Event::AssetsRefused { reason, .. } => (Subject::AssetsRefused { reason }, None),
             Event::Missed { count, .. } => (Subject::Missed { count }, None),
             _ => return None,
         };

@@ -159,6 +159,9 @@ fn bounds(it: &Readings, out: &mut Metrics) {
     add(&it.queues, "queue", [used, ("chunkloom_queue_limit", "The most that it takes.")]);
     let used = ("chunkloom_cache_bytes", "The size of a cache.");
     add(&it.caches, "cache", [used, ("chunkloom_cache_limit_bytes", "The most that it takes.")]);
+    let used = ("chunkloom_plan_cache_entries", "Entries in a generator's cache.");
+    let limit = ("chunkloom_plan_cache_limit", "The most that it takes.");
+    add(&it.plan_caches, "cache", [used, limit]);
 }
 
 fn actors(it: &Readings, out: &mut Metrics) {

@@ -7,6 +7,7 @@ const EVENT_KINDS = new Map([
   ["region_failed", "fault"],
   ["region_hung", "fault"],
   ["call_panicked", "fault"],
+  ["assets_refused", "fault"],
   ["region_created", "region"],
   ["region_ended", "region"],
   ["player_joined", "player"],

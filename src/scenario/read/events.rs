@@ -36,6 +36,7 @@ const KINDS: &[(&str, (&[&str], Reader))] = &[
     ("pause_generation", (&[], |_, _| Ok(Action::PauseGeneration))),
     ("resume_generation", (&[], |_, _| Ok(Action::ResumeGeneration))),
     ("configure", (&["key", "value"], |table, _| horizon::configure(table))),
+    ("reload_assets", (&[], |_, _| Ok(Action::ReloadAssets))),
 ];
 
 /// The events by tick, and within a tick in the order of the file.

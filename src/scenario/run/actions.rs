@@ -53,10 +53,9 @@ impl<'a> Stage<'a> {
     }
 
     pub(super) async fn apply(&mut self, tick: u64, inputs: &[Input]) -> Result<(), RunError> {
-        // These act at once, so they must come before the work that this tick's joins and moves start.
-        let (controls, others): (Vec<_>, Vec<_>) = inputs.iter().partition(|input| {
-            matches!(input, Input::Event(event) if matches!(event.action, Action::PauseGeneration | Action::ResumeGeneration | Action::Configure(_)))
-        });
+        let is_control =
+            |input: &&Input| matches!(input, Input::Event(it) if it.action.is_control());
+        let (controls, others): (Vec<_>, Vec<_>) = inputs.iter().partition(is_control);
         for input in controls.into_iter().chain(others) {
             match input {
                 Input::Join { player, dimension, spot } => {
@@ -90,7 +89,7 @@ impl<'a> Stage<'a> {
                         .at(&dimension, column)
                         .run(move |context| build(column, action, context))?;
                 }
-                Input::Event(event) => self.start_event(tick, event)?,
+                Input::Event(event) => self.start_event(tick, event).await?,
             }
         }
         if self.scenario.clock == Clock::Realtime {
@@ -103,7 +102,7 @@ impl<'a> Stage<'a> {
         self.online[player].as_mut().ok_or(Error::PlayerLeft)
     }
 
-    fn start_event(&mut self, tick: u64, event: &Event) -> Result<(), RunError> {
+    async fn start_event(&mut self, tick: u64, event: &Event) -> Result<(), RunError> {
         let (engine, dimension) = (&self.engine, &event.dimension);
         let at =
             |spot: &script::Spot| engine.at(dimension, Position::new(spot.x, 0.0, spot.z).block());
@@ -134,6 +133,10 @@ impl<'a> Stage<'a> {
             Action::Configure(Change::Lod(change)) => {
                 engine.configure_lod(|settings| change.apply(settings))?;
             }
+            Action::ReloadAssets => match engine.reload_assets().await {
+                Err(Error::Generator(reason)) => tracing::warn!("{reason}. The old assets stay"),
+                reloaded => reloaded?,
+            },
             Action::Panic { spot } => {
                 at(spot).run(|context| context.fail_region("the scenario's `panic` event"))?;
             }

@@ -17,6 +17,7 @@ use serde::de::DeserializeOwned;
 
 use super::backend::{Shadowed, Writable};
 use super::journal::Journal;
+use super::notes::Notes;
 use crate::store::disk::{Disk, open_if_there, temporary};
 use crate::{ChunkPos, Dimension, EntityId};
 
@@ -43,6 +44,9 @@ const TILES: TableDefinition<Place<'_>, &[u8]> = TableDefinition::new("tiles");
 /// The batches whose tile is current, with the version of the generator that made it, and whether
 /// all its chunks are saved too.
 const FINISHED: TableDefinition<Place<'_>, (u32, bool)> = TableDefinition::new("finished");
+
+/// What generators have noted, by dimension and key. Only they know its form.
+const NOTES: TableDefinition<(&str, &str), &[u8]> = TableDefinition::new("notes");
 
 pub(in crate::store) struct Database(redb::Database);
 
@@ -77,6 +81,7 @@ impl Database {
                 transaction.open_table(PLAYERS)?;
                 transaction.open_table(TILES)?;
                 transaction.open_table(FINISHED)?;
+                transaction.open_table(NOTES)?;
                 Tables::open(transaction).map(drop)
             })?;
             new.0.close()?;
@@ -154,6 +159,15 @@ impl Database {
         Ok(table.get((dimension.name(), batch.x, batch.z))?.map(|bytes| bytes.value().into()))
     }
 
+    pub(super) fn note(
+        &self,
+        dimension: &Dimension,
+        key: &str,
+    ) -> Result<Option<Vec<u8>>, StoreError> {
+        let table = self.0.begin_read()?.open_table(NOTES)?;
+        Ok(table.get((dimension.name(), key))?.map(|bytes| bytes.value().into()))
+    }
+
     /// The batches that need no more work from a generator of `version`.
     pub(super) fn finished(
         &self,
@@ -178,6 +192,7 @@ impl Database {
         &self,
         batch: &SaveBatch,
         journal: &Journal,
+        notes: &Notes,
         generator_version: impl Fn(&Dimension) -> u32,
     ) -> Result<(), StoreError> {
         self.write(|transaction| {
@@ -197,6 +212,9 @@ impl Database {
                     true => finished.insert(key, (generator_version(dimension), *is_whole))?,
                     false => finished.remove(key)?,
                 };
+            }
+            for ((dimension, key), note) in notes {
+                transaction.open_table(NOTES)?.insert((dimension.name(), &**key), &**note)?;
             }
             let mut meta = transaction.open_table(META)?;
             meta.insert("journal", &rmp_serde::to_vec_named(journal)?[..])?;

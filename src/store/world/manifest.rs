@@ -13,6 +13,8 @@ pub(super) const FILE: &str = "chunkloom.json";
 /// The version of all that a world folder holds beyond Anvil.
 const FORMAT: u64 = 1;
 const MAX_BYTES: usize = 16 << 20;
+/// For each dimension. Older changes are forgotten.
+const MAX_ASSET_CHANGES: usize = 64;
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub(in crate::store) struct Manifest {
@@ -22,6 +24,16 @@ pub(in crate::store) struct Manifest {
     pub(in crate::store) over_base: bool,
     /// The overworld, and each dimension of which something has been saved.
     pub(in crate::store) dimensions: BTreeMap<Dimension, GeneratorRecord>,
+    /// For each dimension whose generator has assets, those that it has had, oldest first.
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    pub(in crate::store) assets: BTreeMap<Dimension, Vec<AssetsRecord>>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub(in crate::store) struct AssetsRecord {
+    pub(in crate::store) fingerprint: String,
+    /// The game time from which they held.
+    pub(in crate::store) since: u64,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -41,7 +53,8 @@ impl GeneratorRecord {
 
 impl Manifest {
     pub(super) fn new(seed: i64) -> Self {
-        Self { format: FORMAT, seed, over_base: false, dimensions: BTreeMap::new() }
+        let (dimensions, assets) = Default::default();
+        Self { format: FORMAT, seed, over_base: false, dimensions, assets }
     }
 
     /// `None` if the folder is not a world of ours.
@@ -104,6 +117,22 @@ impl Manifest {
             }
         }
         Ok(())
+    }
+
+    /// Notes the assets that `dimension` is built from. False if they are those that it had.
+    pub(super) fn record_assets(
+        &mut self,
+        dimension: &Dimension,
+        fingerprint: &str,
+        since: u64,
+    ) -> bool {
+        let history = self.assets.entry(dimension.clone()).or_default();
+        let is_news = history.last().is_none_or(|last| last.fingerprint != fingerprint);
+        if is_news {
+            history.drain(..history.len().saturating_sub(MAX_ASSET_CHANGES - 1));
+            history.push(AssetsRecord { fingerprint: fingerprint.to_owned(), since });
+        }
+        is_news
     }
 
     /// Notes that `generator` makes chunks of `dimension`. False if that was known.

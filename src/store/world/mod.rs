@@ -6,6 +6,7 @@ mod journal;
 pub(super) mod level;
 pub(super) mod lock;
 pub(super) mod manifest;
+mod notes;
 mod open;
 mod progress;
 #[cfg(test)]
@@ -17,6 +18,7 @@ use std::path::PathBuf;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
+use chunkloom_actors::meters::Fill;
 use chunkloom_actors::ports::{Lookup, SaveBatch, Store, StoreError, StoredChunk};
 use chunkloom_actors::world::{BatchPos, hash};
 use parking_lot::{MappedRwLockReadGuard, Mutex, RwLock, RwLockReadGuard};
@@ -34,13 +36,16 @@ use crate::{ChunkPos, Dimension, EntityId, Error, Registry};
 const LISTING_TIME_SHARE: u32 = 20;
 const LEAST_LISTING_PERIOD: Duration = Duration::from_millis(500);
 
+/// With the world's lock. `None` once the world is closed.
+type OpenDatabase = RwLock<Option<(Database, File)>>;
+
 pub(crate) struct WorldStore {
     root: PathBuf,
     disk: Arc<Disk>,
     registry: Arc<Registry>,
     generators: BTreeMap<Dimension, GeneratorRecord>,
-    /// With the world's lock. `None` once the world is closed.
-    database: RwLock<Option<(Database, File)>>,
+    database: Arc<OpenDatabase>,
+    notes: Arc<notes::Unsaved>,
     /// Held while a chunk's bytes are read.
     readers: RwLock<()>,
     progress: Mutex<BTreeMap<Dimension, Progress>>,
@@ -95,9 +100,11 @@ impl WorldStore {
             writer.manifest.write(&self.disk, &self.root)?;
         }
         let journal = Journal::stage(&self.disk, &self.root, chunks)?;
-        self.database()?.commit(batch, &journal, |dimension| {
+        let notes = self.notes.all();
+        self.database()?.commit(batch, &journal, &notes, |dimension| {
             self.generators.get(dimension).map_or(0, |it| it.version)
         })?;
+        self.notes.forget(&notes);
         journal.publish(&self.disk, &self.root, &self.readers)?;
         let mut progress = self.progress.lock();
         for chunk in chunks {
@@ -179,6 +186,25 @@ impl Store for WorldStore {
 
     fn has_entity(&self, id: EntityId) -> Result<bool, StoreError> {
         self.database()?.has_entity(id)
+    }
+
+    fn record_assets(
+        &self,
+        dimension: &Dimension,
+        fingerprint: &str,
+        game_time: u64,
+    ) -> Result<(), StoreError> {
+        let mut writer = self.writer.lock();
+        // A closed world may be another process's by now.
+        drop(self.database()?);
+        if writer.manifest.record_assets(dimension, fingerprint, game_time) {
+            writer.manifest.write(&self.disk, &self.root)?;
+        }
+        Ok(())
+    }
+
+    fn caches(&self) -> Vec<Fill> {
+        vec![self.notes.fill()]
     }
 
     fn close(&self) -> Result<(), StoreError> {

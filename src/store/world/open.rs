@@ -5,11 +5,12 @@ use std::path::Path;
 use std::sync::Arc;
 use std::time::Instant;
 
-use chunkloom_actors::ports::{Resumed, Staged, StoreError, StoredProgress};
+use chunkloom_actors::ports::{Resumed, Staged, Store, StoreError, StoredProgress};
 use parking_lot::{Mutex, RwLock};
 
 use super::database::{self, Database};
 use super::manifest::{self, GeneratorRecord, Manifest};
+use super::notes::WorldNotebook;
 use super::progress::Progress;
 use super::{WorldStore, Writer, cannot_open, level, lock};
 use crate::store::anvil::layout;
@@ -98,7 +99,8 @@ impl WorldStore {
         let store = Self {
             root: root.to_owned(),
             generators: identity.records(),
-            database: RwLock::new(Some((database, lock))),
+            database: Arc::new(RwLock::new(Some((database, lock)))),
+            notes: Arc::default(),
             readers: RwLock::default(),
             progress: Mutex::new(progress),
             writer: Mutex::new(Writer { manifest, next_listing: Instant::now(), broken: false }),
@@ -106,12 +108,40 @@ impl WorldStore {
             registry,
         };
         store.write_lists().map_err(|error| fault(&error))?;
+        for (name, generator) in identity.generators {
+            store
+                .introduce(name, generator, resumed.time.game_time)
+                .map_err(|error| fault(&error))?;
+        }
         if !level::is_readable(root) {
             let spawn = level::find_spawn(&store.registry, spawn_chunk);
             level::create(&store.disk, root, identity.seed, spawn)
                 .map_err(|error| fault(&error))?;
         }
         Ok((store, resumed))
+    }
+
+    /// Gives a generator its notebook, and records its assets.
+    fn introduce(
+        &self,
+        dimension: &Dimension,
+        generator: &Staged,
+        game_time: u64,
+    ) -> Result<(), StoreError> {
+        generator.attach(Arc::new(WorldNotebook {
+            dimension: dimension.clone(),
+            unsaved: self.notes.clone(),
+            database: Arc::downgrade(&self.database),
+        }));
+        let Some(assets) = generator.assets() else { return Ok(()) };
+        let last =
+            self.writer.lock().manifest.assets.get(dimension).and_then(|it| it.last().cloned());
+        if last.is_some_and(|last| last.fingerprint != assets) {
+            tracing::warn!(
+                "the {dimension} was last built from other assets, so new chunks may not fit the stored ones"
+            );
+        }
+        self.record_assets(dimension, &assets, game_time)
     }
 }
 

@@ -21,8 +21,10 @@ pub(super) enum Shape {
         side: u8,
         is_upside_down: bool,
     },
-    /// Flat against these sides: a door, a ladder, a vine.
+    /// Flat against these sides: a door, a ladder.
     Sheets(u8),
+    /// Likewise, with gaps: a vine.
+    Strands(u8),
     /// These four reach from the middle to their sides.
     Pane(u8),
     Bars(u8),
@@ -57,7 +59,7 @@ impl Shape {
                 run_east: ["east_west", "ascending_east", "ascending_west"]
                     .contains(&property("shape")),
             },
-            _ if is("vine glow_lichen sculk_vein") => Self::Sheets(joined),
+            _ if is("vine glow_lichen sculk_vein") => Self::Strands(joined),
             _ if is("trapdoor") && property("open") == "false" => {
                 if is_top {
                     Self::Layer(13, 16)
@@ -102,6 +104,11 @@ impl Shape {
                 step.chain([[[0, low, 0], [16, low + 8, 16]]]).collect()
             }
             Self::Sheets(sides) => turned(sides, [[0; 3], [16, 16, 2]]).collect(),
+            Self::Strands(sides) => {
+                let strands =
+                    [[[0, 5, 0], [4, 16, 1]], [[6, 0, 0], [10, 16, 1]], [[12, 0, 0], [15, 10, 1]]];
+                strands.into_iter().flat_map(|strand| turned(sides, strand)).collect()
+            }
             Self::Pane(sides) => arms(sides, 1, 0, 16).chain([post(2, 16)]).collect(),
             Self::Bars(sides) => {
                 let bars = turned(sides, [[7, 0, 1], [9, 16, 3]]);
