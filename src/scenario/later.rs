@@ -5,7 +5,6 @@
 /// word, or the command line.
 const RESERVED: &[(&str, &[&str])] = &[
     ("generator", &["earth"]),
-    ("do", &["reload_assets"]),
     ("command line", &["worker", "init", "--nats"]),
 ];
 

@@ -90,7 +90,6 @@ fn what_this_version_lacks_is_refused_as_such() {
     let lacking = "is not available in this version";
     let texts = [
         "dimensions.world = { source = 'a', generator = 'earth' }",
-        "events = [{ do = 'reload_assets' }]",
     ];
     assert_each_refused(&texts.map(|text| (text, lacking)));
     for arguments in ["run s --nats u", "worker"] {
