@@ -3,6 +3,7 @@
 #[doc(hidden)]
 pub mod cli;
 mod engine;
+mod input;
 mod light;
 mod lod;
 mod observe;
@@ -43,7 +44,8 @@ pub use crate::rules::{MOB, Rule};
 pub use crate::scenario::{Report, RunError, Scenario, ScenarioError, report};
 pub use crate::wire::{LodClient, LodError, LodFigures, LodRequest, LodServer, LodUpdate};
 pub use crate::worldgen::{
-    AssetError, Cities, CitiesError, CityProfile, Flat, ProfileError, Terrain,
+    AssetError, Cities, CitiesError, CityProfile, Earth, EarthError, EarthSettings, Flat,
+    ProfileError, Terrain,
 };
 
 /// What the tests and benchmarks need. None of it is promised to users.

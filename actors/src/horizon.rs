@@ -54,6 +54,8 @@ pub(crate) struct Horizon {
     pub(crate) unsaved_tiles: DashMap<BatchKey, Arc<[u8]>, FxBuildHasher>,
     /// The regions that have not kept up over their last 20 ticks, with their rates.
     pub(crate) slow_regions: Mutex<FxHashMap<RegionId, f64>>,
+    /// Why a tile that a client wants could not be built, until it has been.
+    pub(crate) failure: Mutex<Option<String>>,
     clients: AtomicU64,
 }
 
@@ -61,13 +63,14 @@ impl Horizon {
     pub(crate) fn new(format: Arc<dyn LodFormat>, options: &Options) -> Self {
         let (generation, lod) = (options.generation.clone(), options.lod.clone());
         let settings = Mutex::new(LiveSettings { generation, lod, paused: false });
-        let (unsaved_tiles, slow_regions, clients) = Default::default();
+        let (unsaved_tiles, slow_regions, failure, clients) = Default::default();
         Self {
             format,
             settings,
             activity: Activity::new(options.jitter_seed),
             unsaved_tiles,
             slow_regions,
+            failure,
             clients,
         }
     }

@@ -80,6 +80,11 @@ impl Kernel {
         Some(&*env.dimension(env.locate(dimension, true).ok()?).generator)
     }
 
+    /// Why a client lacks distant terrain, if some cannot be built just now.
+    pub fn horizon_failure(&self) -> Option<String> {
+        self.shared.horizon.failure.lock().clone()
+    }
+
     pub fn site(&self, dimension: &Dimension, pos: ChunkPos) -> Result<Site, Error> {
         let env = &self.shared.env;
         let generator = &env.dimension(env.locate(dimension, pos.is_in_bounds())?).generator;

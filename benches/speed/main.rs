@@ -3,6 +3,7 @@
 mod capacity;
 mod cities;
 mod dashboard;
+mod earth;
 mod horizon;
 mod pregen;
 mod regions;
@@ -10,7 +11,7 @@ mod sandbox;
 mod timing;
 mod worldgen;
 
-const GROUPS: [(&str, fn()); 8] = [
+const GROUPS: [(&str, fn()); 9] = [
     ("worldgen", worldgen::run),
     ("regions", regions::run),
     ("pregen", pregen::run),
@@ -19,6 +20,7 @@ const GROUPS: [(&str, fn()); 8] = [
     ("forecast", capacity::forecast),
     ("day", capacity::day),
     ("cities", cities::run),
+    ("earth", earth::run),
 ];
 
 fn main() {

@@ -5,8 +5,9 @@ use std::process::ExitCode;
 
 use clap::error::{ContextKind, ContextValue};
 
-use crate::scenario::text::printable;
-use crate::scenario::{ScenarioError, later};
+use super::later;
+use crate::input::text::printable;
+use crate::scenario::ScenarioError;
 use crate::{Error, RunError};
 
 #[derive(Debug)]
@@ -71,7 +72,7 @@ impl From<clap::Error> for CliError {
     fn from(error: clap::Error) -> Self {
         let word = error.get(ContextKind::InvalidSubcommand).or(error.get(ContextKind::InvalidArg));
         if let Some(ContextValue::String(word)) = word
-            && let Some(cause) = later::refusal("command line", word)
+            && let Some(cause) = later::refusal(word)
         {
             return Self::input(cause, "`chunkloom help` lists what there is");
         }

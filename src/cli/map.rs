@@ -5,9 +5,9 @@ use std::process::ExitCode;
 use super::args::MapArgs;
 use super::{CliError, accept, builder_for, files, output};
 use crate::engine::Parts;
+use crate::input::text::printable;
 use crate::observe::map::{self, MapRequest, MapSummary, isometric};
 use crate::scenario::Scenario;
-use crate::scenario::text::printable;
 
 pub(super) fn map(args: &MapArgs) -> Result<ExitCode, CliError> {
     if args.isometric && args.radius > isometric::MAX_RADIUS {

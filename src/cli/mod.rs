@@ -5,6 +5,7 @@ mod assets;
 mod error;
 mod files;
 mod inspect;
+mod later;
 mod map;
 mod network;
 mod output;
@@ -28,7 +29,7 @@ use tracing_subscriber::fmt::format::FmtSpan;
 
 use self::args::{Cli, Command, Overrides, Threads};
 use self::error::CliError;
-use crate::scenario::text::suggestion;
+use crate::input::text::suggestion;
 use crate::scenario::{Estimate, Scenario};
 use crate::{Builder, Dimension, Engine};
 

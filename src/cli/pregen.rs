@@ -12,8 +12,8 @@ use super::args::{MAX_PREGEN_RADIUS, PregenArgs};
 use super::{CliError, accept, builder_for, output, signals};
 use crate::MAX_COORDINATE;
 use crate::engine::{Pregen, Pregenerated};
+use crate::input::text::grouped;
 use crate::scenario::Scenario;
-use crate::scenario::text::grouped;
 
 pub(super) fn pregen(args: &PregenArgs) -> Result<ExitCode, CliError> {
     let scenario = accept(Scenario::load(&args.scenario, &args.overrides.texts())?)?;

@@ -9,8 +9,8 @@ use serde::Serialize;
 use super::args::WatchArgs;
 use super::network::TOKEN_ADVICE;
 use super::{CliError, files, output, signals};
+use crate::input::text::{counted, printable, size};
 use crate::observe::map::received;
-use crate::scenario::text::{counted, printable, size};
 use crate::{Detail, LodClient, LodError, LodRequest, Registry};
 
 #[derive(Serialize)]

@@ -7,8 +7,8 @@ use chunkloom_actors::settings::{GenerationSettings, LodSettings};
 use chunkloom_actors::world::view::Detail;
 use chunkloom_actors::world::{BlockPos, BlockState, ChunkPos, Dimension, Registry};
 
-use super::error::{Origin, ScenarioError};
 use super::script::Spot;
+use crate::input::error::{Origin, ScenarioError};
 
 #[derive(Debug, PartialEq)]
 pub(crate) struct Event {

@@ -5,10 +5,10 @@ use std::cmp::Ordering;
 use rustc_hash::FxHashSet;
 use serde_json::Value as Json;
 
-use super::document::{Node, Value};
-use super::error::{Problem, ScenarioError};
 use super::report::{Forecast, Outcome, PlayerState, Probe, RegionState, Report, Snapshot};
-use super::text::{quoted, suggestion};
+use crate::input::document::{Node, Value};
+use crate::input::error::{Problem, ScenarioError};
+use crate::input::text::{quoted, suggestion};
 
 type Comparison = fn(Ordering) -> bool;
 

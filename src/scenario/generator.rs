@@ -3,8 +3,11 @@
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use super::error::{Origin, ScenarioError};
-use crate::{Cities, CitiesError, CityProfile, Dimension, Flat, Generator, Registry, Terrain};
+use crate::input::error::{Origin, ScenarioError};
+use crate::{
+    Cities, CitiesError, CityProfile, Dimension, Earth, EarthError, EarthSettings, Flat, Generator,
+    Registry, Terrain,
+};
 
 /// A dimension, and what generates it.
 #[derive(Clone)]
@@ -19,6 +22,22 @@ pub(crate) enum GeneratorSpec {
     Flat,
     Terrain,
     Cities(Box<CitiesSpec>),
+    Earth(Box<EarthSpec>),
+}
+
+#[derive(Clone)]
+pub(crate) struct EarthSpec {
+    pub(super) settings: EarthSettings,
+    /// Where its table begins, and where each of its values is.
+    pub(super) origin: Origin,
+    pub(super) origins: Vec<(&'static str, Origin)>,
+}
+
+impl EarthSpec {
+    pub(super) fn refusal(&self, error: EarthError) -> ScenarioError {
+        let at = self.origins.iter().find(|(key, _)| Some(*key) == error.key);
+        at.map_or(&self.origin, |(_, origin)| origin).error(error.cause, error.advice)
+    }
 }
 
 #[derive(Clone)]
@@ -53,6 +72,10 @@ impl DimensionSpec {
                     registry,
                 );
                 Arc::new(cities.map_err(|error| refusal(error, &spec.origin))?)
+            }
+            GeneratorSpec::Earth(spec) => {
+                let earth = Earth::new(seed, &self.dimension, spec.settings.clone());
+                Arc::new(earth.map_err(|error| spec.refusal(error))?)
             }
         }))
     }

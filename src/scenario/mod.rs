@@ -1,16 +1,11 @@
 //! Scenarios: who is where and what happens when, read from TOML and movement logs, and the
 //! report of what came of it.
 
-pub(crate) mod document;
-pub(crate) mod encoding;
-pub(crate) mod error;
 mod estimate;
 mod event;
 mod expect;
-pub(crate) mod fields;
 mod forecast;
 mod generator;
-pub(crate) mod later;
 mod log;
 mod overrides;
 mod read;
@@ -20,8 +15,6 @@ pub(crate) mod script;
 mod template;
 #[cfg(test)]
 mod tests;
-pub(crate) mod text;
-mod time;
 
 use std::collections::BTreeSet;
 use std::fmt;
@@ -33,9 +26,6 @@ use chunkloom_actors::settings::{
 };
 use chunkloom_actors::world::{Dimension, Registry};
 
-use self::document::{Node, Value};
-use self::error::Origin;
-pub use self::error::ScenarioError;
 pub(crate) use self::estimate::Estimate;
 pub(crate) use self::event::{Action, Event};
 use self::event::{Change, GenerationChange};
@@ -47,6 +37,10 @@ pub use self::run::RunError;
 pub(crate) use self::run::{Controls, Outcome, Outputs};
 use self::script::{Program, Script};
 pub(crate) use self::template::{Axis, Choice, Template};
+use crate::input::document::{Node, Value};
+use crate::input::error::Origin;
+pub use crate::input::error::ScenarioError;
+use crate::input::text;
 
 /// The margin with which regions form as they do in Folia.
 pub(crate) const REPLAY_TICKET_MARGIN: u32 = 12;

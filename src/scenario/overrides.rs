@@ -2,9 +2,9 @@
 
 use toml::de::DeValue;
 
-use super::document::{Node, Value, convert};
-use super::error::{Origin, ScenarioError};
-use super::text::quoted;
+use crate::input::document::{Node, Value, convert};
+use crate::input::error::{Origin, ScenarioError};
+use crate::input::text::quoted;
 
 const MAX_KEY_PARTS: usize = 16;
 const HOW_TO_WRITE: &str = "write a dotted key and a TOML value: --set world.view_distance=6";

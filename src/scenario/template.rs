@@ -4,11 +4,11 @@ use std::path::{Path, PathBuf};
 
 use serde_json::Value as Json;
 
-use super::document::{Node, Value};
-use super::error::{Origin, ScenarioError};
 use super::log::Shelf;
-use super::text::quoted;
 use super::{Scenario, overrides, read, stem};
+use crate::input::document::{Node, Value};
+use crate::input::error::{Origin, ScenarioError};
+use crate::input::text::quoted;
 
 const HOW_TO_WRITE: &str = "write a dotted key and its values: --vary world.view_distance=6,8,10";
 

@@ -65,8 +65,11 @@ fn dimensions_exist_when_declared_or_used() {
         "dimensions = { moon = {}, the_end = { generator = 'flat' } }
          swarms.a.dimension = 'minecraft:the_nether'",
     );
-    let specs: Vec<_> =
-        scenario.dimensions.iter().map(|it| (it.dimension.name(), it.generator.is_some())).collect();
+    let specs: Vec<_> = scenario
+        .dimensions
+        .iter()
+        .map(|it| (it.dimension.name(), it.generator.is_some()))
+        .collect();
     assert_eq!(specs, [("overworld", false), ("nether", false), ("end", true), ("moon", false)]);
 }
 

@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 use tokio::io::AsyncRead;
 use tokio_util::codec::{FramedRead, LengthDelimitedCodec};
 
-use crate::scenario::text::{clipped, printable};
+use crate::input::text::{clipped, printable};
 use crate::{ChunkPos, Dimension, MAX_COORDINATE};
 
 pub(super) const PROTOCOL: u32 = 1;

@@ -3,10 +3,12 @@
 //! A generator shapes rock on a `Canvas` and describes each `Column` of it. Soil, trees, plants
 //! and ores need only those two, and do not know where the shape came from.
 
+mod afar;
 mod blocks;
 mod canvas;
 pub(crate) mod cities;
 mod column;
+pub(crate) mod earth;
 pub(crate) mod fields;
 mod flat;
 mod grade;
@@ -18,6 +20,7 @@ mod terrain;
 mod trees;
 
 pub use cities::{AssetError, Cities, CitiesError, CityProfile, ProfileError};
+pub use earth::{Earth, EarthError, EarthSettings};
 pub use flat::Flat;
 pub use terrain::Terrain;
 

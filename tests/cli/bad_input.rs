@@ -88,10 +88,6 @@ fn each_limit_is_named() {
 #[test]
 fn what_this_version_lacks_is_refused_as_such() {
     let lacking = "is not available in this version";
-    let texts = [
-        "dimensions.world = { source = 'a', generator = 'earth' }",
-    ];
-    assert_each_refused(&texts.map(|text| (text, lacking)));
     for arguments in ["run s --nats u", "worker"] {
         assert_refused(&Folder::new().run(arguments), &[lacking]);
     }

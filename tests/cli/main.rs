@@ -5,6 +5,7 @@ mod bad_input;
 mod check;
 mod cities;
 mod crashes;
+mod earth;
 mod folder;
 mod forecast;
 mod light;

@@ -16,7 +16,8 @@ async fn downtown(engine: &Engine, dimension: &Dimension) -> Vec<u64> {
     let middle = row.find(|pos| engine.site(dimension, *pos).unwrap().building.is_some()).unwrap();
     let mut digests = Vec::new();
     for pos in middle.offset(-1, -1).up_to(middle.offset(1, 1)) {
-        digests.push(guarded(engine.chunk(dimension, pos)).await.unwrap().digest(engine.registry()));
+        digests
+            .push(guarded(engine.chunk(dimension, pos)).await.unwrap().digest(engine.registry()));
     }
     digests
 }
@@ -49,7 +50,8 @@ async fn opening_worlds_a_b_a_gives_the_same_a_twice() {
 async fn a_reload_takes_edited_assets_and_keeps_the_old_ones_if_they_are_not_valid() {
     let (folder, builder) = (tempfile::tempdir().unwrap(), flat());
     let profile = CityProfile::named("space").unwrap();
-    let cities = Cities::new(0, OVERWORLD, profile, Some(folder.path()), builder.registry()).unwrap();
+    let cities =
+        Cities::new(0, OVERWORLD, profile, Some(folder.path()), builder.registry()).unwrap();
     let world = World::start(builder.generator(Dimension::OVERWORLD, cities)).await;
     let before = downtown(&world, OVERWORLD).await;
 
@@ -57,7 +59,9 @@ async fn a_reload_takes_edited_assets_and_keeps_the_old_ones_if_they_are_not_val
     let style = include_str!("../../src/worldgen/cities/assets/builtin/styles/default.toml");
     let pave = |block: &str| {
         let line = style.lines().find(|line| line.starts_with("railing")).unwrap();
-        let edited = style.replace(line, &format!("railing = '{block}'")).replace("\noffice = ", "\noffice = 100");
+        let edited = style
+            .replace(line, &format!("railing = '{block}'"))
+            .replace("\noffice = ", "\noffice = 100");
         std::fs::write(folder.path().join("styles/default.toml"), edited).unwrap();
     };
     pave("gold_blok");

@@ -1,7 +1,7 @@
 //! Carries out the [`Audience`]'s actions.
 
 use std::sync::Arc;
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
 use parking_lot::Mutex;
 use ractor::{Actor, ActorProcessingErr, ActorRef, SupervisionEvent};
@@ -24,6 +24,8 @@ use crate::shared::Shared;
 use crate::world::BatchPos;
 use crate::world::view::{PieceKey, TileKey};
 
+const RETRY_AFTER: Duration = Duration::from_secs(5);
+
 pub(crate) enum Message {
     Connect {
         id: ClientId,
@@ -41,6 +43,7 @@ pub(crate) enum Message {
     Batch(BatchKey, BatchNews),
     /// Generation's answer to a demand: the batches in its sight whose edits are not in their tiles yet.
     Outdated(ClientId, Demand, Vec<BatchPos>),
+    Retry,
     Built(Unit, Result<Vec<Piece>, String>),
     /// The store no longer has the tiles of these batches, which the unit needs.
     Lost(Unit, Vec<BatchKey>),
@@ -113,6 +116,7 @@ impl Actor for NetworkActor {
                 self.tell_generation(News::Configure(settings.clone()));
                 audience.configure(env, settings);
             }
+            Message::Retry => audience.retry(),
             Message::Resample(dimension) => audience.resample(dimension),
             Message::Outdated(id, demand, batches) => audience.await_refreshes(id, demand, batches),
             Message::Batch(batch, news) => audience.hear(batch, news),
@@ -125,6 +129,7 @@ impl Actor for NetworkActor {
             }
         }
         self.0.meters.levels.cached_tile_bytes.set(audience.cached_bytes());
+        *self.0.horizon.failure.lock() = audience.failure().cloned();
         for action in audience.take_actions() {
             match action {
                 Action::Send(client, bytes) => {
@@ -136,6 +141,13 @@ impl Actor for NetworkActor {
                     Gather::send(&self.0, Purpose::FullDetail(unit))
                 }
                 Action::Build(unit, finished, samples) => self.build_tile(unit, finished, samples),
+                Action::RetryLater => {
+                    let shared = Arc::downgrade(&self.0);
+                    tokio::spawn(async move {
+                        tokio::time::sleep(RETRY_AFTER).await;
+                        shared.upgrade().inspect(|shared| shared.network().send(Message::Retry));
+                    });
+                }
                 Action::Demand(client, demand) => {
                     self.tell_generation(News::Demand(client, demand))
                 }

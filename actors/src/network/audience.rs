@@ -17,6 +17,8 @@ use crate::world::{Area, BatchPos, ChunkPos};
 
 const KEYS_PER_FORGET: usize = 16_384;
 const MAX_BUILD_TRIES: u32 = 3;
+/// The least that a client sees of a generator whose samples are final, unless it asks for less.
+const FINAL_RADIUS: u32 = 128;
 
 /// What the actor must do.
 pub(super) enum Action {
@@ -24,6 +26,8 @@ pub(super) enum Action {
     /// Build a unit from these finished batches, and from samples if the flag is set.
     Build(Unit, Vec<BatchPos>, bool),
     Demand(ClientId, Option<Demand>),
+    /// Call [`Audience::retry`] in a while.
+    RetryLater,
 }
 
 struct Building {
@@ -42,6 +46,9 @@ pub(super) struct Audience {
     demands: BTreeMap<ClientId, Demand>,
     cache: Cache,
     building: FxHashMap<Unit, Building>,
+    /// The units whose last build failed, and why.
+    failed: FxHashMap<Unit, String>,
+    is_retry_due: bool,
     /// The tiles that have new batches and wait for the rest, so that each is replaced once.
     /// Each has one batch that it is known to wait for.
     unrefined: FxHashMap<Unit, BatchPos>,
@@ -75,6 +82,8 @@ impl Audience {
             demands,
             cache,
             building,
+            failed: FxHashMap::default(),
+            is_retry_due: false,
             unrefined,
             stirred,
             actions,
@@ -131,21 +140,23 @@ impl Audience {
     }
 
     fn fast_path(&self, dimension: DimensionId) -> FastPath {
-        if self.settings.generation.fast_path {
-            self.fast_paths[dimension.0]
-        } else {
-            FastPath::None
+        match self.fast_paths[dimension.0] {
+            FastPath::Preview if !self.settings.generation.fast_path => FastPath::None,
+            other => other,
         }
     }
 
     fn plan(&self, env: &Env, wish: Wish) -> Option<(View, Demand)> {
         let (LiveSettings { generation, lod, .. }, Wish { dimension, center, .. }) =
             (&self.settings, wish);
-        let detail = wish.detail.unwrap_or(lod.detail);
+        let (detail, usual_radius) = match self.fast_path(dimension) {
+            FastPath::Final => (Detail::Tiles, lod.radius.max(FINAL_RADIUS)),
+            _ => (wish.detail.unwrap_or(lod.detail), lod.radius),
+        };
         let fast_path =
             if detail == Detail::Tiles { self.fast_path(dimension) } else { FastPath::None };
         let furthest = if fast_path == FastPath::None { generation.radius } else { u32::MAX };
-        let radius = wish.radius.unwrap_or(lod.radius).min(furthest);
+        let radius = wish.radius.unwrap_or(usual_radius).min(furthest);
         let view =
             View { dimension: env.dimension(dimension).name.clone(), center, radius, detail };
         let generates = (generation.enabled && fast_path != FastPath::Final)
@@ -252,10 +263,20 @@ impl Audience {
     pub(super) fn built(&mut self, unit: Unit, pieces: Option<Result<Vec<Piece>, String>>) {
         let Some(Building { is_outdated, tries }) = self.building.remove(&unit) else { return };
         let pieces: Arc<[Piece]> = match pieces {
-            Some(Ok(pieces)) => pieces.into(),
+            Some(Ok(pieces)) => {
+                self.failed.remove(&unit);
+                pieces.into()
+            }
             Some(Err(_)) if tries < MAX_BUILD_TRIES => return self.build(unit, tries + 1),
             Some(Err(reason)) => {
-                tracing::warn!(?unit.tile, reason, "distant terrain cannot be built, which leaves a hole");
+                if !std::mem::replace(&mut self.is_retry_due, true) {
+                    tracing::warn!(
+                        reason,
+                        "distant terrain cannot be built, and will be tried again"
+                    );
+                    self.actions.push(Action::RetryLater);
+                }
+                self.failed.insert(unit, reason);
                 Arc::default()
             }
             None => Arc::default(),
@@ -273,6 +294,24 @@ impl Audience {
         } else if !pieces.is_empty() {
             self.cache.insert(unit, pieces);
         }
+    }
+
+    /// Has the units that failed built again, if they are still wanted.
+    pub(super) fn retry(&mut self) {
+        self.is_retry_due = false;
+        self.failed.retain(|unit, _| self.clients.values().any(|client| client.wants(*unit)));
+        self.failed
+            .keys()
+            .copied()
+            .collect::<Vec<_>>()
+            .into_iter()
+            .for_each(|it| self.invalidate(it));
+    }
+
+    /// Why a client lacks something that it wants, if that could not be built.
+    pub(super) fn failure(&self) -> Option<&String> {
+        let is_wanted = |unit| self.clients.values().any(|client| client.wants(unit));
+        self.failed.iter().find_map(|(unit, reason)| is_wanted(*unit).then_some(reason))
     }
 
     pub(super) fn delivered(&mut self, id: ClientId) {
@@ -311,6 +350,7 @@ impl Audience {
         }
         if !client.knows_it_is_current
             && client.is_served()
+            && !self.failed.keys().any(|unit| client.wants(*unit))
             && !self.is_more_coming(id, client, &view)
         {
             client.knows_it_is_current = true;

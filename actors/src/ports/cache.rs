@@ -13,7 +13,7 @@ use crate::meters::Fill;
 /// How much a [`Cache`] keeps.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct CacheLimits {
-    /// Past this many, the oldest goes.
+    /// Past this many, the oldest goes. A weighed one counts as its weight.
     pub entries: usize,
     /// An older one goes when the cache is next used.
     pub age: Duration,
@@ -29,14 +29,35 @@ pub struct Cache<K, V> {
 }
 
 struct Entries<K, V> {
-    by_key: FxHashMap<K, Arc<OnceLock<V>>>,
+    /// With its weight.
+    by_key: FxHashMap<K, (Slot<V>, usize)>,
     by_age: VecDeque<(Instant, K)>,
+    weight: usize,
+}
+
+type Slot<V> = Arc<OnceLock<V>>;
+
+impl<K: Eq + Hash, V> Entries<K, V> {
+    /// Takes out the oldest until the rest keep to `limits`. Freeing them may take a while, so
+    /// the caller does that once it has let go of the lock.
+    fn trim(&mut self, limits: CacheLimits, now: Instant) -> Vec<Slot<V>> {
+        let mut evicted = Vec::new();
+        while let Some((_, key)) = self.by_age.pop_front_if(|(at, _)| {
+            self.weight > limits.entries || now.duration_since(*at) >= limits.age
+        }) {
+            if let Some((slot, weight)) = self.by_key.remove(&key) {
+                self.weight -= weight;
+                evicted.push(slot);
+            }
+        }
+        evicted
+    }
 }
 
 impl<K: Clone + Eq + Hash, V: Clone> Cache<K, V> {
     /// `name` labels its metrics.
     pub fn new(name: &'static str, limits: CacheLimits) -> Self {
-        let entries = Entries { by_key: FxHashMap::default(), by_age: VecDeque::new() };
+        let entries = Entries { by_key: FxHashMap::default(), by_age: VecDeque::new(), weight: 0 };
         Self { name, limits, entries: Mutex::new(entries) }
     }
 
@@ -45,39 +66,58 @@ impl<K: Clone + Eq + Hash, V: Clone> Cache<K, V> {
         self.slot(key, Instant::now()).get_or_init(build).clone()
     }
 
-    /// Forgets the value of `key`, such as a failure that may not happen again.
-    pub fn forget(&self, key: &K) {
-        self.entries.lock().by_key.get_mut(key).into_iter().for_each(|slot| *slot = Arc::default());
+    /// As [`Self::get`], for values of many sizes.
+    pub fn get_weighed(
+        &self,
+        key: K,
+        build: impl FnOnce() -> V,
+        weigh: impl FnOnce(&V) -> usize,
+    ) -> V {
+        let value = self.get(key.clone(), build);
+        let new = weigh(&value);
+        let mut entries = self.entries.lock();
+        if let Some((_, weight)) = entries.by_key.get_mut(&key) {
+            let old = std::mem::replace(weight, new);
+            entries.weight = entries.weight - old + new;
+        }
+        let evicted = entries.trim(self.limits, Instant::now());
+        drop((entries, evicted));
+        value
     }
 
-    fn slot(&self, key: K, now: Instant) -> Arc<OnceLock<V>> {
-        // Freeing a value may take a while, so that waits until the lock is let go.
-        let mut evicted = Vec::new();
-        let Entries { by_key, by_age } = &mut *self.entries.lock();
-        while let Some((_, old)) =
-            by_age.pop_front_if(|(at, _)| now.duration_since(*at) >= self.limits.age)
-        {
-            evicted.push(by_key.remove(&old));
-        }
-        if let Some(slot) = by_key.get(&key) {
-            return slot.clone();
-        }
-        if by_age.len() >= self.limits.entries {
-            evicted.push(by_age.pop_front().and_then(|(_, oldest)| by_key.remove(&oldest)));
-        }
-        by_age.push_back((now, key.clone()));
-        by_key.entry(key).or_default().clone()
+    /// Forgets the value of `key`, such as a failure that may not happen again.
+    pub fn forget(&self, key: &K) {
+        self.entries
+            .lock()
+            .by_key
+            .get_mut(key)
+            .into_iter()
+            .for_each(|(slot, _)| *slot = Arc::default());
+    }
+
+    fn slot(&self, key: K, now: Instant) -> Slot<V> {
+        let mut entries = self.entries.lock();
+        let expired = entries.trim(self.limits, now);
+        let Entries { by_key, by_age, weight } = &mut *entries;
+        let (slot, _) = by_key.entry(key).or_insert_with_key(|key| {
+            by_age.push_back((now, key.clone()));
+            *weight += 1;
+            (Arc::default(), 1)
+        });
+        let (slot, surplus) = (slot.clone(), entries.trim(self.limits, now));
+        drop((entries, expired, surplus));
+        slot
     }
 
     /// Forgets everything.
     pub fn clear(&self) {
         let mut entries = self.entries.lock();
-        (entries.by_key, entries.by_age) = Default::default();
+        (entries.by_key, entries.by_age, entries.weight) = Default::default();
     }
 
-    /// In entries.
+    /// In entries, or their weights.
     pub fn fill(&self) -> Fill {
-        Fill::new(self.name, self.entries.lock().by_age.len(), self.limits.entries)
+        Fill::new(self.name, self.entries.lock().weight, self.limits.entries)
     }
 }
 
@@ -105,6 +145,15 @@ mod tests {
             }
         });
         assert_eq!(builds.into_inner(), 1);
+    }
+
+    #[test]
+    fn weights_count_towards_the_limit() {
+        let cache = cache(10);
+        let get = |key, value| cache.get_weighed(key, || value, |it| *it as usize);
+        assert_eq!([get(1, 4), get(2, 5), get(1, 0), cache.fill().used as u32], [4, 5, 4, 9]);
+        assert_eq!([get(3, 3), get(2, 0), cache.fill().used as u32], [3, 5, 8]);
+        assert_eq!((get(4, 11), cache.fill().used), (11, 0));
     }
 
     #[test]

@@ -114,7 +114,8 @@ pub enum FastPath {
     None,
     /// Its samples fill the horizon at once, and real chunks replace them in the background.
     Preview,
-    /// Its samples are as good as chunks, so none are generated in the background.
+    /// Its samples are as good as chunks, so none are generated in the background. Clients get
+    /// tiles whatever `fast_path` and `detail` say, and a `lod.radius` of at least 128.
     Final,
 }
 

@@ -1,6 +1,7 @@
 //! Tests of tiles and full chunks, against the chunks that they come from.
 
 mod bytes;
+mod earth;
 mod exact;
 mod sampled;
 

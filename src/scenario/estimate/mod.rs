@@ -10,8 +10,8 @@ use chunkloom_actors::settings::TICKS_PER_SECOND;
 use serde::Serialize;
 
 use super::log::Summary;
-use super::text::{counted, grouped, printable, span};
 use super::{Action, GeneratorSpec, Scenario};
+use crate::input::text::{counted, grouped, printable, span};
 
 const TERRAIN_CHUNK_KB: u64 = 22;
 const CITY_CHUNK_KB: u64 = 28;

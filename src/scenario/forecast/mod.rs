@@ -12,8 +12,8 @@ use serde::Serialize;
 use self::schedule::Demand;
 use self::tally::{Moment, Tally};
 use super::Scenario;
-use super::error::{Origin, ScenarioError};
 use super::report::{Costs, Forecast, LargestRegion};
+use crate::input::error::{Origin, ScenarioError};
 
 const MAX_POINTS: u64 = 720;
 /// While nothing changes, a schedule is run this long, and its last second stands for the rest.

@@ -170,7 +170,8 @@ impl Schedule {
             let lane = &mut self.lanes[index];
             let deadlines = (time - lane.deadline) / TICK + 1;
             lane.deadline += deadlines * TICK;
-            (lane.began, lane.free, core.0) = (time, time + lane.cost + HAND_BACK, time + lane.cost);
+            (lane.began, lane.free, core.0) =
+                (time, time + lane.cost + HAND_BACK, time + lane.cost);
             let second = lane.this_second();
             *second = (second.0 + 1.0, second.1 + deadlines as f64);
             waiting.push(ready_at((index, lane)));

@@ -5,8 +5,8 @@ use std::fmt;
 use unicode_normalization::UnicodeNormalization;
 
 use super::Options;
-use crate::scenario::error::Problem;
-use crate::scenario::text::{listed, quoted, suggestion};
+use crate::input::error::Problem;
+use crate::input::text::{listed, quoted, suggestion};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(in crate::scenario) enum Role {

@@ -37,8 +37,8 @@ pub(super) use self::shelf::Shelf;
 pub(super) use self::summary::Summary;
 pub(super) use self::times::{DateOrder, TimeUnit, is_date};
 pub(super) use self::window::{Edge, Window};
-use super::error::{Place, Problem, ScenarioError};
 use super::script::Track;
+use crate::input::error::{Place, Problem, ScenarioError};
 
 /// The keys of one `[traces.NAME]`.
 #[derive(Clone, Default, PartialEq)]

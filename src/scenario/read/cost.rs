@@ -1,8 +1,8 @@
 //! `[cost]`.
 
 use super::schedule::Schedule;
-use crate::scenario::document::Node;
-use crate::scenario::error::ScenarioError;
+use crate::input::document::Node;
+use crate::input::error::ScenarioError;
 use crate::scenario::forecast::{CostSpec, Observed};
 use crate::scenario::report::Costs;
 
@@ -11,7 +11,7 @@ const MAX_CORES: u32 = 4096;
 const MAX_MS: f64 = 60_000.0;
 
 pub(super) fn read(node: &Node, schedule: &mut Schedule) -> Result<CostSpec, ScenarioError> {
-    let (table, mut costs) = (node.table("cost", KEYS)?, Costs::default());
+    let (table, mut costs) = (node.table(KEYS)?, Costs::default());
     costs.cores = table.read("cores", |it| it.integer(1, MAX_CORES))?.unwrap_or(costs.cores);
     let Costs { player_ms, entity_ms, chunk_ms, .. } = &mut costs;
     for (key, cost) in [("player_ms", player_ms), ("entity_ms", entity_ms), ("chunk_ms", chunk_ms)]
@@ -22,7 +22,7 @@ pub(super) fn read(node: &Node, schedule: &mut Schedule) -> Result<CostSpec, Sce
 }
 
 fn observed(node: &Node, schedule: &mut Schedule) -> Result<Observed, ScenarioError> {
-    let table = node.table("observed", &["at", "mspt"])?;
+    let table = node.table(&["at", "mspt"])?;
     let at = table.require("at", r#""10m""#)?;
     let mspt = table.require("mspt", "42.0")?.number_within(0.001, MAX_MS)?;
     Ok(Observed { tick: schedule.moment(at)?, mspt, origin: at.origin.clone() })

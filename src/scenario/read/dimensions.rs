@@ -4,10 +4,10 @@ use std::path::Path;
 
 use chunkloom_actors::world::Dimension;
 
-use crate::scenario::document::{Node, Value};
-use crate::scenario::error::{Origin, Problem, ScenarioError};
+use crate::input::document::{Node, Value};
+use crate::input::error::{Origin, Problem, ScenarioError};
+use crate::input::text::{nearest, quoted};
 use crate::scenario::script::DimensionIndex;
-use crate::scenario::text::{nearest, quoted};
 use crate::scenario::{DimensionSpec, USUAL_DIMENSIONS};
 
 /// The overworld is at index 0.

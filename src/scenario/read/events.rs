@@ -7,12 +7,12 @@ use chunkloom_actors::settings::{MAX_FILL_BLOCKS, TICKS_PER_SECOND};
 use chunkloom_actors::world::{BlockPos, Dimension, Position};
 
 use super::{Draft, horizon};
-use crate::scenario::document::Node;
-use crate::scenario::error::ScenarioError;
+use crate::input::document::Node;
+use crate::input::error::ScenarioError;
+use crate::input::fields::Table;
+use crate::input::text::grouped;
 use crate::scenario::event::BlockName;
-use crate::scenario::fields::Table;
 use crate::scenario::script::Spot;
-use crate::scenario::text::grouped;
 use crate::scenario::{Action, Event};
 
 const MAX_SPAWN_COUNT: u32 = 1_000_000;
@@ -49,7 +49,7 @@ pub(super) fn read(node: &Node, draft: &mut Draft) -> Result<Vec<Arc<Event>>, Sc
 
 fn event(node: &Node, draft: &mut Draft) -> Result<Arc<Event>, ScenarioError> {
     let (keys, reader) = node.unchecked_table()?.require("do", r#""set_block""#)?.choice(KINDS)?;
-    let table = node.table("events", &[&["at", "do", "dimension"], keys].concat())?;
+    let table = node.table(&[&["at", "do", "dimension"], keys].concat())?;
     let tick = table.read("at", |it| draft.schedule.moment(it))?.unwrap_or(0);
     let index = table.read("dimension", |it| draft.dimensions.named(it))?.unwrap_or(0);
     let dimension = draft.dimensions.get(index).clone();

@@ -4,12 +4,12 @@ use chunkloom_actors::settings::{GenerationSettings, LodSettings, SettingsError}
 
 use super::settings;
 use crate::Detail;
+use crate::input::document::Node;
+use crate::input::error::ScenarioError;
+use crate::input::fields::Table;
+use crate::input::text::{quoted, suggestion};
 use crate::scenario::Action;
-use crate::scenario::document::Node;
-use crate::scenario::error::ScenarioError;
 use crate::scenario::event::{Change, GenerationChange, LodChange};
-use crate::scenario::fields::Table;
-use crate::scenario::text::{quoted, suggestion};
 
 pub(super) const GENERATION_KEYS: &[&str] = &[
     "enabled",
@@ -26,7 +26,7 @@ pub(super) const LOD_KEYS: &[&str] =
 
 pub(super) fn generation(node: &Node) -> Result<GenerationSettings, ScenarioError> {
     let mut settings = GenerationSettings::default();
-    node.table("generation", GENERATION_KEYS)?;
+    node.table(GENERATION_KEYS)?;
     for entry in node.entries()? {
         generation_change(&entry.key, entry)?.apply(&mut settings);
     }
@@ -35,7 +35,7 @@ pub(super) fn generation(node: &Node) -> Result<GenerationSettings, ScenarioErro
 
 pub(super) fn lod(node: &Node) -> Result<LodSettings, ScenarioError> {
     let mut settings = LodSettings::default();
-    node.table("lod", LOD_KEYS)?;
+    node.table(LOD_KEYS)?;
     for entry in node.entries()? {
         lod_change(&entry.key, entry)?.apply(&mut settings);
     }

@@ -19,13 +19,13 @@ use rustc_hash::FxHashSet;
 
 use self::dimensions::Dimensions;
 use self::schedule::Schedule;
-use super::document::Node;
-use super::error::{Origin, Problem, ScenarioError};
-use super::fields::Table;
 use super::log::{Shelf, Summary};
 use super::script::{Motion, Program};
-use super::text::{grouped, quoted};
 use super::{Action, Scenario, expect};
+use crate::input::document::Node;
+use crate::input::error::{Origin, Problem, ScenarioError};
+use crate::input::fields::Table;
+use crate::input::text::{grouped, quoted};
 
 const MAX_NAME_CHARS: usize = 100;
 const VALUE_KEYS: &[&str] =
@@ -64,7 +64,7 @@ pub(super) fn scenario(
     folder: &Path,
     shelf: Option<&mut Shelf>,
 ) -> Result<Scenario, ScenarioError> {
-    let table = root.table("scenario", &[VALUE_KEYS, TABLE_KEYS].concat())?;
+    let table = root.table(&[VALUE_KEYS, TABLE_KEYS].concat())?;
     let name = table.read("name", Node::text)?.unwrap_or(name).to_owned();
     let seed = table.read("seed", |it| it.integer(i64::MIN.into(), u64::MAX.into()))?.unwrap_or(0);
     let clocks = [("lockstep", Clock::Lockstep), ("realtime", Clock::Realtime)];
@@ -136,11 +136,12 @@ fn snapshots(node: &Node, schedule: &mut Schedule) -> Result<Vec<u64>, ScenarioE
 }
 
 /// Where `key` belongs, if it is a real key in the wrong table.
-pub(super) fn home_of(key: &str) -> Option<String> {
+fn home_of(key: &str) -> Option<String> {
     let homes = [
         (VALUE_KEYS, "at the top of the file, above every `[header]`"),
         (settings::WORLD_KEYS, "in `[world]`"),
         (&generators::city_keys(), "in `[dimensions.NAME]`, with `generator = \"cities\"`"),
+        (generators::EARTH_KEYS, "in `[dimensions.NAME]`, with `generator = \"earth\"`"),
         (cost::KEYS, "in `[cost]`"),
         (settings::REGION_KEYS, "in `[regions]`"),
         (&["enabled", "radius"], "in `[generation]` or `[lod]`"),
@@ -149,6 +150,20 @@ pub(super) fn home_of(key: &str) -> Option<String> {
     ];
     let (_, home) = homes.iter().find(|(keys, _)| keys.contains(&key))?;
     Some(format!("`{key}` belongs {home}"))
+}
+
+impl Node {
+    /// A table of a scenario that may hold only `keys`.
+    fn table(&self, keys: &[&str]) -> Result<Table<'_>, ScenarioError> {
+        match self.entries()?.iter().find(|entry| !keys.contains(&&*entry.key)) {
+            None => self.unchecked_table(),
+            Some(stray) => Err(stray.key_origin.error(
+                format!("unknown key {}", quoted(&stray.key)),
+                home_of(&stray.key)
+                    .unwrap_or_else(|| crate::input::text::suggestion(&stray.key, keys)),
+            )),
+        }
+    }
 }
 
 /// Checks that `name` can be a player's.

@@ -1,15 +1,15 @@
 //! `[players.NAME]`.
 
 use super::Draft;
-use crate::scenario::document::Node;
-use crate::scenario::error::ScenarioError;
+use crate::input::document::Node;
+use crate::input::error::ScenarioError;
 use crate::scenario::script::{Arrival, Motion, Spot, Track, Waypoint};
 
 const PATH_EXAMPLE: &str = r#"[{ at = "0s", x = 0, z = 0 }, { at = "30s", x = 500, z = 0 }]"#;
 
 pub(super) fn read(node: &Node, draft: &mut Draft) -> Result<(), ScenarioError> {
     for player in node.entries()? {
-        let table = player.table("players", &["path", "leave", "lod"])?;
+        let table = player.table(&["path", "leave", "lod"])?;
         let start = Waypoint::new(0, 0, Spot::on_surface(0.0, 0.0), Arrival::Join);
         let points = table.read("path", |it| path(it, draft))?.unwrap_or_else(|| vec![start]);
         let leave_tick = table.read("leave", |it| match draft.schedule.end(it)? {
@@ -39,7 +39,7 @@ fn point(
     previous: Option<&Waypoint>,
     draft: &mut Draft,
 ) -> Result<Waypoint, ScenarioError> {
-    let table = node.table("path", &["at", "x", "y", "z", "teleport", "dimension"])?;
+    let table = node.table(&["at", "x", "y", "z", "teleport", "dimension"])?;
     let before = previous.map_or(Spot::on_surface(0.0, 0.0), Waypoint::spot);
     let spot = Spot {
         x: table.read("x", Node::coordinate)?.unwrap_or(before.x),

@@ -2,9 +2,9 @@
 
 use chunkloom_actors::settings::TICKS_PER_SECOND;
 
-use crate::scenario::document::Node;
-use crate::scenario::error::ScenarioError;
-use crate::scenario::text::quoted;
+use crate::input::document::Node;
+use crate::input::error::ScenarioError;
+use crate::input::text::quoted;
 
 pub(super) struct Schedule {
     duration_ticks: Option<u64>,

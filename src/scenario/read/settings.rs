@@ -2,9 +2,9 @@
 
 use chunkloom_actors::settings::{RegionSettings, SettingsError, WorldSettings};
 
-use crate::scenario::document::Node;
-use crate::scenario::error::ScenarioError;
-use crate::scenario::fields::Table;
+use crate::input::document::Node;
+use crate::input::error::ScenarioError;
+use crate::input::fields::Table;
 
 pub(super) const WORLD_KEYS: &[&str] = &[
     "view_distance",
@@ -21,7 +21,7 @@ pub(super) const REGION_KEYS: &[&str] =
     &["section_shift", "merge_radius", "max_dead_fraction", "single"];
 
 pub(super) fn world(node: &Node) -> Result<WorldSettings, ScenarioError> {
-    let table = node.table("world", WORLD_KEYS)?;
+    let table = node.table(WORLD_KEYS)?;
     let mut world = WorldSettings::default();
     count(table, "view_distance", &mut world.view_distance)?;
     count(table, "simulation_distance", &mut world.simulation_distance)?;
@@ -38,7 +38,7 @@ pub(super) fn world(node: &Node) -> Result<WorldSettings, ScenarioError> {
 }
 
 pub(super) fn regions(node: &Node) -> Result<RegionSettings, ScenarioError> {
-    let table = node.table("regions", REGION_KEYS)?;
+    let table = node.table(REGION_KEYS)?;
     let mut regions = RegionSettings::default();
     count(table, "section_shift", &mut regions.section_shift)?;
     count(table, "merge_radius", &mut regions.merge_radius)?;

@@ -4,11 +4,11 @@ use chunkloom_actors::settings::{MAX_PLAYERS, TICKS_PER_SECOND};
 use chunkloom_actors::world::{MAX_COORDINATE, hash};
 
 use super::{Draft, too_many_players};
-use crate::scenario::document::Node;
-use crate::scenario::error::ScenarioError;
-use crate::scenario::fields::{COORDINATE_LIMIT, is_coordinate};
+use crate::input::document::Node;
+use crate::input::error::ScenarioError;
+use crate::input::fields::{COORDINATE_LIMIT, is_coordinate};
+use crate::input::text::quoted;
 use crate::scenario::script::{Behaviour, Motion, Spot, Swarm};
-use crate::scenario::text::quoted;
 
 const KEYS: &[&str] =
     &["count", "behaviour", "center", "spacing", "range", "speed", "join_over", "dimension", "lod"];
@@ -40,7 +40,7 @@ pub(super) fn read(node: &Node, seed: u64, draft: &mut Draft) -> Result<(), Scen
 }
 
 fn swarm(node: &Node, seed: u64, draft: &mut Draft) -> Result<Swarm, ScenarioError> {
-    let table = node.table("swarms", KEYS)?;
+    let table = node.table(KEYS)?;
     let blocks = |key| table.read(key, |it| it.number_within(0.0, 2.0 * f64::from(MAX_COORDINATE)));
     let count = table.read("count", |it| match it.number()? > MAX_PLAYERS as f64 {
         true => Err(too_many_players().at(it.origin.place())),

@@ -6,12 +6,12 @@ use std::path::Path;
 use chunkloom_actors::settings::TICKS_PER_SECOND;
 
 use super::Draft;
-use crate::scenario::document::{Node, Value};
-use crate::scenario::error::ScenarioError;
-use crate::scenario::fields::Table;
+use crate::input::document::{Node, Value};
+use crate::input::error::ScenarioError;
+use crate::input::fields::Table;
+use crate::input::text::printable;
 use crate::scenario::log::{self, DateOrder, Edge, Log, Options, Role, Shelf, TimeUnit, Window};
 use crate::scenario::script::Motion;
-use crate::scenario::text::printable;
 
 const KEYS: &[&str] = &[
     "file",
@@ -43,7 +43,7 @@ pub(super) fn read(
 ) -> Result<(), ScenarioError> {
     let traces = node.entries()?;
     for trace in traces {
-        let table = trace.table("traces", KEYS)?;
+        let table = trace.table(KEYS)?;
         let options = options(trace, table)?;
         let has_lod = table.read("lod", Node::boolean)?.unwrap_or(false);
         let file = table.require("file", r#""positions.csv""#)?;
@@ -116,7 +116,7 @@ fn edge(node: &Node) -> Result<Edge, ScenarioError> {
 }
 
 fn columns(node: &Node) -> Result<[Option<String>; Role::COUNT], ScenarioError> {
-    let table = node.table("columns", &Role::ALL.map(Role::name))?;
+    let table = node.table(&Role::ALL.map(Role::name))?;
     let mut columns = [const { None }; Role::COUNT];
     for role in Role::ALL {
         columns[role as usize] = table.read(role.name(), Node::text)?.map(str::to_owned);

@@ -108,12 +108,16 @@ impl Scenario {
         }
         report.highlights = highlights.finish();
         observers.end_run();
+        let holes = engine.kernel().horizon_failure();
         let summary = engine.shutdown().await;
         if let Some(server) = server {
             server.close().await;
         }
         played?;
         let summary = summary?;
+        if let Some(reason) = holes {
+            return Err(Error::Fault(format!("distant terrain cannot be built: {reason}")).into());
+        }
         for (tick, regions) in snapshots {
             let regions = regions.await.map_err(|_| Error::ShutDown)??;
             report

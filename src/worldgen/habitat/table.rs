@@ -96,6 +96,10 @@ pub(crate) static WINDSWEPT_HILLS: Habitat = Habitat::new("windswept_hills", TUR
     .patches(Gravel)
     .trees(&[(Spruce, 40), (Oak, 15)])
     .plants(&[(ShortGrass, 70)]);
+pub(crate) static TUNDRA: Habitat =
+    Habitat::new("meadow", TURF).patches(Gravel).plants(&[(ShortGrass, 90), (Fern, 20)]);
+pub(crate) static BUILT_UP: Habitat =
+    Habitat::new("plains", Soil { top: Andesite, under: Stone }).patches(Gravel);
 pub(crate) static GROVE: Habitat =
     Habitat::new("grove", TURF).frozen().patches(Snow).trees(&[(Spruce, 260)]);
 pub(crate) static SNOWY_SLOPES: Habitat = Habitat::new("snowy_slopes", SNOW).frozen();

@@ -5,15 +5,15 @@ use std::sync::Arc;
 use rustc_hash::FxHashMap;
 
 use super::Rows;
+use crate::input::error::{Place, Problem, ScenarioError};
+use crate::input::text::{counted, listed, quoted};
 use crate::scenario::USUAL_DIMENSIONS;
-use crate::scenario::error::{Place, Problem, ScenarioError};
 use crate::scenario::log::calendar::Calendar;
 use crate::scenario::log::columns::{Role, folded};
 use crate::scenario::log::kept::Kept;
 use crate::scenario::log::presence::Crowd;
 use crate::scenario::log::summary::{Extent, Summary};
 use crate::scenario::log::{Log, Window, no_rows, tracks};
-use crate::scenario::text::{counted, listed, quoted};
 
 impl Rows<'_> {
     fn calendar(&self) -> Calendar {

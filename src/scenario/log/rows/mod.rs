@@ -14,12 +14,12 @@ use super::numbers::Numbers;
 use super::presence::Presence;
 use super::times::{MS_PER_TICK, Times};
 use super::tracks::Row;
-use crate::scenario::error::Problem;
-use crate::scenario::fields::{COORDINATE_LIMIT, is_coordinate};
+use crate::input::error::Problem;
+use crate::input::fields::{COORDINATE_LIMIT, is_coordinate};
+use crate::input::text::quoted;
+use crate::input::time::MAX_TICKS;
 use crate::scenario::read::{check_name, too_many_players};
 use crate::scenario::script::DimensionIndex;
-use crate::scenario::text::quoted;
-use crate::scenario::time::MAX_TICKS;
 
 /// How many ways of spelling a world are remembered, to save parsing them again.
 const MAX_WORLD_SPELLINGS: usize = 4096;

@@ -8,8 +8,8 @@ use super::parts::Alphabet;
 use super::shelf::Shelf;
 use super::{DOOR, Material, Palette, Symbol, WALL, fields};
 use crate::Registry;
-use crate::scenario::document::Node;
-use crate::scenario::text::quoted;
+use crate::input::document::Node;
+use crate::input::text::quoted;
 
 /// What one file says, without what it inherits.
 struct Own<'a> {

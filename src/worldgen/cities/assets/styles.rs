@@ -8,9 +8,9 @@ use super::error::Checked;
 use super::parts::Drawing;
 use super::shelf::{self, Shelf};
 use super::{Catalogue, Material, Roadworks, Style, Weighted, fields, files, material};
-use crate::scenario::document::Node;
-use crate::scenario::fields::Table;
-use crate::scenario::text::{clipped, quoted, suggestion};
+use crate::input::document::Node;
+use crate::input::fields::Table;
+use crate::input::text::{clipped, quoted, suggestion};
 use crate::{Biome, Registry};
 
 const KEYS: &str = "inherit biomes palettes buildings multi_buildings scattered parks roadworks";

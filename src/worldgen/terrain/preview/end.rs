@@ -3,9 +3,9 @@
 use chunkloom_actors::ports::TileDraft;
 use chunkloom_actors::world::BlockPos;
 
-use super::canopy::Canopy;
 use super::grid::Grid;
 use super::rocks;
+use crate::worldgen::afar::Canopy;
 use crate::worldgen::blocks::Block::*;
 use crate::worldgen::column::{self, Column};
 use crate::worldgen::fields::lattice::RISE;
@@ -22,7 +22,7 @@ impl End {
             let habitat = end::habitat(at, grid.among(at).blend(&sites)[0]);
             Column { top, slope: 0.0, habitat, patch: 0.0, luck: column::luck(self.seed, at) }
         };
-        let mut canopy = Canopy::new(&grid, self.seed, |at| {
+        let mut canopy = Canopy::new(grid.corner, grid.width, self.seed, |at| {
             let (_, top) = rocks(&grid.among(at).blend(&density)).next()?;
             Some(describe(at, top))
         });

@@ -3,19 +3,12 @@
 //! It has no caves, ores or small plants. The noise is that of the chunks, on their own lattice
 //! in near tiles and on a wider one in far tiles.
 
-mod canopy;
 mod end;
 mod grid;
 mod nether;
 mod overworld;
 
-use std::ops::RangeInclusive;
-
-use chunkloom_actors::world::BlockState;
-
 use crate::worldgen::fields::lattice::RISE;
-
-type Run = (RangeInclusive<i32>, BlockState);
 
 /// The bottom and top of each stretch of rock, from the highest down, in a column whose density
 /// is `levels` from y=0 up.

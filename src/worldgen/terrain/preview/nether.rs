@@ -2,9 +2,9 @@
 
 use chunkloom_actors::ports::TileDraft;
 
-use super::canopy::Canopy;
 use super::grid::Grid;
 use super::rocks;
+use crate::worldgen::afar::Canopy;
 use crate::worldgen::blocks::Block::*;
 use crate::worldgen::fields::curve;
 use crate::worldgen::fields::lattice::RISE;
@@ -17,7 +17,7 @@ impl Nether {
         let solidity: [_; LEVELS] =
             std::array::from_fn(|it| curve(&SOLIDITY, (it as i32 * RISE) as f32));
         let density = grid.density::<LEVELS>(&self.rock, |_, level, noise| noise + solidity[level]);
-        let mut canopy = Canopy::new(&grid, self.tree_seed, |at| {
+        let mut canopy = Canopy::new(grid.corner, grid.width, self.tree_seed, |at| {
             let among = grid.among(at);
             let top = fungus_floor(rocks(&among.blend(&density)))?;
             Some(self.column(at, among.blend(&climates), top))

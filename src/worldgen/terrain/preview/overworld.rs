@@ -3,14 +3,13 @@
 use chunkloom_actors::ports::TileDraft;
 use chunkloom_actors::world::BlockPos;
 
-use super::canopy::Canopy;
 use super::grid::Grid;
-use crate::worldgen::blocks::Block::*;
+use crate::worldgen::SEA_LEVEL;
+use crate::worldgen::afar::{self, Canopy};
 use crate::worldgen::column::{self, Column};
 use crate::worldgen::fields::lattice::RISE;
 use crate::worldgen::terrain::land::Site;
 use crate::worldgen::terrain::overworld::{self, NOISE_LIMIT, Overworld};
-use crate::worldgen::{SEA_LEVEL, surface};
 
 impl Overworld {
     pub(in crate::worldgen) fn sample(&self, draft: &mut TileDraft<'_>) {
@@ -28,28 +27,14 @@ impl Overworld {
             let column = Column { top, slope, habitat, patch, luck };
             (column, overworld::bears_trees(&column, roof))
         };
-        let mut canopy = Canopy::new(&grid, self.tree_seed, |at| {
+        let mut canopy = Canopy::new(grid.corner, grid.width, self.tree_seed, |at| {
             let (column, is_fertile) = describe(at, 0.0);
             is_fertile.then_some(column)
         });
         for (x, z, at) in grid.columns() {
             let (column, is_fertile) = describe(at, lift);
-            let (top, mut soil) = (column.top, surface::top_block(&column));
             let crown = canopy.over(x, z, &column, is_fertile);
-            let mut cover = surface::is_iced(&column).then_some((SEA_LEVEL, Ice));
-            if column.habitat.frozen && top >= SEA_LEVEL && surface::holds_snow(soil) {
-                cover = Some((top + 1, SnowLayer));
-                soil = if soil == Grass { SnowyGrass } else { soil };
-            }
-            let bough = crown
-                .as_ref()
-                .filter(|_| column.habitat.frozen && surface::has_snowy_bough(&column));
-            let bough = bough.map(|(heights, _)| (heights.end() + 1, SnowLayer));
-            let [bough, cover] =
-                [bough, cover].map(|it| it.map(|(y, block)| (y..=y, block.state())));
-            let sea = (top < SEA_LEVEL).then(|| (top + 1..=SEA_LEVEL, Water.state()));
-            let runs = [bough, crown, cover, sea, Some((i32::MIN..=top, soil.state()))];
-            draft.set_column(x, z, column.habitat.biome(), runs.into_iter().flatten());
+            afar::set_column(draft, (x, z), &column, crown, SEA_LEVEL);
         }
     }
 

@@ -23,8 +23,8 @@ struct Details {
 /// What is wrong, before it is known where.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub(crate) struct Problem {
-    pub(super) cause: String,
-    pub(super) suggestion: String,
+    pub(crate) cause: String,
+    pub(crate) suggestion: String,
 }
 
 impl Problem {
@@ -51,7 +51,7 @@ impl Place {
         Self { source: source.to_string(), line: None, column: None, excerpt: String::new() }
     }
 
-    pub(super) fn line(source: impl fmt::Display, line: u64, text: &str) -> Self {
+    pub(crate) fn line(source: impl fmt::Display, line: u64, text: &str) -> Self {
         Self { line: Some(line), excerpt: clipped(text, EXCERPT_CHARS), ..Self::whole(source) }
     }
 
@@ -81,21 +81,21 @@ pub(crate) enum Origin {
 
 #[derive(Debug)]
 pub(crate) struct SourceFile {
-    pub(super) name: String,
-    pub(super) text: String,
+    pub(crate) name: String,
+    pub(crate) text: String,
 }
 
 impl Origin {
-    pub(super) fn flag(name: &str, argument: &str) -> Self {
+    pub(crate) fn flag(name: &str, argument: &str) -> Self {
         Self::Flag(format!("{name} {}", clipped(argument, 2 * EXCERPT_CHARS)).into())
     }
 
-    pub(super) fn is_flag(&self) -> bool {
+    pub(crate) fn is_flag(&self) -> bool {
         matches!(self, Self::Flag(_))
     }
 
     /// Another spot in the same source.
-    pub(super) fn at(&self, offset: usize) -> Self {
+    pub(crate) fn at(&self, offset: usize) -> Self {
         match self {
             Self::File { file, .. } => Self::File { file: file.clone(), offset },
             Self::Flag(_) => self.clone(),
@@ -114,7 +114,7 @@ impl Origin {
         }
     }
 
-    pub(super) fn place(&self) -> Place {
+    pub(crate) fn place(&self) -> Place {
         match self {
             Self::File { file, offset } => Place::within(&file.name, &file.text, *offset),
             Self::Flag(flag) => Place::whole(flag),

@@ -79,7 +79,7 @@ pub(crate) fn size(bytes: u64) -> String {
 }
 
 /// A number of ticks as `12.5s`, `3m20s` or `2h05m`.
-pub(super) fn span(ticks: u64) -> String {
+pub(crate) fn span(ticks: u64) -> String {
     match ticks / TICKS_PER_SECOND {
         0..120 => format!("{}s", ticks as f64 / TICKS_PER_SECOND as f64),
         seconds @ 120..7200 => format!("{}m{:02}s", seconds / 60, seconds % 60),

@@ -8,11 +8,11 @@ use chunkloom_actors::world::MAX_COORDINATE;
 use super::document::{Node, Value};
 use super::error::ScenarioError;
 use super::text::{quoted, suggestion};
-use super::{later, time};
+use super::time;
 
-pub(super) const COORDINATE_LIMIT: &str = "coordinates are finite, and within ±30,000,000 blocks";
+pub(crate) const COORDINATE_LIMIT: &str = "coordinates are finite, and within ±30,000,000 blocks";
 
-pub(super) fn is_coordinate(value: f64) -> bool {
+pub(crate) fn is_coordinate(value: f64) -> bool {
     value.abs() <= f64::from(MAX_COORDINATE)
 }
 
@@ -63,7 +63,7 @@ impl Node {
     }
 
     /// The entries of a table whose keys are the user's own.
-    pub(super) fn entries(&self) -> Result<&[Node], ScenarioError> {
+    pub(crate) fn entries(&self) -> Result<&[Node], ScenarioError> {
         match &self.value {
             Value::Table(entries) => Ok(entries),
             _ => Err(self.mismatch(
@@ -72,21 +72,6 @@ impl Node {
                  players, swarms, traces and dimensions each get a name, as in `[swarms.bots]`",
             )),
         }
-    }
-
-    /// A table that may hold only `keys`. `scope` names it among the reserved names.
-    pub(super) fn table(&self, scope: &str, keys: &[&str]) -> Result<Table<'_>, ScenarioError> {
-        let entries = self.entries()?;
-        let Some(stray) = entries.iter().find(|entry| !keys.contains(&&*entry.key)) else {
-            return Ok(Table { node: self, entries });
-        };
-        Err(match later::refusal(scope, &stray.key) {
-            Some(cause) => stray.key_origin.error(cause, "remove it"),
-            None => stray.key_origin.error(
-                format!("unknown key {}", quoted(&stray.key)),
-                super::read::home_of(&stray.key).unwrap_or_else(|| suggestion(&stray.key, keys)),
-            ),
-        })
     }
 
     /// A table whose keys are checked later, when one of them has said which others belong.
@@ -110,7 +95,7 @@ impl Node {
     }
 
     /// A path, which is relative to `folder`.
-    pub(super) fn path(&self, folder: &Path) -> Result<PathBuf, ScenarioError> {
+    pub(crate) fn path(&self, folder: &Path) -> Result<PathBuf, ScenarioError> {
         match &self.value {
             Value::Path(path) => Ok(path.clone()),
             _ => Ok(folder.join(self.text()?)),
@@ -124,13 +109,12 @@ impl Node {
         {
             return Ok(*chosen);
         }
-        let cause = later::refusal(&self.key, word)
-            .unwrap_or_else(|| format!("{} cannot be {}", quoted(&self.key), quoted(word)));
+        let cause = format!("{} cannot be {}", quoted(&self.key), quoted(word));
         let names: Vec<_> = choices.iter().map(|(name, _)| *name).collect();
         Err(self.origin.error(cause, suggestion(word, &names)))
     }
 
-    pub(super) fn boolean(&self) -> Result<bool, ScenarioError> {
+    pub(crate) fn boolean(&self) -> Result<bool, ScenarioError> {
         match self.value {
             Value::Boolean(flag) => Ok(flag),
             _ => Err(self.mismatch("true or false", "write it without quotes")),
@@ -152,7 +136,7 @@ impl Node {
         fitting.ok_or_else(|| self.out_of_range(min, max))
     }
 
-    pub(super) fn number(&self) -> Result<f64, ScenarioError> {
+    pub(crate) fn number(&self) -> Result<f64, ScenarioError> {
         match self.value {
             Value::Integer(number) => Ok(number as f64),
             Value::Float(number) => Ok(number),
@@ -160,7 +144,7 @@ impl Node {
         }
     }
 
-    pub(super) fn number_within(&self, min: f64, max: f64) -> Result<f64, ScenarioError> {
+    pub(crate) fn number_within(&self, min: f64, max: f64) -> Result<f64, ScenarioError> {
         let number = self.number()?;
         if (min..=max).contains(&number) { Ok(number) } else { Err(self.out_of_range(min, max)) }
     }
@@ -173,7 +157,7 @@ impl Node {
         Err(self.mismatch("inside the world", COORDINATE_LIMIT))
     }
 
-    pub(super) fn ticks(&self) -> Result<u64, ScenarioError> {
+    pub(crate) fn ticks(&self) -> Result<u64, ScenarioError> {
         match &self.value {
             Value::Text(text) => time::ticks(text).map_err(|bad| bad.at(self.origin.place())),
             Value::Integer(0) => Ok(0),

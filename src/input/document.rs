@@ -35,12 +35,12 @@ pub(crate) enum Value {
 }
 
 impl Node {
-    pub(super) fn new(key: &str, value: Value, origin: &Origin) -> Self {
+    pub(crate) fn new(key: &str, value: Value, origin: &Origin) -> Self {
         Self { key: key.into(), key_origin: origin.clone(), value, origin: origin.clone() }
     }
 
     /// The document in the file at `path`.
-    pub(super) fn load(path: &Path) -> Result<Self, ScenarioError> {
+    pub(crate) fn load(path: &Path) -> Result<Self, ScenarioError> {
         let name = path.display().to_string();
         let unreadable = |error: io::Error| {
             Problem::new(format!("cannot read the scenario: {error}"), "give a TOML file's path")
@@ -60,7 +60,7 @@ impl Node {
     }
 
     /// The document that `text` spells. Errors call it `name`.
-    pub(super) fn parse(name: &str, text: &str) -> Result<Self, ScenarioError> {
+    pub(crate) fn parse(name: &str, text: &str) -> Result<Self, ScenarioError> {
         check_size(name, text.len())?;
         Self::parse_as("scenario", name, text, syntax_advice)
     }
@@ -116,7 +116,7 @@ fn syntax_advice(message: &str, text: &str, offset: usize) -> &'static str {
 }
 
 /// The parser limits nesting, so this recursion is shallow.
-pub(super) fn convert(value: DeValue<'_>, key: &str, origin: &Origin) -> Value {
+pub(crate) fn convert(value: DeValue<'_>, key: &str, origin: &Origin) -> Value {
     let node = |key: &Arc<str>, key_start: usize, value: toml::Spanned<DeValue<'_>>| Node {
         key: key.clone(),
         key_origin: origin.at(key_start),

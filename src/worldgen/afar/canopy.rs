@@ -6,7 +6,6 @@ use chunkloom_actors::world::hash::Random;
 use rustc_hash::FxHashMap;
 
 use super::Run;
-use super::grid::Grid;
 use crate::worldgen::blocks::Block;
 use crate::worldgen::column::Column;
 use crate::worldgen::habitat;
@@ -17,7 +16,7 @@ const WIDEST_WITH_REAL_TREES: i32 = 2;
 /// About how wide a crown is, in blocks.
 const CROWN_WIDTH: i32 = 4;
 
-pub(super) enum Canopy {
+pub(in crate::worldgen) enum Canopy {
     /// What the chunks' own trees put in each column.
     Grown(Vec<Option<Crown>>),
     /// A column has a typical crown, as often as a real one would reach into it.
@@ -26,7 +25,7 @@ pub(super) enum Canopy {
 
 /// The tree blocks of one column, as more of the highest.
 #[derive(Clone, Copy)]
-pub(super) struct Crown {
+pub(in crate::worldgen) struct Crown {
     bottom: i32,
     top: i32,
     block: Block,
@@ -51,22 +50,28 @@ impl Crown {
 }
 
 impl Canopy {
+    /// For the tile at `corner` whose columns are `width` blocks wide.
     /// `ground` describes the column at a block, if a tree could stand there.
-    pub(super) fn new(grid: &Grid, seed: u64, ground: impl Fn(BlockPos) -> Option<Column>) -> Self {
-        if grid.width > WIDEST_WITH_REAL_TREES {
-            let spots = ((grid.width + CROWN_WIDTH) / SPACING).pow(2) as u32;
+    pub(in crate::worldgen) fn new(
+        corner: BlockPos,
+        width: i32,
+        seed: u64,
+        ground: impl Fn(BlockPos) -> Option<Column>,
+    ) -> Self {
+        if width > WIDEST_WITH_REAL_TREES {
+            let spots = ((width + CROWN_WIDTH) / SPACING).pow(2) as u32;
             return Self::Typical { spots, crowns: FxHashMap::default() };
         }
         let (mut crowns, blocks) =
-            (vec![None; TileDraft::SIDE.pow(2)], TileDraft::SIDE as i32 * grid.width);
+            (vec![None; TileDraft::SIDE.pow(2)], TileDraft::SIDE as i32 * width);
         let squares = || (-REACH..blocks + REACH).step_by(SPACING as usize);
-        for square in squares().flat_map(|z| squares().map(move |x| grid.corner.offset(x, 0, z))) {
+        for square in squares().flat_map(|z| squares().map(move |x| corner.offset(x, 0, z))) {
             let Some(tree) = trees::in_square(seed, square, &ground) else { continue };
-            let foot = tree.foot.offset(-grid.corner.x, 0, -grid.corner.z);
+            let foot = tree.foot.offset(-corner.x, 0, -corner.z);
             tree.blocks(|[dx, dy, dz], block| {
                 let (x, z) = (foot.x + dx, foot.z + dz);
                 if (0..blocks).contains(&x) && (0..blocks).contains(&z) {
-                    let [x, z] = [x, z].map(|it| (it >> grid.width.trailing_zeros()) as usize);
+                    let [x, z] = [x, z].map(|it| (it >> width.trailing_zeros()) as usize);
                     Crown::add(&mut crowns[z * TileDraft::SIDE + x], foot.y + dy, block);
                 }
             });
@@ -77,7 +82,7 @@ impl Canopy {
     /// What is above the ground of the column at `x`, `z`. `is_fertile` says whether a tree
     /// could stand on it.
     #[inline]
-    pub(super) fn over(
+    pub(in crate::worldgen) fn over(
         &mut self,
         x: usize,
         z: usize,

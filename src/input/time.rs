@@ -6,12 +6,12 @@ use super::error::Problem;
 use super::text::{grouped, quoted};
 
 /// The latest time, about 6.8 years. Ticks fit in 32 bits, which keeps a log's rows small.
-pub(super) const MAX_TICKS: u64 = u32::MAX as u64;
-pub(super) const HOW_TO_WRITE: &str =
+pub(crate) const MAX_TICKS: u64 = u32::MAX as u64;
+pub(crate) const HOW_TO_WRITE: &str =
     r#"write a time with its unit, in quotes: "90s", "1.5m", "2h" or "40t" (ticks, 20 a second)"#;
 
 /// The tick nearest to the time that `text` spells.
-pub(super) fn ticks(text: &str) -> Result<u64, Problem> {
+pub(crate) fn ticks(text: &str) -> Result<u64, Problem> {
     const SECOND: f64 = TICKS_PER_SECOND as f64;
     let malformed = || Problem::new(format!("{} is not a time", quoted(text)), HOW_TO_WRITE);
     let spelled = text.trim();

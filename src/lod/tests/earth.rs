@@ -1,0 +1,42 @@
+//! The `earth` generator's samples are final, so they must be those of its chunks.
+
+use super::*;
+use crate::{Earth, EarthSettings, Run};
+
+#[test]
+fn level_0_tiles_agree_with_the_chunks() {
+    let mut settings =
+        EarthSettings::new(concat!(env!("CARGO_MANIFEST_DIR"), "/scenarios/data/island.tif"));
+    (settings.lat, settings.lon, settings.vertical_metres_per_block) = (45.0, -30.0, Some(20.0));
+    let world = World {
+        generator: Box::new(Earth::new(3, &Dimension::OVERWORLD, settings).unwrap()),
+        ..World::flat()
+    };
+    let name = |run: &Run| world.registry.name(run.block);
+    let is_tree = |run: &Run| name(run).ends_with("_leaves") || name(run).ends_with("_log");
+    let ground = |runs: &[Run]| {
+        let run =
+            runs.iter().find(|it| !is_tree(it) && world.registry.opacity(it.block) > 0).unwrap();
+        (run.top, name(run))
+    };
+    let (mut kinds, mut wooded, mut unlike) = (std::collections::BTreeSet::new(), 0, Vec::new());
+    // From the sea, over the summit.
+    for key in (-12..6).map(|x| TileKey { level: 0, x, z: -3 }) {
+        let [sampled, exact] =
+            [world.sampled(key), world.exact(key)].map(|it| world.decode(key, &it));
+        for (sampled, exact) in sampled.columns().zip(exact.columns()) {
+            let crown = |runs: &[Run]| runs.iter().find(|it| is_tree(it)).map(|it| it.top);
+            let pair = [sampled, exact].map(|runs| (ground(runs), crown(runs)));
+            unlike.extend((pair[0] != pair[1]).then_some(pair));
+            wooded += u32::from(crown(exact).is_some());
+            kinds.insert(ground(exact).1);
+        }
+    }
+    assert!(
+        unlike.is_empty(),
+        "{} differ: {:?}",
+        unlike.len(),
+        unlike.iter().step_by(unlike.len() / 20 + 1).collect::<Vec<_>>()
+    );
+    assert!(wooded > 1000 && kinds.len() >= 5, "{wooded} {kinds:?}");
+}

@@ -1,0 +1,185 @@
+//! The `earth` generator: terrain from real elevation data.
+
+mod nature;
+mod relief;
+mod settings;
+mod source;
+#[cfg(test)]
+mod tests;
+
+use std::sync::atomic::AtomicBool;
+
+use chunkloom_actors::meters::Fill;
+use chunkloom_actors::world::hash::{self, Random};
+
+use self::relief::{Ground, Relief};
+use self::settings::Projection;
+pub use self::settings::{EarthError, EarthSettings};
+use self::source::Source;
+pub(crate) use self::source::is_url;
+use super::afar::{self, Canopy};
+use super::blocks::Block;
+use super::canvas::{self, Canvas};
+use super::fields::{Field, salted};
+use super::{SEA_LEVEL, column, ores, plants, surface, trees};
+use crate::{
+    BlockPos, ChunkDraft, Dimension, FastPath, GenerateError, Generator, HeightRange, TileDraft,
+};
+
+/// Terrain from real elevation data. Distant terrain is sampled from the data, with no chunks.
+///
+/// ```no_run
+/// use chunkloom::{Dimension, Earth, EarthSettings, Engine};
+///
+/// let mut settings = EarthSettings::new("srtm");
+/// (settings.lat, settings.lon) = (36.1, -112.2);
+/// let earth = Earth::new(0, &Dimension::OVERWORLD, settings)?;
+/// let builder = Engine::builder().generator(Dimension::OVERWORLD, earth);
+/// # Ok::<(), chunkloom::EarthError>(())
+/// ```
+pub struct Earth {
+    settings: EarthSettings,
+    projection: Projection,
+    height: HeightRange,
+    elevation: Source,
+    land_cover: Option<Source>,
+    seed: u64,
+    patches: Field,
+    /// Each is said once.
+    has_left_data: AtomicBool,
+    has_clamped: AtomicBool,
+}
+
+impl Earth {
+    /// The `seed` places trees, plants and ores. It reads each file's header, and downloads nothing.
+    ///
+    /// # Errors
+    /// If a setting is past its limit, or a file is missing, truncated or in a form that is not read.
+    pub fn new(
+        seed: i64,
+        dimension: &Dimension,
+        settings: EarthSettings,
+    ) -> Result<Self, EarthError> {
+        settings.validate()?;
+        let seed = salted(seed as u64, dimension.name());
+        let land_cover =
+            settings.land_cover.as_ref().map(|path| Source::land_cover(path, &settings));
+        Ok(Self {
+            projection: Projection::new(&settings),
+            height: dimension.height(),
+            elevation: Source::elevation(&settings).map_err(|error| error.of("source"))?,
+            land_cover: land_cover.transpose().map_err(|error| error.of("land_cover"))?,
+            patches: Field::new(salted(seed, "patches"), 36.0, 2, 0.6),
+            has_left_data: AtomicBool::new(false),
+            has_clamped: AtomicBool::new(false),
+            seed,
+            settings,
+        })
+    }
+
+    fn sources(&self) -> impl Iterator<Item = &Source> {
+        [&self.elevation].into_iter().chain(&self.land_cover)
+    }
+
+    fn tree_seed(&self) -> u64 {
+        salted(self.seed, "trees")
+    }
+}
+
+/// Rock and sea, a layer at a time.
+fn cast(grounds: &[Ground], min_y: i32, canvas: &mut Canvas) {
+    let tops: [i32; 256] = std::array::from_fn(|at| grounds[at].column.top);
+    for y in min_y..=tops.into_iter().fold(SEA_LEVEL, i32::max) {
+        let rock = if y < 0 { Block::Deepslate } else { Block::Stone };
+        let gap = if y <= SEA_LEVEL { Block::Water } else { Block::Air };
+        for (cell, top) in canvas.layer(y).into_iter().flatten().zip(tops) {
+            *cell = if y <= top { rock as u8 } else { gap as u8 };
+        }
+    }
+}
+
+impl Generator for Earth {
+    fn name(&self) -> &str {
+        "earth"
+    }
+
+    fn settings(&self) -> String {
+        let EarthSettings { lat, lon, metres_per_block, zero_is_sea, .. } = &self.settings;
+        let (vertical, sea) =
+            (self.settings.vertical(), if *zero_is_sea { ", zero_is_sea" } else { "" });
+        format!("origin {lat}, {lon}, {metres_per_block} metres a block, {vertical} upwards{sea}")
+    }
+
+    fn assets(&self) -> Option<String> {
+        Some(format!("{:016x}", self.sources().map(Source::fingerprint).fold(0, hash::combine)))
+    }
+
+    fn fast_path(&self) -> FastPath {
+        FastPath::Final
+    }
+
+    fn sample(&self, draft: &mut TileDraft<'_>) -> Result<(), GenerateError> {
+        let ((x, z), width, side) = (draft.corner(0, 0), draft.column_width(), TileDraft::SIDE);
+        let corner = BlockPos::new(x, 0, z);
+        let relief = Relief::read(self, corner, side as i32, width)?;
+        let mut canopy =
+            Canopy::new(corner, width, self.tree_seed(), |at| relief.soil_for_tree(at));
+        for (x, z) in (0..side).flat_map(|z| (0..side).map(move |x| (x, z))) {
+            let Ground { column, is_lake } = relief.ground(corner.offset(
+                x as i32 * width + width / 2,
+                0,
+                z as i32 * width + width / 2,
+            ));
+            let is_fertile = column.top >= SEA_LEVEL
+                && matches!(surface::top_block(&column), Block::Grass | Block::Podzol);
+            let water = if is_lake { column.top + 1 } else { SEA_LEVEL };
+            afar::set_column(draft, (x, z), &column, canopy.over(x, z, &column, is_fertile), water);
+        }
+        Ok(())
+    }
+
+    fn base(&self, draft: &mut ChunkDraft<'_>) -> Result<(), GenerateError> {
+        let (chunk, min_y) = (draft.pos(), draft.height().min_y());
+        let relief = Relief::read(self, chunk.block(0, 0, 0), 16, 1)?;
+        let grounds: Vec<_> =
+            canvas::columns().map(|(x, z)| relief.ground(chunk.block(x, 0, z))).collect();
+        let mut random = Random::new(hash::combine(!self.seed, chunk.bits()));
+        Canvas::paint(draft, |canvas| {
+            cast(&grounds, min_y, canvas);
+            ores::scatter(canvas, ores::OVERWORLD, &mut random);
+            for ((x, z), Ground { column, is_lake }) in canvas::columns().zip(&grounds) {
+                surface::cover(canvas, x, z, column);
+                if *is_lake {
+                    canvas.set(x, column.top + 1, z, Block::Water);
+                }
+            }
+            // Any thicker, and it would rise through a floor that is clamped to the bottom.
+            canvas.fill(min_y, Block::Bedrock);
+            let trees = trees::plan(self.tree_seed(), chunk, |x, z| {
+                relief.soil_for_tree(chunk.block(x, 0, z))
+            });
+            trees.for_each(|tree| tree.draw(canvas, chunk));
+            for ((x, z), Ground { column, is_lake }) in canvas::columns().zip(&grounds) {
+                if column.habitat.frozen {
+                    surface::snow(canvas, x, z, column);
+                }
+                let at = chunk.block(x, 0, z);
+                if !is_lake && (at.x, at.z) != (0, 0) {
+                    plants::grow(canvas, x, z, column);
+                }
+            }
+        });
+        draft.set_biome_columns(column::biomes(|x, z| {
+            grounds[(z * 16 + x) as usize].column.habitat
+        }));
+        Ok(())
+    }
+
+    fn clear_caches(&self) {
+        self.sources().for_each(Source::clear);
+    }
+
+    fn caches(&self) -> Vec<Fill> {
+        self.sources().map(Source::fill).collect()
+    }
+}
