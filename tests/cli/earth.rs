@@ -7,7 +7,7 @@ use crate::served::Served;
 
 const ISLAND: &[u8] = include_bytes!("../../scenarios/data/island.tif");
 const EARTH: &str =
-    "duration = '1s'\nworld.view_distance = 2\nplayers.a.path = [{ at = '0s', x = 0, z = 0 }]
+    "duration = '1s'\nworld = { view_distance = 2, random_tick_speed = 0 }\nplayers.a.path = [{ at = '0s', x = 0, z = 0 }]
     [dimensions.overworld]\ngenerator = 'earth'\n";
 const AT_ISLAND: &str = "source = 'island.tif'\norigin = { lat = 45, lon = -30 }\n";
 

@@ -58,10 +58,7 @@ async fn a_reload_takes_edited_assets_and_keeps_the_old_ones_if_they_are_not_val
     std::fs::create_dir(folder.path().join("styles")).unwrap();
     let style = include_str!("../../src/worldgen/cities/assets/builtin/styles/default.toml");
     let pave = |block: &str| {
-        let line = style.lines().find(|line| line.starts_with("railing")).unwrap();
-        let edited = style
-            .replace(line, &format!("railing = '{block}'"))
-            .replace("\noffice = ", "\noffice = 100");
+        let edited = style.replace("gray_concrete", block);
         std::fs::write(folder.path().join("styles/default.toml"), edited).unwrap();
     };
     pave("gold_blok");
@@ -70,7 +67,7 @@ async fn a_reload_takes_edited_assets_and_keeps_the_old_ones_if_they_are_not_val
     world.clear_caches().await.unwrap();
     assert_eq!(downtown(&world, OVERWORLD).await, before);
 
-    pave("oak_fence");
+    pave("gold_block");
     world.reload_assets().await.unwrap();
     assert_ne!(downtown(&world, OVERWORLD).await, before);
 }

@@ -15,9 +15,8 @@ fn level_0_tiles_agree_with_the_chunks() {
     let name = |run: &Run| world.registry.name(run.block);
     let is_tree = |run: &Run| name(run).ends_with("_leaves") || name(run).ends_with("_log");
     let ground = |runs: &[Run]| {
-        let run =
-            runs.iter().find(|it| !is_tree(it) && world.registry.opacity(it.block) > 0).unwrap();
-        (run.top, name(run))
+        let run = runs.iter().find(|it| !is_tree(it) && world.registry.opacity(it.block) > 0);
+        run.map(|run| (run.top, name(run)))
     };
     let (mut kinds, mut wooded, mut unlike) = (std::collections::BTreeSet::new(), 0, Vec::new());
     // From the sea, over the summit.
@@ -27,9 +26,12 @@ fn level_0_tiles_agree_with_the_chunks() {
         for (sampled, exact) in sampled.columns().zip(exact.columns()) {
             let crown = |runs: &[Run]| runs.iter().find(|it| is_tree(it)).map(|it| it.top);
             let pair = [sampled, exact].map(|runs| (ground(runs), crown(runs)));
-            unlike.extend((pair[0] != pair[1]).then_some(pair));
+            // A trunk hides the ground under it, and stands on dirt.
+            let has_trunk = exact.iter().any(|run| name(run).ends_with("_log"));
+            let is_alike = pair[0] == pair[1] || (has_trunk && pair[0].1 == pair[1].1);
+            unlike.extend((!is_alike).then_some(pair));
             wooded += u32::from(crown(exact).is_some());
-            kinds.insert(ground(exact).1);
+            kinds.extend(ground(exact).map(|it| it.1));
         }
     }
     assert!(

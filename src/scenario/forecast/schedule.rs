@@ -125,15 +125,19 @@ impl Schedule {
 
     /// Whether every region is sure to get its best rate, so that there is nothing to simulate.
     ///
-    /// A region that takes a whole tick keeps a core to itself. Any other waits for at most one
-    /// tick of each of the rest, on the cores that are left.
+    /// A region that takes a whole tick keeps a core to itself, but for one light tick that may
+    /// slip in after each of its own. Any other waits for at most one tick of each of the rest, on
+    /// the cores that are left.
     fn has_room(&self) -> bool {
         let light = self.lanes.iter().map(|lane| lane.cost).filter(|cost| *cost < TICK);
         let (count, total, longest) =
             light.fold((0, 0, 0), |a, cost| (a.0 + 1, a.1 + cost, cost.max(a.2)));
         let left = self.cores.saturating_sub(self.lanes.len() - count) as u64;
+        let is_barely_delayed = |lane: &Lane| lane.cost < TICK || longest * 100 <= lane.cost;
         self.lanes.len() <= self.cores
-            || (left > 0 && (total - longest).div_ceil(left) + longest <= TICK)
+            || (left > 0
+                && (total - longest).div_ceil(left) + longest <= TICK
+                && self.lanes.iter().all(is_barely_delayed))
     }
 
     fn contend(&mut self) {
@@ -216,7 +220,8 @@ mod tests {
     #[test]
     fn a_heavy_region_slows_others_only_if_they_must_share_its_core() {
         assert_eq!(rates(2, &[200.0, 1.0, 1.0]), [5.0, 20.0, 20.0]);
-        assert!(rates(1, &[200.0, 1.0, 1.0]).iter().all(|tps| (4.5..10.5).contains(tps)));
+        let shared = rates(1, &[200.0, 1.0, 1.0]);
+        assert!(shared.iter().all(|tps| (2.0..10.5).contains(tps)), "{shared:?}");
     }
 
     proptest! {

@@ -168,5 +168,14 @@ fn each_profile_makes_the_blocks_that_it_always_has() {
         blocks.0.values().map(|chunk| chunk.digest(&fixture.registry)).fold(0, hash::combine)
     };
     let digests = CityProfile::NAMES.map(|profile| format!("{:016x}", digest(profile)));
-    assert_eq!(digests, [""; 5]);
+    assert_eq!(
+        digests,
+        [
+            "0865add60849af57",
+            "7109f3882191c021",
+            "0395ee6a7372b68d",
+            "bbc331b133818549",
+            "28d0c59ff4afac23"
+        ]
+    );
 }

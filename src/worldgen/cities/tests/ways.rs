@@ -120,7 +120,7 @@ fn a_monorail_joins_two_spheres_only_if_both_want_one() {
 
 #[test]
 fn a_bridge_has_a_street_at_each_end() {
-    let fixture = Fixture::new("default", &UNDAMAGED);
+    let fixture = Fixture::new("default", &[("city_chance", 0.05)]);
     let (planner, mut bridges) = (fixture.cities.planner(), 0);
     let atlas = Atlas::new(&planner);
     for pos in square(ChunkPos::new(0, 0), 70) {

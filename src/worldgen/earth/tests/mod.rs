@@ -138,8 +138,9 @@ fn the_surface_follows_height_and_latitude() {
     let is_wooded = |metres| {
         let ((_folder, earth), registry) = (level(46, metres), Registry::default());
         let chunk = chunk(&earth, ChunkPos::new(3, 3)).unwrap();
-        canvas::columns()
-            .any(|(x, z)| registry.name(chunk.top_block(x, z).unwrap().1).ends_with("leaves"))
+        canvas::columns().any(|(x, z)| {
+            registry.name(chunk.top_block(48 + x, 48 + z).unwrap().1).ends_with("leaves")
+        })
     };
     assert_eq!([400.0, 2300.0].map(is_wooded), [true, false]);
 }
@@ -151,7 +152,7 @@ fn a_coast_has_sea_then_sand_then_grass_and_a_cliff_is_bare() {
         (lon - 0.5).min(0.101) * 4800.0 + if lon > 0.705 { 1000.0 } else { 0.0 }
     });
     let earth = open(settings(folder.path(), (45.5, 0.5), 10.0));
-    let sea = chunk(&earth, ChunkPos::new(-8, 0)).unwrap().top_block(0, 0).unwrap();
+    let sea = chunk(&earth, ChunkPos::new(-8, 0)).unwrap().top_block(-128, 0).unwrap();
     assert_eq!(sea, (62, Block::Water.state()));
     assert_eq!([0, 100, 531].map(|x| ground(&earth, x, 0).1), ["sand", "grass_block", "stone"]);
 }
