@@ -7,6 +7,8 @@ mod input;
 mod light;
 mod lod;
 mod observe;
+#[cfg(feature = "nats")]
+mod remote;
 mod rules;
 mod scenario;
 mod store;
@@ -40,6 +42,8 @@ pub use chunkloom_actors::{
 pub use crate::engine::{Builder, Engine, supervision};
 pub use crate::lod::{FullChunk, Run, Tile};
 pub use crate::observe::{Dashboard, Metrics};
+#[cfg(feature = "nats")]
+pub use crate::remote::{Broker, BrokerError, BrokerSettings, Job, Worker};
 pub use crate::rules::{MOB, Rule};
 pub use crate::scenario::{Report, RunError, Scenario, ScenarioError, report};
 pub use crate::wire::{LodClient, LodError, LodFigures, LodRequest, LodServer, LodUpdate};

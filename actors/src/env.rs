@@ -5,7 +5,7 @@ use std::sync::atomic::{AtomicBool, AtomicU64, Ordering};
 use std::time::Duration;
 
 use crate::address::AddressBook;
-use crate::ports::{CacheLimits, LodFormat, Resumed, STAGE_CACHE, Staged, Store};
+use crate::ports::{CacheLimits, LodFormat, Resumed, STAGE_CACHE, Staged, Store, Workers};
 use crate::post::Stamp;
 use crate::settings::{
     Clock, GenerationSettings, LodSettings, MAX_THREADS, RegionSettings, WorldSettings, within,
@@ -94,6 +94,8 @@ pub struct Config {
     pub resumed: Option<Resumed>,
     /// How distant terrain is reduced and encoded.
     pub lod: Arc<dyn LodFormat>,
+    /// Who else makes background batches.
+    pub workers: Option<Arc<dyn Workers>>,
 }
 
 /// A dimension's index in its engine.

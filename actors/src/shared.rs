@@ -13,7 +13,7 @@ use crate::events::{Event, Subscribers};
 use crate::global::{self, WorldTime};
 use crate::horizon::Horizon;
 use crate::meters::Meters;
-use crate::ports::{ChunkSource, Fetched, Resumed, SavedTime, Store};
+use crate::ports::{ChunkSource, Fetched, Resumed, SavedTime, Store, Workers};
 use crate::post::{Mail, Post, Stamp};
 use crate::region::Departed;
 use crate::regioniser::{self, Directory, RegionId, RegionIds, Report};
@@ -55,6 +55,7 @@ struct Trays {
 pub(crate) struct Shared {
     pub(crate) env: Env,
     pub(crate) store: Arc<dyn Store>,
+    pub(crate) workers: Option<Arc<dyn Workers>>,
     pub(crate) activity: Arc<Activity>,
     pub(crate) tick_pool: Pool<RegionId>,
     /// Urgent jobs are named by their first chunk. The others have deadlines of their own.
@@ -90,6 +91,7 @@ impl Shared {
             |error| Error::Setup(format!("cannot start {} threads: {error}", env.threads));
         let shared = Arc::new(Self {
             store: config.store,
+            workers: config.workers,
             activity: Activity::new(env.jitter_seed),
             tick_pool: Pool::start("tick", env.threads, Priority::Normal).map_err(no_threads)?,
             generation_pool: Pool::start("generate", env.threads, Priority::Low)
@@ -310,6 +312,7 @@ impl Shared {
         self.life.send_modify(|life| (life.stopping, life.stopped) = (true, true));
         self.tick_pool.close();
         self.generation_pool.close();
+        self.workers.iter().for_each(|workers| workers.close());
         let trays =
             std::mem::replace(&mut *self.trays.lock(), Trays { closed: true, ..Trays::default() });
         drop(trays);

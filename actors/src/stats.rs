@@ -47,6 +47,8 @@ pub struct Statistics {
     pub background_completed: u64,
     /// Chunks of its batches that were loaded or stored already.
     pub background_skipped: u64,
+    /// Those of the completed ones that workers made.
+    pub background_remote: u64,
     /// Chunks of the batches that it has given up.
     pub background_failed: u64,
     /// Chunks that it is still to get to, for the clients that there are.

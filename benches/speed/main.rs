@@ -7,11 +7,12 @@ mod earth;
 mod horizon;
 mod pregen;
 mod regions;
+mod remote;
 mod sandbox;
 mod timing;
 mod worldgen;
 
-const GROUPS: [(&str, fn()); 9] = [
+const GROUPS: &[(&str, fn())] = &[
     ("worldgen", worldgen::run),
     ("regions", regions::run),
     ("pregen", pregen::run),
@@ -21,6 +22,7 @@ const GROUPS: [(&str, fn()); 9] = [
     ("day", capacity::day),
     ("cities", cities::run),
     ("earth", earth::run),
+    ("remote", remote::run),
 ];
 
 fn main() {

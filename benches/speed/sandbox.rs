@@ -4,13 +4,15 @@ use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::time::{Duration, Instant};
 
+use rustix::process::{Pid, WaitId, WaitIdOptions, waitid};
 use tempfile::TempDir;
 
 pub(crate) struct Sandbox(TempDir);
 
 pub(crate) struct Usage {
     pub(crate) wall_s: f64,
-    /// Only Linux says. Elsewhere it is not a number.
+    /// Only Linux says these. Elsewhere they are not numbers.
+    pub(crate) cpu_s: f64,
     pub(crate) peak_mb: f64,
 }
 
@@ -32,17 +34,29 @@ impl Sandbox {
             (std::fs::File::create(self.path("out.json")).unwrap(), Instant::now());
         command.args(arguments.split(' ')).current_dir(self.0.path()).env("RUST_LOG", "off");
         let (mut child, mut peak_mb) = (command.stdout(output).spawn().unwrap(), f64::NAN);
-        while child.try_wait().unwrap().is_none() {
+        // It is not reaped until its last CPU time has been read.
+        let has_ended = WaitIdOptions::EXITED | WaitIdOptions::NOHANG | WaitIdOptions::NOWAIT;
+        while waitid(WaitId::Pid(Pid::from_child(&child)), has_ended).unwrap().is_none() {
             peak_mb = peak_mb_of(child.id()).unwrap_or(peak_mb);
             std::thread::sleep(Duration::from_millis(20));
         }
-        let usage = Usage { wall_s: began.elapsed().as_secs_f64(), peak_mb };
+        let (wall_s, cpu_s) =
+            (began.elapsed().as_secs_f64(), cpu_s_of(child.id()).unwrap_or(f64::NAN));
+        child.wait().unwrap();
+        let usage = Usage { wall_s, cpu_s, peak_mb };
         (serde_json::from_slice(&std::fs::read(self.path("out.json")).unwrap()).unwrap(), usage)
     }
 
     pub(crate) fn allocated_bytes(&self, name: &str) -> u64 {
         allocated_bytes(&self.path(name))
     }
+}
+
+/// In user and kernel mode.
+pub(crate) fn cpu_s_of(process: u32) -> Option<f64> {
+    let stat = std::fs::read_to_string(format!("/proc/{process}/stat")).ok()?;
+    let hundredths = stat.rsplit_once(')')?.1.split_whitespace().skip(11).take(2);
+    hundredths.map(|it| Some(it.parse::<f64>().ok()? / 100.0)).sum()
 }
 
 fn peak_mb_of(process: u32) -> Option<f64> {

@@ -72,6 +72,8 @@ pub(super) enum Command {
     Inspect(InspectArgs),
     /// Receive distant terrain from `run --listen`, until it is up to date
     Watch(WatchArgs),
+    /// Generate chunks for the runs and pre-generations that share a NATS server
+    Worker(WorkerArgs),
     /// Write out the built-in city assets, to edit
     Assets {
         /// A folder, which is made if need be. No file in it is overwritten
@@ -110,6 +112,30 @@ pub(super) struct RunFlags {
     pub(super) listen: Option<Address>,
     #[command(flatten)]
     pub(super) token: Token,
+    #[command(flatten)]
+    pub(super) nats: Nats,
+}
+
+#[derive(Args, Clone)]
+pub(super) struct Nats {
+    /// Have the workers on this NATS server generate the background chunks
+    #[arg(long = "nats", value_name = "URL")]
+    pub(super) url: Option<String>,
+}
+
+#[derive(Args)]
+pub(super) struct WorkerArgs {
+    /// The server, as in nats://127.0.0.1:4222. NATS_CREDS, NATS_CA and the like are read too
+    #[arg(long, value_name = "URL")]
+    pub(super) nats: String,
+    #[command(flatten)]
+    pub(super) threads: Threads,
+    /// Its name in owners' logs and metrics [default: the host and the process id]
+    #[arg(long)]
+    pub(super) name: Option<String>,
+    /// The folder that elevation data is in here [default: the owner's own path]
+    #[arg(long, value_name = "DIR")]
+    pub(super) data: Option<PathBuf>,
 }
 
 #[derive(Args)]
@@ -203,6 +229,8 @@ pub(super) struct PregenArgs {
     /// Store light and heightmaps too, for map renderers
     #[arg(long)]
     pub(super) light: bool,
+    #[command(flatten)]
+    pub(super) nats: Nats,
     #[command(flatten)]
     pub(super) threads: Threads,
     #[command(flatten)]

@@ -6,7 +6,7 @@ use std::process::ExitCode;
 use clap::error::{ContextKind, ContextValue};
 
 use super::later;
-use crate::input::text::printable;
+use crate::input::text::{printable, without_secrets};
 use crate::scenario::ScenarioError;
 use crate::{Error, RunError};
 
@@ -84,7 +84,8 @@ impl fmt::Display for CliError {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
             Self::Usage(error) => {
-                let lines: Vec<_> = error.to_string().lines().map(printable).collect();
+                let lines: Vec<_> =
+                    without_secrets(&error.to_string()).lines().map(printable).collect();
                 f.write_str(&lines.join("\n"))
             }
             Self::Scenario(error) => write!(f, "error: {error}"),

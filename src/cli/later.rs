@@ -1,7 +1,7 @@
 //! Words that are reserved for features which this version lacks. They are refused as such,
 //! rather than as slips of the pen.
 
-const RESERVED: [&str; 3] = ["worker", "init", "--nats"];
+const RESERVED: [&str; 1] = ["init"];
 
 /// Why `word` is refused, if it is reserved.
 pub(super) fn refusal(word: &str) -> Option<String> {

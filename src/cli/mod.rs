@@ -10,6 +10,7 @@ mod map;
 mod network;
 mod output;
 mod pregen;
+mod remote;
 mod run;
 mod signals;
 mod sweep;
@@ -24,7 +25,6 @@ use std::process::ExitCode;
 use chunkloom_actors::world::Registry;
 use clap::Parser;
 use tracing_subscriber::EnvFilter;
-use tracing_subscriber::filter::LevelFilter;
 use tracing_subscriber::fmt::format::FmtSpan;
 
 use self::args::{Cli, Command, Overrides, Threads};
@@ -33,11 +33,13 @@ use crate::input::text::suggestion;
 use crate::scenario::{Estimate, Scenario};
 use crate::{Builder, Dimension, Engine};
 
+const USUAL_LOGS: &str = "warn,chunkloom::remote=info,async_nats=off";
+
 /// Runs the command that the process was started with.
 pub fn main() -> ExitCode {
-    let filter = EnvFilter::builder().with_default_directive(LevelFilter::WARN.into());
+    let filter = std::env::var("RUST_LOG").ok().filter(|it| !it.is_empty());
     tracing_subscriber::fmt()
-        .with_env_filter(filter.from_env_lossy())
+        .with_env_filter(EnvFilter::builder().parse_lossy(filter.as_deref().unwrap_or(USUAL_LOGS)))
         .with_writer(io::stderr)
         .with_ansi(io::stderr().is_terminal())
         .with_span_events(FmtSpan::CLOSE)
@@ -64,6 +66,7 @@ fn dispatch(arguments: impl Iterator<Item = OsString>) -> Result<ExitCode, CliEr
         Command::Inspect(args) => inspect::inspect(&args),
         Command::Map(args) => map::map(&args),
         Command::Watch(args) => watch::watch(&args),
+        Command::Worker(args) => remote::worker(&args),
         Command::Assets { dir } => assets::write(&dir),
     }
 }

@@ -24,6 +24,7 @@ pub(super) fn pregen(args: &PregenArgs) -> Result<ExitCode, CliError> {
         builder = builder.base(base);
     }
     let (runtime, stop) = (signals::runtime()?, Arc::new(AtomicBool::new(false)));
+    let builder = runtime.block_on(args.nats.give_to(builder))?;
     let (asked, flag) = (runtime.block_on(async { signals::stop_request() })?, stop.clone());
     runtime.spawn(async move {
         asked.await;
@@ -66,7 +67,15 @@ struct Outcome(Pregenerated);
 impl fmt::Display for Outcome {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let Pregenerated {
-            chunks, generated, skipped, wall_s, chunks_per_s, digest, damaged, ..
+            chunks,
+            generated,
+            skipped,
+            wall_s,
+            chunks_per_s,
+            digest,
+            damaged,
+            remote,
+            ..
         } = &self.0;
         let [chunks, generated, skipped, rate] =
             [*chunks, *generated, *skipped, *chunks_per_s as u64].map(grouped);
@@ -74,6 +83,9 @@ impl fmt::Display for Outcome {
             f,
             "    chunks  {chunks} in the area: {generated} generated, {skipped} there already"
         )?;
+        if *remote > 0 {
+            writeln!(f, "   workers  made {} of them", grouped(*remote))?;
+        }
         if *damaged > 0 {
             writeln!(f, "   damaged  {}, set aside and generated anew", grouped(*damaged))?;
         }

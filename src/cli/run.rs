@@ -69,6 +69,7 @@ pub(super) fn check_flags(scenario: &Scenario, flags: &RunFlags) -> Result<(), C
         ("--dashboard", flags.dashboard.is_some()),
         ("--listen", flags.listen.is_some()),
         ("--hold", flags.hold),
+        ("--nats", flags.nats.url.is_some()),
     ];
     if let Some((flag, _)) = needs_engine.iter().find(|it| it.1 && scenario.regions_only) {
         let cause = format!("{flag} needs an engine, and `regions_only` starts none");
@@ -112,6 +113,8 @@ pub(super) fn execute<F: Future<Output = ()>>(
         output::note(&"the scenario is over; Ctrl-C stops the engine");
     };
     signals::runtime()?.block_on(async {
+        let builder = Engine::builder().threads(flags.threads.count()).rules(Rule::ALL);
+        let builder = flags.nats.give_to(flags.folders.give_to(builder)).await?;
         let (stop, hold) = (stop()?, flags.hold.then_some(&announce as _));
         let listener =
             flags.listen.as_ref().map(|at| network::listen(at, &flags.token)).transpose()?;
@@ -120,9 +123,6 @@ pub(super) fn execute<F: Future<Output = ()>>(
             events: flags.events.as_deref().map(files::open).transpose()?,
             html: flags.html.is_some(),
         };
-        let builder = flags
-            .folders
-            .give_to(Engine::builder().threads(flags.threads.count()).rules(Rule::ALL));
         Ok(scenario
             .run_with(builder, Controls { progress: &progress, stop, hold, listener, outputs })
             .await?)

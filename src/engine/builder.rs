@@ -32,6 +32,8 @@ pub struct Builder {
     metrics: Vec<OwnMetrics>,
     folder: Option<PathBuf>,
     base: Option<PathBuf>,
+    #[cfg(feature = "nats")]
+    broker: Option<crate::Broker>,
 }
 
 impl Default for Builder {
@@ -48,6 +50,8 @@ impl Default for Builder {
             metrics: Vec::new(),
             folder: None,
             base: None,
+            #[cfg(feature = "nats")]
+            broker: None,
         }
     }
 }
@@ -108,6 +112,13 @@ impl Builder {
         self
     }
 
+    /// Has the [`Worker`](crate::Worker)s on `broker` make the background batches, while there are any.
+    #[cfg(feature = "nats")]
+    pub fn workers(mut self, broker: crate::Broker) -> Self {
+        self.broker = Some(broker);
+        self
+    }
+
     /// How many tasks, teleports and holds may wait at once. The default is 1,048,576.
     pub fn max_tasks(mut self, tasks: usize) -> Self {
         self.options.max_tasks = tasks;
@@ -130,6 +141,10 @@ impl Builder {
     /// Has `generator` make the chunks of `dimension`, which is added if it is new.
     pub fn generator(self, dimension: Dimension, generator: impl Generator) -> Self {
         self.shared_generator(dimension, Some(Arc::new(generator)))
+    }
+
+    pub(crate) fn has_generator(&self, dimension: &Dimension) -> bool {
+        self.generators.get(dimension).is_some_and(Option::is_some)
     }
 
     /// `None` is `terrain`.
@@ -295,7 +310,16 @@ impl Builder {
             (dimension, staged)
         });
         let (generators, folder, base) = (generators.collect(), self.folder, self.base);
-        Ok(Parts { options: self.options, game, registry, generators, folder, base })
+        Ok(Parts {
+            options: self.options,
+            game,
+            registry,
+            generators,
+            folder,
+            base,
+            #[cfg(feature = "nats")]
+            broker: self.broker,
+        })
     }
 }
 

@@ -1,5 +1,6 @@
 //! The builder and the handle that wire the kernel to generators, rules and a store.
 
+mod batch;
 mod builder;
 mod parts;
 mod pregen;
@@ -10,6 +11,7 @@ use std::sync::Arc;
 use chunkloom_actors::settings::MAX_FILL_BLOCKS;
 use chunkloom_actors::{Frames, Kernel, ViewRequest, Viewer};
 
+pub(crate) use self::batch::work_batch;
 pub use self::builder::{Builder, config, tune};
 pub(crate) use self::parts::{Parts, Stores};
 pub(crate) use self::pregen::{Pregen, Pregenerated};

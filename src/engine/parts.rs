@@ -3,12 +3,12 @@
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use chunkloom_actors::ports::{ChunkSource, Resumed, Staged, Store};
+use chunkloom_actors::ports::{ChunkSource, Resumed, Staged, Store, Workers};
 use chunkloom_actors::{Config, Game, Options};
 
 use crate::store::{Base, Identity, MemoryStore, OverBase, WorldStore};
 use crate::wire::Format;
-use crate::{Dimension, Error, Registry};
+use crate::{Dimension, Error, FastPath, Generator, Registry};
 
 /// A checked builder. Nothing on disk has been touched yet.
 pub(crate) struct Parts {
@@ -18,6 +18,8 @@ pub(crate) struct Parts {
     pub(super) generators: Vec<(Dimension, Arc<Staged>)>,
     pub(super) folder: Option<PathBuf>,
     pub(super) base: Option<PathBuf>,
+    #[cfg(feature = "nats")]
+    pub(super) broker: Option<crate::Broker>,
 }
 
 /// The stores of a world, one over the other.
@@ -32,15 +34,44 @@ impl Parts {
     pub(super) fn into_config(self) -> Result<Config, Error> {
         let Stores { all: store, world } = self.open_stores()?;
         let resumed = world.map(|(_, resumed)| resumed);
+        let workers = self.workers(&store);
+        // So that they are ready for the first batch, and their absence is said at the start.
+        if self.generator(&Dimension::OVERWORLD)?.fast_path() != FastPath::Final {
+            workers.iter().for_each(|it| _ = it.takes(&Dimension::OVERWORLD));
+        }
         let lod = Arc::new(Format { registry: self.registry, seed: self.options.seed });
         Ok(Config {
             lod,
+            workers,
             options: self.options,
             game: self.game,
             dimensions: self.generators,
             store,
             resumed,
         })
+    }
+
+    #[cfg(feature = "nats")]
+    pub(super) fn workers(&self, store: &Arc<dyn Store>) -> Option<Arc<dyn Workers>> {
+        let (broker, seed, registry) =
+            (self.broker.clone()?, self.options.seed, self.registry.clone());
+        Some(Arc::new(crate::remote::Owner::new(
+            broker,
+            seed,
+            &self.generators,
+            registry,
+            store.clone(),
+        )))
+    }
+
+    #[cfg(not(feature = "nats"))]
+    pub(super) fn workers(&self, _: &Arc<dyn Store>) -> Option<Arc<dyn Workers>> {
+        None
+    }
+
+    pub(crate) fn generator(&self, dimension: &Dimension) -> Result<&Staged, Error> {
+        let found = self.generators.iter().find(|(name, _)| name == dimension);
+        found.map(|(_, it)| &**it).ok_or_else(|| Error::UnknownDimension(dimension.clone()))
     }
 
     pub(crate) fn registry(&self) -> &Registry {
@@ -52,10 +83,8 @@ impl Parts {
         store: &'a dyn Store,
         dimension: &'a Dimension,
     ) -> Result<ChunkSource<'a>, Error> {
-        let found = self.generators.iter().find(|(name, _)| name == dimension);
-        let (_, generator) = found.ok_or_else(|| Error::UnknownDimension(dimension.clone()))?;
         let (seed, registry) = (self.options.seed, &*self.registry);
-        Ok(ChunkSource { store, generator: &**generator, seed, dimension, registry })
+        Ok(ChunkSource { store, generator: self.generator(dimension)?, seed, dimension, registry })
     }
 
     fn over(&self, store: Arc<dyn Store>, base: Option<&Path>) -> Result<Arc<dyn Store>, Error> {

@@ -5,5 +5,6 @@ pub(crate) mod document;
 pub(crate) mod encoding;
 pub(crate) mod error;
 pub(crate) mod fields;
+pub(crate) mod packed;
 pub(crate) mod text;
 pub(crate) mod time;

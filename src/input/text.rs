@@ -19,6 +19,15 @@ pub(crate) fn printable(text: &str) -> String {
     shown
 }
 
+/// `text` without what comes before an `@` in any word, where a URL has its password.
+pub(crate) fn without_secrets(text: &str) -> String {
+    let hide = |word: &str| match word.rsplit_once('@') {
+        Some((_, host)) => format!("…@{host}"),
+        None => word.to_owned(),
+    };
+    text.split(' ').map(hide).collect::<Vec<_>>().join(" ")
+}
+
 /// At most `limit` characters of `text`, with an ellipsis if there were more.
 pub(crate) fn clipped(text: &str, limit: usize) -> String {
     match text.char_indices().nth(limit) {

@@ -11,6 +11,7 @@ use serde::de::{Error, SeqAccess, Visitor};
 use serde::{Deserialize, Deserializer, Serialize};
 use zstd::bulk::Compressor;
 
+pub(super) use crate::input::packed::parse;
 use crate::{Biome, BlockState, Registry};
 
 /// More than a tile in which every block is a run of its own.
@@ -56,12 +57,6 @@ pub(super) fn expand(bytes: &[u8]) -> Result<Vec<u8>, String> {
         Ok(_) => Err(format!("it expands to more than {MAX_CONTENTS_BYTES} bytes")),
         Err(error) => Err(format!("it is not zstd: {error}")),
     }
-}
-
-pub(super) fn parse<'a, T: Deserialize<'a>>(plain: &'a [u8]) -> Result<T, String> {
-    let mut deserializer = rmp_serde::Deserializer::from_read_ref(plain);
-    deserializer.set_max_depth(16);
-    T::deserialize(&mut deserializer).map_err(|error| error.to_string())
 }
 
 /// A list that is refused as soon as it has more than `MAX` items. One byte of input can be an

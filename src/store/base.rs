@@ -112,6 +112,16 @@ impl Store for OverBase {
         Ok(lookup)
     }
 
+    fn is_blank(
+        &self,
+        dimension: &Dimension,
+        batch: BatchPos,
+        chunks: u16,
+    ) -> Result<bool, StoreError> {
+        Ok(self.store.is_blank(dimension, batch, chunks)?
+            && anvil::is_blank(&self.base.root, dimension, batch, chunks)?)
+    }
+
     fn save(&self, batch: &SaveBatch) -> Result<(), StoreError> {
         self.store.save(batch)
     }

@@ -63,6 +63,15 @@ impl Store for MemoryStore {
         Ok(Lookup { stored, ..Lookup::default() })
     }
 
+    fn is_blank(
+        &self,
+        dimension: &Dimension,
+        batch: BatchPos,
+        chunks: u16,
+    ) -> Result<bool, StoreError> {
+        Ok(batch.chunks(chunks).all(|pos| !self.chunks.contains_key(&(dimension.clone(), pos))))
+    }
+
     fn load_tile(
         &self,
         dimension: &Dimension,

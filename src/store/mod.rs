@@ -8,7 +8,7 @@ mod memory;
 mod nbt;
 mod world;
 
-pub(crate) use anvil::{EncodedChunk, Lighting};
+pub(crate) use anvil::{Lighting, encode_chunk, verify_chunk};
 pub(crate) use base::{Base, OverBase};
 pub(crate) use inspect::{Inspection, inspect};
 pub(crate) use memory::MemoryStore;

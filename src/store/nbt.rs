@@ -13,48 +13,63 @@ const MAX_TAGS: usize = 1 << 20;
 pub(super) type Compound = BTreeMap<String, Tag>;
 
 const END: u8 = 0;
-const STRING: u8 = 8;
-const LIST: u8 = 9;
-const COMPOUND: u8 = 10;
-const LONG_ARRAY: u8 = 12;
+pub(super) const INT: u8 = 3;
+pub(super) const STRING: u8 = 8;
+pub(super) const LIST: u8 = 9;
+pub(super) const COMPOUND: u8 = 10;
+pub(super) const LONG_ARRAY: u8 = 12;
 
 /// Reads a document whose root is a compound.
 pub(super) fn read(bytes: &[u8]) -> Result<Compound, String> {
-    let mut reader = Reader { bytes, tags_left: MAX_TAGS };
-    if reader.array::<1>()? != [COMPOUND] {
-        return Err("it is not NBT".to_owned());
-    }
-    reader.string()?;
-    reader.compound(1)
+    Reader::document(bytes)?.compound(1)
 }
 
-struct Reader<'a> {
+pub(super) struct Reader<'a> {
     bytes: &'a [u8],
     tags_left: usize,
 }
 
 impl<'a> Reader<'a> {
+    /// It stands before the fields of the root.
+    pub(super) fn document(bytes: &'a [u8]) -> Result<Self, String> {
+        let mut reader = Self { bytes, tags_left: MAX_TAGS };
+        if reader.array::<1>()? != [COMPOUND] {
+            return Err("it is not NBT".to_owned());
+        }
+        reader.string().map(|_| reader)
+    }
+
     fn take(&mut self, length: usize) -> Result<&'a [u8], String> {
         self.bytes.split_off(..length).ok_or_else(|| "its NBT is cut short".to_owned())
     }
 
-    fn array<const N: usize>(&mut self) -> Result<[u8; N], String> {
+    pub(super) fn array<const N: usize>(&mut self) -> Result<[u8; N], String> {
         Ok(self.take(N)?.as_chunks().0[0])
     }
 
-    fn length(&mut self) -> Result<usize, String> {
+    pub(super) fn length(&mut self) -> Result<usize, String> {
         let length = i32::from_be_bytes(self.array()?);
         usize::try_from(length).map_err(|_| "its NBT has a negative length".to_owned())
     }
 
+    /// The bytes of an array whose items take `size` each.
+    pub(super) fn items(&mut self, size: usize) -> Result<&'a [u8], String> {
+        let length = self.length()?.saturating_mul(size);
+        self.take(length)
+    }
+
+    /// The bytes of a string.
+    pub(super) fn text(&mut self) -> Result<&'a [u8], String> {
+        let length = u16::from_be_bytes(self.array()?);
+        self.take(length.into())
+    }
+
     fn numbers<const N: usize, T>(&mut self, from: fn([u8; N]) -> T) -> Result<Vec<T>, String> {
-        let length = self.length()?.saturating_mul(N);
-        Ok(self.take(length)?.as_chunks().0.iter().map(|bytes| from(*bytes)).collect())
+        Ok(self.items(N)?.as_chunks().0.iter().map(|bytes| from(*bytes)).collect())
     }
 
     fn string(&mut self) -> Result<String, String> {
-        let length = u16::from_be_bytes(self.array()?);
-        let text = cesu8::from_java_cesu8(self.take(length.into())?);
+        let text = cesu8::from_java_cesu8(self.text()?);
         text.map(Into::into).map_err(|_| "its NBT has a text that is not UTF-8".to_owned())
     }
 
@@ -78,14 +93,49 @@ impl<'a> Reader<'a> {
         Ok(items)
     }
 
-    /// `depth` is how many lists and compounds it lies in.
-    fn tag(&mut self, kind: u8, depth: usize) -> Result<Tag, String> {
+    /// Goes through a compound, building nothing. `visit` gets each field's type and name, and
+    /// says whether it has read the value.
+    pub(super) fn skim(
+        &mut self,
+        depth: usize,
+        mut visit: impl FnMut(&mut Self, u8, &'a [u8]) -> Result<bool, String>,
+    ) -> Result<(), String> {
+        while let [kind @ 1..=u8::MAX] = self.array()? {
+            let name = self.text()?;
+            if !visit(self, kind, name)? {
+                self.skip(kind, depth)?;
+            }
+        }
+        Ok(())
+    }
+
+    pub(super) fn skip(&mut self, kind: u8, depth: usize) -> Result<(), String> {
+        self.count(kind, depth)?;
+        match kind {
+            COMPOUND => self.skim(depth + 1, |_, _, _| Ok(false)),
+            LIST => {
+                let ([kind], length) = (self.array()?, self.length()?);
+                (0..length).try_for_each(|_| self.skip(kind, depth + 1))
+            }
+            STRING => self.text().map(drop),
+            7 => self.items(1).map(drop),
+            _ => self.leaf(kind).map(drop),
+        }
+    }
+
+    /// `depth` is how many lists and compounds a tag lies in.
+    fn count(&mut self, kind: u8, depth: usize) -> Result<(), String> {
         let left = self.tags_left.checked_sub(1);
         self.tags_left = left.ok_or_else(|| format!("its NBT has more than {MAX_TAGS} tags"))?;
+        if matches!(kind, LIST | COMPOUND) && depth >= MAX_TAG_DEPTH {
+            return Err(format!("its NBT nests deeper than the limit of {MAX_TAG_DEPTH}"));
+        }
+        Ok(())
+    }
+
+    fn tag(&mut self, kind: u8, depth: usize) -> Result<Tag, String> {
+        self.count(kind, depth)?;
         match kind {
-            LIST | COMPOUND if depth >= MAX_TAG_DEPTH => {
-                Err(format!("its NBT nests deeper than the limit of {MAX_TAG_DEPTH}"))
-            }
             LIST => self.list(depth + 1).map(Tag::List),
             COMPOUND => self.compound(depth + 1).map(Tag::Compound),
             _ => self.leaf(kind),
@@ -98,7 +148,7 @@ impl<'a> Reader<'a> {
         Ok(match kind {
             1 => Tag::Byte(i8::from_be_bytes(self.array()?)),
             2 => Tag::Short(i16::from_be_bytes(self.array()?)),
-            3 => Tag::Int(i32::from_be_bytes(self.array()?)),
+            INT => Tag::Int(i32::from_be_bytes(self.array()?)),
             4 => Tag::Long(i64::from_be_bytes(self.array()?)),
             5 => Tag::Float(f32::from_be_bytes(self.array()?)),
             6 => Tag::Double(f64::from_be_bytes(self.array()?)),
@@ -115,7 +165,7 @@ fn kind_of(tag: &Tag) -> u8 {
     match tag {
         Tag::Byte(_) => 1,
         Tag::Short(_) => 2,
-        Tag::Int(_) => 3,
+        Tag::Int(_) => INT,
         Tag::Long(_) => 4,
         Tag::Float(_) => 5,
         Tag::Double(_) => 6,

@@ -16,6 +16,10 @@ impl Generator for Flat {
         "flat"
     }
 
+    fn recipe(&self) -> Option<Vec<u8>> {
+        super::Recipe::Flat.encode()
+    }
+
     fn fast_path(&self) -> FastPath {
         FastPath::Preview
     }

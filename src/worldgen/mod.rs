@@ -15,6 +15,7 @@ mod grade;
 mod habitat;
 mod ores;
 mod plants;
+mod recipe;
 mod surface;
 mod terrain;
 mod trees;
@@ -22,6 +23,7 @@ mod trees;
 pub use cities::{AssetError, Cities, CitiesError, CityProfile, ProfileError};
 pub use earth::{Earth, EarthError, EarthSettings};
 pub use flat::Flat;
+pub(crate) use recipe::Recipe;
 pub use terrain::Terrain;
 
 /// The height of the sea's top block.

@@ -88,7 +88,7 @@ fn each_limit_is_named() {
 #[test]
 fn what_this_version_lacks_is_refused_as_such() {
     let lacking = "is not available in this version";
-    for arguments in ["run s --nats u", "worker"] {
+    for arguments in ["init"] {
         assert_refused(&Folder::new().run(arguments), &[lacking]);
     }
 }

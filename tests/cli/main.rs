@@ -9,6 +9,10 @@ mod earth;
 mod folder;
 mod forecast;
 mod light;
+#[cfg(all(unix, feature = "nats"))]
+mod nats;
+#[cfg(all(unix, feature = "nats"))]
+mod nats_server;
 mod observe;
 mod regions_only;
 mod run;

@@ -28,6 +28,8 @@ async fn the_manual_lists_every_metric_with_its_type_and_labels_and_no_other() {
     let manual = include_str!("../../docs/observability.md");
     let is_metric =
         |line: &&str| line.starts_with("| `chunkloom_") || line.starts_with("| `process_");
+    // The tests with a broker check those of workers.
+    let is_metric = |line: &&str| is_metric(line) && !line.starts_with("| `chunkloom_worker");
     let cells = |row: &str| {
         [1, 2, 3].map(|n| row.split('|').nth(n).unwrap().trim_matches([' ', '`']).to_owned())
     };

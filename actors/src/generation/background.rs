@@ -76,6 +76,8 @@ pub(super) struct Scheduler {
     last_turn: ClientId,
     busy: FxHashMap<BatchKey, (Try, Stage)>,
     flying: usize,
+    /// How many batches workers can take.
+    pub(super) remote_capacity: usize,
     permits: u64,
     /// Batches whose chunks have changed since their tiles were made.
     stale: BTreeSet<BatchKey>,
@@ -98,6 +100,7 @@ impl Scheduler {
             last_turn,
             busy,
             flying,
+            remote_capacity: 0,
             permits,
             stale,
             refresh_at,
@@ -201,11 +204,12 @@ impl Scheduler {
                 .extract_if(.., |key| any_covers(&self.seekers, *key, |it| Some(it.sees)));
             self.again.extend(seen.map(|key| (key, true)));
         }
+        let has_room = self.has_room();
         let (settings, is_running) = (&self.settings.generation, !self.settings.paused);
         let has_work = is_running && self.seekers.values().any(|seeker| seeker.search.is_some());
         self.brake.observe(settings, slowest_tps.filter(|_| has_work), now);
         self.braked_until = None;
-        if self.flying >= settings.max_active_tasks as usize {
+        if !has_room {
             return None;
         }
         let is_due = |stage: &Stage| matches!(stage, Stage::BackingOff { until } if *until <= now);
@@ -225,6 +229,10 @@ impl Scheduler {
         let key = (has_work && self.braked_until.is_none()).then(|| self.take_turn())??;
         self.brake.start(&self.settings.generation, now);
         Some(self.fly(key, Try { failures: 0, is_refresh: false }, now))
+    }
+
+    fn has_room(&self) -> bool {
+        self.flying < self.remote_capacity.max(self.settings.generation.max_active_tasks as usize)
     }
 
     /// The nearest open batch of the next client that has one.
@@ -304,10 +312,9 @@ impl Scheduler {
 
     /// When something becomes due with no message. `None` if it can sleep until one comes.
     pub(super) fn next_wake(&self) -> Option<Instant> {
-        let has_room = self.flying < self.settings.generation.max_active_tasks as usize;
         let stages = self.busy.values().filter_map(|(_, stage)| match stage {
             Stage::Flying { deadline, .. } => Some(*deadline),
-            Stage::BackingOff { until } => has_room.then_some(*until),
+            Stage::BackingOff { until } => self.has_room().then_some(*until),
         });
         stages.chain(self.refresh_at).chain(self.braked_until).min()
     }

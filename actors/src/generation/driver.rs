@@ -99,6 +99,7 @@ impl Driver {
             }
         }
         let slowest_tps = self.shared.horizon.slowest_tps();
+        self.scheduler.remote_capacity = self.shared.workers.as_ref().map_or(0, |it| it.capacity());
         while let Some(permit) = self.scheduler.next(slowest_tps, now) {
             Gather::send(&self.shared, Purpose::Batch(permit));
         }
@@ -135,17 +136,27 @@ impl Driver {
         let Some(Verdict { news, is_first, keep }) = self.scheduler.succeeded(permit) else {
             return;
         };
-        let (Made { tile, mut generated, damaged, has_unsaved_edits }, shared) =
+        let (Made { tile, mut generated, mut remote, damaged, has_unsaved_edits }, shared) =
             (made, &self.shared);
-        let made_count = generated.len() as u64;
-        generated.retain(|stored| keep & stored.chunk.pos().bit_in_batch() != 0);
-        let unkept = made_count - generated.len() as u64;
+        let is_kept = |pos: ChunkPos| keep & pos.bit_in_batch() != 0;
+        let (made_count, unkept) = match &mut remote {
+            Some(delivery) => {
+                delivery.encoded.retain(|chunk| is_kept(chunk.pos));
+                (16, keep.count_zeros().into())
+            }
+            None => {
+                let made_count = generated.len() as u64;
+                generated.retain(|stored| is_kept(stored.chunk.pos()));
+                (made_count, made_count - generated.len() as u64)
+            }
+        };
         shared.stats.count(|counts| {
             counts.chunks_damaged += damaged;
             if is_first {
                 counts.background_remaining = counts.background_remaining.saturating_sub(16);
                 counts.background_completed += made_count;
                 counts.background_skipped += 16 - made_count;
+                counts.background_remote += if remote.is_some() { made_count } else { 0 };
                 counts.skipped_saves += unkept;
             }
         });
@@ -160,6 +171,7 @@ impl Driver {
             batch: permit.batch,
             tile,
             generated,
+            remote: remote.unwrap_or_default(),
             has_unsaved_edits,
             is_whole: unkept == 0,
         };

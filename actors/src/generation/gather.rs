@@ -1,7 +1,8 @@
 //! Collects the current contents of a square of chunks, without loading any.
 //!
 //! It goes to the regioniser, then to the region that owns its middle, in line with that region's
-//! merges, then to storage for what is queued there, and last to a worker for the rest.
+//! merges, then to storage for what is queued there, and last to a thread or another
+//! machine for the rest.
 
 use std::sync::Arc;
 use std::time::{Duration, Instant};
@@ -10,7 +11,7 @@ use super::Permit;
 use crate::env::DimensionId;
 use crate::horizon::BatchKey;
 use crate::network::{self, Unit};
-use crate::ports::StoredChunk;
+use crate::ports::{Delivery, Order, StoredChunk, Workers};
 use crate::runtime::{Busy, Job, guarded};
 use crate::shared::Shared;
 use crate::world::{Chunk, ChunkPos};
@@ -40,6 +41,8 @@ pub(crate) struct Gather {
 pub(crate) struct Made {
     pub(super) tile: Arc<[u8]>,
     pub(super) generated: Vec<StoredChunk>,
+    /// If a worker has made it.
+    pub(super) remote: Option<Delivery>,
     pub(super) damaged: u64,
     pub(super) has_unsaved_edits: bool,
 }
@@ -68,8 +71,51 @@ impl Gather {
         missing.for_each(|(pos, chunk)| *chunk = find(*pos));
     }
 
-    /// Has a worker read or generate the rest, and do what the chunks were gathered for.
+    /// Has the rest read or generated, for what the chunks were gathered for.
     pub(crate) fn finish(self, shared: &Arc<Shared>) {
+        match (&self.purpose, shared.workers.clone()) {
+            (&Purpose::Batch(permit), Some(workers))
+                if !permit.is_refresh
+                    && self.chunks.iter().all(|(_, chunk)| chunk.is_none())
+                    && workers.takes(&shared.env.dimension(permit.batch.0).name) =>
+            {
+                let (own, busy) = (shared.clone(), shared.horizon.activity.busy());
+                let work = Box::new(move || self.order(permit, &*workers, own));
+                let deadline = Instant::now() + CLIENTS_WAIT;
+                shared.generation_pool.submit(Job { label: None, deadline, busy, work });
+            }
+            _ => self.finish_here(shared),
+        }
+    }
+
+    /// Sends a batch to another machine, unless the store has some of it.
+    fn order(self, permit: Permit, workers: &dyn Workers, shared: Arc<Shared>) {
+        let (dimension, batch) =
+            (shared.env.dimension(permit.batch.0).name.clone(), permit.batch.1);
+        if !shared.store.is_blank(&dimension, batch, u16::MAX).unwrap_or(false) {
+            return self.finish_here(&shared);
+        }
+        let order = Order {
+            batch,
+            chunks: u16::MAX,
+            game_time: shared.time().game_time,
+            wants_chunks: shared.env.durable,
+            wants_light: false,
+            wants_tile: true,
+        };
+        let receipt = move |remote: Option<Delivery>| {
+            let Some(tile) = remote.as_ref().map(|it| it.tile.clone()) else {
+                return self.finish_here(&shared);
+            };
+            let has_unsaved_edits = self.has_unsaved_edits;
+            let made = Made { tile, generated: Vec::new(), remote, damaged: 0, has_unsaved_edits };
+            let news = generation::News::Made(permit, Ok(made));
+            shared.background().send(generation::Message::Background(news));
+        };
+        workers.order(&dimension, order, Box::new(receipt));
+    }
+
+    fn finish_here(self, shared: &Arc<Shared>) {
         let is_new_batch = matches!(self.purpose, Purpose::Batch(permit) if !permit.is_refresh);
         let wait = if is_new_batch { BATCHES_WAIT } else { CLIENTS_WAIT };
         let (Self { purpose, chunks, has_unsaved_edits, busy }, worker) = (self, shared.clone());
@@ -82,7 +128,7 @@ impl Gather {
                 Purpose::Batch(permit) => {
                     let made = fetched.and_then(|(chunks, generated, damaged)| {
                         let tile = guarded(|| format.reduce(batch, &chunks))?.into();
-                        Ok(Made { tile, generated, damaged, has_unsaved_edits })
+                        Ok(Made { tile, generated, remote: None, damaged, has_unsaved_edits })
                     });
                     shared.background().send(generation::Message::Background(
                         generation::News::Made(permit, made),

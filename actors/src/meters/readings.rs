@@ -6,7 +6,7 @@ use std::time::Duration;
 use serde::Serialize;
 
 use super::{ActorKind, ActorReading, Distribution, RuntimeReading, Ticks};
-use crate::ports::Generator;
+use crate::ports::{Generator, WorkersReading};
 use crate::settings::{Clock, TICKS_PER_SECOND};
 use crate::shared::Shared;
 use crate::stats::Statistics;
@@ -88,6 +88,8 @@ pub struct Readings {
     pub tiles_made: u64,
     /// The time to generate a chunk, by generator.
     pub generated: BTreeMap<String, Distribution>,
+    /// `None` if it has no broker.
+    pub workers: Option<WorkersReading>,
     /// The time to save.
     pub saves: Distribution,
     /// Clients of distant terrain, in this process or not.
@@ -141,6 +143,7 @@ impl Readings {
             batches_in_flight: levels.batches_in_flight.get(),
             tiles_made: levels.tiles_made.get(),
             generated,
+            workers: shared.workers.as_ref().map(|workers| workers.read()),
             saves,
             lod_clients: levels.local_clients.get() + levels.remote_clients.get(),
             queues: queues(shared, &tick_pool, &generation_pool),

@@ -88,6 +88,18 @@ pub trait Generator: Send + Sync + 'static {
         Vec::new()
     }
 
+    /// How a worker can make the same generator, if it is built in.
+    #[doc(hidden)]
+    fn recipe(&self) -> Option<Vec<u8>> {
+        None
+    }
+
+    /// A hash of every byte of the files that it reads as it goes.
+    #[doc(hidden)]
+    fn data_hash(&self) -> Result<u64, GenerateError> {
+        Ok(0)
+    }
+
     /// Gives it a place in the world folder, before it makes its first chunk.
     #[doc(hidden)]
     fn attach(&self, _notebook: Arc<dyn Notebook>) {}

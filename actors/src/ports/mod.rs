@@ -10,6 +10,7 @@ mod source;
 mod staged;
 mod store;
 mod system;
+mod workers;
 
 pub use cache::{Cache, CacheLimits};
 pub use feature::{Feature, FeatureContext};
@@ -23,7 +24,8 @@ pub use site::{Building, Site, Street};
 pub use source::{ChunkSource, Fetched};
 pub use staged::{STAGE_CACHE, Staged, Stillness};
 pub use store::{
-    ChunkSave, Lookup, Resumed, SaveBatch, SavedTime, Store, StoreError, StoredChunk, StoredEntity,
-    StoredPlayer, StoredProgress, TileSave,
+    ChunkSave, EncodedChunk, Lookup, Resumed, SaveBatch, SavedTime, Store, StoreError, StoredChunk,
+    StoredEntity, StoredPlayer, StoredProgress, TileSave,
 };
 pub use system::{BlockHandler, ChunkSystem, EntitySystem, MAX_REACH, RegionData};
+pub use workers::{Delivery, Order, Receipt, WorkerReading, Workers, WorkersReading};

@@ -62,6 +62,11 @@ impl Staged {
         }
     }
 
+    /// In the order in which they run.
+    pub fn feature_names(&self) -> Vec<String> {
+        self.features.iter().map(|feature| feature.name().to_owned()).collect()
+    }
+
     /// Waits for the chunks and tiles in progress, and holds new ones back.
     pub fn still(&self) -> Stillness<'_> {
         Stillness(self, self.gate.write())
@@ -202,6 +207,14 @@ impl Generator for Staged {
             .filter(|_| !self.features.is_empty())
             .chain(self.generator.caches())
             .collect()
+    }
+
+    fn recipe(&self) -> Option<Vec<u8>> {
+        self.generator.recipe()
+    }
+
+    fn data_hash(&self) -> Result<u64, GenerateError> {
+        self.generator.data_hash()
     }
 
     fn attach(&self, notebook: Arc<dyn Notebook>) {

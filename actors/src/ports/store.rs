@@ -23,6 +23,19 @@ pub trait Store: Send + Sync + 'static {
     /// If the disk fails. A damaged chunk is no error.
     fn load(&self, dimension: &Dimension, pos: ChunkPos) -> Result<Lookup, StoreError>;
 
+    /// Whether it surely has nothing of these chunks of `batch`, so that a worker may make them.
+    ///
+    /// # Errors
+    /// If the disk fails.
+    fn is_blank(
+        &self,
+        _dimension: &Dimension,
+        _batch: BatchPos,
+        _chunks: u16,
+    ) -> Result<bool, StoreError> {
+        Ok(false)
+    }
+
     /// Saves all of `batch`, or none of it. One call runs at a time.
     ///
     /// # Errors
@@ -92,6 +105,8 @@ pub struct Lookup {
 pub struct SaveBatch {
     /// Oldest first, so an entity that is in two of them belongs to the later one.
     pub chunks: Vec<ChunkSave>,
+    /// New chunks from workers. Only a store that outlives the engine gets any.
+    pub encoded: Vec<EncodedChunk>,
     /// Entities that are no more. One that is merely missing from its chunk has moved, and is
     /// kept until it is saved elsewhere.
     pub despawned: Vec<EntityId>,
@@ -113,6 +128,17 @@ pub struct ChunkSave {
     pub stored: Arc<StoredChunk>,
     /// False if only its entities and data have changed.
     pub blocks_changed: bool,
+}
+
+/// A chunk that is ready to be written.
+#[derive(Clone)]
+pub struct EncodedChunk {
+    /// Its dimension.
+    pub dimension: Dimension,
+    /// Its place.
+    pub pos: ChunkPos,
+    /// In the store's own format.
+    pub bytes: Vec<u8>,
 }
 
 /// One batch's tile in a [`SaveBatch`].

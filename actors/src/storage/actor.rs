@@ -190,7 +190,8 @@ impl StorageActor {
                 });
             }
             let written =
-                batch.chunks.iter().filter(|it| it.blocks_changed && shared.env.durable).count();
+                batch.chunks.iter().filter(|it| it.blocks_changed && shared.env.durable).count()
+                    + batch.encoded.len();
             shared.storage().send(Message::Saved(saved.flatten().map(|()| written as u64)));
         });
     }

@@ -8,8 +8,13 @@ use rustc_hash::FxHashMap;
 use super::BatchResult;
 use crate::env::{DimensionId, Env};
 use crate::horizon::BatchKey;
-use crate::ports::{ChunkSave, SaveBatch, SavedTime, StoredChunk, StoredPlayer, TileSave};
+use crate::ports::{
+    ChunkSave, EncodedChunk, SaveBatch, SavedTime, StoredChunk, StoredPlayer, TileSave,
+};
 use crate::world::{ChunkPos, EntityId};
+
+/// An encoded chunk takes about this much less memory and time to save.
+const ENCODED_PER_CHUNK: usize = 8;
 
 pub(super) type Place = (DimensionId, ChunkPos);
 
@@ -38,6 +43,9 @@ pub(super) struct Backlog {
     waiting: FxHashMap<Place, Version>,
     /// The chunks of the save that is under way.
     saving: Option<FxHashMap<Place, Version>>,
+    /// Chunks from workers, with their entities. No load sees them: it generates the same anew,
+    /// and what it hands over then replaces them.
+    encoded: FxHashMap<Place, (EncodedChunk, Option<ChunkSave>)>,
     versions: u64,
     tiles: FxHashMap<BatchKey, WaitingTile>,
     /// The batches that background generation is making, with what regions have handed over since.
@@ -49,11 +57,12 @@ pub(super) struct Backlog {
 impl Backlog {
     pub(super) fn push(&mut self, place: Place, stored: Arc<StoredChunk>, blocks_changed: bool) {
         self.versions += 1;
+        let replaces_encoded = self.encoded.remove(&place).is_some();
         if let Some(overtaken) = self.overtaken.get_mut(&(place.0, place.1.batch())) {
             overtaken.chunks |= place.1.bit_in_batch();
         }
         let replaces_change = self.waiting.get(&place).is_some_and(|old| old.blocks_changed);
-        let blocks_changed = blocks_changed || replaces_change;
+        let blocks_changed = blocks_changed || replaces_change || replaces_encoded;
         self.waiting.insert(place, Version { number: self.versions, stored, blocks_changed });
     }
 
@@ -69,11 +78,17 @@ impl Backlog {
 
     /// A chunk that a region has handed over since the batch began is newer, and stays.
     pub(super) fn push_batch(&mut self, result: BatchResult) {
-        let BatchResult { batch, tile, generated, has_unsaved_edits, is_whole } = result;
+        let BatchResult { batch, tile, generated, mut remote, has_unsaved_edits, is_whole } =
+            result;
         let Overtaken { chunks, by_edit } = self.overtaken.remove(&batch).unwrap_or_default();
         for stored in generated.into_iter().filter(|it| chunks & it.chunk.pos().bit_in_batch() == 0)
         {
             self.push((batch.0, stored.chunk.pos()), Arc::new(stored), true);
+        }
+        for chunk in remote.encoded.into_iter().filter(|it| chunks & it.pos.bit_in_batch() == 0) {
+            let residents =
+                remote.residents.extract_if(.., |it| it.stored.chunk.pos() == chunk.pos).next();
+            self.encoded.insert((batch.0, chunk.pos), (chunk, residents));
         }
         self.tiles.insert(
             batch,
@@ -105,7 +120,10 @@ impl Backlog {
 
     /// The chunks that wait or are being saved, and the tiles that wait.
     pub(super) fn chunk_count(&self) -> usize {
-        self.waiting.len() + self.tiles.len() + self.saving.as_ref().map_or(0, FxHashMap::len)
+        self.waiting.len()
+            + self.tiles.len()
+            + self.encoded.len() / ENCODED_PER_CHUNK
+            + self.saving.as_ref().map_or(0, FxHashMap::len)
     }
 
     /// All that waits, as one save. No other may be under way.
@@ -127,9 +145,11 @@ impl Backlog {
                 is_whole,
             },
         );
+        let (encoded, residents): (_, Vec<_>) = self.encoded.drain().map(|(_, it)| it).unzip();
         SaveBatch {
             tiles: tiles.collect(),
-            chunks: chunks.collect(),
+            chunks: residents.into_iter().flatten().chain(chunks).collect(),
+            encoded,
             despawned: std::mem::take(&mut self.despawned),
             players: std::mem::take(&mut self.players).into_values().collect(),
             time: Some(time),
@@ -178,6 +198,7 @@ mod tests {
             batch,
             tile,
             generated,
+            remote: Default::default(),
             has_unsaved_edits: false,
             is_whole: true,
         });

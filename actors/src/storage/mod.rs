@@ -9,7 +9,7 @@ use std::sync::Arc;
 pub(crate) use actor::{FULL_BACKLOG_CHUNKS, Message, StorageActor};
 
 use crate::horizon::BatchKey;
-use crate::ports::{StoredChunk, StoredPlayer};
+use crate::ports::{Delivery, StoredChunk, StoredPlayer};
 use crate::world::{ChunkPos, EntityId};
 
 /// What a region has for the store.
@@ -32,6 +32,8 @@ pub(crate) struct BatchResult {
     pub(crate) tile: Arc<[u8]>,
     /// The new chunks that are to be saved whole.
     pub(crate) generated: Vec<StoredChunk>,
+    /// Or those that a worker has made.
+    pub(crate) remote: Delivery,
     pub(crate) has_unsaved_edits: bool,
     /// False if some of its chunks are saved only in the tile.
     pub(crate) is_whole: bool,

@@ -3,7 +3,9 @@
 use super::ChunkPos;
 
 /// The position of a batch: 4x4 chunks that are generated together.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[derive(
+    Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, serde::Serialize, serde::Deserialize,
+)]
 pub struct BatchPos {
     /// East, in batches.
     pub x: i32,

@@ -5,6 +5,7 @@ use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use chunkloom_actors::meters::GenerationStatus;
+use chunkloom_actors::ports::WorkersReading;
 use parking_lot::Mutex;
 use serde::{Deserialize, Serialize};
 use serde_json::value::{RawValue, to_raw_value};
@@ -71,6 +72,7 @@ pub(super) struct State<'a> {
     frame: Arc<RawValue>,
     now: Sample,
     generation: Generation,
+    workers: Option<WorkersReading>,
     samples: Vec<Sample>,
     events: Vec<Entry>,
     next_samples: usize,
@@ -154,6 +156,7 @@ impl Live {
                 eta_s: counts.background_eta.map(|eta| eta.as_secs_f64()),
                 in_flight: readings.batches_in_flight,
             },
+            workers: readings.workers.clone(),
             samples,
             events,
             next_samples,

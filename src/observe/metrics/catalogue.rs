@@ -9,7 +9,7 @@ use super::Metrics;
 use crate::observe::process::{self, Status};
 
 pub(super) fn collect(readings: &Readings, metrics: &mut Metrics) {
-    for group in [ticks, world, generation, traffic, bounds, actors, runtime] {
+    for group in [ticks, world, generation, workers, traffic, bounds, actors, runtime] {
         group(readings, metrics);
     }
     process(metrics);
@@ -126,6 +126,28 @@ fn generation(it: &Readings, out: &mut Metrics) {
     let (name, help) =
         ("chunkloom_generation_throttled_seconds_total", "Time held back by slow regions.");
     out.counter(name, help, &[], counts.throttled.as_secs_f64());
+}
+
+fn workers(it: &Readings, out: &mut Metrics) {
+    let Some(reading) = &it.workers else { return };
+    let working = reading.workers.iter().filter(|it| it.is_working).count();
+    out.level("chunkloom_workers", "Workers that take batches.", working as u64);
+    out.level(
+        "chunkloom_worker_batches_in_flight",
+        "Batches ordered from them.",
+        reading.in_flight,
+    );
+    out.count("chunkloom_worker_batches_lost_total", "Orders that were lost.", reading.lost);
+    for worker in &reading.workers {
+        let labels = &[("worker", &*worker.name)];
+        out.counter(
+            "chunkloom_worker_chunks_total",
+            "Chunks that a worker made.",
+            labels,
+            worker.chunks as f64,
+        );
+        out.gauge("chunkloom_worker_chunks_per_second", "Its recent rate.", labels, worker.rate);
+    }
 }
 
 fn traffic(it: &Readings, out: &mut Metrics) {

@@ -42,6 +42,7 @@ class Dashboard {
     patch(byId("clock"), el("b", null, clockTime(tick)), `${end} · tick ${whole(tick)}`);
     showAnswers(run, state, this.#samples, (id) => world.select(id, true));
     world.show(state.frame);
+    showWorkers(state.workers);
     for (const chart of this.charts) chart.show(this.#samples);
     if (state.events.length) {
       this.#events = [...state.events.reverse(), ...this.#events].slice(0, MOST_EVENTS);

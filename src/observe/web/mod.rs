@@ -27,7 +27,7 @@ pub(super) const STYLE: &str = concat!(include_str!("style.css"), include_str!("
 pub(super) const DASHBOARD_PAGE: &str = include_str!("dashboard.html");
 
 /// The dashboard's script.
-pub(super) const DASHBOARD_SCRIPT: &str = script!("answers.js", "dashboard.js");
+pub(super) const DASHBOARD_SCRIPT: &str = script!("answers.js", "workers.js", "dashboard.js");
 
 /// The report's page, with one marker each for the style, the script and the data.
 pub(super) const REPORT_PAGE: &str = include_str!("report.html");

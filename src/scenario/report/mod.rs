@@ -158,6 +158,8 @@ pub struct EntityStats {
 pub struct GenerationStats {
     /// Those that it finished.
     pub completed: u64,
+    /// Those of them that workers made.
+    pub remote: u64,
     /// Those that it had no need to generate.
     pub skipped: u64,
     /// Those that it gave up on.

@@ -113,6 +113,7 @@ impl Report {
         let throttled_s = generation.throttled_s;
         let background = [
             number(generation.completed, "completed"),
+            number(generation.remote, "of them by workers"),
             number(generation.skipped, "skipped"),
             number(generation.failed, "failed"),
             number(generation.remaining, "remaining"),

@@ -65,6 +65,7 @@ pub(super) fn counts(report: &mut Report, counts: &Statistics) {
     report.entities = EntityStats { peak: counts.entities_peak, at_end: counts.entities };
     report.generation = GenerationStats {
         completed: counts.background_completed,
+        remote: counts.background_remote,
         skipped: counts.background_skipped,
         failed: counts.background_failed,
         remaining: counts.background_remaining,

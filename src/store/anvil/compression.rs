@@ -4,12 +4,12 @@ use std::cell::RefCell;
 use std::io::Read;
 
 use flate2::read::{GzDecoder, ZlibDecoder};
-use libdeflater::{CompressionLvl, Compressor};
+use libdeflater::{CompressionLvl, Compressor, DecompressionError, Decompressor};
 
 use super::MAX_CHUNK_BYTES;
 
 const GZIP: u8 = 1;
-pub(super) const ZLIB: u8 = 2;
+pub(in crate::store) const ZLIB: u8 = 2;
 const NONE: u8 = 3;
 const LZ4: u8 = 4;
 
@@ -27,7 +27,7 @@ pub(super) fn too_large() -> String {
 pub(super) fn inflate(kind: u8, bytes: &[u8]) -> Result<Vec<u8>, String> {
     match kind {
         GZIP => gunzip(bytes),
-        ZLIB => read_bounded(ZlibDecoder::new(bytes)),
+        ZLIB => with_inflated(bytes, |nbt| Ok(nbt.to_vec())),
         NONE => read_bounded(bytes),
         LZ4 => inflate_lz4(bytes),
         _ => Err(format!("its compression type {kind} is unknown")),
@@ -36,6 +36,26 @@ pub(super) fn inflate(kind: u8, bytes: &[u8]) -> Result<Vec<u8>, String> {
 
 pub(in crate::store) fn gunzip(bytes: &[u8]) -> Result<Vec<u8>, String> {
     read_bounded(GzDecoder::new(bytes))
+}
+
+/// Lends `read` the contents of zlib data, in a buffer that this thread keeps.
+pub(super) fn with_inflated<T>(
+    packed: &[u8],
+    read: impl FnOnce(&[u8]) -> Result<T, String>,
+) -> Result<T, String> {
+    const USUAL_BYTES: usize = 256 << 10;
+    thread_local! {
+        static TOOLS: RefCell<(Decompressor, Vec<u8>)> = RefCell::new((Decompressor::new(), vec![0; USUAL_BYTES]));
+    }
+    TOOLS.with_borrow_mut(|(decompressor, buffer)| {
+        match decompressor.zlib_decompress(packed, buffer) {
+            Ok(length) => read(&buffer[..length]),
+            Err(DecompressionError::InsufficientSpace) => {
+                read(&read_bounded(ZlibDecoder::new(packed))?)
+            }
+            Err(error) => Err(format!("it does not inflate: {error}")),
+        }
+    })
 }
 
 fn read_bounded(reader: impl Read) -> Result<Vec<u8>, String> {

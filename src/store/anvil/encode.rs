@@ -2,39 +2,28 @@
 
 use std::collections::BTreeSet;
 
-use chunkloom_actors::ports::StoredChunk;
+use chunkloom_actors::ports::{EncodedChunk, StoredChunk};
 use chunkloom_actors::world::{Subchunk, raw};
 use rustc_hash::FxHashMap;
 
 use super::lighting::{Lighting, write_heightmaps};
 use super::{Foreign, MAX_CHUNK_BYTES, compression, index_bits};
 use crate::store::nbt::Writer;
-use crate::{BlockPos, BlockState, Chunk, ChunkPos, Dimension, Registry, Tag};
+use crate::{BlockPos, BlockState, Chunk, Dimension, Registry, Tag};
 
-/// A chunk that is ready to be written.
-pub(crate) struct EncodedChunk {
-    pub(crate) dimension: Dimension,
-    pub(crate) pos: ChunkPos,
-    /// Its NBT under zlib.
-    pub(crate) bytes: Vec<u8>,
-}
-
-impl EncodedChunk {
-    pub(in crate::store) const COMPRESSION: u8 = compression::ZLIB;
-
-    pub(crate) fn new(
-        dimension: &Dimension,
-        stored: &StoredChunk,
-        lighting: Option<Lighting<'_>>,
-        game_time: u64,
-        registry: &Registry,
-    ) -> Result<Self, String> {
-        let (nbt, pos) = (encode(stored, lighting, game_time, registry), stored.chunk.pos());
-        if nbt.len() > MAX_CHUNK_BYTES {
-            return Err(format!("chunk {pos} of the {dimension}: {}", compression::too_large()));
-        }
-        Ok(Self { dimension: dimension.clone(), pos, bytes: compression::deflate(&nbt) })
+/// Its bytes are its NBT under zlib.
+pub(crate) fn encode_chunk(
+    dimension: &Dimension,
+    stored: &StoredChunk,
+    lighting: Option<Lighting<'_>>,
+    game_time: u64,
+    registry: &Registry,
+) -> Result<EncodedChunk, String> {
+    let (nbt, pos) = (encode(stored, lighting, game_time, registry), stored.chunk.pos());
+    if nbt.len() > MAX_CHUNK_BYTES {
+        return Err(format!("chunk {pos} of the {dimension}: {}", compression::too_large()));
     }
+    Ok(EncodedChunk { dimension: dimension.clone(), pos, bytes: compression::deflate(&nbt) })
 }
 
 pub(super) fn encode(

@@ -8,6 +8,7 @@ mod lighting;
 pub(super) mod region_file;
 #[cfg(test)]
 mod tests;
+mod verify;
 pub(super) mod versions;
 
 use std::collections::BTreeMap;
@@ -15,12 +16,14 @@ use std::io;
 use std::path::{Path, PathBuf};
 
 use chunkloom_actors::ports::StoredChunk;
+use chunkloom_actors::world::BatchPos;
 
-pub(super) use self::compression::gunzip;
+pub(super) use self::compression::{ZLIB, gunzip};
 use self::decode::Decoded;
-pub(crate) use self::encode::EncodedChunk;
+pub(crate) use self::encode::encode_chunk;
 pub(crate) use self::lighting::Lighting;
 use self::region_file::{RegionFile, Slot};
+pub(crate) use self::verify::verify_chunk;
 use super::nbt::Compound;
 use crate::{BlockState, ChunkPos, Dimension, Registry};
 
@@ -71,6 +74,21 @@ pub(super) fn read_slot(root: &Path, dimension: &Dimension, pos: ChunkPos) -> io
         Some(file) => file.read(pos),
         None => Ok(Slot::Absent),
     }
+}
+
+/// Whether the region file has no location for any of these chunks of `batch`.
+pub(super) fn is_blank(
+    root: &Path,
+    dimension: &Dimension,
+    batch: BatchPos,
+    chunks: u16,
+) -> io::Result<bool> {
+    let Some(file) = RegionFile::open(layout::region_file(root, dimension, batch.corner()))? else {
+        return Ok(true);
+    };
+    let header = file.bytes_at(0, region_file::SECTOR_BYTES)?;
+    let location = |pos| header.as_chunks().0.get(region_file::table_index(pos));
+    Ok(batch.chunks(chunks).all(|pos| location(pos).is_none_or(|it| *it == [0; 4])))
 }
 
 pub(super) fn interpret(

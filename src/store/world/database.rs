@@ -150,6 +150,22 @@ impl Database {
         Ok((data.is_some() || !entities.is_empty()).then(|| (entities, data.unwrap_or_default())))
     }
 
+    pub(super) fn has_residents(
+        &self,
+        dimension: &Dimension,
+        chunks: impl Iterator<Item = ChunkPos>,
+    ) -> Result<bool, StoreError> {
+        let transaction = self.0.begin_read()?;
+        let (entities, data) =
+            (transaction.open_table(ENTITIES)?, transaction.open_table(CHUNK_DATA)?);
+        for place in chunks.map(|pos| (dimension.name(), pos.x, pos.z)) {
+            if entities.range(residents_of(place))?.next().is_some() || data.get(place)?.is_some() {
+                return Ok(true);
+            }
+        }
+        Ok(false)
+    }
+
     pub(super) fn tile(
         &self,
         dimension: &Dimension,

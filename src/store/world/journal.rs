@@ -6,6 +6,7 @@ use std::io;
 use std::path::{Path, PathBuf};
 use std::time::SystemTime;
 
+use chunkloom_actors::ports::EncodedChunk;
 use chunkloom_actors::world::hash;
 use parking_lot::RwLock;
 use serde::{Deserialize, Serialize};
@@ -14,7 +15,7 @@ use crate::store::anvil::region_file::{
     EXTERNAL, FreeSectors, HEADER_BYTES, Location, MAX_SECTORS, PREFIX_BYTES, RegionFile,
     SECTOR_BYTES, locations, table_index,
 };
-use crate::store::anvil::{EncodedChunk, layout};
+use crate::store::anvil::{ZLIB, layout};
 use crate::store::disk::{Disk, about, open_if_there, read_at, temporary};
 use crate::{ChunkPos, Dimension};
 
@@ -50,13 +51,13 @@ impl FileEntries {
 
 impl Journal {
     /// Writes and syncs `chunks`, and changes nothing that a header names.
-    pub(super) fn stage(disk: &Disk, root: &Path, chunks: &[EncodedChunk]) -> io::Result<Self> {
+    pub(super) fn stage(disk: &Disk, root: &Path, chunks: &[&EncodedChunk]) -> io::Result<Self> {
         let mut by_file = BTreeMap::<_, Vec<_>>::new();
         for chunk in chunks {
             by_file
                 .entry(layout::region_file(root, &chunk.dimension, chunk.pos))
                 .or_default()
-                .push(chunk);
+                .push(*chunk);
         }
         let (mut files, mut folders_with_new_names) = (Vec::new(), BTreeSet::new());
         for (path, chunks) in by_file {
@@ -159,7 +160,7 @@ fn sectors_of(
     chunk: &EncodedChunk,
 ) -> io::Result<(Vec<u8>, Option<u64>)> {
     let is_external = PREFIX_BYTES + chunk.bytes.len() > MAX_SECTORS * SECTOR_BYTES;
-    let (mut kind, mut data) = (EncodedChunk::COMPRESSION, &chunk.bytes[..]);
+    let (mut kind, mut data) = (ZLIB, &chunk.bytes[..]);
     if is_external {
         disk.create(&temporary(&layout::external_file(region_file, chunk.pos)), |out| {
             out.write_all(data)

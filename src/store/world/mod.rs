@@ -19,7 +19,7 @@ use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use chunkloom_actors::meters::Fill;
-use chunkloom_actors::ports::{Lookup, SaveBatch, Store, StoreError, StoredChunk};
+use chunkloom_actors::ports::{EncodedChunk, Lookup, SaveBatch, Store, StoreError, StoredChunk};
 use chunkloom_actors::world::{BatchPos, hash};
 use parking_lot::{MappedRwLockReadGuard, Mutex, RwLock, RwLockReadGuard};
 
@@ -28,7 +28,7 @@ use self::journal::Journal;
 use self::manifest::{GeneratorRecord, Manifest};
 pub(crate) use self::open::Identity;
 use self::progress::Progress;
-use super::anvil::{self, Damage, EncodedChunk, Found, layout, versions};
+use super::anvil::{self, Damage, Found, encode_chunk, layout, versions};
 use super::disk::Disk;
 use crate::{ChunkPos, Dimension, EntityId, Error, Registry};
 
@@ -75,11 +75,7 @@ impl WorldStore {
     }
 
     /// Saves `chunks`, and all of `batch` but its blocks, as one step.
-    pub(crate) fn commit(
-        &self,
-        chunks: &[EncodedChunk],
-        batch: &SaveBatch,
-    ) -> Result<(), StoreError> {
+    fn commit(&self, chunks: &[&EncodedChunk], batch: &SaveBatch) -> Result<(), StoreError> {
         let mut writer = self.writer.lock();
         if std::mem::replace(&mut writer.broken, true) {
             return Err("an earlier save has failed".into());
@@ -170,10 +166,20 @@ impl Store for WorldStore {
     fn save(&self, batch: &SaveBatch) -> Result<(), StoreError> {
         let game_time = batch.time.map_or(0, |time| time.game_time);
         let changed = batch.chunks.iter().filter(|chunk| chunk.blocks_changed);
-        let encoded = changed.map(|it| {
-            EncodedChunk::new(&it.dimension, &it.stored, None, game_time, &self.registry)
-        });
-        self.commit(&encoded.collect::<Result<Vec<_>, _>>()?, batch)
+        let encoded = changed
+            .map(|it| encode_chunk(&it.dimension, &it.stored, None, game_time, &self.registry));
+        let encoded = encoded.collect::<Result<Vec<_>, _>>()?;
+        self.commit(&batch.encoded.iter().chain(&encoded).collect::<Vec<_>>(), batch)
+    }
+
+    fn is_blank(
+        &self,
+        dimension: &Dimension,
+        batch: BatchPos,
+        chunks: u16,
+    ) -> Result<bool, StoreError> {
+        Ok(anvil::is_blank(&self.root, dimension, batch, chunks)?
+            && !self.database()?.has_residents(dimension, batch.chunks(chunks))?)
     }
 
     fn load_tile(

@@ -9,6 +9,7 @@ mod landscape;
 mod layout;
 mod preview;
 mod profile;
+mod recipe;
 #[cfg(test)]
 mod tests;
 mod vines;
@@ -26,6 +27,7 @@ use self::dice::Dice;
 use self::landscape::{Landscape, Spheres};
 use self::layout::{Atlas, Planner, Structure};
 pub use self::profile::{CityProfile, ProfileError};
+pub(super) use self::recipe::CitiesRecipe;
 use self::vines::Vines;
 use super::fields::{Field, salted};
 use crate::{
@@ -65,6 +67,7 @@ pub enum CitiesError {
 
 /// What no reload changes. It belongs to one generator, so no world can leak into another.
 struct World {
+    seed: i64,
     profile: CityProfile,
     dimension: Dimension,
     height: HeightRange,
@@ -98,6 +101,17 @@ impl Cities {
         assets: Option<&Path>,
         registry: &Registry,
     ) -> Result<Self, CitiesError> {
+        Self::with_files(seed, dimension, profile, &read(assets)?, assets, registry)
+    }
+
+    fn with_files(
+        seed: i64,
+        dimension: &Dimension,
+        profile: CityProfile,
+        files: &Files,
+        folder: Option<&Path>,
+        registry: &Registry,
+    ) -> Result<Self, CitiesError> {
         profile.validate()?;
         let dice = Dice(salted(seed as u64, dimension.name()));
         let field = |name, width| Field::new(salted(dice.0, name), width, 2, 0.5);
@@ -110,11 +124,12 @@ impl Cities {
             rubble: field("rubble", 9.0),
             leaves: field("leaves", 8.0),
             notebook: OnceLock::new(),
+            seed,
             profile,
             dice,
         });
-        let planner = RwLock::new(plan(world, assets, registry)?);
-        Ok(Self { folder: assets.map(Path::to_owned), planner })
+        let planner = RwLock::new(plan(world, files, folder, registry)?);
+        Ok(Self { folder: folder.map(Path::to_owned), planner })
     }
 
     /// A call keeps the one that it began with, whatever is reloaded meanwhile.
@@ -123,16 +138,18 @@ impl Cities {
     }
 }
 
+fn read(folder: Option<&Path>) -> Result<Files, AssetError> {
+    folder.map_or_else(|| Ok(Files::new()), assets::read_folder)
+}
+
 fn plan(
     world: Arc<World>,
+    files: &Files,
     folder: Option<&Path>,
     registry: &Registry,
 ) -> Result<Arc<Planner>, CitiesError> {
-    let assets = match folder {
-        Some(folder) => Assets::load(&assets::read_folder(folder)?, registry)
-            .map_err(|it| it.in_folder(folder))?,
-        None => Assets::load(&Files::new(), registry)?,
-    };
+    let assets = Assets::load(files, registry);
+    let assets = assets.map_err(|error| folder.into_iter().fold(error, AssetError::in_folder))?;
     let Some(style) = assets.styles.get(&*world.profile.style).cloned() else {
         let names: Vec<_> = assets.styles.keys().map(|name| format!("{name:?}")).collect();
         return Err(ProfileError::Invalid {
@@ -187,7 +204,8 @@ impl Generator for Cities {
     }
 
     fn reload(&self, registry: &Registry) -> Result<Option<Reload<'_>>, GenerateError> {
-        let planner = plan(self.planner().world.clone(), self.folder.as_deref(), registry)?;
+        let folder = self.folder.as_deref();
+        let planner = plan(self.planner().world.clone(), &read(folder)?, folder, registry)?;
         Ok(Some(Box::new(move || *self.planner.write() = planner)))
     }
 
@@ -197,6 +215,10 @@ impl Generator for Cities {
 
     fn caches(&self) -> Vec<Fill> {
         self.planner().fills()
+    }
+
+    fn recipe(&self) -> Option<Vec<u8>> {
+        super::Recipe::Cities(CitiesRecipe::of(self)).encode()
     }
 
     fn attach(&self, notebook: Arc<dyn Notebook>) {

@@ -1,6 +1,7 @@
 //! The `earth` generator: terrain from real elevation data.
 
 mod nature;
+mod recipe;
 mod relief;
 mod settings;
 mod source;
@@ -12,6 +13,7 @@ use std::sync::atomic::AtomicBool;
 use chunkloom_actors::meters::Fill;
 use chunkloom_actors::world::hash::{self, Random};
 
+pub(super) use self::recipe::EarthRecipe;
 use self::relief::{Ground, Relief};
 use self::settings::Projection;
 pub use self::settings::{EarthError, EarthSettings};
@@ -38,6 +40,8 @@ use crate::{
 /// # Ok::<(), chunkloom::EarthError>(())
 /// ```
 pub struct Earth {
+    /// The seed and the dimension that it was made with.
+    world: (i64, Dimension),
     settings: EarthSettings,
     projection: Projection,
     height: HeightRange,
@@ -61,6 +65,7 @@ impl Earth {
         settings: EarthSettings,
     ) -> Result<Self, EarthError> {
         settings.validate()?;
+        let world = (seed, dimension.clone());
         let seed = salted(seed as u64, dimension.name());
         let land_cover =
             settings.land_cover.as_ref().map(|path| Source::land_cover(path, &settings));
@@ -72,6 +77,7 @@ impl Earth {
             patches: Field::new(salted(seed, "patches"), 36.0, 2, 0.6),
             has_left_data: AtomicBool::new(false),
             has_clamped: AtomicBool::new(false),
+            world,
             seed,
             settings,
         })
@@ -173,6 +179,14 @@ impl Generator for Earth {
             grounds[(z * 16 + x) as usize].column.habitat
         }));
         Ok(())
+    }
+
+    fn recipe(&self) -> Option<Vec<u8>> {
+        super::Recipe::Earth(EarthRecipe::of(self)).encode()
+    }
+
+    fn data_hash(&self) -> Result<u64, GenerateError> {
+        self.sources().try_fold(0, |sum, source| Ok(hash::combine(sum, source.data_hash()?)))
     }
 
     fn clear_caches(&self) {

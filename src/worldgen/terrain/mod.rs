@@ -26,7 +26,11 @@ const _: () =
     assert!(REACH <= APRON, "a chunk must know the ground under every tree that it draws");
 
 /// Natural terrain: oceans, rivers, mountains, biomes, caves, ores, trees and plants.
-pub struct Terrain(Variant);
+pub struct Terrain {
+    seed: i64,
+    dimension: Dimension,
+    variant: Variant,
+}
 
 enum Variant {
     Overworld(Box<Overworld>),
@@ -44,14 +48,15 @@ impl Terrain {
     }
 
     fn with_arch(seed: i64, dimension: &Dimension, arch: Arch) -> Self {
-        let seed = salted(seed as u64, dimension.name());
-        Self(if *dimension == Dimension::NETHER {
-            Variant::Nether(Nether::new(seed, arch))
+        let salt = salted(seed as u64, dimension.name());
+        let variant = if *dimension == Dimension::NETHER {
+            Variant::Nether(Nether::new(salt, arch))
         } else if *dimension == Dimension::END {
-            Variant::End(End::new(seed, arch))
+            Variant::End(End::new(salt, arch))
         } else {
-            Variant::Overworld(Box::new(Overworld::new(seed, arch)))
-        })
+            Variant::Overworld(Box::new(Overworld::new(salt, arch)))
+        };
+        Self { seed, dimension: dimension.clone(), variant }
     }
 }
 
@@ -60,12 +65,16 @@ impl Generator for Terrain {
         "terrain"
     }
 
+    fn recipe(&self) -> Option<Vec<u8>> {
+        super::Recipe::Terrain { seed: self.seed, dimension: self.dimension.clone() }.encode()
+    }
+
     fn fast_path(&self) -> FastPath {
         FastPath::Preview
     }
 
     fn sample(&self, draft: &mut TileDraft<'_>) -> Result<(), GenerateError> {
-        match &self.0 {
+        match &self.variant {
             Variant::Overworld(overworld) => overworld.sample(draft),
             Variant::Nether(nether) => nether.sample(draft),
             Variant::End(end) => end.sample(draft),
@@ -74,7 +83,7 @@ impl Generator for Terrain {
     }
 
     fn base(&self, draft: &mut ChunkDraft<'_>) -> Result<(), GenerateError> {
-        match &self.0 {
+        match &self.variant {
             Variant::Overworld(overworld) => overworld.generate(draft, &Grade::default()),
             Variant::Nether(nether) => nether.generate(draft),
             Variant::End(end) => end.generate(draft),

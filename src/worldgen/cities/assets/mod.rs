@@ -52,6 +52,6 @@ impl Assets {
         let catalogue = Catalogue { palettes, parts, buildings, multi_buildings, scattered };
         let styles = styles::read(documents.of("styles"), &catalogue, registry)?;
         let pins = pins::read(documents.of("pins"), &catalogue)?;
-        Ok(Self { styles, pins, fingerprint: documents.fingerprint() })
+        Ok(Self { styles, pins, fingerprint: documents.fingerprint(), files: files.clone().into() })
     }
 }

@@ -186,4 +186,6 @@ pub(crate) struct Assets {
     pub(crate) pins: Vec<Pin>,
     /// A hash of what the files say, in hexadecimal.
     pub(crate) fingerprint: String,
+    /// The user's own, as they were read.
+    pub(crate) files: Arc<super::Files>,
 }

@@ -16,6 +16,7 @@ use std::time::Duration;
 use chunkloom_actors::meters::Fill;
 use chunkloom_actors::ports::{Cache, CacheLimits};
 use rustc_hash::FxHashMap;
+use xxhash_rust::xxh3::Xxh3;
 
 pub(crate) use self::download::is_url;
 use self::mosaic::Mosaic;
@@ -101,6 +102,30 @@ impl Source {
             Kind::Files(mosaic) => mosaic.fingerprint,
             Kind::Tiles(pyramid) => pyramid.fingerprint,
         }
+    }
+
+    /// A hash of every byte of its files.
+    pub(super) fn data_hash(&self) -> Read<u64> {
+        let (mut hasher, mut buffer) = (Xxh3::new(), vec![0; 1 << 20]);
+        let files = match &self.kind {
+            Kind::Files(mosaic) => mosaic.files.clone(),
+            Kind::Tiles(pyramid) => pyramid.files(),
+        };
+        for path in files {
+            let mut absorb = || {
+                let mut file = std::fs::File::open(&path)?;
+                while let length @ 1.. = std::io::Read::read(&mut file, &mut buffer)? {
+                    hasher.update(&buffer[..length]);
+                }
+                std::io::Result::Ok(())
+            };
+            absorb().map_err(|error| unreadable(&path, error))?;
+            if let Kind::Tiles(_) = self.kind {
+                // A tile's place is in its path alone.
+                path.iter().rev().take(3).for_each(|part| hasher.update(part.as_encoded_bytes()));
+            }
+        }
+        Ok(hasher.digest())
     }
 
     pub(super) fn fill(&self) -> Fill {

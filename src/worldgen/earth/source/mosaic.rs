@@ -24,6 +24,7 @@ pub(super) struct Mosaic {
     by_degree: FxHashMap<(i32, i32), Vec<u32>>,
     wide: Vec<u32>,
     decoders: Decoders,
+    pub(super) files: Vec<PathBuf>,
     pub(super) fingerprint: u64,
 }
 
@@ -82,6 +83,7 @@ impl Mosaic {
             by_degree,
             wide,
             decoders: Decoders::default(),
+            files,
             fingerprint: prints.into_iter().fold(0, hash::combine),
         })
     }

@@ -54,6 +54,16 @@ impl Pyramid {
         }))
     }
 
+    /// The tiles of a folder, in order.
+    pub(super) fn files(&self) -> Vec<PathBuf> {
+        let Origin::Folder(folder) = &self.origin else { return Vec::new() };
+        let columns = self.zooms.iter().flat_map(|zoom| entries(&folder.join(zoom.to_string())));
+        let mut tiles: Vec<_> = columns.flat_map(|column| entries(&column)).collect();
+        tiles.retain(|tile| tile.extension().is_some_and(|it| it == "png"));
+        tiles.sort();
+        tiles
+    }
+
     /// The zooms to try for samples that are `spacing` degrees apart: the coarsest that is fine
     /// enough, then finer ones, and then coarser ones. A URL has every zoom, so there is only one.
     pub(super) fn zooms_for(&self, spacing: f64) -> Vec<u32> {

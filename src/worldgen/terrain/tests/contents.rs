@@ -113,7 +113,7 @@ fn the_overworld_has_all_that_it_promises_near_and_far() {
 #[test]
 fn mountains_have_overhangs() {
     let world = World::new(1, &Dimension::OVERWORLD);
-    let Variant::Overworld(overworld) = &world.terrain.0 else { unreachable!() };
+    let Variant::Overworld(overworld) = &world.terrain.variant else { unreachable!() };
     let mut overhangs = 0;
     for pos in grid(ChunkPos::new(0, 0), 30, 17) {
         let density = overworld.survey(pos, &Default::default()).density;

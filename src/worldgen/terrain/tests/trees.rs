@@ -8,7 +8,7 @@ use crate::worldgen::terrain::Variant;
 use crate::worldgen::trees::{REACH, Tree};
 
 fn plans(world: &World, pos: ChunkPos) -> Vec<Tree> {
-    match &world.terrain.0 {
+    match &world.terrain.variant {
         Variant::Overworld(overworld) => {
             overworld.survey(pos, &Default::default()).trees().collect()
         }

@@ -1,0 +1,75 @@
+//! Makes one batch ready to be written, for pre-generation and for a worker.
+
+use std::sync::Arc;
+
+use chunkloom_actors::ports::{ChunkSave, ChunkSource, Delivery, Fetched, Order};
+use chunkloom_actors::world::BatchPos;
+
+use crate::light::Light;
+use crate::store::{Lighting, encode_chunk};
+use crate::{Chunk, ChunkPos, lod};
+
+/// A batch is lit together with the chunks around it, because light crosses borders.
+const LIT_WIDTH: i32 = 6;
+
+#[derive(Default)]
+pub(crate) struct Worked {
+    pub(crate) delivery: Delivery,
+    /// The chunks that the store had, and that it had damaged.
+    pub(super) skipped: u64,
+    pub(super) damaged: u64,
+}
+
+pub(crate) fn work_batch(source: ChunkSource<'_>, order: Order) -> Result<Worked, String> {
+    let (ChunkSource { dimension, registry, .. }, batch) = (source, order.batch);
+    let (mut worked, mut chunks, mut new) = (Worked::default(), Vec::new(), Vec::new());
+    let delivery = &mut worked.delivery;
+    for pos in batch.chunks(order.chunks) {
+        let Fetched { stored, generated, damaged, .. } = fetch(source, pos)?;
+        delivery.digest = delivery.digest.wrapping_add(stored.chunk.digest(registry));
+        worked.damaged += u64::from(damaged);
+        worked.skipped += u64::from(!generated);
+        chunks.push(stored.chunk.clone());
+        new.extend((generated && order.wants_chunks).then_some(stored));
+    }
+    if order.wants_tile {
+        delivery.tile = lod::reduce(batch, &chunks, registry).encode(registry).bytes.into();
+    }
+    let own: Vec<_> = new.iter().map(|it| &it.chunk).collect();
+    let around = (order.wants_light && !own.is_empty()).then(|| surroundings(source, batch, &own));
+    let around = around.transpose()?;
+    let light = around.as_ref().map(|around| Light::new(around, LIT_WIDTH as usize, registry));
+    for stored in new {
+        let (pos, corner) = (stored.chunk.pos(), batch.corner().offset(-1, -1));
+        let index = ((pos.z - corner.z) * LIT_WIDTH + pos.x - corner.x) as usize;
+        let lighting = light.as_ref().map(|light| Lighting { light, index });
+        let encoded = encode_chunk(dimension, &stored, lighting, order.game_time, registry)?;
+        delivery.encoded.push(encoded);
+        if stored.has_residents() {
+            let (dimension, stored) = (dimension.clone(), Arc::new(stored));
+            delivery.residents.push(ChunkSave { dimension, stored, blocks_changed: false });
+        }
+    }
+    Ok(worked)
+}
+
+/// The batch and the ring of chunks around it, row by row. Those too far from the `new` ones to
+/// light them are left empty.
+fn surroundings(
+    source: ChunkSource<'_>,
+    batch: BatchPos,
+    new: &[&Chunk],
+) -> Result<Vec<Chunk>, String> {
+    let first = batch.corner().offset(-1, -1);
+    let chunk = |pos: ChunkPos| match new.iter().min_by_key(|it| it.pos().distance(pos)) {
+        Some(own) if own.pos() == pos => Ok(Chunk::clone(own)),
+        Some(near) if near.pos().distance(pos) == 1 => Ok(fetch(source, pos)?.stored.chunk),
+        _ => Ok(Chunk::empty(pos, source.dimension.height())),
+    };
+    (0..LIT_WIDTH.pow(2)).map(|at| chunk(first.offset(at % LIT_WIDTH, at / LIT_WIDTH))).collect()
+}
+
+fn fetch(source: ChunkSource<'_>, pos: ChunkPos) -> Result<Fetched, String> {
+    let dimension = source.dimension;
+    source.fetch(pos).map_err(|why| format!("chunk {pos} of the {dimension} failed: {why}"))
+}

@@ -1,0 +1,232 @@
+//! Generates an area straight into a world folder, nearest first.
+//!
+//! It needs no regions and no clock. Threads or workers generate and compress, and the calling
+//! thread commits what they send through a bounded channel, so a slow disk slows them down.
+
+mod errands;
+
+use std::iter::Peekable;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::mpsc::{self, Receiver, RecvTimeoutError, SyncSender};
+use std::time::{Duration, Instant};
+
+use chunkloom_actors::ports::{ChunkSource, Delivery, Order, SaveBatch, Store, Workers};
+use chunkloom_actors::world::{Area, BatchPos};
+use chunkloom_actors::{DistanceGraph, Search};
+use parking_lot::Mutex;
+use serde::Serialize;
+
+use self::errands::{Errands, Step};
+use super::batch::{Worked, work_batch};
+use super::{Builder, Stores};
+use crate::store::WorldStore;
+use crate::{Dimension, Error};
+
+/// A commit syncs twice for each region file in it, so commits grow to this size. They start
+/// small, so that a run that is killed early has still saved something.
+const MOST_COMMIT_BYTES: usize = 40 << 20;
+const FIRST_COMMIT_BYTES: usize = 1 << 20;
+/// What a chunk counts as at least: it takes a sector however small it is.
+const LEAST_CHUNK_BYTES: usize = 2048;
+const LONGEST_COMMIT_PERIOD: Duration = Duration::from_secs(5);
+/// Enough batches for the workers to go on during a commit.
+const CHANNEL_BATCHES: usize = 256;
+
+/// What a pre-generation did.
+#[derive(Debug, Default, Serialize)]
+pub(crate) struct Pregenerated {
+    pub(crate) chunks: u64,
+    pub(crate) generated: u64,
+    pub(crate) skipped: u64,
+    pub(crate) wall_s: f64,
+    pub(crate) chunks_per_s: f64,
+    /// Of the whole area, so `None` if the run was stopped.
+    pub(crate) digest: Option<String>,
+    /// Those of the generated chunks that workers made.
+    pub(crate) remote: u64,
+    pub(crate) damaged: u64,
+    pub(crate) syncs: u64,
+    pub(crate) interrupted: bool,
+}
+
+/// What is to be generated, and how the caller follows and stops it.
+pub(crate) struct Pregen<'a> {
+    pub(crate) dimension: &'a Dimension,
+    pub(crate) area: Area,
+    /// Whether new chunks are stored with their light and heightmaps.
+    pub(crate) light: bool,
+    /// Hears how many chunks are done, and how many there are.
+    pub(crate) progress: &'a (dyn Fn(u64, u64) + Sync),
+    pub(crate) stop: &'a AtomicBool,
+}
+
+/// What the threads and the workers send to be committed.
+enum Finished {
+    Here(Worked),
+    Remote(Delivery),
+    Failed(String),
+}
+
+/// What all the threads share.
+struct Shop<'a, I: Iterator> {
+    source: ChunkSource<'a>,
+    orders: Mutex<Peekable<I>>,
+    workers: Option<&'a dyn Workers>,
+    errands: Arc<Errands>,
+    /// Whether a worker, which has only the generator, would make the same of an order.
+    is_new_ground: &'a (dyn Fn(Order) -> bool + Sync),
+    has_failed: AtomicBool,
+}
+
+impl Pregen<'_> {
+    /// `builder` must name a world folder.
+    pub(crate) fn run(&self, builder: Builder) -> Result<Pregenerated, Error> {
+        let (began, parts) = (Instant::now(), builder.parts()?);
+        let Stores { all, world: Some((world, mut resumed)) } = parts.open_stores()? else {
+            return Err(Error::Setup("pre-generation needs a world folder".to_owned()));
+        };
+        let source = parts.source(&*all, self.dimension)?;
+        let chunks = DistanceGraph::default().count_missing(self.area);
+        let mut report = Pregenerated { chunks, ..Pregenerated::default() };
+        let (stored, (results, worked)) = (
+            resumed.progress.remove(self.dimension).unwrap_or_default().chunks,
+            mpsc::sync_channel(CHANNEL_BATCHES),
+        );
+        let (game_time, wants_light, workers) =
+            (resumed.time.game_time, self.light, parts.workers(&all));
+        let order = |(batch, chunks)| Order {
+            batch,
+            chunks,
+            game_time,
+            wants_chunks: true,
+            wants_light,
+            wants_tile: false,
+        };
+        let is_new_ground = |Order { batch, chunks, .. }| {
+            let around = (0..9).map(|n| BatchPos::new(batch.x + n % 3 - 1, batch.z + n / 3 - 1));
+            // Light comes in from neighbours, which may have been edited if they were stored.
+            let is_lit_alike =
+                || parts.base.is_none() && around.into_iter().all(|it| stored.finished(it) == 0);
+            (!wants_light || is_lit_alike())
+                && all.is_blank(self.dimension, batch, chunks).unwrap_or(false)
+        };
+        let shop = &Shop {
+            source,
+            orders: Mutex::new(plan(self.area, &stored).map(order).peekable()),
+            workers: workers.as_deref(),
+            errands: Arc::default(),
+            is_new_ground: &is_new_ground,
+            has_failed: AtomicBool::new(false),
+        };
+        let committed = std::thread::scope(|scope| {
+            let started = (0..parts.options.threads).try_for_each(|_| {
+                let (results, thread) =
+                    (results.clone(), std::thread::Builder::new().name("pregen".into()));
+                thread.spawn_scoped(scope, move || self.work(shop, &results)).map(drop)
+            });
+            drop(results);
+            let started =
+                started.map_err(|error| Error::Fault(format!("cannot start a thread: {error}")));
+            let committed = started.and_then(|()| self.commit_all(&world, worked, &mut report));
+            shop.has_failed.store(committed.is_err(), Ordering::Relaxed);
+            committed
+        });
+        let closed =
+            world.close().map_err(|error| Error::Fault(format!("cannot close the world: {error}")));
+        let digest = committed.and_then(|digest| closed.map(|()| digest))?;
+        report.interrupted = report.generated + report.skipped < chunks;
+        report.digest = (!report.interrupted).then(|| format!("{digest:016x}"));
+        report.wall_s = began.elapsed().as_millis().max(1) as f64 / 1000.0;
+        report.chunks_per_s = (report.generated as f64 / report.wall_s).round();
+        report.syncs = world.syncs();
+        Ok(report)
+    }
+
+    fn work(&self, shop: &Shop<'_, impl Iterator<Item = Order>>, results: &SyncSender<Finished>) {
+        while !(self.stop.load(Ordering::Relaxed) || shop.has_failed.load(Ordering::Relaxed)) {
+            let workers = shop.workers.filter(|it| it.takes(self.dimension));
+            let has_more = shop.orders.lock().peek().is_some();
+            let order = match shop.errands.step(has_more, workers.map(Workers::capacity)) {
+                Step::MakeHere(order) => order,
+                Step::Next => {
+                    let Some(order) = shop.orders.lock().next() else { continue };
+                    if let Some(workers) = workers.filter(|_| (shop.is_new_ground)(order)) {
+                        shop.errands.send(workers, self.dimension, order, results);
+                        continue;
+                    }
+                    order
+                }
+                Step::Wait => continue,
+                Step::Done => return,
+            };
+            results
+                .send(work_batch(shop.source, order).map_or_else(Finished::Failed, Finished::Here))
+                .ok();
+        }
+        // The orders that are out hold the channel open.
+        shop.workers.into_iter().for_each(Workers::close);
+    }
+
+    /// Returns the digest of all that it was sent. What came before an error is saved.
+    fn commit_all(
+        &self,
+        world: &WorldStore,
+        worked: Receiver<Finished>,
+        report: &mut Pregenerated,
+    ) -> Result<u64, Error> {
+        let (mut pending, mut digest) = (SaveBatch::default(), 0u64);
+        let (mut bytes, mut limit_bytes, mut deadline) =
+            (0, FIRST_COMMIT_BYTES, Instant::now() + LONGEST_COMMIT_PERIOD);
+        loop {
+            let (new, end) = match worked
+                .recv_timeout(deadline.saturating_duration_since(Instant::now()))
+            {
+                Ok(Finished::Here(Worked { delivery, skipped, damaged })) => {
+                    (report.skipped, report.damaged) =
+                        (report.skipped + skipped, report.damaged + damaged);
+                    (delivery, None)
+                }
+                Ok(Finished::Remote(delivery)) => {
+                    report.remote += delivery.encoded.len() as u64;
+                    (delivery, None)
+                }
+                Ok(Finished::Failed(why)) => (Delivery::default(), Some(Err(Error::Fault(why)))),
+                Err(RecvTimeoutError::Timeout) => (Delivery::default(), None),
+                Err(RecvTimeoutError::Disconnected) => (Delivery::default(), Some(Ok(digest))),
+            };
+            bytes +=
+                new.encoded.iter().map(|it| it.bytes.len().max(LEAST_CHUNK_BYTES)).sum::<usize>();
+            bytes += new.residents.iter().map(|it| it.stored.memory_bytes()).sum::<usize>();
+            report.generated += new.encoded.len() as u64;
+            digest = digest.wrapping_add(new.digest);
+            pending.encoded.extend(new.encoded);
+            pending.chunks.extend(new.residents);
+            (self.progress)(report.generated + report.skipped, report.chunks);
+            if end.is_some() || bytes >= limit_bytes || Instant::now() >= deadline {
+                let batch = std::mem::take(&mut pending);
+                if !batch.encoded.is_empty() {
+                    world
+                        .save(&batch)
+                        .map_err(|error| Error::Fault(format!("cannot save the world: {error}")))?;
+                }
+                (bytes, limit_bytes) = (0, MOST_COMMIT_BYTES.min(limit_bytes * 2));
+                deadline = Instant::now() + LONGEST_COMMIT_PERIOD;
+            }
+            if let Some(end) = end {
+                return end;
+            }
+        }
+    }
+}
+
+/// First what is missing, nearest first. Then what was stored already, which is read for the
+/// digest, and so is verified too.
+fn plan(area: Area, stored: &DistanceGraph) -> impl Iterator<Item = (BatchPos, u16)> {
+    let (mut missing, mut all, nothing) =
+        (Search::new(area), Search::new(area), DistanceGraph::default());
+    let all = std::iter::from_fn(move || all.next(&nothing));
+    let present = all.map(|(batch, chunks)| (batch, chunks & stored.finished(batch)));
+    std::iter::from_fn(move || missing.next(stored))
+        .chain(present.filter(|(_, chunks)| *chunks != 0))
+}

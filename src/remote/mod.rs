@@ -1,0 +1,11 @@
+//! Generation on other machines, through NATS. `docs/scaling.md` describes it.
+
+mod broker;
+mod message;
+mod owner;
+mod specification;
+mod worker;
+
+pub use self::broker::{Broker, BrokerError, BrokerSettings};
+pub(crate) use self::owner::Owner;
+pub use self::worker::{Job, Worker};

@@ -1,0 +1,71 @@
+//! What a job's chunks are to be like, and why a worker's would not be.
+
+use chunkloom_actors::ports::{ChunkSource, Generator, Staged};
+use serde::{Deserialize, Serialize};
+use serde_bytes::ByteBuf;
+
+use crate::store::MemoryStore;
+use crate::{ChunkPos, Dimension, Registry};
+
+#[derive(Clone, Serialize, Deserialize)]
+pub(super) struct Specification {
+    pub(super) seed: i64,
+    pub(super) dimension: Dimension,
+    pub(super) generator: String,
+    version: u32,
+    pub(super) settings: String,
+    features: Vec<String>,
+    assets: Option<String>,
+    data: u64,
+    /// The digest of chunk 0,0, which shows a difference that nobody has declared.
+    probe: u64,
+    /// How to make the generator, if it is built in.
+    pub(super) recipe: Option<ByteBuf>,
+}
+
+impl Specification {
+    /// It blocks, for as long as reading all the generator's data takes.
+    pub(super) fn of(
+        generator: &Staged,
+        seed: i64,
+        dimension: &Dimension,
+        registry: &Registry,
+    ) -> Result<Self, String> {
+        let store = &MemoryStore::default();
+        let probe = ChunkSource { store, generator, seed, dimension, registry }
+            .fetch(ChunkPos::new(0, 0))?;
+        Ok(Self {
+            seed,
+            dimension: dimension.clone(),
+            generator: generator.name().to_owned(),
+            version: generator.version(),
+            settings: generator.settings(),
+            features: generator.feature_names(),
+            assets: generator.assets(),
+            data: generator.data_hash().map_err(|error| error.to_string())?,
+            probe: probe.stored.chunk.digest(registry),
+            recipe: generator.recipe().map(ByteBuf::from),
+        })
+    }
+
+    /// Checks a worker's own against this, which is the owner's.
+    pub(super) fn admits(&self, own: &Self) -> Result<(), String> {
+        let traits = |it: &Self| {
+            [
+                ("generator", format!("`{}`", it.generator)),
+                ("generator version", it.version.to_string()),
+                ("generator's settings", format!("{:?}", it.settings)),
+                ("features", format!("{:?}", it.features)),
+                ("elevation data", format!("{:016x}", it.data)),
+                ("assets", it.assets.clone().unwrap_or_default()),
+                ("blocks in chunk 0,0", format!("{:016x}", it.probe)),
+            ]
+        };
+        match traits(own).into_iter().zip(traits(self)).find(|(own, wanted)| own != wanted) {
+            Some(((what, own), (_, wanted))) => Err(format!(
+                "it differs in its {what}: the worker has {own}, and the owner {wanted}"
+            )),
+            None => Ok(()),
+        }
+    }
+}
