@@ -1,5 +1,8 @@
 #![doc = include_str!("../README.md")]
+// Some inner parts serve only the binary or the workers.
+#![cfg_attr(not(all(feature = "cli", feature = "nats")), allow(dead_code, unused_imports))]
 
+#[cfg(feature = "cli")]
 #[doc(hidden)]
 pub mod cli;
 mod engine;
@@ -41,7 +44,9 @@ pub use chunkloom_actors::{
 
 pub use crate::engine::{Builder, Engine, supervision};
 pub use crate::lod::{FullChunk, Run, Tile};
-pub use crate::observe::{Dashboard, Metrics};
+#[cfg(feature = "dashboard")]
+pub use crate::observe::Dashboard;
+pub use crate::observe::Metrics;
 #[cfg(feature = "nats")]
 pub use crate::remote::{Broker, BrokerError, BrokerSettings, Job, Worker};
 pub use crate::rules::{MOB, Rule};

@@ -17,6 +17,7 @@ pub(crate) fn reload(shared: &Shared) -> Result<(), Error> {
     // All stop before any switches, since two dimensions may share their assets.
     let still: Vec<_> = ids.iter().map(|id| env.dimension(*id).generator.still()).collect();
     shared.check_running()?;
+    shared.has_new_assets.fetch_or(!ids.is_empty(), std::sync::atomic::Ordering::SeqCst);
     let switched = guarded(|| {
         switches.into_iter().for_each(|(_, switch)| switch());
         still.iter().for_each(Stillness::clear_caches);

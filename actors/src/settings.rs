@@ -24,6 +24,7 @@ pub const MAX_HORIZON_RADIUS: u32 = 4096;
 /// What makes time pass.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
+#[non_exhaustive]
 pub enum Clock {
     /// All regions take each tick together, when told to, as fast as they can. Repeatable.
     #[default]

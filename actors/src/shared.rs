@@ -72,6 +72,8 @@ pub(crate) struct Shared {
     pub(crate) addresses: OnceLock<Addresses>,
     /// One reload at a time, so that the assets that were read last are those that stay.
     pub(crate) reloading: Mutex<()>,
+    /// Whether a chunk that is generated again may differ from what it was.
+    pub(crate) has_new_assets: AtomicBool,
     directories: Vec<Directory>,
     /// Whether regions tick only when told to: in lockstep, and in any shutdown.
     stepping: AtomicBool,
@@ -106,6 +108,7 @@ impl Shared {
             time: watch::Sender::new(WorldTime { game_time, day_time, weather }),
             addresses: OnceLock::new(),
             reloading: Mutex::default(),
+            has_new_assets: AtomicBool::new(false),
             directories: env.dimension_ids().map(|_| Directory::default()).collect(),
             stepping: AtomicBool::new(env.clock == Clock::Lockstep),
             trays: Mutex::default(),
@@ -159,6 +162,12 @@ impl Shared {
             self.meters.generated[id.0].lock().record(began.elapsed());
         }
         Ok(fetched)
+    }
+
+    /// How many unloaded chunks are kept in memory. None if it could show which were kept.
+    pub(crate) fn recent_chunks_limit(&self) -> usize {
+        let could_show = !self.env.durable && self.has_new_assets.load(Ordering::SeqCst);
+        if could_show { 0 } else { self.stats.chunks_loaded() as usize / 2 }
     }
 
     pub(crate) fn directory(&self, dimension: DimensionId) -> &Directory {

@@ -19,6 +19,9 @@ pub struct Statistics {
     pub merges: u64,
     /// Times that a region split.
     pub splits: u64,
+    /// The longest that a merge or a split has kept a region from starting a tick, with any wait
+    /// for the other side's tick. `None` on the lockstep clock.
+    pub longest_pause: Option<Duration>,
     /// Times that a region's actor was restarted.
     pub restarts: u64,
     /// Times that a region stopped ticking because it kept failing.
@@ -186,6 +189,10 @@ impl Stats {
     /// Called between ticks, so that the peaks do not depend on which region finished first.
     pub(crate) fn note_peaks(&self) {
         self.count(Statistics::note_peaks);
+    }
+
+    pub(crate) fn chunks_loaded(&self) -> u64 {
+        self.0.lock().counts.chunks_loaded
     }
 
     /// As [`Self::read`] without the timings, which take a while to work out.

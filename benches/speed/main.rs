@@ -1,19 +1,26 @@
-//! Every measured figure, each beside its target. `cargo bench -- NAME` runs one group.
+//! Every measured figure, each beside its target. `cargo bench -- NAME` runs one group, and
+//! `soak` runs only if it is named.
 
 mod capacity;
 mod cities;
 mod dashboard;
 mod earth;
 mod horizon;
+mod load;
 mod pregen;
+mod regioniser;
 mod regions;
 mod remote;
 mod sandbox;
+mod soak;
 mod timing;
 mod worldgen;
 
 const GROUPS: &[(&str, fn())] = &[
     ("worldgen", worldgen::run),
+    ("load", load::load),
+    ("growth", load::growth),
+    ("regioniser", regioniser::run),
     ("regions", regions::run),
     ("pregen", pregen::run),
     ("horizon", horizon::run),
@@ -23,13 +30,14 @@ const GROUPS: &[(&str, fn())] = &[
     ("cities", cities::run),
     ("earth", earth::run),
     ("remote", remote::run),
+    ("soak", soak::run),
 ];
 
 fn main() {
     let asked: Vec<_> = std::env::args().skip(1).filter(|word| !word.starts_with('-')).collect();
-    for (name, run) in
-        GROUPS.iter().filter(|(name, _)| asked.is_empty() || asked.iter().any(|it| it == name))
-    {
+    for (name, run) in GROUPS.iter().filter(|(name, _)| {
+        (asked.is_empty() && *name != "soak") || asked.iter().any(|it| it == name)
+    }) {
         println!("\n== {name}");
         run();
     }

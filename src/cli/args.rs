@@ -74,6 +74,17 @@ pub(super) enum Command {
     Watch(WatchArgs),
     /// Generate chunks for the runs and pre-generations that share a NATS server
     Worker(WorkerArgs),
+    /// Write a starter scenario, with comments
+    Init {
+        /// A file that is not there yet
+        #[arg(default_value = "scenario.toml")]
+        file: PathBuf,
+    },
+    /// Print a script that completes chunkloom's commands and flags in a shell
+    Completions {
+        /// As in `source <(chunkloom completions bash)`
+        shell: clap_complete::Shell,
+    },
     /// Write out the built-in city assets, to edit
     Assets {
         /// A folder, which is made if need be. No file in it is overwritten
@@ -107,6 +118,9 @@ pub(super) struct RunFlags {
     /// Keep the engine up after the scenario, until Ctrl-C
     #[arg(long)]
     pub(super) hold: bool,
+    /// Start even if the estimate of memory is more than there is
+    #[arg(long)]
+    pub(super) no_memory_check: bool,
     /// Serve distant terrain at HOST:PORT, or at a port on 127.0.0.1
     #[arg(long, value_name = "ADDR")]
     pub(super) listen: Option<Address>,

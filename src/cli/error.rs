@@ -3,9 +3,6 @@
 use std::fmt;
 use std::process::ExitCode;
 
-use clap::error::{ContextKind, ContextValue};
-
-use super::later;
 use crate::input::text::{printable, without_secrets};
 use crate::scenario::ScenarioError;
 use crate::{Error, RunError};
@@ -70,12 +67,6 @@ impl From<RunError> for CliError {
 
 impl From<clap::Error> for CliError {
     fn from(error: clap::Error) -> Self {
-        let word = error.get(ContextKind::InvalidSubcommand).or(error.get(ContextKind::InvalidArg));
-        if let Some(ContextValue::String(word)) = word
-            && let Some(cause) = later::refusal(word)
-        {
-            return Self::input(cause, "`chunkloom help` lists what there is");
-        }
         Self::Usage(error)
     }
 }

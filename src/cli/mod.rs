@@ -5,13 +5,13 @@ mod assets;
 mod error;
 mod files;
 mod inspect;
-mod later;
 mod map;
 mod network;
 mod output;
 mod pregen;
 mod remote;
 mod run;
+mod setup;
 mod signals;
 mod sweep;
 mod table;
@@ -67,6 +67,8 @@ fn dispatch(arguments: impl Iterator<Item = OsString>) -> Result<ExitCode, CliEr
         Command::Map(args) => map::map(&args),
         Command::Watch(args) => watch::watch(&args),
         Command::Worker(args) => remote::worker(&args),
+        Command::Init { file } => setup::init(&file),
+        Command::Completions { shell } => setup::completions(shell),
         Command::Assets { dir } => assets::write(&dir),
     }
 }
@@ -74,7 +76,13 @@ fn dispatch(arguments: impl Iterator<Item = OsString>) -> Result<ExitCode, CliEr
 fn check(path: &Path, overrides: &Overrides, json: bool) -> Result<ExitCode, CliError> {
     let scenario = accept(Scenario::load(path, &overrides.texts())?)?;
     output::result(&Estimate::of(&scenario), json)?;
+    shortage(&scenario).iter().for_each(|cause| output::note(&format_args!("warning: {cause}")));
     Ok(ExitCode::SUCCESS)
+}
+
+/// Why `scenario` does not fit in the memory that this process may have, if it does not.
+fn shortage(scenario: &Scenario) -> Option<String> {
+    Estimate::shortage(scenario, crate::observe::process::memory_limit_bytes()?)
 }
 
 /// A builder with the seed and the generators of `scenario`, for work on one of its dimensions.

@@ -75,6 +75,10 @@ pub(super) fn check_flags(scenario: &Scenario, flags: &RunFlags) -> Result<(), C
         let cause = format!("{flag} needs an engine, and `regions_only` starts none");
         return Err(CliError::input(cause, "leave it out; --html shows the regions afterwards"));
     }
+    if let Some(cause) = (!flags.no_memory_check).then(|| super::shortage(scenario)).flatten() {
+        let advice = "use fewer players or a shorter view_distance, or regions_only = true; --no-memory-check starts it anyway";
+        return Err(CliError::input(cause, advice));
+    }
     check_files(&scenario.files, flags)
 }
 

@@ -125,8 +125,7 @@ impl Builder {
         self
     }
 
-    /// Has the shutdown's [`Summary`](crate::Summary) carry a digest of the world. It costs some
-    /// 40 bytes for every chunk that is ever loaded.
+    /// Has the shutdown's [`Summary`](crate::Summary) carry a digest of the world.
     pub fn digest(mut self) -> Self {
         self.options.digest = true;
         self

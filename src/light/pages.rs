@@ -71,7 +71,7 @@ impl Pages {
             values.iter_mut().zip(subchunk.palette()).for_each(|(it, state)| *it = value(*state));
             let pairs: [[u8; 2]; 256] =
                 std::array::from_fn(|it| [values[it % 16], values[it / 16]]);
-            for (pair, byte) in cells.as_chunks_mut().0.iter_mut().zip(nibbles) {
+            for (pair, byte) in cells.as_chunks_mut().0.iter_mut().zip(nibbles.iter()) {
                 *pair = pairs[usize::from(*byte)];
             }
         } else {

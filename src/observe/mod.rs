@@ -1,6 +1,7 @@
 //! Ways to look at a world: maps, metrics, the dashboard and the HTML report.
 
 mod colours;
+#[cfg(feature = "dashboard")]
 mod dashboard;
 mod frame;
 mod html;
@@ -13,7 +14,9 @@ mod rects;
 mod sample;
 mod web;
 
+#[cfg(feature = "dashboard")]
 pub use self::dashboard::Dashboard;
+#[cfg(feature = "dashboard")]
 pub(crate) use self::dashboard::DashboardSocket;
 pub(crate) use self::frame::{Frame, RunInfo};
 pub(crate) use self::html::report_page;

@@ -1,5 +1,6 @@
 //! What the whole process has used. Each is `None` on a system that does not say.
 
+use std::path::Path;
 use std::time::Duration;
 
 pub(crate) fn cpu_time() -> Option<Duration> {
@@ -37,4 +38,24 @@ impl Status {
 
 pub(super) fn open_files() -> Option<u64> {
     Some(std::fs::read_dir("/proc/self/fd").ok()?.count() as u64)
+}
+
+/// The least of the machine's memory, its control groups' limits, and the process's own.
+pub(crate) fn memory_limit_bytes() -> Option<u64> {
+    let read = |path: &Path| std::fs::read_to_string(path).unwrap_or_default();
+    let machine = Status(read("/proc/meminfo".as_ref())).number("MemTotal:").map(|it| it * 1024);
+    let groups = read("/proc/self/cgroup".as_ref());
+    let own = groups.lines().find_map(|line| line.strip_prefix("0::/")).unwrap_or_default();
+    let files = Path::new(own).ancestors().map(|group| group.join("memory.max"));
+    let files = files.chain(["memory/memory.limit_in_bytes".into()]);
+    let limits =
+        files.filter_map(|file| read(&Path::new("/sys/fs/cgroup").join(file)).trim().parse().ok());
+    #[cfg(target_os = "linux")]
+    let limits = {
+        use rustix::process::{Resource, getrlimit};
+        limits.chain(
+            [Resource::As, Resource::Data].into_iter().filter_map(|it| getrlimit(it).current),
+        )
+    };
+    limits.chain(machine).min()
 }

@@ -14,6 +14,7 @@ pub enum LodError {
     Io(#[from] io::Error),
     /// The server refused or ended the connection.
     #[error("the server closed the connection: {reason}")]
+    #[non_exhaustive]
     Closed {
         /// One of the words that `docs/protocol.md` lists, such as `token`.
         code: String,

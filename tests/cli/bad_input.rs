@@ -86,11 +86,51 @@ fn each_limit_is_named() {
 }
 
 #[test]
-fn what_this_version_lacks_is_refused_as_such() {
-    let lacking = "is not available in this version";
-    for arguments in ["init"] {
-        assert_refused(&Folder::new().run(arguments), &[lacking]);
+fn each_limit_holds_at_its_edge_and_is_refused_just_past_it() {
+    let fill = |x| {
+        format!(
+            "events = [{{ do = 'fill', from = [1, 0, 1], to = [{x}, 0, 4096], block = 'air' }}]"
+        )
+    };
+    type Text<'a> = &'a dyn Fn(i64) -> String;
+    let cases: [(Text<'_>, i64, &str); _] = [
+        (&|x| format!("players.a.path = [{{ x = {x} }}]"), 30_000_000, "30,000,000"),
+        (&|z| format!("players.a.path = [{{ z = -{z} }}]"), 30_000_000, "30,000,000"),
+        (
+            &|count| {
+                format!("swarms.a = {{ count = {count}, spacing = 0 }}\nworld.view_distance = 0")
+            },
+            100_000,
+            "100,000",
+        ),
+        (&|distance| format!("world.view_distance = {distance}"), 32, "32"),
+        (&|radius| format!("generation.radius = {radius}"), 4096, "4096"),
+        (&|radius| format!("lod.radius = {radius}"), 4096, "4096"),
+        (&|shift| format!("regions.section_shift = {shift}"), 8, "0 to 8"),
+        (&fill, 4096, "16,777,216"),
+        (&|bytes| "#".repeat(bytes as usize), 16 << 20, "16 MiB"),
+    ];
+    for (scenario, edge, phrase) in cases {
+        let check = |value| Folder::new().with("s.toml", scenario(value)).run("check s.toml");
+        assert_eq!(check(edge).code, Some(0), "{phrase}");
+        assert_refused(&check(edge + 1), &[phrase]);
     }
+    let replay = |bytes: usize| {
+        let log = format!("tick,x,z,note\n0,0,0,{}\n", "n".repeat(bytes - 6));
+        Folder::new().with("log", log).run("replay log --set regions_only=true")
+    };
+    assert_eq!(replay(1 << 20).code, Some(0));
+    assert_refused(&replay((1 << 20) + 1), &["1 MiB"]);
+}
+
+#[cfg(target_os = "linux")]
+#[test]
+fn a_scenario_that_cannot_fit_in_memory_is_refused_with_the_estimate() {
+    let folder = Folder::new()
+        .with("s.toml", "world.view_distance = 32\nswarms.a = { count = 100000, spacing = 2048 }");
+    assert_refused(&folder.run("run s.toml --world w"), &["GB of memory", "loaded chunks"]);
+    assert!(!folder.path("w").exists());
+    assert!(folder.run("check s.toml").stderr.contains("warning: the scenario needs"));
 }
 
 #[test]

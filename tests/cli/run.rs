@@ -17,7 +17,8 @@ fn shipped(name: &str) -> Folder {
 #[test]
 fn every_lockstep_scenario_meets_its_expectations() {
     let mut ran = 0;
-    for entry in std::fs::read_dir(Path::new(ROOT).join("scenarios")).unwrap() {
+    let list = |folder| std::fs::read_dir(Path::new(ROOT).join(folder)).unwrap();
+    for entry in list("scenarios").chain(list("scenarios/load")) {
         let path = entry.unwrap().path();
         if path.is_dir() {
             continue;

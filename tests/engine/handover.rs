@@ -39,7 +39,7 @@ async fn numbered_tasks_run_once_and_in_order_through_merges_and_splits() {
                 match clock {
                     Clock::Lockstep => world.ticks(1).await,
                     // Far more often than ticks, so that some are sent in mid hand-over.
-                    Clock::Realtime => tokio::time::sleep(Duration::from_millis(1)).await,
+                    _ => tokio::time::sleep(Duration::from_millis(1)).await,
                 }
             }
         })

@@ -33,7 +33,8 @@ pub(super) fn work(shared: &Shared, job: Vec<LoadRequest>) -> Outcome {
         match shared.fetch(request.dimension, request.pos) {
             Ok(fetched) => {
                 outcome.counts.add(&fetched);
-                let Fetched { stored, generated, .. } = fetched;
+                let Fetched { mut stored, generated, .. } = fetched;
+                stored.chunk.compact();
                 let digest =
                     shared.env.digest.then(|| stored.chunk.digest(&shared.env.game.registry));
                 outcome.deliveries.extend(request.answer(stored, digest, generated));

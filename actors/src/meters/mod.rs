@@ -39,6 +39,7 @@ pub(crate) struct Levels {
     pub(crate) batches_in_flight: Level,
     pub(crate) batches_queued: Level,
     pub(crate) unsaved_chunks: Level,
+    pub(crate) recent_chunks: Level,
     pub(crate) local_clients: Level,
     pub(crate) remote_clients: Level,
     pub(crate) cached_tile_bytes: Level,

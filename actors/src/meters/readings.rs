@@ -185,6 +185,11 @@ fn queues(shared: &Shared, tick_pool: &PoolReading, generation_pool: &PoolReadin
             levels.unsaved_chunks.get(),
             Some(storage::FULL_BACKLOG_CHUNKS as u64),
         ),
+        Fill::new(
+            "unloaded_chunks",
+            levels.recent_chunks.get() as usize,
+            shared.recent_chunks_limit(),
+        ),
         fill("remote_clients", levels.remote_clients.get(), Some(settings.lod.max_clients.into())),
         Fill::new("fullest_subscriber", shared.subscribers.fullest(), events::CAPACITY),
         Fill::new("fullest_feed", shared.meters.fullest_feed(), region::FEED_CAPACITY),

@@ -9,6 +9,7 @@ use rustc_hash::FxHashMap;
 
 use super::Ticket;
 use super::block_ticks::BlockTicks;
+use super::sprouts::SproutList;
 use crate::env::DimensionId;
 use crate::generation::{Delivery, LoadRequest, Want};
 use crate::ports::StoredEntity;
@@ -16,8 +17,6 @@ use crate::world::{Chunk, ChunkPos, DataMap, SectionPos, SectionShift};
 
 pub(super) struct LoadedChunk {
     pub(super) chunk: Chunk,
-    /// A bit for each subchunk that may hold a block with a random tick.
-    pub(super) tickable: u32,
     pub(super) ticks: Option<Box<BlockTicks>>,
     pub(super) data: DataMap,
     /// Entities of kinds that this game does not have. They are kept as they are.
@@ -31,6 +30,8 @@ pub(super) struct LoadedChunk {
     pub(super) had_residents: bool,
     /// The hash of its blocks, until one changes.
     pub(super) blocks_digest: Option<u64>,
+    /// The hash of all of it as it came, if the engine keeps a digest.
+    pub(super) first_digest: u64,
 }
 
 impl LoadedChunk {
@@ -75,6 +76,7 @@ pub(super) struct Chunks {
     slots: FxHashMap<ChunkPos, Slot>,
     /// Loaded, and within a simulation distance.
     pub(super) simulated: BTreeSet<ChunkPos>,
+    pub(super) sprouts: SproutList,
     /// Loaded, and with block ticks pending.
     pub(super) with_block_ticks: BTreeSet<ChunkPos>,
     /// In order of expiry. A ticket's chunks come before its sections, so that the budget cannot
@@ -179,10 +181,13 @@ impl Chunks {
     fn change_simulations(&mut self, pos: ChunkPos, change: i32) {
         let Some(slot) = self.slots.get_mut(&pos) else { return };
         slot.simulations = slot.simulations.saturating_add_signed(change);
-        match (slot.simulations, change, &slot.content) {
-            (0, ..) => drop(self.simulated.remove(&pos)),
-            (1, 1, Content::Loaded(_)) => drop(self.simulated.insert(pos)),
-            _ => {}
+        let has_changed = match (slot.simulations, change, &slot.content) {
+            (0, ..) => self.simulated.remove(&pos),
+            (1, 1, Content::Loaded(_)) => self.simulated.insert(pos),
+            _ => false,
+        };
+        if has_changed {
+            self.sprouts.outdate(pos);
         }
     }
 
@@ -232,7 +237,10 @@ impl Chunks {
             let Content::Arrived(want, delivery) = slot.content else { continue };
             let loaded = Box::new(unpack(&want, *delivery));
             self.with_block_ticks.extend(loaded.ticks.is_some().then_some(pos));
-            self.simulated.extend((slot.simulations > 0).then_some(pos));
+            if slot.simulations > 0 {
+                self.simulated.insert(pos);
+                self.sprouts.outdate(pos);
+            }
             self.loaded += 1;
             slot.content = Content::Loaded(loaded);
             self.slots.insert(pos, slot);
@@ -291,6 +299,7 @@ impl Chunks {
         self.lingering.extend(other.lingering.into_iter().map(|(due, what)| (shift(due), what)));
         self.lingering.make_contiguous().sort_by_key(|(due, _)| *due);
         self.simulated.append(&mut other.simulated);
+        self.sprouts.absorb(other.sprouts);
         self.with_block_ticks.append(&mut other.with_block_ticks);
         self.unrequested.append(&mut other.unrequested);
         self.arrived.append(&mut other.arrived);
@@ -320,6 +329,7 @@ impl Chunks {
         Self {
             slots,
             simulated: self.simulated.extract_if(.., goes).collect(),
+            sprouts: self.sprouts.split(goes),
             with_block_ticks: self.with_block_ticks.extract_if(.., goes).collect(),
             lingering,
             unrequested: self.unrequested.extract_if(.., |pos| goes(pos)).collect(),

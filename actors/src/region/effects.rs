@@ -1,6 +1,5 @@
 //! The changes that calls ask for, and how they are made once a phase is over.
 
-use super::loading::tickable_subchunks;
 use super::region_data::RegionDataMap;
 use super::{Output, Region, World};
 use crate::env::Env;
@@ -132,7 +131,8 @@ impl World {
         }
         loaded.note_edit();
         if env.game.random_rule(state).is_some() {
-            loaded.tickable |= 1 << loaded.chunk.height().subchunk_of(pos.y);
+            let subchunk = loaded.chunk.height().subchunk_of(pos.y);
+            self.chunks.sprouts.add(pos.chunk(), subchunk, pos.cell());
         }
         out.changed_blocks.push((pos, state));
         for (dx, dy, dz) in SELF_AND_NEIGHBOURS {
@@ -152,7 +152,7 @@ impl World {
             let Some(loaded) = self.chunks.get_mut(pos) else { continue };
             loaded.chunk.fill(low, high, state);
             loaded.note_edit();
-            loaded.tickable = tickable_subchunks(env, &loaded.chunk);
+            self.chunks.sprouts.outdate(pos);
             out.rewritten_chunks.push(pos);
         }
         let height = env.dimension(self.dimension).name.height();

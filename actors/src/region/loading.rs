@@ -11,7 +11,7 @@ use crate::generation::Delivery;
 use crate::ports::StoredChunk;
 use crate::settings::Clock;
 use crate::task::TaskError;
-use crate::world::{Chunk, DataMap, Entity};
+use crate::world::{DataMap, Entity};
 
 impl Region {
     /// How many chunks one tick may move, at `per_player` each.
@@ -60,8 +60,10 @@ impl Region {
 }
 
 fn unpack(env: &Env, delivery: Delivery, entities: &mut Vec<Entity>) -> LoadedChunk {
-    let (stored, blocks_digest, generated) =
-        (delivery.stored, delivery.blocks_digest, delivery.generated);
+    let (stored, generated, registry) = (delivery.stored, delivery.generated, &env.game.registry);
+    let blocks_digest =
+        delivery.blocks_digest.or_else(|| env.digest.then(|| stored.chunk.digest(registry)));
+    let first_digest = if env.digest { stored.digest(blocks_digest, registry) } else { 0 };
     // What is taken out of the chunk now must not be in it when it is next loaded.
     let had_residents = stored.has_residents();
     let dirty = !stored.ticks.is_empty() || (generated && env.durable);
@@ -82,25 +84,16 @@ fn unpack(env: &Env, delivery: Delivery, entities: &mut Vec<Entity>) -> LoadedCh
     for (pos, delay_ticks) in pending {
         ticks.get_or_insert_default().schedule(pos, delay_ticks);
     }
-    let (tickable, data) = (tickable_subchunks(env, &chunk), DataMap::decode(data));
     LoadedChunk {
         chunk,
-        tickable,
         ticks,
-        data,
+        data: DataMap::decode(data),
         dormant,
         foreign,
         dirty,
         edited: false,
         had_residents,
         blocks_digest,
+        first_digest,
     }
-}
-
-pub(super) fn tickable_subchunks(env: &Env, chunk: &Chunk) -> u32 {
-    let bits = chunk.subchunks().iter().enumerate().map(|(index, subchunk)| {
-        let ticks = subchunk.palette().iter().any(|state| env.game.random_rule(*state).is_some());
-        u32::from(ticks) << index
-    });
-    bits.sum()
 }

@@ -21,6 +21,7 @@ mod profile;
 mod region_data;
 mod saving;
 mod shell;
+mod sprouts;
 mod tether;
 mod ticket;
 mod transfer;

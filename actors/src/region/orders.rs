@@ -1,6 +1,7 @@
 //! What a region's actor is sent.
 
 use std::sync::Arc;
+use std::time::Instant;
 
 use tokio::sync::{mpsc, oneshot};
 
@@ -37,8 +38,9 @@ pub(crate) enum Order {
     },
     Split(Vec<Part>),
     End,
-    /// The changes that the region was held for are complete.
-    Resume,
+    /// The changes that the region was held for are complete. If it has merged or split, this says
+    /// since when it was held.
+    Resume(Option<Instant>),
     Mail(Mail),
     Chunks {
         deliveries: Vec<Delivery>,

@@ -7,6 +7,7 @@ use rustc_hash::FxHashMap;
 use super::context::Call;
 use super::holders::leave_trail;
 use super::profile::Phase;
+use super::sprouts::Sprouts;
 use super::{Context, Output, Region, TickInput, World};
 use crate::env::Env;
 use crate::game::System;
@@ -290,30 +291,33 @@ impl Region {
 
     fn run_random_ticks(&mut self, env: &Env) {
         self.world.index.refresh(&self.entities);
-        let (world, speed) = (&self.world, env.world.random_tick_speed);
-        let tick_hash = hash::combine(env.dimension(world.dimension).salt, world.clock);
-        for loaded in world.chunks.simulated.iter().filter_map(|pos| world.chunks.get(*pos)) {
-            let (chunk, mut tickable) = (&loaded.chunk, loaded.tickable);
-            let chunk_hash = hash::combine(tick_hash, chunk.pos().bits());
-            while tickable != 0 {
-                let index = tickable.trailing_zeros() as usize;
-                tickable &= tickable - 1;
-                // Each subchunk has its own stream, so a stale bit in the mask changes nothing.
-                let mut random = Random::new(chunk_hash ^ ((index as u64) << 56));
-                for number in 0..speed {
-                    let cell = random.below(4096) as usize;
-                    let state = chunk.subchunks()[index].get(cell);
-                    if let Some(handler) = env.game.random_rule(state) {
-                        let pos = chunk.pos().cell(chunk.height().floor_of(index), cell);
-                        world.call_block(
-                            env,
-                            &mut self.out,
-                            (RANDOM_TICKS, number),
-                            (pos, state),
-                            handler,
-                        );
-                    }
+        self.world.chunks.refresh_sprouts(env);
+        let (world, dimension) = (&self.world, env.dimension(self.world.dimension));
+        let (tick_hash, height) =
+            (hash::combine(dimension.salt, world.clock), dimension.name.height());
+        let mut picked = Vec::new();
+        for Sprouts { chunk, subchunk, cells } in world.chunks.sprouts.iter() {
+            // Each subchunk has its own stream, so an entry too many changes nothing.
+            let mut random =
+                Random::new(hash::combine(tick_hash, chunk.bits()) ^ ((*subchunk as u64) << 56));
+            for number in 0..env.world.random_tick_speed {
+                let cell = random.below(4096) as usize;
+                if cells.contains(cell) {
+                    picked.push((
+                        number,
+                        chunk.cell(height.floor_of(*subchunk), cell),
+                        BlockState::AIR,
+                    ));
                 }
+            }
+        }
+        // Apart from the calls, so that the cache misses of one overlap those of the next.
+        picked
+            .iter_mut()
+            .for_each(|(_, pos, state)| *state = world.block(*pos).unwrap_or_default());
+        for (number, pos, state) in picked {
+            if let Some(handler) = env.game.random_rule(state) {
+                world.call_block(env, &mut self.out, (RANDOM_TICKS, number), (pos, state), handler);
             }
         }
         self.apply_effects(env);

@@ -10,7 +10,7 @@ use crate::env::Env;
 use crate::generation::Gather;
 use crate::ports::{StoredChunk, StoredEntity};
 use crate::post::Mail;
-use crate::storage::Changes;
+use crate::storage::{Changes, Unloaded, Visit};
 use crate::task::TaskError;
 use crate::world::ChunkPos;
 
@@ -75,13 +75,18 @@ impl Region {
         self.out.counts.chunks_change -= chunks.len() as i64;
         for mut loaded in chunks {
             let entities = residents.remove(&loaded.chunk.pos()).unwrap_or_default();
+            loaded.chunk.compact();
             let (needs_saving, stored) = (loaded.needs_saving(&entities), loaded.stored(entities));
+            let blocks_digest = loaded.blocks_digest;
             if env.digest {
-                let digest = stored.digest(loaded.blocks_digest, &env.game.registry);
-                self.out.changes.digests.push((stored.chunk.pos(), digest));
+                let (before, after) =
+                    (loaded.first_digest, stored.digest(blocks_digest, &env.game.registry));
+                self.out.changes.visits.push(Visit { chunk: stored.chunk.pos(), before, after });
             }
             if needs_saving {
                 loaded.hand_over(stored, &mut self.out.changes);
+            } else {
+                self.out.changes.unchanged.push(Unloaded { stored, blocks_digest });
             }
         }
     }

@@ -156,7 +156,15 @@ impl Shell {
                 self.end(now);
                 shared.emit(Event::RegionEnded { region: self.link.id });
             }
-            Order::Resume => {
+            Order::Resume(paused) => {
+                if !shared.is_stepping() && shared.time().game_time >= shared.warm_from {
+                    let pause = paused.map(|since| now.saturating_duration_since(since));
+                    pause.into_iter().for_each(|it| {
+                        shared.stats.count(|counts| {
+                            counts.longest_pause = counts.longest_pause.max(Some(it))
+                        })
+                    });
+                }
                 if std::mem::take(&mut self.has_shrunk) {
                     region.trails.forget_before(region.world.clock);
                 }

@@ -2,9 +2,10 @@
 
 use std::collections::BTreeMap;
 use std::sync::Arc;
+use std::time::Instant;
 
 use ractor::{Actor, ActorCell, ActorProcessingErr, ActorRef, SupervisionEvent};
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::FxHashMap;
 use tokio::sync::oneshot;
 
 use super::{Change, RegionId, RegionLink, RegionMap};
@@ -59,12 +60,25 @@ pub(crate) struct Regioniser {
     map: RegionMap,
     links: BTreeMap<RegionId, Arc<RegionLink>>,
     /// The regions whose gates this holds.
-    held: FxHashSet<RegionId>,
+    held: FxHashMap<RegionId, Pause>,
     /// Mail for transient regions, which have no actor.
     parked: FxHashMap<RegionId, Vec<Mail>>,
     /// For regions that wait for a tick to end, the claim that will then merge them.
     deferred: FxHashMap<RegionId, Cause>,
     handovers: u64,
+}
+
+#[derive(Clone, Copy)]
+struct Pause {
+    since: Instant,
+    /// Whether it has been for a merge or a split.
+    is_handover: bool,
+}
+
+impl Pause {
+    fn now() -> Self {
+        Self { since: Instant::now(), is_handover: false }
+    }
 }
 
 impl Actor for RegioniserActor {
@@ -83,7 +97,7 @@ impl Actor for RegioniserActor {
             dimension,
             myself: myself.get_cell(),
             links: BTreeMap::new(),
-            held: FxHashSet::default(),
+            held: FxHashMap::default(),
             parked: FxHashMap::default(),
             deferred: FxHashMap::default(),
             handovers: 0,
@@ -160,7 +174,7 @@ impl Regioniser {
         if report.ends_tick
             && let Some(link) = self.links.get(&report.region)
         {
-            if self.held.insert(link.id) {
+            if self.held.insert(link.id, Pause::now()).is_none() {
                 link.gate.hold();
             }
             link.gate.end_reported();
@@ -190,8 +204,11 @@ impl Regioniser {
         cause: Cause,
     ) -> Result<(), ActorProcessingErr> {
         let (links, held) = (&self.links, &mut self.held);
-        let is_ticking =
-            |id| held.insert(id) && links.get(&id).is_some_and(|link| link.gate.hold());
+        let is_ticking = |id| {
+            let is_new = !held.contains_key(&id);
+            held.entry(id).or_insert_with(Pause::now);
+            is_new && links.get(&id).is_some_and(|link| link.gate.hold())
+        };
         for change in self.map.claim(sections, is_ticking) {
             self.apply(change, Some(&cause)).await?;
         }
@@ -201,11 +218,11 @@ impl Regioniser {
 
     /// Lets every held region go on, once it has no merge to wait for.
     fn resume_regions(&mut self) {
-        self.held.retain(|id| {
+        self.held.retain(|id, pause| {
             let Some(link) = self.links.get(id) else { return false };
             let may_tick = self.map.may_tick(*id);
             if may_tick {
-                link.order(Order::Resume);
+                link.order(Order::Resume(pause.is_handover.then_some(pause.since)));
                 self.deferred.remove(id);
             }
             !may_tick
@@ -251,7 +268,7 @@ impl Regioniser {
     ) -> Result<Arc<RegionLink>, ActorProcessingErr> {
         let link = RegionLink::new(region);
         link.gate.hold();
-        self.held.insert(region);
+        self.held.insert(region, Pause::now());
         self.links.insert(region, link.clone());
         self.shared.stats.count(|counts| {
             counts.regions_created += 1;
@@ -295,6 +312,7 @@ impl Regioniser {
         self.handovers += 1;
         let (to, handover) = (self.links[&survivor].clone(), self.handovers);
         self.shared.stats.count(|counts| counts.merges += 1);
+        self.share_pause(absorbed, survivor);
         to.order(Order::Absorb(handover, cause));
         self.end(absorbed, Order::Surrender { to: to.clone(), handover });
         self.publish(&to, &sections);
@@ -312,11 +330,21 @@ impl Regioniser {
             self.handovers += 1;
             let handover = self.handovers;
             let to = self.start(id, Some(handover)).await?;
+            self.share_pause(region, id);
             self.publish(&to, &sections);
             handed.push(region::Part { to, handover, sections });
         }
         self.links[&region].order(Order::Split(handed));
         Ok(())
+    }
+
+    fn share_pause(&mut self, one: RegionId, other: RegionId) {
+        let both = [one, other];
+        if let Some(since) = both.iter().filter_map(|id| Some(self.held.get(id)?.since)).min() {
+            both.into_iter().for_each(|id| {
+                _ = self.held.entry(id).and_modify(|it| *it = Pause { since, is_handover: true })
+            });
+        }
     }
 
     fn publish(&self, link: &Arc<RegionLink>, sections: &[SectionPos]) {

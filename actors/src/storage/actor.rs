@@ -4,18 +4,18 @@ use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use ractor::{Actor, ActorProcessingErr, ActorRef};
-use rustc_hash::FxHashMap;
 use tokio::sync::oneshot;
 
-use super::backlog::{Backlog, Place};
-use super::{BatchResult, Changes};
+use super::backlog::Backlog;
+use super::digest::Digest;
+use super::recent::Recent;
+use super::{BatchResult, Changes, Unloaded};
 use crate::Error;
 use crate::env::DimensionId;
 use crate::generation::{self, Gather, LoadRequest, Purpose, deliver};
 use crate::ports::{StoredChunk, TileSave};
 use crate::runtime::{Busy, Envelope, guarded};
 use crate::shared::Shared;
-use crate::world::hash;
 
 /// With this many chunks unsaved, loads wait, so that a slow disk cannot make memory grow.
 pub(crate) const FULL_BACKLOG_CHUNKS: usize = 4096;
@@ -42,7 +42,8 @@ pub(crate) struct StorageActor(pub(crate) Arc<Shared>);
 #[derive(Default)]
 pub(crate) struct State {
     backlog: Backlog,
-    digests: FxHashMap<Place, u64>,
+    recent: Recent,
+    digest: Digest,
     /// Loads that wait for room in the backlog. They count as activity, so lockstep waits too.
     held_loads: Option<(Vec<LoadRequest>, Busy)>,
     /// Background work waits at half of the backlog, which leaves the rest to urgent chunks.
@@ -73,12 +74,15 @@ impl Actor for StorageActor {
         let (message, busy) = envelope.open().await;
         match message {
             Message::Changes(dimension, changes) => {
-                state
-                    .digests
-                    .extend(changes.digests.into_iter().map(|(pos, it)| ((dimension, pos), it)));
+                state.digest.add(&self.0.env, dimension, &changes.visits);
                 for (stored, blocks_changed) in changes.chunks {
+                    state.recent.take((dimension, stored.chunk.pos()));
                     state.backlog.push((dimension, stored.chunk.pos()), stored, blocks_changed);
                 }
+                for unloaded in changes.unchanged {
+                    state.recent.put((dimension, unloaded.stored.chunk.pos()), unloaded);
+                }
+                self.trim(&mut state.recent);
                 changes
                     .edited
                     .into_iter()
@@ -108,15 +112,11 @@ impl Actor for StorageActor {
             Message::Due => (state.is_waiting, state.due) = (false, true),
             Message::Saved(saved) => self.finish_save(state, saved),
             Message::Flush(reply) => state.next_flushes.push(reply),
-            Message::Digest(reply) => drop(reply.send(self.digest(&state.digests))),
+            Message::Digest(reply) => drop(reply.send(state.digest.sum)),
         }
         self.begin_save(state);
         if state.backlog.chunk_count() < FULL_BACKLOG_CHUNKS || state.broken.is_some() {
-            state
-                .held_loads
-                .take()
-                .into_iter()
-                .for_each(|(held, _)| self.load(&state.backlog, held));
+            state.held_loads.take().into_iter().for_each(|(held, _)| self.load(state, held));
         }
         if state.backlog.chunk_count() < FULL_BACKLOG_CHUNKS / 2 {
             state.held_batches.drain(..).for_each(|gather| gather.finish(&self.0));
@@ -128,13 +128,24 @@ impl Actor for StorageActor {
 }
 
 impl StorageActor {
-    fn load(&self, backlog: &Backlog, requests: Vec<LoadRequest>) {
+    fn trim(&self, recent: &mut Recent) {
+        let levels = &self.0.meters.levels;
+        levels.recent_chunks.set(recent.trim(self.0.recent_chunks_limit()));
+    }
+
+    fn load(&self, State { backlog, recent, .. }: &mut State, requests: Vec<LoadRequest>) {
+        self.trim(recent);
         let (mut deliveries, mut others) = (Vec::new(), Vec::new());
         for request in requests {
-            match backlog.latest((request.dimension, request.pos)) {
-                Some(stored) => {
-                    deliveries.extend(request.answer(StoredChunk::clone(stored), None, false))
-                }
+            let place = (request.dimension, request.pos);
+            let unsaved = || {
+                Some(Unloaded {
+                    stored: StoredChunk::clone(backlog.latest(place)?),
+                    blocks_digest: None,
+                })
+            };
+            match recent.take(place).or_else(unsaved) {
+                Some(it) => deliveries.extend(request.answer(it.stored, it.blocks_digest, false)),
                 None => others.push(request),
             }
         }
@@ -208,12 +219,5 @@ impl StorageActor {
             Err(error) => self.0.fail(state.broken.insert(error.clone()).clone()),
         }
         state.flushes.drain(..).for_each(|reply| drop(reply.send(saved.clone().map(drop))));
-    }
-
-    fn digest(&self, digests: &FxHashMap<Place, u64>) -> u64 {
-        let name =
-            |dimension| hash::of_bytes(self.0.env.dimension(dimension).name.name().as_bytes());
-        let parts = digests.iter().map(|(place, digest)| hash::combine(name(place.0), *digest));
-        parts.fold(0, u64::wrapping_add)
     }
 }

@@ -3,10 +3,13 @@
 
 mod actor;
 mod backlog;
+mod digest;
+mod recent;
 
 use std::sync::Arc;
 
 pub(crate) use actor::{FULL_BACKLOG_CHUNKS, Message, StorageActor};
+pub(crate) use digest::Visit;
 
 use crate::horizon::BatchKey;
 use crate::ports::{Delivery, StoredChunk, StoredPlayer};
@@ -19,11 +22,18 @@ pub(crate) struct Changes {
     pub(crate) chunks: Vec<(Arc<StoredChunk>, bool)>,
     /// Those of them whose blocks were edited.
     pub(crate) edited: Vec<ChunkPos>,
-    /// The shares of the digest of chunks that were unloaded.
-    pub(crate) digests: Vec<(ChunkPos, u64)>,
+    /// The chunks that were unloaded with nothing to save.
+    pub(crate) unchanged: Vec<Unloaded>,
+    /// What all the unloaded chunks add to the digest.
+    pub(crate) visits: Vec<Visit>,
     /// Entities that have been saved before, and are no more.
     pub(crate) despawned: Vec<EntityId>,
     pub(crate) players: Vec<StoredPlayer>,
+}
+
+pub(crate) struct Unloaded {
+    pub(crate) stored: StoredChunk,
+    pub(crate) blocks_digest: Option<u64>,
 }
 
 /// What background generation has for the store.
@@ -42,7 +52,8 @@ pub(crate) struct BatchResult {
 impl Changes {
     pub(crate) fn is_empty(&self) -> bool {
         self.chunks.is_empty()
-            && self.digests.is_empty()
+            && self.unchanged.is_empty()
+            && self.visits.is_empty()
             && self.despawned.is_empty()
             && self.players.is_empty()
     }

@@ -141,6 +141,11 @@ impl Chunk {
         }
     }
 
+    /// For a chunk that is to stay in memory: terrain takes about a quarter of the room.
+    pub(crate) fn compact(&mut self) {
+        self.subchunks.iter_mut().for_each(Subchunk::compact);
+    }
+
     pub(crate) fn subchunks(&self) -> &[Subchunk] {
         &self.subchunks
     }

@@ -28,4 +28,5 @@ pub use dimension::{Dimension, DimensionError, HeightRange};
 pub use entity::{Entity, EntityId, EntityKind, EntityView};
 pub use registry::Registry;
 pub use square::Square;
+pub(crate) use subchunk::QuadMask;
 pub use subchunk::Subchunk;

@@ -68,6 +68,7 @@ pub enum PieceKey {
 
 /// What one client is to hold.
 #[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
 pub struct View {
     /// Its dimension.
     pub dimension: Dimension,
@@ -79,8 +80,14 @@ pub struct View {
     pub detail: Detail,
 }
 
+/// A function and not a method, so that users do not see it.
+pub fn view_of(dimension: Dimension, center: ChunkPos, radius: u32, detail: Detail) -> View {
+    View { dimension, center, radius, detail }
+}
+
 impl View {
     /// The batches that it covers.
+    #[doc(hidden)]
     pub fn area(&self) -> Area {
         Area::disc(self.center, self.radius)
     }
@@ -110,6 +117,7 @@ impl View {
     }
 
     /// The squared distance in chunks to `tile`, from the nearest place that the viewer can be.
+    #[doc(hidden)]
     pub fn gap_squared(&self, tile: TileKey) -> i64 {
         let (first, last) = batches_of(tile);
         let (first, last) = (first.corner(), last.corner().offset(3, 3));

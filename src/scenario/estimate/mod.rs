@@ -13,9 +13,11 @@ use super::log::Summary;
 use super::{Action, GeneratorSpec, Scenario};
 use crate::input::text::{counted, grouped, printable, span};
 
-const TERRAIN_CHUNK_KB: u64 = 22;
-const CITY_CHUNK_KB: u64 = 28;
-const FLAT_CHUNK_KB: u64 = 3;
+/// For each loaded chunk, with its share of those that are kept after they are unloaded.
+const TERRAIN_CHUNK_KB: u64 = 10;
+const CITY_CHUNK_KB: u64 = 14;
+const FLAT_CHUNK_KB: u64 = 2;
+const MOB_KB: u64 = 1;
 const STORED_CHUNK_KB: u64 = 4;
 
 #[derive(Debug, Serialize)]
@@ -54,11 +56,48 @@ impl Estimate {
             walked: is_walked,
             peak_loaded: chunks.peak,
             chunks_touched: chunks.touched,
-            memory_mb: chunks.peak_kb as f64 / 1000.0,
+            memory_mb: memory_kb(scenario, &chunks) as f64 / 1000.0,
             disk_mb: chunks.touched.saturating_mul(STORED_CHUNK_KB) as f64 / 1000.0,
             warnings: scenario.warnings.clone(),
             logs: scenario.logs.clone(),
         }
+    }
+
+    /// Says what `scenario` needs, if that is more than `limit_bytes`.
+    pub(crate) fn shortage(scenario: &Scenario, limit_bytes: u64) -> Option<String> {
+        // The bound is quick, and settles most.
+        if scenario.regions_only
+            || memory_kb(scenario, &bound::chunks(scenario)) <= limit_bytes / 1000
+        {
+            return None;
+        }
+        let (estimate, limit_mb) = (Self::of(scenario), limit_bytes as f64 / 1e6);
+        (estimate.memory_mb > limit_mb).then(|| {
+            format!(
+                "the scenario needs {} {} of memory, for {} loaded chunks and their mobs, and there is {}",
+                if estimate.walked { "about" } else { "up to" },
+                megabytes(estimate.memory_mb),
+                grouped(estimate.peak_loaded),
+                megabytes(limit_mb),
+            )
+        })
+    }
+}
+
+/// Every player is taken to be online at once, and every spawned mob to stay.
+fn memory_kb(scenario: &Scenario, chunks: &Chunks) -> u64 {
+    let spawned = scenario.program.events.iter().map(|event| match event.action {
+        Action::Spawn { count, .. } => u64::from(count),
+        _ => 0,
+    });
+    let herds = scenario.player_names().len() as u64 * u64::from(scenario.world.mobs_per_player);
+    chunks.peak_kb.saturating_add((herds + spawned.sum::<u64>()) * MOB_KB)
+}
+
+fn megabytes(amount: f64) -> String {
+    match amount {
+        ..10_000.0 => format!("{} MB", grouped(amount.ceil() as u64)),
+        _ => format!("{} GB", grouped((amount / 1000.0).ceil() as u64)),
     }
 }
 
@@ -81,16 +120,13 @@ fn held_ticks(action: &Action) -> u64 {
 impl fmt::Display for Estimate {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let about = if self.walked { "about" } else { "at most" };
-        let size = |megabytes: f64| match megabytes {
-            ..10_000.0 => format!("{about} {} MB", grouped(megabytes.ceil() as u64)),
-            _ => format!("{about} {} GB", grouped((megabytes / 1000.0).ceil() as u64)),
-        };
+        let size = |amount| format!("{about} {}", megabytes(amount));
         let (peak, touched) = (grouped(self.peak_loaded), grouped(self.chunks_touched));
         writeln!(f, "{} is valid\n", printable(&self.scenario))?;
         writeln!(f, "   players  {}", grouped(self.players as u64))?;
         writeln!(f, "  duration  {} ({})", span(self.ticks), counted(self.ticks, "tick"))?;
         writeln!(f, "    chunks  {about} {peak} loaded at peak, {touched} touched")?;
-        writeln!(f, "    memory  {} for loaded chunks", size(self.memory_mb))?;
+        writeln!(f, "    memory  {} for loaded chunks and mobs", size(self.memory_mb))?;
         writeln!(f, "      disk  {} if every chunk were saved", size(self.disk_mb))?;
         self.logs.iter().try_for_each(|log| write!(f, "\n{log}"))
     }
@@ -110,9 +146,9 @@ mod tests {
     fn a_teleport_holds_both_places_until_the_unload_delay() {
         let path = "[players.a]\npath = [{}, { at = '10s', x = 5000, teleport = true }]";
         let delayed = walk::chunks(&scenario(path));
-        assert_eq!(delayed, Some(Chunks { peak: 50, peak_kb: 50 * 22, touched: 50 }));
+        assert_eq!(delayed, Some(Chunks { peak: 50, peak_kb: 50 * TERRAIN_CHUNK_KB, touched: 50 }));
         let prompt = walk::chunks(&scenario(&format!("world.unload_delay = '0s'\n{path}")));
-        assert_eq!(prompt, Some(Chunks { peak: 25, peak_kb: 25 * 22, touched: 50 }));
+        assert_eq!(prompt, Some(Chunks { peak: 25, peak_kb: 25 * TERRAIN_CHUNK_KB, touched: 50 }));
     }
 
     #[test]
@@ -120,7 +156,7 @@ mod tests {
         let crowd = "dimensions.world.generator = 'flat'\nswarms.a = { count = 50, spacing = 0, speed = 0 }";
         assert_eq!(
             walk::chunks(&scenario(crowd)),
-            Some(Chunks { peak: 25, peak_kb: 75, touched: 25 })
+            Some(Chunks { peak: 25, peak_kb: 25 * FLAT_CHUNK_KB, touched: 25 })
         );
     }
 

@@ -109,6 +109,8 @@ pub struct RegionStats {
 pub struct TickStats {
     /// The lowest rate that any region held over 5 s. `None` on the lockstep clock.
     pub tps_min: Option<f64>,
+    /// The longest that a merge or a split paused a region. `None` if none did, or in lockstep.
+    pub pause_ms_max: Option<f64>,
     /// The median tick, in milliseconds.
     pub mspt_p50: Option<f64>,
     /// The 99th percentile.

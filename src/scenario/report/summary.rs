@@ -15,7 +15,7 @@ impl fmt::Display for Report {
         let clock = match self.clock {
             _ if self.regions_only => "regions only",
             Clock::Lockstep => "lockstep",
-            Clock::Realtime => "real time",
+            _ => "real time",
         };
         let (name, ticks) = (printable(&self.scenario), self.run.ticks);
         let (length, players) = (span(ticks), counted(self.players.len() as u64, "player"));

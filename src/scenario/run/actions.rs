@@ -172,7 +172,7 @@ impl<'a> Stage<'a> {
             };
             match self.scenario.clock {
                 Clock::Lockstep => save.await?,
-                Clock::Realtime => drop(self.saves.spawn(save)),
+                _ => drop(self.saves.spawn(save)),
             }
             while self.saves.try_join_next().is_some() {}
         }

@@ -47,6 +47,7 @@ pub(super) fn counts(report: &mut Report, counts: &Statistics) {
     };
     report.ticks = TickStats {
         tps_min: counts.tps_min.map(rounded),
+        pause_ms_max: counts.longest_pause.map(millis),
         mspt_p50: counts.tick_time.map(|time| millis(time.p50)),
         mspt_p99: counts.tick_time.map(|time| millis(time.p99)),
         mspt_max: counts.tick_time.map(|time| millis(time.max)),

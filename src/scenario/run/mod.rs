@@ -1,6 +1,7 @@
 //! Plays a scenario on an engine, and reports on it.
 
 mod actions;
+mod aside;
 mod figures;
 mod highlights;
 mod observers;
@@ -88,7 +89,7 @@ impl Scenario {
         // In real time the script must not wait for a frame.
         let (in_step, beside) = match self.clock {
             Clock::Lockstep => (Some(&mut observers), None),
-            Clock::Realtime => (None, Some(&mut observers)),
+            _ => (None, Some(&mut observers)),
         };
         let watchers = (&mut highlights, in_step);
         let played = tokio::select! {
@@ -177,7 +178,7 @@ impl Scenario {
             stage.apply(tick, &inputs).await?;
             match self.clock {
                 Clock::Lockstep => engine.step(1).await?,
-                Clock::Realtime => engine.reached(stage.first_tick + tick + 1).await?,
+                _ => engine.reached(stage.first_tick + tick + 1).await?,
             }
             stage.after_tick().await?;
             if self.snapshot_ticks.binary_search(&tick).is_ok() {

@@ -6,9 +6,7 @@ use std::io;
 use serde_json::json;
 
 use super::pricing::Pricing;
-use crate::observe::{
-    self, Camera, Dashboard, DashboardSocket, Journal, Recording, RunInfo, Scribe,
-};
+use crate::observe::{self, Camera, Journal, Recording, RunInfo, Scribe};
 use crate::scenario::forecast::Forecaster;
 use crate::scenario::report::Costs;
 use crate::scenario::{Report, Scenario};
@@ -17,7 +15,8 @@ use crate::{Engine, Error};
 /// What is wanted of a run besides its report.
 #[derive(Default)]
 pub(crate) struct Outputs {
-    pub(crate) dashboard: Option<DashboardSocket>,
+    #[cfg(feature = "dashboard")]
+    pub(crate) dashboard: Option<observe::DashboardSocket>,
     pub(crate) events: Option<File>,
     pub(crate) html: bool,
 }
@@ -35,7 +34,8 @@ pub(super) struct Observers<'a> {
     engine: Engine,
     first_tick: u64,
     run: RunInfo,
-    _dashboard: Option<Dashboard>,
+    #[cfg(feature = "dashboard")]
+    _dashboard: Option<observe::Dashboard>,
     scribe: Option<Scribe>,
     camera: Option<Camera>,
     pricing: Option<Pricing<'a>>,
@@ -52,6 +52,7 @@ impl<'a> Observers<'a> {
         let has_journal = outputs.html || outputs.events.is_some();
         Self {
             scenario,
+            #[cfg(feature = "dashboard")]
             _dashboard: outputs.dashboard.map(|socket| socket.serve(engine, run.clone())),
             scribe: has_journal.then(|| Scribe::start(engine, outputs.events)),
             camera: outputs.html.then(|| Camera::new(engine)),

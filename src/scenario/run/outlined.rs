@@ -9,13 +9,14 @@ use chunkloom_actors::survey::Load;
 use chunkloom_actors::world::hash;
 use futures_util::FutureExt;
 
+use super::aside::{Cues, Forecasting, cues};
 use super::highlights::Highlights;
 use super::observers::{self, Outcome};
 use super::{Controls, RunError, figures};
 use crate::observe::{Frame, Journal, Narrator, Recording, RunInfo, Sample, process};
 use crate::scenario::forecast::{Forecaster, end_of_second};
 use crate::scenario::report::{Costs, PlayerState, Snapshot};
-use crate::scenario::script::{Input, Script, Spot};
+use crate::scenario::script::{Input, Spot};
 use crate::scenario::{Action, Report, Scenario, ScenarioError};
 use crate::{BlockPos, Dimension, Position};
 
@@ -28,8 +29,7 @@ const TICKS_PER_TURN: u32 = 256;
 struct Play<'a> {
     scenario: &'a Scenario,
     dimensions: Vec<Dimension>,
-    script: Script,
-    inputs: Vec<Input>,
+    cues: Cues,
     outline: Outline,
     /// Where each player was last, with the dimension's index.
     places: Vec<Option<(usize, Position)>>,
@@ -49,8 +49,7 @@ impl<'a> Play<'a> {
             scenario,
             outline: Outline::new((&scenario.world, &scenario.regions), &dimensions, names),
             dimensions,
-            script: scenario.script().by_chunks(),
-            inputs: Vec::new(),
+            cues: cues(scenario.script().by_chunks()),
             places: vec![None; names.len()],
             name_hashes: names.iter().map(|name| hash::of_bytes(name.as_bytes())).collect(),
             digest: 0,
@@ -64,13 +63,16 @@ impl<'a> Play<'a> {
         if tick == end {
             return None;
         }
-        let mut inputs = std::mem::take(&mut self.inputs);
-        self.script.advance(tick, &mut inputs);
+        let (_, inputs) = self.cues.next_if(|(due, _)| *due == tick).unwrap_or_default();
         inputs.iter().for_each(|input| self.apply(tick, input));
-        self.inputs = inputs;
         self.outline.step(tick);
-        self.next =
-            self.script.next_tick().into_iter().chain(self.outline.next_due()).fold(end, u64::min);
+        self.next = self
+            .cues
+            .peek()
+            .map(|it| it.0)
+            .into_iter()
+            .chain(self.outline.next_due())
+            .fold(end, u64::min);
         Some((tick, self.next - 1))
     }
 
@@ -191,7 +193,8 @@ impl Scenario {
         controls: Controls<'_, impl Future<Output = ()>>,
     ) -> Result<Outcome, RunError> {
         let usage = (Instant::now(), process::cpu_time());
-        let mut forecaster = self.outlined_costs().await?.map(|costs| Forecaster::new(self, costs));
+        let costs = self.outlined_costs().await?;
+        let mut forecasting = costs.map(|costs| Forecasting::start(Forecaster::new(self, costs)));
         let (outputs, mut stop) = (controls.outputs, pin!(controls.stop));
         let mut recording = outputs.html.then(|| Recording::new(5));
         let mut journal =
@@ -220,9 +223,7 @@ impl Scenario {
             }
             let is_end = report.run.interrupted || last + 1 == self.duration_ticks();
             let priced = if is_end { end_of_second(last) } else { last };
-            if let Some(forecaster) = forecaster.as_mut().filter(|it| it.next_tick() <= priced) {
-                forecaster.price(&play.loads(), priced);
-            }
+            forecasting.iter_mut().for_each(|it| it.price(|| play.loads(), priced));
             recording.iter_mut().for_each(|recording| play.record(recording, last, is_end));
             report.run.ticks = last + 1;
             if is_end {
@@ -230,6 +231,10 @@ impl Scenario {
             }
         }
 
+        let forecaster = match forecasting {
+            Some(forecasting) => Some(forecasting.finish().await?),
+            None => None,
+        };
         play.fill(&mut report);
         figures::usage(&mut report, usage);
         report.highlights = highlights.finish();

@@ -87,7 +87,12 @@ impl Replica {
                 if radius > MAX_HORIZON_RADIUS {
                     return Err(format!("a radius past the limit of {MAX_HORIZON_RADIUS}"));
                 }
-                self.look(View { dimension, center: message::chunk_pos(x, z)?, radius, detail });
+                self.look(chunkloom_actors::world::view::view_of(
+                    dimension,
+                    message::chunk_pos(x, z)?,
+                    radius,
+                    detail,
+                ));
                 Ok(LodUpdate::View)
             }
             ToClient::Tile { dimension, level, x, z, version, data } => {

@@ -16,7 +16,7 @@ impl Fed {
     fn looking(radius: u32, detail: Detail) -> (Self, View) {
         let (now, center) = (Instant::now(), ChunkPos::new(-7, 3));
         let (mut fed, view) =
-            (Self(Replica::new(false, now), now), View { dimension: HOME, center, radius, detail });
+            (Self(Replica::new(false, now), now), view::view_of(HOME, center, radius, detail));
         fed.look(&view).unwrap();
         (fed, view)
     }
@@ -27,7 +27,7 @@ impl Fed {
     }
 
     fn look(&mut self, view: &View) -> Result<LodUpdate, LodError> {
-        let View { dimension, center: ChunkPos { x, z }, radius, detail } = view.clone();
+        let View { dimension, center: ChunkPos { x, z }, radius, detail, .. } = view.clone();
         self.feed(&ToClient::View { protocol: PROTOCOL, dimension, x, z, radius, detail })
     }
 
@@ -111,9 +111,9 @@ fn a_move_keeps_the_pieces_and_another_dimension_drops_them() {
     let (mut fed, view) = Fed::looking(0, Detail::Tiles);
     let tile = view.tiles()[0];
     fed.tile(tile, 1).unwrap();
-    fed.look(&View { center: ChunkPos::new(90, 0), ..view.clone() }).unwrap();
+    fed.look(&view::view_of(HOME, ChunkPos::new(90, 0), view.radius, view.detail)).unwrap();
     assert!(fed.0.pieces.contains_key(&PieceKey::Tile(tile)));
-    fed.look(&View { dimension: Dimension::NETHER, ..view }).unwrap();
+    fed.look(&view::view_of(Dimension::NETHER, view.center, view.radius, view.detail)).unwrap();
     assert!(matches!(fed.tile(tile, 1), Err(LodError::Malformed(_))));
     assert!(fed.0.pieces.is_empty());
 }
@@ -133,7 +133,7 @@ proptest! {
         bytes in any::<Vec<u8>>(),
     ) {
         let ((mut fed, view), x, z) = (Fed::looking(8, Detail::Tiles), x >> shift, z >> shift);
-        fed.look(&View { center: ChunkPos::new(x, z), ..view }).ok();
+        fed.look(&view::view_of(HOME, ChunkPos::new(x, z), view.radius, view.detail)).ok();
         fed.tile(TileKey { level: level >> (shift % 8), x, z }, 1).ok();
         fed.0.apply_frame(&bytes, fed.1).ok();
         prop_assert!(fed.0.figures().missing <= 13 * 16);

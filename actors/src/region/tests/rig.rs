@@ -128,7 +128,7 @@ impl Rig {
         let ticked = Ticked {
             requested: loads.iter().map(|request| request.pos).collect(),
             loaded: loaded.collect(),
-            unloaded: changes.digests.iter().map(|(pos, _)| *pos).collect(),
+            unloaded: changes.visits.iter().map(|visit| visit.chunk).collect(),
             claimed: claims.into_iter().flat_map(|(sections, _)| sections).collect(),
             released: releases,
         };

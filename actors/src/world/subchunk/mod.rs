@@ -1,7 +1,11 @@
-//! A 16x16x16 cube of blocks, in the smallest of four forms that holds it.
+//! A 16x16x16 cube of blocks, in one of five forms.
 
+mod runs;
+
+use std::borrow::Cow;
 use std::sync::Arc;
 
+use self::runs::Runs;
 use super::{BlockState, Registry, hash};
 
 const CELLS: usize = 4096;
@@ -14,6 +18,7 @@ pub struct Subchunk(Form);
 enum Form {
     Uniform(BlockState),
     Nibbles(Arc<Nibbles>),
+    Runs(Arc<Runs>),
     Bytes(Arc<Bytes>),
     Direct(Arc<[BlockState; CELLS]>),
 }
@@ -30,6 +35,21 @@ struct Nibbles {
 struct Bytes {
     palette: Vec<BlockState>,
     cells: [u8; CELLS],
+}
+
+/// Some of a subchunk's cells, to the nearest four.
+#[derive(Clone, Copy)]
+pub(crate) struct QuadMask([u64; 16]);
+
+impl QuadMask {
+    pub(crate) fn insert(&mut self, cell: usize) {
+        self.0[cell >> 8 & 15] |= 1 << (cell >> 2 & 63);
+    }
+
+    #[inline]
+    pub(crate) fn contains(&self, cell: usize) -> bool {
+        self.0[cell >> 8 & 15] >> (cell >> 2 & 63) & 1 != 0
+    }
 }
 
 impl Nibbles {
@@ -109,6 +129,7 @@ impl Subchunk {
         match &self.0 {
             Form::Uniform(state) => *state,
             Form::Nibbles(packed) => packed.palette[packed.index(cell)],
+            Form::Runs(packed) => packed.palette[packed.index(cell)],
             Form::Bytes(packed) => packed.palette[usize::from(packed.cells[cell % CELLS])],
             Form::Direct(states) => states[cell % CELLS],
         }
@@ -132,6 +153,10 @@ impl Subchunk {
             Form::Uniform(old) => {
                 let packed = Nibbles { palette: [*old; 16], used: 1, cells: [0; CELLS / 2] };
                 self.0 = Form::Nibbles(Arc::new(packed));
+                return self.set_in_place(cell, state);
+            }
+            Form::Runs(packed) => {
+                self.0 = Form::Nibbles(Arc::new(packed.unpack()));
                 return self.set_in_place(cell, state);
             }
             Form::Nibbles(packed) => {
@@ -163,6 +188,7 @@ impl Subchunk {
         match &self.0 {
             Form::Uniform(state) => std::slice::from_ref(state),
             Form::Nibbles(packed) => &packed.palette[..usize::from(packed.used)],
+            Form::Runs(packed) => &packed.palette[..usize::from(packed.used)],
             Form::Bytes(packed) => &packed.palette,
             Form::Direct(states) => &states[..],
         }
@@ -170,11 +196,38 @@ impl Subchunk {
 
     /// If it has from 2 to 16 kinds of block, the indices into [`Self::palette`], two to a byte
     /// with the earlier in the low half.
-    pub fn nibbles(&self) -> Option<&[u8; CELLS / 2]> {
+    pub fn nibbles(&self) -> Option<Cow<'_, [u8; CELLS / 2]>> {
         match &self.0 {
-            Form::Nibbles(packed) if packed.used > 1 => Some(&packed.cells),
+            Form::Nibbles(packed) if packed.used > 1 => Some(Cow::Borrowed(&packed.cells)),
+            Form::Runs(packed) if packed.used > 1 => Some(Cow::Owned(packed.unpack().cells)),
             _ => None,
         }
+    }
+
+    /// Makes it smaller and a little slower to read, until a block of it changes.
+    pub(crate) fn compact(&mut self) {
+        if let Form::Nibbles(packed) = &self.0
+            && let Some(runs) = Runs::pack(packed)
+        {
+            self.0 = Form::Runs(Arc::new(runs));
+        }
+    }
+
+    /// At least the cells whose blocks are wanted, or `None` if there surely are none.
+    pub(crate) fn find(&self, is_wanted: impl Fn(BlockState) -> bool) -> Option<QuadMask> {
+        if !self.palette().iter().any(|state| is_wanted(*state)) {
+            return None;
+        }
+        let Some(nibbles) = self.nibbles() else { return Some(QuadMask([u64::MAX; 16])) };
+        let wanted =
+            self.palette().iter().rfold(0_u32, |bits, it| bits << 1 | u32::from(is_wanted(*it)));
+        let has = |byte: u8| wanted >> (byte & 15) | wanted >> (byte >> 4);
+        let layers = nibbles.as_chunks::<128>().0;
+        Some(QuadMask(std::array::from_fn(|layer| {
+            let quads = layers[layer].as_chunks().0.iter();
+            quads
+                .rfold(0, |bits, [west, east]| bits << 1 | u64::from((has(*west) | has(*east)) & 1))
+        })))
     }
 
     /// The memory that this holds beyond its own size.
@@ -182,6 +235,7 @@ impl Subchunk {
         match &self.0 {
             Form::Uniform(_) => 0,
             Form::Nibbles(_) => size_of::<Nibbles>(),
+            Form::Runs(packed) => packed.heap_bytes(),
             Form::Bytes(packed) => size_of::<Bytes>() + size_of_val(&packed.palette[..]),
             Form::Direct(states) => size_of_val(&**states),
         }
@@ -205,6 +259,7 @@ impl Subchunk {
                     term(sum, (odd, hashes[usize::from(byte >> 4)]))
                 })
             }
+            Form::Runs(packed) => packed.hash(&hashes),
             Form::Bytes(packed) => {
                 let cells = packed.cells.iter().map(|index| hashes[usize::from(*index)]);
                 WEIGHTS.iter().zip(cells).fold(0, term)
@@ -280,6 +335,30 @@ mod tests {
                 (0..CELLS).all(|cell| subchunk.get(cell) == expected(cell).unwrap_or_default())
             );
             assert_eq!(matches!(subchunk.0, Form::Nibbles(_)), kinds <= 16);
+        }
+    }
+
+    #[test]
+    fn a_compact_subchunk_reads_hashes_and_changes_as_it_did() {
+        let (registry, mut random) = (Registry::default(), Random::new(1));
+        for specks in [1, 40, 300] {
+            let mut plain = Subchunk::uniform(BlockState(1));
+            for _ in 0..specks {
+                plain.set(random.below(4096) as usize, BlockState(2 + random.below(15)));
+            }
+            let mut compact = plain.clone();
+            compact.compact();
+            assert!(compact.heap_bytes() < plain.heap_bytes() * 2 / 3);
+            assert!((0..CELLS).all(|cell| compact.get(cell) == plain.get(cell)));
+            assert_eq!(
+                (compact.hash(&registry), compact.nibbles()),
+                (plain.hash(&registry), plain.nibbles())
+            );
+            let found = compact.find(|state| state != BlockState(1)).unwrap();
+            let has_speck = |cell: usize| (0..4).any(|x| plain.get(cell & !3 | x) != BlockState(1));
+            assert!((0..CELLS).all(|cell| found.contains(cell) == has_speck(cell)));
+            [&mut plain, &mut compact].into_iter().for_each(|it| _ = it.set(77, BlockState(99)));
+            assert_eq!(compact.hash(&registry), plain.hash(&registry));
         }
     }
 

@@ -1,0 +1,67 @@
+//! The parts of a `regions_only` run that can have another core: the script and the forecast.
+
+use std::iter::{Flatten, Peekable};
+use std::sync::mpsc::{self, SyncSender};
+
+use chunkloom_actors::survey::Load;
+use tokio::task::{JoinHandle, spawn_blocking};
+
+use crate::scenario::forecast::{Forecaster, end_of_second};
+use crate::scenario::script::{Input, Script};
+
+/// How many ticks, or seconds, go over in one message, and how many messages may wait.
+const BATCH: usize = 256;
+const BATCHES: usize = 8;
+
+/// The ticks that have inputs, in order.
+pub(super) type Cues = Peekable<Flatten<mpsc::IntoIter<Vec<(u64, Vec<Input>)>>>>;
+
+pub(super) fn cues(mut script: Script) -> Cues {
+    let (sender, receiver) = mpsc::sync_channel(BATCHES);
+    spawn_blocking(move || {
+        let mut next = || {
+            let (tick, mut inputs) = (script.next_tick()?, Vec::with_capacity(8));
+            script.advance(tick, &mut inputs);
+            Some((tick, inputs))
+        };
+        let batch = || Some(std::iter::from_fn(&mut next).take(BATCH).collect::<Vec<_>>());
+        std::iter::from_fn(batch).take_while(|it| !it.is_empty()).all(|it| sender.send(it).is_ok())
+    });
+    receiver.into_iter().flatten().peekable()
+}
+
+pub(super) struct Forecasting {
+    next_tick: u64,
+    batch: Vec<(Vec<Load>, u64)>,
+    sender: SyncSender<Vec<(Vec<Load>, u64)>>,
+    forecaster: JoinHandle<Forecaster>,
+}
+
+impl Forecasting {
+    pub(super) fn start(mut forecaster: Forecaster) -> Self {
+        let (next_tick, (sender, receiver)) =
+            (forecaster.next_tick(), mpsc::sync_channel::<Vec<(Vec<_>, _)>>(BATCHES));
+        let forecaster = spawn_blocking(move || {
+            receiver.into_iter().flatten().for_each(|(loads, tick)| forecaster.price(&loads, tick));
+            forecaster
+        });
+        Self { next_tick, batch: Vec::new(), sender, forecaster }
+    }
+
+    /// As [`Forecaster::price`], if a second has ended by `tick`.
+    pub(super) fn price(&mut self, loads: impl FnOnce() -> Vec<Load>, tick: u64) {
+        if self.next_tick <= tick {
+            self.next_tick = end_of_second(tick + 1);
+            self.batch.push((loads(), tick));
+        }
+        if self.batch.len() == BATCH {
+            self.sender.send(std::mem::take(&mut self.batch)).ok();
+        }
+    }
+
+    pub(super) async fn finish(self) -> Result<Forecaster, crate::Error> {
+        self.sender.send(self.batch).ok();
+        drop(self.sender);
+        self.forecaster.await.map_err(|error| crate::Error::Fault(error.to_string()))
+    }
+}
