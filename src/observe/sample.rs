@@ -82,7 +82,10 @@ impl Sampler {
         let (at, cpu, now) = &self.last;
         let rate = |amount: f64| Some(rounded(amount / (*at - then).as_secs_f64().max(1e-6)));
         let millis = |time: Duration| rounded(time.as_secs_f64() * 1e3);
-        let generated = |it: &Readings| it.generated.values().map(|it| it.count()).sum::<u64>();
+        let generated = |it: &Readings| {
+            it.generated.values().map(|it| it.count()).sum::<u64>()
+                + it.statistics.background_remote
+        };
         let (ticks, counts) = (now.ticks.time.since(&before.ticks.time), &now.statistics);
         let busy = now.tick_pool.busy.saturating_sub(before.tick_pool.busy).as_secs_f64();
         let cpu = cpu.zip(cpu_before).map(|(now, before)| now.saturating_sub(before));

@@ -32,6 +32,7 @@ describe("the dashboard", () => {
   test("answers the four questions, and draws charts", async () => {
     const answers = await page.locator(".answer").allTextContents();
     assert.match(answers[0], /Holding 20 TPS\?\d+\.\d/);
+    assert.doesNotMatch(answers[0], /– ms/);
     assert.match(answers[1], /ms a tick in region \d+/);
     assert.match(answers[2], /Background generation/);
     assert.match(answers[3], /3 of 4 players.*Without bridge/);

@@ -7,7 +7,7 @@ function paceAnswer(run, { frame, now }, samples) {
   const tickTime =
     now.mspt_mean == null
       ? "No tick in the last second"
-      : `${measure(now.mspt_mean)} ms a tick, p99 ${measure(now.mspt_p99)} ms`;
+      : `${measure(now.mspt_mean)} ms a tick, up to ${measure(now.mspt_max)} ms`;
   if (run.clock === "lockstep") {
     const before = samples.at(-4) ?? samples[0];
     const seconds = now.wall_s - before?.wall_s;
