@@ -62,7 +62,8 @@ fn lagging(regions: &[u32]) -> String {
 pub(crate) fn day() {
     let sandbox =
         Sandbox::new("regions_only = true\nworld.ticket_margin = 12\ntraces.day.file = 'day.csv'");
-    write_day(&mut BufWriter::new(std::fs::File::create(sandbox.path("day.csv")).unwrap()));
+    let log = || BufWriter::new(std::fs::File::create(sandbox.path("day.csv")).unwrap());
+    write_days(&mut log(), 1);
     for (name, flags) in [
         ("300 players for a day, regions only", ""),
         ("  with a forecast for 8 cores", " --set cost.cores=8"),
@@ -81,16 +82,29 @@ pub(crate) fn day() {
             }
         }
     }
+    write_days(&mut log(), 2);
+    for (name, flags) in [
+        ("check of 10.4 million rows", ""),
+        ("  for the busiest hour", " --set traces.day.busiest=1h"),
+    ] {
+        let (_, usage) = sandbox.json(&format!("check s.toml --json{flags}"));
+        print_figure(
+            name,
+            usage.peak_mb,
+            &format!("MB, in {:.1} s", usage.wall_s),
+            Target::AtMost(1000.0),
+        );
+    }
 }
 
 /// Everyone is online all day. Each spends minutes at a time standing, walking or flying, and
 /// now and then teleports home or to the spawn.
-fn write_day(log: &mut impl Write) {
+fn write_days(log: &mut impl Write, days: u32) {
     writeln!(log, "time,player,world,x,y,z").unwrap();
     let mut random = Random::new(1);
     let mut home = || [(); 2].map(|()| f64::from(random.between(-20_000, 20_000)));
     let mut players: Vec<_> = (0..300).map(|_| home()).map(|home| (home, home, [0.0; 2])).collect();
-    for second in (0..86_400).step_by(5) {
+    for second in (0..86_400 * days).step_by(5) {
         for (index, (home, at, step)) in players.iter_mut().enumerate() {
             if random.chance(0.03) {
                 let speed = [0.0, 0.0, 4.3, 4.3, 4.3, 5.6, 5.6, 30.0][random.below(8) as usize];
