@@ -53,17 +53,21 @@ fn watch(address: &str) -> u32 {
     while get("/").is_none() {
         std::thread::sleep(Duration::from_millis(50));
     }
-    // A screenful of terrain, at the level at which all regions are in sight.
-    for (x, z) in (-3..3).flat_map(|x| (-2..2).map(move |z| (x, z))) {
-        get(&format!("/data/tiles/0/6/{x}/{z}")).unwrap();
-    }
-    let (began, mut query, mut seconds) = (Instant::now(), String::new(), 0);
-    while let Some(state) = get(&format!("/data/state{query}")) {
-        let state: serde_json::Value = serde_json::from_slice(&state).unwrap();
-        query = format!("?samples={}&events={}", state["next_samples"], state["next_events"]);
-        get("/metrics");
-        seconds += 1;
-        std::thread::sleep(Duration::from_secs(seconds.into()).saturating_sub(began.elapsed()));
-    }
-    seconds
+    std::thread::scope(|scope| {
+        // A screenful of terrain, at the level at which all regions are in sight. It waits for
+        // players' chunks, and the page does not wait for it.
+        let squares = (-3..3).flat_map(|x| (-2..2).map(move |z| (x, z)));
+        scope.spawn(|| {
+            squares.for_each(|(x, z)| drop(get(&format!("/data/tiles/0/6/{x}/{z}")).unwrap()))
+        });
+        let (began, mut query, mut seconds) = (Instant::now(), String::new(), 0);
+        while let Some(state) = get(&format!("/data/state{query}")) {
+            let state: serde_json::Value = serde_json::from_slice(&state).unwrap();
+            query = format!("?samples={}&events={}", state["next_samples"], state["next_events"]);
+            get("/metrics");
+            seconds += 1;
+            std::thread::sleep(Duration::from_secs(seconds.into()).saturating_sub(began.elapsed()));
+        }
+        seconds
+    })
 }

@@ -2,7 +2,7 @@
 
 use serde_json::Value;
 
-use crate::sandbox::Sandbox;
+use crate::sandbox::{Sandbox, Usage};
 use crate::timing::{Target, print_figure, print_plain};
 
 const SPREAD: &str = include_str!("../../scenarios/load/spread.toml");
@@ -40,18 +40,22 @@ pub(crate) fn load() {
 }
 
 pub(crate) fn growth() {
-    let play = |scenario, (swarm, players): (&str, u32), seconds: u32, threads: u32| {
+    let play = |scenario, (swarm, players): (&str, u32), seconds: u32, flags: &str| {
         let swarm =
             format!("--set swarms.{swarm}.count={players} --set swarms.{swarm}.join_over=0s");
         let time =
             format!("--clock lockstep --set warmup=0s --set duration={seconds}s --set expect={{}}");
-        Sandbox::new(scenario)
-            .json(&format!("run s.toml --json {swarm} {time} --threads {threads}"))
-            .1
+        Sandbox::new(scenario).json(&format!("run s.toml --json {swarm} {time} {flags}")).1
     };
-    let spread = |players, seconds, threads| play(SPREAD, ("settlers", players), seconds, threads);
-    let [one, two] = [1, 2].map(|threads| spread(200, 60, threads));
-    println!("spread.toml in lockstep");
+    let spread = |players, seconds, threads: u32| {
+        play(SPREAD, ("settlers", players), seconds, &format!("--threads {threads}"))
+    };
+    // The machine's speed drifts, so each pair runs back to back.
+    let mut pairs = [(); 3].map(|()| [1, 2].map(|threads| spread(200, 60, threads)));
+    let speedup = |[one, two]: &[Usage; 2]| one.wall_s / two.wall_s;
+    pairs.sort_by(|a, b| speedup(a).total_cmp(&speedup(b)));
+    let [one, two] = &pairs[1];
+    println!("spread.toml in lockstep: the median of {:.2?}", pairs.each_ref().map(speedup));
     print_plain("  200 players for 60 s, 1 thread", one.wall_s, "s");
     print_plain("  2 threads", two.wall_s, "s");
     print_figure("  as fast", one.wall_s / two.wall_s, "times", Target::AtLeast(1.7));
@@ -74,16 +78,19 @@ pub(crate) fn growth() {
         "times",
         Target::AtMost(1.15),
     );
-    let [short, long] = [60, 600].map(|seconds| play(EXPLORERS, ("explorers", 10), seconds, 2));
-    println!("explorers.toml in lockstep, with 10 players");
+    // With no world folder, the chunks that they have changed would stay in memory. The
+    // store's caches take some minutes to fill.
+    let [short, long] = [300, 3000]
+        .map(|seconds| play(EXPLORERS, ("explorers", 10), seconds, "--threads 2 --world w"));
+    println!("explorers.toml in lockstep, with 10 players and a world folder");
     print_figure(
-        "  CPU of 600 s, against 60 s",
+        "  CPU of 3,000 s, against 300 s",
         long.cpu_s / short.cpu_s,
         "times",
         Target::AtMost(12.0),
     );
     print_figure(
-        "  memory of 600 s, against 60 s",
+        "  memory of 3,000 s, against 300 s",
         long.peak_mb / short.peak_mb,
         "times",
         Target::AtMost(1.15),
