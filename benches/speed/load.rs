@@ -58,6 +58,7 @@ pub(crate) fn growth() {
     println!("spread.toml in lockstep: the median of {:.2?}", pairs.each_ref().map(speedup));
     print_plain("  200 players for 60 s, 1 thread", one.wall_s, "s");
     print_plain("  2 threads", two.wall_s, "s");
+    println!("  they keep {:.2?} cores busy", [one, two].map(|it| it.cpu_s / it.wall_s));
     print_figure("  as fast", one.wall_s / two.wall_s, "times", Target::AtLeast(1.7));
     let (few, long) = (spread(20, 60, 2), spread(20, 600, 2));
     print_figure(
