@@ -6,16 +6,14 @@
 #[doc(hidden)]
 pub mod cli;
 mod engine;
-mod input;
+mod format;
 mod light;
 mod lod;
+mod net;
 mod observe;
-#[cfg(feature = "nats")]
-mod remote;
 mod rules;
 mod scenario;
 mod store;
-mod wire;
 mod worldgen;
 
 pub use chunkloom_actors::bonds::{Cause, CauseKind};
@@ -42,16 +40,15 @@ pub use chunkloom_actors::{
     Presence, RegionInfo, Spread, Statistics, Summary, Weather,
 };
 
-pub use crate::engine::{Builder, Engine, supervision};
+pub use crate::engine::{Builder, Engine, Metrics, supervision};
 pub use crate::lod::{FullChunk, Run, Tile};
+pub use crate::net::lod::{LodClient, LodError, LodFigures, LodRequest, LodServer, LodUpdate};
+#[cfg(feature = "nats")]
+pub use crate::net::workers::{Broker, BrokerError, BrokerSettings, Job, Worker};
 #[cfg(feature = "dashboard")]
 pub use crate::observe::Dashboard;
-pub use crate::observe::Metrics;
-#[cfg(feature = "nats")]
-pub use crate::remote::{Broker, BrokerError, BrokerSettings, Job, Worker};
 pub use crate::rules::{MOB, Rule};
 pub use crate::scenario::{Report, RunError, Scenario, ScenarioError, report};
-pub use crate::wire::{LodClient, LodError, LodFigures, LodRequest, LodServer, LodUpdate};
 pub use crate::worldgen::{
     AssetError, Cities, CitiesError, CityProfile, Earth, EarthError, EarthSettings, Flat,
     ProfileError, Terrain,

@@ -6,7 +6,7 @@ use std::path::Path;
 use std::process::ExitCode;
 
 use super::{CliError, files, output};
-use crate::input::text::{counted, printable};
+use crate::format::text::{counted, printable};
 use crate::worldgen::cities::assets;
 
 const ADVICE: &str = "give a new or empty folder; nothing was written";

@@ -3,7 +3,7 @@
 use std::fmt;
 use std::process::ExitCode;
 
-use crate::input::text::{printable, without_secrets};
+use crate::format::text::{printable, without_secrets};
 use crate::scenario::ScenarioError;
 use crate::{Error, RunError};
 

@@ -7,7 +7,7 @@ use serde::Serialize;
 
 use super::args::InspectArgs;
 use super::{CliError, output};
-use crate::input::text::printable;
+use crate::format::text::printable;
 use crate::store::{self, Inspection};
 
 pub(super) fn inspect(args: &InspectArgs) -> Result<ExitCode, CliError> {

@@ -5,7 +5,7 @@ use std::process::ExitCode;
 use super::args::MapArgs;
 use super::{CliError, accept, builder_for, files, output};
 use crate::engine::Parts;
-use crate::input::text::printable;
+use crate::format::text::printable;
 use crate::observe::map::{self, MapRequest, MapSummary, isometric};
 use crate::scenario::Scenario;
 

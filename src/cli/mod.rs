@@ -29,11 +29,11 @@ use tracing_subscriber::fmt::format::FmtSpan;
 
 use self::args::{Cli, Command, Overrides, Threads};
 use self::error::CliError;
-use crate::input::text::suggestion;
+use crate::format::text::suggestion;
 use crate::scenario::{Estimate, Scenario};
 use crate::{Builder, Dimension, Engine};
 
-const USUAL_LOGS: &str = "warn,chunkloom::remote=info,async_nats=off";
+const USUAL_LOGS: &str = "warn,chunkloom::net::workers=info,async_nats=off";
 
 /// Runs the command that the process was started with.
 pub fn main() -> ExitCode {
@@ -82,7 +82,7 @@ fn check(path: &Path, overrides: &Overrides, json: bool) -> Result<ExitCode, Cli
 
 /// Why `scenario` does not fit in the memory that this process may have, if it does not.
 fn shortage(scenario: &Scenario) -> Option<String> {
-    Estimate::shortage(scenario, crate::observe::process::memory_limit_bytes()?)
+    Estimate::shortage(scenario, crate::engine::process::memory_limit_bytes()?)
 }
 
 /// A builder with the seed and the generators of `scenario`, for work on one of its dimensions.

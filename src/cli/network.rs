@@ -9,8 +9,8 @@ use clap::Args;
 
 use super::{CliError, output};
 use crate::LodError;
+use crate::net::lod::Listener;
 use crate::observe::DashboardSocket;
-use crate::wire::Listener;
 
 const TOKEN_VARIABLE: &str = "CHUNKLOOM_TOKEN";
 pub(super) const TOKEN_ADVICE: &str = "set CHUNKLOOM_TOKEN, or give --token";

@@ -12,7 +12,7 @@ use super::args::{MAX_PREGEN_RADIUS, PregenArgs};
 use super::{CliError, accept, builder_for, output, signals};
 use crate::MAX_COORDINATE;
 use crate::engine::{Pregen, Pregenerated};
-use crate::input::text::grouped;
+use crate::format::text::grouped;
 use crate::scenario::Scenario;
 
 pub(super) fn pregen(args: &PregenArgs) -> Result<ExitCode, CliError> {

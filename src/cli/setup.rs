@@ -10,7 +10,7 @@ use clap_complete::Shell;
 
 use super::args::Cli;
 use super::{CliError, files, output};
-use crate::input::text::printable;
+use crate::format::text::printable;
 
 pub(super) fn init(path: &Path) -> Result<ExitCode, CliError> {
     files::check("init", path, &[])?;

@@ -10,7 +10,7 @@ use tokio_util::sync::CancellationToken;
 use super::args::RunFlags;
 use super::table::{Row, Table};
 use super::{CliError, output, remarks, run, signals};
-use crate::input::text::{grouped, quoted};
+use crate::format::text::{grouped, quoted};
 use crate::scenario::{Axis, Choice, Template};
 
 const MAX_COMBINATIONS: usize = 10_000;

@@ -5,7 +5,7 @@ use std::fmt;
 use serde::{Serialize, Serializer};
 use serde_json::{Map, Value};
 
-use crate::input::text::{clipped, counted, grouped, printable};
+use crate::format::text::{clipped, counted, grouped, printable};
 use crate::scenario::{Axis, Choice, Report};
 
 /// Each is shown if any row has it.

@@ -9,7 +9,7 @@ use serde::Serialize;
 use super::args::WatchArgs;
 use super::network::TOKEN_ADVICE;
 use super::{CliError, files, output, signals};
-use crate::input::text::{counted, printable, size};
+use crate::format::text::{counted, printable, size};
 use crate::observe::map::received;
 use crate::{Detail, LodClient, LodError, LodRequest, Registry};
 

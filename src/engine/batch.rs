@@ -3,10 +3,10 @@
 use std::sync::Arc;
 
 use chunkloom_actors::ports::{ChunkSave, ChunkSource, Delivery, Fetched, Order};
-use chunkloom_actors::world::BatchPos;
+use chunkloom_actors::world::{BatchPos, raw};
 
-use crate::light::Light;
-use crate::store::{Lighting, encode_chunk};
+use crate::format::anvil::{SubchunkLight, encode_chunk};
+use crate::light::{self, Light};
 use crate::{Chunk, ChunkPos, lod};
 
 /// A batch is lit together with the chunks around it, because light crosses borders.
@@ -42,8 +42,9 @@ pub(crate) fn work_batch(source: ChunkSource<'_>, order: Order) -> Result<Worked
     for stored in new {
         let (pos, corner) = (stored.chunk.pos(), batch.corner().offset(-1, -1));
         let index = ((pos.z - corner.z) * LIT_WIDTH + pos.x - corner.x) as usize;
-        let lighting = light.as_ref().map(|light| Lighting { light, index });
-        let encoded = encode_chunk(dimension, &stored, lighting, order.game_time, registry)?;
+        let light = light.as_ref().map(|light| light_of(&stored.chunk, index, light));
+        let encoded =
+            encode_chunk(dimension, &stored, light.as_deref(), order.game_time, registry)?;
         delivery.encoded.push(encoded);
         if stored.has_residents() {
             let (dimension, stored) = (dimension.clone(), Arc::new(stored));
@@ -51,6 +52,17 @@ pub(crate) fn work_batch(source: ChunkSource<'_>, order: Order) -> Result<Worked
         }
     }
     Ok(worked)
+}
+
+/// The light of `chunk`, which has the number `index` in `area`.
+fn light_of(chunk: &Chunk, index: usize, area: &Light<'_>) -> Vec<SubchunkLight> {
+    let subchunk = |layer| SubchunkLight {
+        block: area.block(index, layer).map(light::nibbles),
+        // Darkness is written too, because Minecraft fills a missing array from the one above.
+        sky: light::has_sky(chunk.height())
+            .then(|| area.sky(index, layer).map_or_else(|| vec![0; 2048], light::nibbles)),
+    };
+    (0..raw::subchunks(chunk).len()).map(subchunk).collect()
 }
 
 /// The batch and the ring of chunks around it, row by row. Those too far from the `new` ones to

@@ -8,7 +8,8 @@ use chunkloom_actors::ports::Staged;
 use chunkloom_actors::{Config, Game, Kernel, Options};
 use ractor::ActorCell;
 
-use super::{OwnMetrics, Parts};
+use super::OwnMetrics;
+use super::parts::{ConnectWorkers, Parts};
 use crate::{
     BlockDef, BlockPos, BlockState, ChunkSystem, Clock, Context, Dimension, Engine, EntityKind,
     EntitySystem, Error, Feature, GenerationSettings, Generator, LodSettings, Metrics,
@@ -32,8 +33,7 @@ pub struct Builder {
     metrics: Vec<OwnMetrics>,
     folder: Option<PathBuf>,
     base: Option<PathBuf>,
-    #[cfg(feature = "nats")]
-    broker: Option<crate::Broker>,
+    pub(crate) connect_workers: Option<ConnectWorkers>,
 }
 
 impl Default for Builder {
@@ -50,8 +50,7 @@ impl Default for Builder {
             metrics: Vec::new(),
             folder: None,
             base: None,
-            #[cfg(feature = "nats")]
-            broker: None,
+            connect_workers: None,
         }
     }
 }
@@ -109,13 +108,6 @@ impl Builder {
     /// Lays a Minecraft world of 1.18 or later under this one. It is never written to.
     pub fn base(mut self, folder: impl Into<PathBuf>) -> Self {
         self.base = Some(folder.into());
-        self
-    }
-
-    /// Has the [`Worker`](crate::Worker)s on `broker` make the background batches, while there are any.
-    #[cfg(feature = "nats")]
-    pub fn workers(mut self, broker: crate::Broker) -> Self {
-        self.broker = Some(broker);
         self
     }
 
@@ -316,8 +308,7 @@ impl Builder {
             generators,
             folder,
             base,
-            #[cfg(feature = "nats")]
-            broker: self.broker,
+            connect_workers: self.connect_workers,
         })
     }
 }

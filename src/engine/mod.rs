@@ -2,8 +2,10 @@
 
 mod batch;
 mod builder;
+mod metrics;
 mod parts;
 mod pregen;
+pub(crate) mod process;
 pub mod supervision;
 
 use std::sync::Arc;
@@ -13,13 +15,14 @@ use chunkloom_actors::{Frames, Kernel, ViewRequest, Viewer};
 
 pub(crate) use self::batch::work_batch;
 pub use self::builder::{Builder, config, tune};
+pub use self::metrics::Metrics;
 pub(crate) use self::parts::{Parts, Stores};
 pub(crate) use self::pregen::{Pregen, Pregenerated};
 use crate::{
     BackgroundScheduler, BlockPos, BlockState, Chunk, ChunkPos, Dimension, EntityId,
     EntityScheduler, Error, Event, Events, GenerationSettings, GlobalScheduler, Hold, LodSettings,
-    Metrics, PlaceScheduler, Player, PlayerRecord, Presence, RegionInfo, Registry, Site, Spot,
-    Statistics, Summary, TaskHandle,
+    PlaceScheduler, Player, PlayerRecord, Presence, RegionInfo, Registry, Site, Spot, Statistics,
+    Summary, TaskHandle,
 };
 
 /// A running world. Clones are handles to the same one, and two engines share nothing.
@@ -276,10 +279,6 @@ impl Engine {
         &self.0
     }
 
-    pub(crate) fn own_metrics(&self) -> &[OwnMetrics] {
-        &self.1
-    }
-
     pub(crate) async fn connect(&self, request: ViewRequest) -> Result<(Viewer, Frames), Error> {
         self.0.connect(request).await
     }
@@ -287,6 +286,13 @@ impl Engine {
     /// The counts and timings so far.
     pub fn statistics(&self) -> Statistics {
         self.0.statistics()
+    }
+
+    /// Reads the metrics. It asks no actor, so it answers at once, also while a region is hung.
+    pub fn metrics(&self) -> Metrics {
+        let mut metrics = Metrics::of(&self.0.readings());
+        self.1.iter().for_each(|add| add(&mut metrics));
+        metrics
     }
 
     /// Saves the world as it is between two ticks, and returns once that is safe from a crash.

@@ -6,20 +6,23 @@ use std::sync::Arc;
 use chunkloom_actors::ports::{ChunkSource, Resumed, Staged, Store, Workers};
 use chunkloom_actors::{Config, Game, Options};
 
+use crate::lod::FrameEncoder;
 use crate::store::{Base, Identity, MemoryStore, OverBase, WorldStore};
-use crate::wire::Format;
 use crate::{Dimension, Error, FastPath, Generator, Registry};
+
+/// Reaches the workers that make a world's batches, once its store is open.
+pub(crate) type ConnectWorkers =
+    Box<dyn Fn(&Parts, Arc<dyn Store>) -> Arc<dyn Workers> + Send + Sync>;
 
 /// A checked builder. Nothing on disk has been touched yet.
 pub(crate) struct Parts {
-    pub(super) options: Options,
+    pub(crate) options: Options,
     pub(super) game: Game,
-    pub(super) registry: Arc<Registry>,
-    pub(super) generators: Vec<(Dimension, Arc<Staged>)>,
+    pub(crate) registry: Arc<Registry>,
+    pub(crate) generators: Vec<(Dimension, Arc<Staged>)>,
     pub(super) folder: Option<PathBuf>,
     pub(super) base: Option<PathBuf>,
-    #[cfg(feature = "nats")]
-    pub(super) broker: Option<crate::Broker>,
+    pub(super) connect_workers: Option<ConnectWorkers>,
 }
 
 /// The stores of a world, one over the other.
@@ -39,7 +42,7 @@ impl Parts {
         if self.generator(&Dimension::OVERWORLD)?.fast_path() != FastPath::Final {
             workers.iter().for_each(|it| _ = it.takes(&Dimension::OVERWORLD));
         }
-        let lod = Arc::new(Format { registry: self.registry, seed: self.options.seed });
+        let lod = Arc::new(FrameEncoder { registry: self.registry, seed: self.options.seed });
         Ok(Config {
             lod,
             workers,
@@ -51,22 +54,8 @@ impl Parts {
         })
     }
 
-    #[cfg(feature = "nats")]
     pub(super) fn workers(&self, store: &Arc<dyn Store>) -> Option<Arc<dyn Workers>> {
-        let (broker, seed, registry) =
-            (self.broker.clone()?, self.options.seed, self.registry.clone());
-        Some(Arc::new(crate::remote::Owner::new(
-            broker,
-            seed,
-            &self.generators,
-            registry,
-            store.clone(),
-        )))
-    }
-
-    #[cfg(not(feature = "nats"))]
-    pub(super) fn workers(&self, _: &Arc<dyn Store>) -> Option<Arc<dyn Workers>> {
-        None
+        self.connect_workers.as_ref().map(|connect| connect(self, store.clone()))
     }
 
     pub(crate) fn generator(&self, dimension: &Dimension) -> Result<&Staged, Error> {

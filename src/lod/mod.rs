@@ -2,8 +2,10 @@
 
 mod assemble;
 mod codec;
+mod frames;
 mod full;
 mod heights;
+pub(crate) mod message;
 mod payload;
 mod reduce;
 #[cfg(test)]
@@ -11,6 +13,7 @@ mod tests;
 mod tile;
 
 pub(crate) use self::assemble::assemble;
+pub(crate) use self::frames::{FrameEncoder, tile_in};
 pub use self::full::FullChunk;
 pub(crate) use self::full::full_chunks;
 pub(crate) use self::payload::Payload;

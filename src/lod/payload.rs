@@ -11,7 +11,7 @@ use serde::de::{Error, SeqAccess, Visitor};
 use serde::{Deserialize, Deserializer, Serialize};
 use zstd::bulk::Compressor;
 
-pub(super) use crate::input::packed::parse;
+pub(super) use crate::format::msgpack::parse;
 use crate::{Biome, BlockState, Registry};
 
 /// More than a tile in which every block is a run of its own.

@@ -1,4 +1,4 @@
-//! Ways to look at a world: maps, metrics, the dashboard and the HTML report.
+//! Ways to look at a world: maps, the dashboard and the HTML report.
 
 mod colours;
 #[cfg(feature = "dashboard")]
@@ -7,8 +7,6 @@ mod frame;
 mod html;
 mod journal;
 pub(crate) mod map;
-mod metrics;
-pub(crate) mod process;
 mod recording;
 mod rects;
 mod sample;
@@ -21,6 +19,5 @@ pub(crate) use self::dashboard::DashboardSocket;
 pub(crate) use self::frame::{Frame, RunInfo};
 pub(crate) use self::html::report_page;
 pub(crate) use self::journal::{Journal, Narrator, Scribe};
-pub use self::metrics::Metrics;
 pub(crate) use self::recording::{Camera, Recording};
 pub(crate) use self::sample::Sample;

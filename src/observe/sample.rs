@@ -6,7 +6,7 @@ use chunkloom_actors::meters::Readings;
 use serde::Serialize;
 
 use super::frame::rounded;
-use super::process::{self, Status};
+use crate::engine::process::{self, Status};
 use crate::{Engine, Statistics};
 
 #[derive(Clone, Default, Serialize)]

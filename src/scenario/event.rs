@@ -8,7 +8,7 @@ use chunkloom_actors::world::view::Detail;
 use chunkloom_actors::world::{BlockPos, BlockState, ChunkPos, Dimension, Registry};
 
 use super::script::Spot;
-use crate::input::error::{Origin, ScenarioError};
+use crate::format::input::error::{Origin, ScenarioError};
 
 #[derive(Debug, PartialEq)]
 pub(crate) struct Event {

@@ -6,9 +6,9 @@ use rustc_hash::FxHashSet;
 use serde_json::Value as Json;
 
 use super::report::{Forecast, Outcome, PlayerState, Probe, RegionState, Report, Snapshot};
-use crate::input::document::{Node, Value};
-use crate::input::error::{Problem, ScenarioError};
-use crate::input::text::{quoted, suggestion};
+use crate::format::input::document::{Node, Value};
+use crate::format::input::error::{Problem, ScenarioError};
+use crate::format::text::{quoted, suggestion};
 
 type Comparison = fn(Ordering) -> bool;
 

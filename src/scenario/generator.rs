@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use crate::input::error::{Origin, ScenarioError};
+use crate::format::input::error::{Origin, ScenarioError};
 use crate::{
     Cities, CitiesError, CityProfile, Dimension, Earth, EarthError, EarthSettings, Flat, Generator,
     Registry, Terrain,

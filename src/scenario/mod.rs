@@ -37,10 +37,10 @@ pub use self::run::RunError;
 pub(crate) use self::run::{Controls, Outcome, Outputs};
 use self::script::{Program, Script};
 pub(crate) use self::template::{Axis, Choice, Template};
-use crate::input::document::{Node, Value};
-use crate::input::error::Origin;
-pub use crate::input::error::ScenarioError;
-use crate::input::text;
+use crate::format::input::document::{Node, Value};
+use crate::format::input::error::Origin;
+pub use crate::format::input::error::ScenarioError;
+use crate::format::text;
 
 /// The margin with which regions form as they do in Folia.
 pub(crate) const REPLAY_TICKET_MARGIN: u32 = 12;

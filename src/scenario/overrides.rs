@@ -2,9 +2,9 @@
 
 use toml::de::DeValue;
 
-use crate::input::document::{Node, Value, convert};
-use crate::input::error::{Origin, ScenarioError};
-use crate::input::text::quoted;
+use crate::format::input::document::{Node, Value, convert};
+use crate::format::input::error::{Origin, ScenarioError};
+use crate::format::text::quoted;
 
 const MAX_KEY_PARTS: usize = 16;
 const HOW_TO_WRITE: &str = "write a dotted key and a TOML value: --set world.view_distance=6";

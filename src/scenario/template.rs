@@ -6,9 +6,9 @@ use serde_json::Value as Json;
 
 use super::log::Shelf;
 use super::{Scenario, overrides, read, stem};
-use crate::input::document::{Node, Value};
-use crate::input::error::{Origin, ScenarioError};
-use crate::input::text::quoted;
+use crate::format::input::document::{Node, Value};
+use crate::format::input::error::{Origin, ScenarioError};
+use crate::format::text::quoted;
 
 const HOW_TO_WRITE: &str = "write a dotted key and its values: --vary world.view_distance=6,8,10";
 

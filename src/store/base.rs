@@ -9,8 +9,9 @@ use chunkloom_actors::ports::{Lookup, SaveBatch, Store, StoreError, StoredChunk}
 use chunkloom_actors::world::BatchPos;
 
 use super::anvil::region_file::RegionFile;
-use super::anvil::{self, Found, layout, versions};
+use super::anvil::{self, Found, layout};
 use super::world::{level, lock};
+use crate::format::anvil::versions;
 use crate::{ChunkPos, Dimension, EntityId, Error, Registry};
 
 /// How many damaged chunks are passed over in the search for one that tells a world's version.

@@ -13,9 +13,10 @@ use serde::Serialize;
 
 use super::Base;
 use super::anvil::region_file::RegionFile;
-use super::anvil::{self, Found, layout, versions};
+use super::anvil::{self, Found, layout};
 use super::world::database::{self, Database};
 use super::world::manifest::{AssetsRecord, Manifest};
+use crate::format::anvil::versions;
 use crate::{BlockPos, ChunkPos, Dimension, Error, Position, Registry};
 
 /// How many damaged chunks are listed. All are counted.

@@ -5,10 +5,8 @@ mod base;
 mod disk;
 mod inspect;
 mod memory;
-mod nbt;
 mod world;
 
-pub(crate) use anvil::{Lighting, encode_chunk, verify_chunk};
 pub(crate) use base::{Base, OverBase};
 pub(crate) use inspect::{Inspection, inspect};
 pub(crate) use memory::MemoryStore;

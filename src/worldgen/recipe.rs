@@ -29,7 +29,7 @@ impl Recipe {
         data: Option<&Path>,
         registry: &Registry,
     ) -> Result<Arc<dyn Generator>, GenerateError> {
-        Ok(match crate::input::packed::parse(bytes)? {
+        Ok(match crate::format::msgpack::parse(bytes)? {
             Self::Flat => Arc::new(Flat),
             Self::Terrain { seed, dimension } => Arc::new(Terrain::new(seed, &dimension)),
             Self::Cities(recipe) => Arc::new(recipe.cook(registry)?),

@@ -8,7 +8,7 @@ use parking_lot::Mutex;
 use tokio::sync::Semaphore;
 
 use crate::observe::map::square::{self, Square};
-use crate::{Dimension, Engine, Error, wire};
+use crate::{Dimension, Engine, Error, lod};
 
 /// Levels below this show generated chunks and their edits. A coarser picture would have to read
 /// hundreds of batches, to differ from the fast path's in next to nothing.
@@ -58,7 +58,7 @@ impl Terrain {
         }
         let (engine, dimension) = (engine.clone(), dimension.clone());
         let draw = move || {
-            let tiles = pieces.iter().map(|piece| wire::tile_of(piece, engine.registry()));
+            let tiles = pieces.iter().map(|piece| lod::tile_in(piece, engine.registry()));
             let tiles = tiles.collect::<Result<Vec<_>, _>>()?;
             square::draw(&tiles, &dimension, engine.registry()).map_err(|error| error.to_string())
         };

@@ -11,7 +11,7 @@ use serde::Serialize;
 
 use super::log::Summary;
 use super::{Action, GeneratorSpec, Scenario};
-use crate::input::text::{counted, grouped, printable, span};
+use crate::format::text::{counted, grouped, printable, span};
 
 /// For each loaded chunk, with its share of those that are kept after they are unloaded.
 const TERRAIN_CHUNK_KB: u64 = 10;

@@ -13,7 +13,7 @@ use self::schedule::Demand;
 use self::tally::{Moment, Tally};
 use super::Scenario;
 use super::report::{Costs, Forecast, LargestRegion};
-use crate::input::error::{Origin, ScenarioError};
+use crate::format::input::error::{Origin, ScenarioError};
 
 const MAX_POINTS: u64 = 720;
 /// While nothing changes, a schedule is run this long, and its last second stands for the rest.

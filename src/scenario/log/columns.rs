@@ -5,8 +5,8 @@ use std::fmt;
 use unicode_normalization::UnicodeNormalization;
 
 use super::Options;
-use crate::input::error::Problem;
-use crate::input::text::{listed, quoted, suggestion};
+use crate::format::input::error::Problem;
+use crate::format::text::{listed, quoted, suggestion};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(in crate::scenario) enum Role {

@@ -4,7 +4,7 @@ use super::Options;
 use super::columns::{Layout, Role};
 use super::lines::{Lines, MAX_LINE_BYTES};
 use super::rows::Rows;
-use crate::input::error::{Place, Problem, ScenarioError};
+use crate::format::input::error::{Place, Problem, ScenarioError};
 
 const DELIMITERS: [u8; 4] = *b",;\t|";
 /// How many lines of title may stand above the header.

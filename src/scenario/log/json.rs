@@ -6,7 +6,7 @@ use super::Options;
 use super::columns::Layout;
 use super::lines::Lines;
 use super::rows::Rows;
-use crate::input::error::{Problem, ScenarioError};
+use crate::format::input::error::{Problem, ScenarioError};
 
 /// An object's plain values, as a row of a table.
 #[derive(Default)]

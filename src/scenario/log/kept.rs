@@ -6,7 +6,7 @@ use chunkloom_actors::world::Dimension;
 
 use super::times::MS_PER_TICK;
 use super::tracks::{Row, order};
-use crate::input::error::Problem;
+use crate::format::input::error::Problem;
 
 const MAX_ROWS: u64 = 100_000_000;
 

@@ -4,8 +4,8 @@ use std::io::{self, BufRead, BufReader, Cursor, Read};
 
 use flate2::read::MultiGzDecoder;
 
-use crate::input::encoding;
-use crate::input::error::{Place, Problem, ScenarioError};
+use crate::format::input::encoding;
+use crate::format::input::error::{Place, Problem, ScenarioError};
 
 pub(super) const MAX_LINE_BYTES: usize = 1 << 20;
 

@@ -38,7 +38,7 @@ pub(super) use self::summary::Summary;
 pub(super) use self::times::{DateOrder, TimeUnit, is_date};
 pub(super) use self::window::{Edge, Window};
 use super::script::Track;
-use crate::input::error::{Place, Problem, ScenarioError};
+use crate::format::input::error::{Place, Problem, ScenarioError};
 
 /// The keys of one `[traces.NAME]`.
 #[derive(Clone, Default, PartialEq)]

@@ -1,8 +1,8 @@
 //! Numbers with a decimal point or a decimal comma.
 
 use super::Options;
-use crate::input::error::Problem;
-use crate::input::text::quoted;
+use crate::format::input::error::Problem;
+use crate::format::text::quoted;
 
 /// Parses one log's numbers, and gathers what they show about its decimal mark: `1,234` is a
 /// little over one in some countries and over a thousand in others.

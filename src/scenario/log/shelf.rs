@@ -4,7 +4,7 @@ use std::collections::VecDeque;
 use std::path::{Path, PathBuf};
 
 use super::{Log, Options};
-use crate::input::error::{Place, Problem, ScenarioError};
+use crate::format::input::error::{Place, Problem, ScenarioError};
 use crate::scenario::script::Track;
 
 /// Some 640 MB. Past this the oldest logs make room, and are read again if they are needed.

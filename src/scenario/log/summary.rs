@@ -8,7 +8,7 @@ use serde::Serialize;
 use super::calendar::{Calendar, Dates, HOUR_MS};
 use super::presence::{Crowd, Presence};
 use super::times::MS_PER_TICK;
-use crate::input::text::{counted, grouped, printable, span};
+use crate::format::text::{counted, grouped, printable, span};
 
 const MAX_DAYS_SHOWN: usize = 62;
 

@@ -8,8 +8,8 @@ use super::Options;
 use super::calendar::Dates;
 use super::columns::{Cells, Role, folded};
 use super::numbers::Numbers;
-use crate::input::error::Problem;
-use crate::input::text::quoted;
+use crate::format::input::error::Problem;
+use crate::format::text::quoted;
 
 pub(super) const MS_PER_TICK: u64 = 50;
 /// About 30,000 years, so that the difference of two times cannot overflow.

@@ -5,8 +5,8 @@ use std::ops::Range;
 use super::calendar::Calendar;
 use super::presence::Crowd;
 use super::times::{MS_PER_TICK, Times};
-use crate::input::error::{Place, Problem, ScenarioError};
-use crate::input::text::quoted;
+use crate::format::input::error::{Place, Problem, ScenarioError};
+use crate::format::text::quoted;
 
 /// A window as it was written.
 #[derive(Clone, PartialEq)]

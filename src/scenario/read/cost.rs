@@ -1,8 +1,8 @@
 //! `[cost]`.
 
 use super::schedule::Schedule;
-use crate::input::document::Node;
-use crate::input::error::ScenarioError;
+use crate::format::input::document::Node;
+use crate::format::input::error::ScenarioError;
 use crate::scenario::forecast::{CostSpec, Observed};
 use crate::scenario::report::Costs;
 

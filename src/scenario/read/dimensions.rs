@@ -4,9 +4,9 @@ use std::path::Path;
 
 use chunkloom_actors::world::Dimension;
 
-use crate::input::document::{Node, Value};
-use crate::input::error::{Origin, Problem, ScenarioError};
-use crate::input::text::{nearest, quoted};
+use crate::format::input::document::{Node, Value};
+use crate::format::input::error::{Origin, Problem, ScenarioError};
+use crate::format::text::{nearest, quoted};
 use crate::scenario::script::DimensionIndex;
 use crate::scenario::{DimensionSpec, USUAL_DIMENSIONS};
 

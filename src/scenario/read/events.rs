@@ -7,10 +7,10 @@ use chunkloom_actors::settings::{MAX_FILL_BLOCKS, TICKS_PER_SECOND};
 use chunkloom_actors::world::{BlockPos, Dimension, Position};
 
 use super::{Draft, horizon};
-use crate::input::document::Node;
-use crate::input::error::ScenarioError;
-use crate::input::fields::Table;
-use crate::input::text::grouped;
+use crate::format::input::document::Node;
+use crate::format::input::error::ScenarioError;
+use crate::format::input::fields::Table;
+use crate::format::text::grouped;
 use crate::scenario::event::BlockName;
 use crate::scenario::script::Spot;
 use crate::scenario::{Action, Event};

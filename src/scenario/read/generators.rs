@@ -5,8 +5,8 @@ use std::time::Duration;
 
 use chunkloom_actors::settings::TICKS_PER_SECOND;
 
-use crate::input::document::Node;
-use crate::input::error::ScenarioError;
+use crate::format::input::document::Node;
+use crate::format::input::error::ScenarioError;
 use crate::scenario::generator::{CitiesSpec, EarthSpec, GeneratorSpec};
 use crate::worldgen::earth::is_url;
 use crate::{CityProfile, EarthSettings, ProfileError};

@@ -4,10 +4,10 @@ use chunkloom_actors::settings::{GenerationSettings, LodSettings, SettingsError}
 
 use super::settings;
 use crate::Detail;
-use crate::input::document::Node;
-use crate::input::error::ScenarioError;
-use crate::input::fields::Table;
-use crate::input::text::{quoted, suggestion};
+use crate::format::input::document::Node;
+use crate::format::input::error::ScenarioError;
+use crate::format::input::fields::Table;
+use crate::format::text::{quoted, suggestion};
 use crate::scenario::Action;
 use crate::scenario::event::{Change, GenerationChange, LodChange};
 

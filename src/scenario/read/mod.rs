@@ -22,10 +22,10 @@ use self::schedule::Schedule;
 use super::log::{Shelf, Summary};
 use super::script::{Motion, Program};
 use super::{Action, Scenario, expect};
-use crate::input::document::Node;
-use crate::input::error::{Origin, Problem, ScenarioError};
-use crate::input::fields::Table;
-use crate::input::text::{grouped, quoted};
+use crate::format::input::document::Node;
+use crate::format::input::error::{Origin, Problem, ScenarioError};
+use crate::format::input::fields::Table;
+use crate::format::text::{grouped, quoted};
 
 const MAX_NAME_CHARS: usize = 100;
 const VALUE_KEYS: &[&str] =
@@ -160,7 +160,7 @@ impl Node {
             Some(stray) => Err(stray.key_origin.error(
                 format!("unknown key {}", quoted(&stray.key)),
                 home_of(&stray.key)
-                    .unwrap_or_else(|| crate::input::text::suggestion(&stray.key, keys)),
+                    .unwrap_or_else(|| crate::format::text::suggestion(&stray.key, keys)),
             )),
         }
     }

@@ -1,8 +1,8 @@
 //! `[players.NAME]`.
 
 use super::Draft;
-use crate::input::document::Node;
-use crate::input::error::ScenarioError;
+use crate::format::input::document::Node;
+use crate::format::input::error::ScenarioError;
 use crate::scenario::script::{Arrival, Motion, Spot, Track, Waypoint};
 
 const PATH_EXAMPLE: &str = r#"[{ at = "0s", x = 0, z = 0 }, { at = "30s", x = 500, z = 0 }]"#;

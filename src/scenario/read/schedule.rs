@@ -2,9 +2,9 @@
 
 use chunkloom_actors::settings::TICKS_PER_SECOND;
 
-use crate::input::document::Node;
-use crate::input::error::ScenarioError;
-use crate::input::text::quoted;
+use crate::format::input::document::Node;
+use crate::format::input::error::ScenarioError;
+use crate::format::text::quoted;
 
 pub(super) struct Schedule {
     duration_ticks: Option<u64>,

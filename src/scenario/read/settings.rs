@@ -2,9 +2,9 @@
 
 use chunkloom_actors::settings::{RegionSettings, SettingsError, WorldSettings};
 
-use crate::input::document::Node;
-use crate::input::error::ScenarioError;
-use crate::input::fields::Table;
+use crate::format::input::document::Node;
+use crate::format::input::error::ScenarioError;
+use crate::format::input::fields::Table;
 
 pub(super) const WORLD_KEYS: &[&str] = &[
     "view_distance",

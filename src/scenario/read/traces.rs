@@ -6,10 +6,10 @@ use std::path::Path;
 use chunkloom_actors::settings::TICKS_PER_SECOND;
 
 use super::Draft;
-use crate::input::document::{Node, Value};
-use crate::input::error::ScenarioError;
-use crate::input::fields::Table;
-use crate::input::text::printable;
+use crate::format::input::document::{Node, Value};
+use crate::format::input::error::ScenarioError;
+use crate::format::input::fields::Table;
+use crate::format::text::printable;
 use crate::scenario::log::{self, DateOrder, Edge, Log, Options, Role, Shelf, TimeUnit, Window};
 use crate::scenario::script::Motion;
 

@@ -2,7 +2,7 @@
 
 use serde::Serialize;
 
-use crate::input::text::{counted, span};
+use crate::format::text::{counted, span};
 
 /// What the run's regions would do on a server with the scenario's `[cost]`. Nothing in it is
 /// measured.

@@ -5,7 +5,7 @@ use std::fmt::{self, Formatter};
 use chunkloom_actors::settings::{Clock, TICKS_PER_SECOND};
 
 use super::{Report, timeline};
-use crate::input::text::{counted, grouped, printable, size, span};
+use crate::format::text::{counted, grouped, printable, size, span};
 
 const MAX_TIMELINE_LINES: usize = 14;
 const MAX_LIST_LINES: usize = 6;

@@ -3,7 +3,7 @@
 use chunkloom_actors::settings::TICKS_PER_SECOND;
 use chunkloom_actors::world::Dimension;
 
-use crate::input::text::{counted, grouped};
+use crate::format::text::{counted, grouped};
 
 /// Like things that follow each other this closely are told as one.
 const FOLD_TICKS: u64 = 2 * TICKS_PER_SECOND;

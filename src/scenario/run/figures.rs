@@ -2,7 +2,7 @@
 
 use std::time::{Duration, Instant};
 
-use crate::observe::process::{self, Status};
+use crate::engine::process::{self, Status};
 use crate::scenario::Report;
 use crate::scenario::report::{
     ChunkStats, EntityStats, GenerationStats, PlayerState, RegionState, RegionStats, TickStats,

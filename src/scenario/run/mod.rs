@@ -20,8 +20,8 @@ use self::observers::Observers;
 pub(crate) use self::observers::{Outcome, Outputs};
 use super::report::Snapshot;
 use super::{Action, Report, Scenario, ScenarioError};
-use crate::observe::process;
-use crate::wire::Listener;
+use crate::engine::process;
+use crate::net::lod::Listener;
 use crate::{Builder, Clock, Error, MOB, RegionInfo};
 
 /// Why a scenario gave no report.

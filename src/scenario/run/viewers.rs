@@ -8,8 +8,8 @@ use parking_lot::Mutex;
 use rustc_hash::FxHashMap;
 use tokio::task::AbortHandle;
 
+use crate::net::lod::{LodError, Replica};
 use crate::scenario::report::LodStats;
-use crate::wire::{LodError, Replica};
 use crate::{ChunkPos, Dimension, Engine, Error};
 
 /// A player's client, with the task that reads for it.

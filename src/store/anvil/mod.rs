@@ -1,47 +1,19 @@
-//! Anvil, the format of Minecraft Java's worlds.
+//! The region files of a Minecraft Java world: where they are, and what is at a chunk's place.
 
-mod compression;
-mod decode;
-mod encode;
 pub(super) mod layout;
-mod lighting;
 pub(super) mod region_file;
 #[cfg(test)]
 mod tests;
-mod verify;
-pub(super) mod versions;
 
-use std::collections::BTreeMap;
 use std::io;
 use std::path::{Path, PathBuf};
 
 use chunkloom_actors::ports::StoredChunk;
 use chunkloom_actors::world::BatchPos;
 
-pub(super) use self::compression::{ZLIB, gunzip};
-use self::decode::Decoded;
-pub(crate) use self::encode::encode_chunk;
-pub(crate) use self::lighting::Lighting;
 use self::region_file::{RegionFile, Slot};
-pub(crate) use self::verify::verify_chunk;
-use super::nbt::Compound;
-use crate::{BlockState, ChunkPos, Dimension, Registry};
-
-/// The most that a chunk may take once it is inflated.
-const MAX_CHUNK_BYTES: usize = 32 << 20;
-
-/// What a chunk from elsewhere has that the engine does not use, and must write back.
-#[derive(Debug, Default, PartialEq)]
-struct Foreign {
-    data_version: i32,
-    /// As it was spelled: `full` or `minecraft:full`.
-    status: String,
-    tags: Compound,
-    /// By section's Y. A section outside the dimension's height is here whole.
-    section_tags: BTreeMap<i32, Compound>,
-    /// The states that another version spells with fewer properties than 1.21.1 does.
-    spellings: Vec<(BlockState, String)>,
-}
+use crate::format::anvil::{Decoded, compression, decode};
+use crate::{ChunkPos, Dimension, Registry};
 
 /// What a world folder has at a chunk's place.
 pub(super) enum Found {
@@ -102,15 +74,10 @@ pub(super) fn interpret(
         Slot::Present { file, bytes, payload } => (file, bytes, payload),
     };
     let nbt = payload.and_then(|(kind, range)| compression::inflate(kind, &bytes[range]));
-    match nbt.and_then(|nbt| decode::decode(&nbt, pos, dimension.height(), registry)) {
+    match nbt.and_then(|nbt| decode(&nbt, pos, dimension.height(), registry)) {
         Ok(Decoded::Finished(stored)) => Found::Finished(stored),
         Ok(Decoded::Unfinished) => Found::Unfinished,
         Ok(Decoded::TooOld(data_version)) => Found::TooOld(data_version),
         Err(reason) => Found::Damaged(Damage { file, pos, reason, bytes }),
     }
-}
-
-/// How many bits Anvil gives an index into a palette of `length`.
-fn index_bits(length: usize, at_least: u32) -> u32 {
-    length.next_power_of_two().trailing_zeros().max(at_least)
 }

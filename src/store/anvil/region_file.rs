@@ -6,8 +6,8 @@ use std::ops::Range;
 use std::path::PathBuf;
 
 use super::layout::{self, FILE_WIDTH};
-use super::{MAX_CHUNK_BYTES, compression};
 use crate::ChunkPos;
+use crate::format::anvil::{MAX_CHUNK_BYTES, compression};
 use crate::store::disk::{about, open_if_there, read_at};
 
 pub(in crate::store) const SECTOR_BYTES: usize = 4096;

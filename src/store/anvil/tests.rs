@@ -9,10 +9,10 @@ use flate2::write::GzEncoder;
 use proptest::prelude::*;
 use proptest::sample::Index;
 
-use super::encode::encode;
 use super::region_file::{EXTERNAL, HEADER_BYTES, SECTOR_BYTES, table_index};
 use super::*;
-use crate::store::nbt::{self, Fields, Writer};
+use crate::format::anvil::{MAX_CHUNK_BYTES, encode};
+use crate::format::nbt::{self, Fields, Writer};
 use crate::{BlockEntity, BlockPos, Chunk, Random, Tag, Terrain};
 
 const POS: ChunkPos = ChunkPos::new(-33, 70);
@@ -194,7 +194,7 @@ fn a_section_with_only_light_is_passed_over() {
     let bytes = std::fs::read(format!("{samples}/anvil/light-only-section.nbt")).unwrap();
     let mut root = nbt::read(&bytes).unwrap();
     let [x, z] = ["xPos", "zPos"].map(|name| root.take_number(name).unwrap() as i32);
-    let decoded = decode::decode(&bytes, ChunkPos::new(x, z), WORLD.height(), &Registry::default());
+    let decoded = decode(&bytes, ChunkPos::new(x, z), WORLD.height(), &Registry::default());
     assert!(matches!(decoded, Ok(Decoded::Finished(_) | Decoded::Unfinished)));
 }
 
@@ -237,8 +237,8 @@ proptest! {
                 let values = [0, 1, 9, 10, 12, 0x7f, 0xff, random.bits() as u8];
                 bytes[random.below(document.len() as u32) as usize] = values[random.below(8) as usize];
             }
-            if let Ok(Decoded::Finished(stored)) = decode::decode(&bytes, POS, WORLD.height(), registry) {
-                let again = decode::decode(&encode(&stored, None, 0, registry), POS, WORLD.height(), registry);
+            if let Ok(Decoded::Finished(stored)) = decode(&bytes, POS, WORLD.height(), registry) {
+                let again = decode(&encode(&stored, None, 0, registry), POS, WORLD.height(), registry);
                 let digest = stored.chunk.digest(registry);
                 prop_assert!(matches!(again, Ok(Decoded::Finished(it)) if it.chunk.digest(registry) == digest));
             }

@@ -11,11 +11,12 @@ use chunkloom_actors::world::hash;
 use parking_lot::RwLock;
 use serde::{Deserialize, Serialize};
 
+use crate::format::anvil::compression::ZLIB;
+use crate::store::anvil::layout;
 use crate::store::anvil::region_file::{
     EXTERNAL, FreeSectors, HEADER_BYTES, Location, MAX_SECTORS, PREFIX_BYTES, RegionFile,
     SECTOR_BYTES, locations, table_index,
 };
-use crate::store::anvil::{ZLIB, layout};
 use crate::store::disk::{Disk, about, open_if_there, read_at, temporary};
 use crate::{ChunkPos, Dimension};
 

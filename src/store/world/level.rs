@@ -9,9 +9,10 @@ use chunkloom_actors::ports::SavedTime;
 use flate2::Compression;
 use flate2::write::GzEncoder;
 
-use crate::store::anvil::{gunzip, versions};
+use crate::format::anvil::compression::gunzip;
+use crate::format::anvil::versions;
+use crate::format::nbt::{self, Compound, Fields, Writer};
 use crate::store::disk::{Disk, open_if_there, read_at};
-use crate::store::nbt::{self, Compound, Fields, Writer};
 use crate::{BlockPos, Chunk, ChunkPos, Registry, Tag};
 
 pub(in crate::store) const FILE: &str = "level.dat";

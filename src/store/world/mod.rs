@@ -28,8 +28,9 @@ use self::journal::Journal;
 use self::manifest::{GeneratorRecord, Manifest};
 pub(crate) use self::open::Identity;
 use self::progress::Progress;
-use super::anvil::{self, Damage, Found, encode_chunk, layout, versions};
+use super::anvil::{self, Damage, Found, layout};
 use super::disk::Disk;
+use crate::format::anvil::{encode_chunk, versions};
 use crate::{ChunkPos, Dimension, EntityId, Error, Registry};
 
 /// The lists of chunks are rewritten whole, so they may take this share of the time at most.

@@ -53,7 +53,7 @@ pub struct EarthError {
 impl EarthError {
     pub(super) fn new(cause: impl Into<String>, advice: impl Into<String>) -> Self {
         Self {
-            cause: crate::input::text::printable(&cause.into()),
+            cause: crate::format::text::printable(&cause.into()),
             advice: advice.into(),
             key: None,
         }

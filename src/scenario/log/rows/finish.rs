@@ -5,8 +5,8 @@ use std::sync::Arc;
 use rustc_hash::FxHashMap;
 
 use super::Rows;
-use crate::input::error::{Place, Problem, ScenarioError};
-use crate::input::text::{counted, listed, quoted};
+use crate::format::input::error::{Place, Problem, ScenarioError};
+use crate::format::text::{counted, listed, quoted};
 use crate::scenario::USUAL_DIMENSIONS;
 use crate::scenario::log::calendar::Calendar;
 use crate::scenario::log::columns::{Role, folded};

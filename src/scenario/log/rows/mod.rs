@@ -14,10 +14,10 @@ use super::numbers::Numbers;
 use super::presence::Presence;
 use super::times::{MS_PER_TICK, Times};
 use super::tracks::Row;
-use crate::input::error::Problem;
-use crate::input::fields::{COORDINATE_LIMIT, is_coordinate};
-use crate::input::text::quoted;
-use crate::input::time::MAX_TICKS;
+use crate::format::input::error::Problem;
+use crate::format::input::fields::{COORDINATE_LIMIT, is_coordinate};
+use crate::format::input::time::MAX_TICKS;
+use crate::format::text::quoted;
 use crate::scenario::read::{check_name, too_many_players};
 use crate::scenario::script::DimensionIndex;
 

@@ -6,9 +6,9 @@ use super::error::Checked;
 use super::parts::{Drawing, MAX_LAYERS};
 use super::shelf::Shelf;
 use super::{Building, Design, Grid, Part, STOREY, Scattered, Setting, Weighted, fields};
-use crate::input::document::{Node, Value};
-use crate::input::fields::Table;
-use crate::input::text::quoted;
+use crate::format::input::document::{Node, Value};
+use crate::format::input::fields::Table;
+use crate::format::text::quoted;
 
 /// As many as fill the overworld's height.
 const MAX_FLOORS: u32 = 64;

@@ -3,9 +3,9 @@
 use std::collections::BTreeMap;
 
 use super::error::Checked;
-use crate::input::document::{Node, Value};
-use crate::input::fields::Table;
-use crate::input::text::quoted;
+use crate::format::input::document::{Node, Value};
+use crate::format::input::fields::Table;
+use crate::format::text::quoted;
 use crate::{BlockEntity, Tag};
 
 const SIGN_LINES: usize = 4;

@@ -3,8 +3,8 @@
 use std::fmt;
 use std::path::Path;
 
-use crate::input::error::ScenarioError;
-use crate::input::error::{Place, Problem};
+use crate::format::input::error::ScenarioError;
+use crate::format::input::error::{Place, Problem};
 
 /// Assets are read as scenarios are, and their faults take the same form.
 pub(super) type Checked<T> = Result<T, ScenarioError>;

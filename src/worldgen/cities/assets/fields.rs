@@ -2,9 +2,9 @@
 
 use super::Weighted;
 use super::error::Checked;
-use crate::input::document::{Node, Value};
-use crate::input::fields::Table;
-use crate::input::text::{quoted, suggestion};
+use crate::format::input::document::{Node, Value};
+use crate::format::input::fields::Table;
+use crate::format::text::{quoted, suggestion};
 
 const MAX_WEIGHT: u32 = 1_000_000;
 

@@ -9,9 +9,9 @@ use include_dir::{Dir, include_dir};
 
 use super::AssetError;
 use super::error::Checked;
-use crate::input::encoding;
-use crate::input::error::{Place, Problem};
-use crate::input::text::{listed, nearest, quoted};
+use crate::format::input::encoding;
+use crate::format::input::error::{Place, Problem};
+use crate::format::text::{listed, nearest, quoted};
 
 /// The text of each file by its path in the set, such as `parts/roof.toml`.
 pub(crate) type Files = BTreeMap<String, String>;

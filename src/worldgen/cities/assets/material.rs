@@ -4,8 +4,8 @@ use std::sync::Arc;
 
 use super::error::Checked;
 use super::{Material, Variant, entities, fields, states};
-use crate::input::document::{Node, Value};
-use crate::input::text::{clipped, nearest, quoted};
+use crate::format::input::document::{Node, Value};
+use crate::format::text::{clipped, nearest, quoted};
 use crate::{BlockState, Registry};
 
 const MAX_BLOCK_CHARS: usize = 256;

@@ -8,8 +8,8 @@ use super::parts::Alphabet;
 use super::shelf::Shelf;
 use super::{DOOR, Material, Palette, Symbol, WALL, fields};
 use crate::Registry;
-use crate::input::document::Node;
-use crate::input::text::quoted;
+use crate::format::input::document::Node;
+use crate::format::text::quoted;
 
 /// What one file says, without what it inherits.
 struct Own<'a> {

@@ -6,10 +6,10 @@ use rustc_hash::FxHashMap;
 
 use super::error::Checked;
 use super::{AIR, DOOR, KEEP, Palette, Part, Symbol, WALL, fields};
-use crate::input::document::Node;
-use crate::input::error::Origin;
-use crate::input::error::ScenarioError;
-use crate::input::text::{counted, quoted};
+use crate::format::input::document::Node;
+use crate::format::input::error::Origin;
+use crate::format::input::error::ScenarioError;
+use crate::format::text::{counted, quoted};
 
 pub(super) const MAX_LAYERS: usize = 128;
 const MAX_SYMBOLS: usize = 4096;

@@ -5,9 +5,9 @@ use rustc_hash::FxHashMap;
 use super::error::Checked;
 use super::shelf::Shelf;
 use super::{Catalogue, Pin, Pinned, fields};
-use crate::input::document::Node;
-use crate::input::fields::Table;
-use crate::input::text::quoted;
+use crate::format::input::document::Node;
+use crate::format::input::fields::Table;
+use crate::format::text::quoted;
 use crate::{Dimension, Position};
 
 const MAX_RADIUS: i32 = 1024;

@@ -7,9 +7,9 @@ use xxhash_rust::xxh3::Xxh3;
 
 use super::error::{BUILT_IN, Checked};
 use super::files::{self, FOLDERS, Files};
-use crate::input::document::{Node, Value};
-use crate::input::error::Origin;
-use crate::input::text::{nearest, quoted};
+use crate::format::input::document::{Node, Value};
+use crate::format::input::error::Origin;
+use crate::format::text::{nearest, quoted};
 
 const MAX_ANCESTORS: usize = 32;
 

@@ -8,9 +8,9 @@ use super::error::Checked;
 use super::parts::Drawing;
 use super::shelf::{self, Shelf};
 use super::{Catalogue, Material, Roadworks, Style, Weighted, fields, files, material};
-use crate::input::document::Node;
-use crate::input::fields::Table;
-use crate::input::text::{clipped, quoted, suggestion};
+use crate::format::input::document::Node;
+use crate::format::input::fields::Table;
+use crate::format::text::{clipped, quoted, suggestion};
 use crate::{Biome, Registry};
 
 const KEYS: &str = "inherit biomes palettes buildings multi_buildings scattered parks roadworks";

@@ -1,0 +1,192 @@
+//! From a chunk to the bytes of its place in a region file.
+
+use std::collections::BTreeSet;
+
+use chunkloom_actors::ports::{EncodedChunk, StoredChunk};
+use chunkloom_actors::world::{Subchunk, raw};
+use rustc_hash::FxHashMap;
+
+use super::lighting::{SubchunkLight, write_heightmaps};
+use super::{Foreign, MAX_CHUNK_BYTES, compression, index_bits};
+use crate::format::nbt::Writer;
+use crate::{BlockPos, BlockState, Chunk, Dimension, Registry, Tag};
+
+/// Its bytes are its NBT under zlib. `light` has each of its subchunks, from the bottom up.
+pub(crate) fn encode_chunk(
+    dimension: &Dimension,
+    stored: &StoredChunk,
+    light: Option<&[SubchunkLight]>,
+    game_time: u64,
+    registry: &Registry,
+) -> Result<EncodedChunk, String> {
+    let (nbt, pos) = (encode(stored, light, game_time, registry), stored.chunk.pos());
+    if nbt.len() > MAX_CHUNK_BYTES {
+        return Err(format!("chunk {pos} of the {dimension}: {}", compression::too_large()));
+    }
+    Ok(EncodedChunk { dimension: dimension.clone(), pos, bytes: compression::deflate(&nbt) })
+}
+
+pub(crate) fn encode(
+    stored: &StoredChunk,
+    light: Option<&[SubchunkLight]>,
+    game_time: u64,
+    registry: &Registry,
+) -> Vec<u8> {
+    let (chunk, none) = (&stored.chunk, Foreign::none());
+    let foreign = stored.foreign.as_ref().and_then(|it| it.downcast_ref()).unwrap_or(&none);
+    let mut encoder = Encoder { chunk, foreign, light, registry, names: FxHashMap::default() };
+    let lowest = chunk.height().min_y() / 16;
+    let own = lowest..lowest + raw::subchunks(chunk).len() as i32;
+    let ys: BTreeSet<_> = own.chain(foreign.section_tags.keys().copied()).collect();
+    Writer::document(|root| {
+        root.int("DataVersion", foreign.data_version);
+        root.int("xPos", chunk.pos().x);
+        root.int("yPos", lowest);
+        root.int("zPos", chunk.pos().z);
+        root.string("Status", &foreign.status);
+        root.field("LastUpdate", &Tag::Long(game_time as i64));
+        if !foreign.tags.contains_key("InhabitedTime") {
+            root.field("InhabitedTime", &Tag::Long(0));
+        }
+        root.fields(&foreign.tags);
+        if light.is_some() {
+            root.field("isLightOn", &Tag::Byte(1));
+            write_heightmaps(root, chunk, registry);
+        }
+        root.compounds("sections", ys, |section, y| {
+            encoder.section(section, y, (y - lowest) as usize)
+        });
+        root.compounds(
+            "block_entities",
+            chunk.block_entities().collect::<Vec<_>>(),
+            |out, (pos, entity)| {
+                out.string("id", &entity.id);
+                write_position(out, pos);
+                out.fields(
+                    entity
+                        .data
+                        .iter()
+                        .filter(|(name, _)| !["id", "x", "y", "z"].contains(&name.as_str())),
+                );
+            },
+        );
+        encoder.ticks(root, &stored.ticks);
+    })
+}
+
+struct Encoder<'a> {
+    chunk: &'a Chunk,
+    foreign: &'a Foreign,
+    light: Option<&'a [SubchunkLight]>,
+    registry: &'a Registry,
+    /// Most states are in many of a chunk's sections.
+    names: FxHashMap<BlockState, String>,
+}
+
+impl Encoder<'_> {
+    fn section(&mut self, out: &mut Writer, y: i32, index: usize) {
+        out.field("Y", &Tag::Byte(y as i8));
+        if let Some(subchunk) = raw::subchunks(self.chunk).get(index) {
+            out.compound("block_states", |out| self.blocks(out, subchunk));
+            out.compound("biomes", |out| {
+                let (palette, indices) = palette_of(raw::biomes(self.chunk, index).into_iter());
+                out.strings(
+                    "palette",
+                    palette.iter().map(|biome| self.registry.biome_name(*biome)),
+                );
+                write_indices(out, palette.len(), 1, &indices);
+            });
+            if let Some(light) = self.light {
+                light[index].write(out);
+            }
+        }
+        out.fields(self.foreign.section_tags.get(&y).into_iter().flatten());
+    }
+
+    fn blocks(&mut self, out: &mut Writer, subchunk: &Subchunk) {
+        if let Some(nibbles) = subchunk.nibbles() {
+            // These are Anvil's four-bit indices already.
+            self.palette(out, subchunk.palette());
+            out.longs("data", nibbles.as_chunks().0.iter().map(|bytes| u64::from_le_bytes(*bytes)));
+        } else if let uniform @ [_] = subchunk.palette() {
+            self.palette(out, uniform);
+        } else {
+            let (palette, indices) = palette_of((0..4096).map(|cell| subchunk.get(cell)));
+            self.palette(out, &palette);
+            write_indices(out, palette.len(), 4, &indices);
+        }
+    }
+
+    fn palette(&mut self, out: &mut Writer, palette: &[BlockState]) {
+        out.compounds("palette", palette, |entry, state| {
+            let text = self.names.entry(*state).or_insert_with(|| {
+                let spelled = self.foreign.spellings.iter().find(|(noted, _)| noted == state);
+                spelled.map_or_else(|| self.registry.describe(*state), |(_, text)| text.clone())
+            });
+            let (name, properties) = text.split_once('[').unwrap_or((text, ""));
+            entry.string("Name", name);
+            if let Some(properties) = properties.strip_suffix(']') {
+                entry.compound("Properties", |out| {
+                    let pairs = properties.split(',').filter_map(|pair| pair.split_once('='));
+                    pairs.for_each(|(name, value)| out.string(name, value));
+                });
+            }
+        });
+    }
+
+    /// Minecraft keeps the ticks of fluids apart, under the fluid's name.
+    fn ticks(&self, root: &mut Writer, ticks: &[(BlockPos, u32)]) {
+        let (mut of_blocks, mut of_fluids) = (Vec::new(), Vec::new());
+        for (pos, delay_ticks) in ticks {
+            let state = self.chunk.block(*pos).unwrap_or_default();
+            let name = self.registry.name(state).to_string();
+            match (name.as_str(), self.registry.property(state, "level")) {
+                ("minecraft:water" | "minecraft:lava", Some("0")) => {
+                    of_fluids.push((name, pos, delay_ticks))
+                }
+                ("minecraft:water" | "minecraft:lava", _) => {
+                    of_fluids.push((name.replace(':', ":flowing_"), pos, delay_ticks));
+                }
+                _ => of_blocks.push((name, pos, delay_ticks)),
+            }
+        }
+        for (list, ticks) in [("block_ticks", of_blocks), ("fluid_ticks", of_fluids)] {
+            root.compounds(list, ticks, |out, (name, pos, delay_ticks)| {
+                out.string("i", &name);
+                out.int("p", 0);
+                out.int("t", i32::try_from(*delay_ticks).unwrap_or(i32::MAX));
+                write_position(out, *pos);
+            });
+        }
+    }
+}
+
+fn write_position(out: &mut Writer, pos: BlockPos) {
+    [("x", pos.x), ("y", pos.y), ("z", pos.z)]
+        .into_iter()
+        .for_each(|(name, value)| out.int(name, value));
+}
+
+/// The distinct values in the order of their first use, and each cell's index among them.
+fn palette_of<T: Copy + PartialEq>(cells: impl Iterator<Item = T>) -> (Vec<T>, Vec<u16>) {
+    let (mut palette, mut last) = (Vec::new(), 0);
+    let indices = cells.map(|value| {
+        if palette.get(last) != Some(&value) {
+            last = palette.iter().position(|known| *known == value).unwrap_or(palette.len());
+            palette.extend((last == palette.len()).then_some(value));
+        }
+        last as u16
+    });
+    let indices = indices.collect();
+    (palette, indices)
+}
+
+fn write_indices(out: &mut Writer, palette_length: usize, least_bits: u32, indices: &[u16]) {
+    if palette_length > 1 {
+        let bits = index_bits(palette_length, least_bits);
+        let pack = |group: &[u16]| {
+            group.iter().rev().fold(0, |long, index| (long << bits) | u64::from(*index))
+        };
+        out.longs("data", indices.chunks(64 / bits as usize).map(pack));
+    }
+}

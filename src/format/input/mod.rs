@@ -1,0 +1,8 @@
+//! What users write: TOML that remembers where each value stands, and errors that point there.
+//! Scenarios and city assets are both read with it.
+
+pub(crate) mod document;
+pub(crate) mod encoding;
+pub(crate) mod error;
+pub(crate) mod fields;
+pub(crate) mod time;

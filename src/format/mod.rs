@@ -1,0 +1,7 @@
+//! Bytes and text in, values out, and back again.
+
+pub(crate) mod anvil;
+pub(crate) mod input;
+pub(crate) mod msgpack;
+pub(crate) mod nbt;
+pub(crate) mod text;

@@ -1,0 +1,84 @@
+//! Puts what the kernel builds into frames.
+
+use std::sync::Arc;
+
+use chunkloom_actors::ports::{LodFormat, Notice, Piece, TileSource};
+use chunkloom_actors::world::BatchPos;
+use chunkloom_actors::world::view::{PieceKey, TileKey};
+
+use super::message::{self, MAX_TO_CLIENT_BYTES, PREFIX_BYTES, PROTOCOL, ToClient};
+use super::{Payload, assemble, full_chunks, reduce};
+use crate::{Chunk, ChunkPos, Dimension, Registry, Tile};
+
+pub(crate) struct FrameEncoder {
+    pub(crate) registry: Arc<Registry>,
+    pub(crate) seed: i64,
+}
+
+impl LodFormat for FrameEncoder {
+    fn reduce(&self, batch: BatchPos, chunks: &[Chunk]) -> Vec<u8> {
+        reduce(batch, chunks, &self.registry).encode(&self.registry).bytes
+    }
+
+    fn tile(
+        &self,
+        dimension: &Dimension,
+        key: TileKey,
+        source: &TileSource<'_>,
+    ) -> Result<Piece, String> {
+        let payload = assemble(key, source, self.seed, dimension, &self.registry)?;
+        piece(dimension, PieceKey::Tile(key), &payload)
+    }
+
+    fn chunks(&self, dimension: &Dimension, around: &[Chunk]) -> Result<Vec<Piece>, String> {
+        let chunks = full_chunks(around, &self.registry).into_iter();
+        chunks.map(|(pos, payload)| piece(dimension, PieceKey::Chunk(pos), &payload)).collect()
+    }
+
+    fn notice(&self, notice: &Notice<'_>) -> Arc<[u8]> {
+        let message = match *notice {
+            Notice::View(view) => ToClient::View {
+                protocol: PROTOCOL,
+                dimension: view.dimension.clone(),
+                x: view.center.x,
+                z: view.center.z,
+                radius: view.radius,
+                detail: view.detail,
+            },
+            Notice::Forget(dimension, keys) => {
+                let (mut tiles, mut chunks) = (Vec::new(), Vec::new());
+                for key in keys {
+                    match *key {
+                        PieceKey::Tile(TileKey { level, x, z }) => tiles.push((level, x, z)),
+                        PieceKey::Chunk(ChunkPos { x, z }) => chunks.push((x, z)),
+                    }
+                }
+                ToClient::Forget { dimension: dimension.clone(), tiles, chunks }
+            }
+            Notice::UpToDate(dimension) => ToClient::UpToDate { dimension: dimension.clone() },
+        };
+        message::frame(&message).into()
+    }
+}
+
+/// The tile in a piece that this engine has made.
+pub(crate) fn tile_in(piece: &Piece, registry: &Registry) -> Result<Tile, String> {
+    match (piece.key, message::parse(&piece.frame[PREFIX_BYTES..])?) {
+        (PieceKey::Tile(key), ToClient::Tile { data, .. }) => Tile::decode(data, key, registry),
+        _ => Err("the piece is no tile".to_owned()),
+    }
+}
+
+fn piece(dimension: &Dimension, key: PieceKey, payload: &Payload) -> Result<Piece, String> {
+    let (dimension, version, data) = (dimension.clone(), payload.version, &payload.bytes[..]);
+    let frame = message::frame(&match key {
+        PieceKey::Tile(TileKey { level, x, z }) => {
+            ToClient::Tile { dimension, level, x, z, version, data }
+        }
+        PieceKey::Chunk(ChunkPos { x, z }) => ToClient::Chunk { dimension, x, z, version, data },
+    });
+    match frame.len() - PREFIX_BYTES {
+        ..=MAX_TO_CLIENT_BYTES => Ok(Piece { key, version, frame: frame.into() }),
+        bytes => Err(format!("{key:?} takes {bytes} bytes, past the limit of 4 MiB for a frame")),
+    }
+}

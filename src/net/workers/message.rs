@@ -1,0 +1,228 @@
+//! What owners and workers say to each other, as MessagePack with field names.
+
+use std::hash::{BuildHasher, RandomState};
+use std::sync::Arc;
+use std::time::Duration;
+
+use chunkloom_actors::ports::{
+    ChunkSave, Delivery, EncodedChunk, Order, StoredChunk, StoredEntity,
+};
+use chunkloom_actors::world::hash;
+use serde::{Deserialize, Serialize};
+use serde_bytes::ByteBuf;
+
+use crate::format::anvil::verify_chunk;
+use crate::format::msgpack::parse;
+use crate::{Chunk, ChunkPos, Dimension, Registry, Tile, TileKey};
+
+/// [`Call`] and [`Status`] must stay readable in every protocol, so that a refusal gets through.
+pub(super) const PROTOCOL: u32 = 1;
+pub(super) const CALLS: &str = "chunkloom.calls";
+pub(super) const QUEUE_GROUP: &str = "workers";
+pub(super) const CALL_PERIOD: Duration = Duration::from_millis(500);
+pub(super) const MAX_WINDOW: usize = 4096;
+/// Of a batch, and of a job's specification with its assets.
+pub(super) const MAX_REPLY_BYTES: usize = 32 << 20;
+pub(super) const MAX_SPECIFICATION_BYTES: usize = 256 << 20;
+
+pub(super) type JobId = u64;
+pub(super) type WorkerId = u64;
+pub(super) type OrderId = u64;
+
+/// A number that no other process will choose.
+pub(super) fn unique() -> u64 {
+    RandomState::new().hash_one(std::process::id())
+}
+
+pub(super) fn orders_subject(job: JobId) -> String {
+    format!("chunkloom.orders.{job:016x}")
+}
+
+/// `topic` is `status`, `specification`, or an order's number.
+pub(super) fn owner_subject(job: JobId, topic: impl std::fmt::Display) -> String {
+    format!("chunkloom.owner.{job:016x}.{topic}")
+}
+
+/// From an owner to all workers, twice a second.
+#[derive(Serialize, Deserialize)]
+pub(super) struct Call {
+    pub(super) protocol: u32,
+    pub(super) job: JobId,
+    pub(super) is_over: bool,
+    /// These are to leave the job, for as long as they are listed.
+    pub(super) dismissed: Vec<WorkerId>,
+}
+
+/// A worker's answer to each call.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub(super) struct Status {
+    pub(super) worker: WorkerId,
+    pub(super) name: String,
+    pub(super) stage: Stage,
+    /// The orders that it has in hand.
+    pub(super) held: Vec<OrderId>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub(super) enum Stage {
+    Preparing,
+    /// With how many orders it takes at once.
+    Ready(usize),
+    Refused(String),
+    Leaving,
+}
+
+/// A piece of a message that may be past the broker's limit.
+#[derive(Serialize, Deserialize)]
+pub(super) struct Piece<'a> {
+    pub(super) from: u64,
+    pub(super) offset: usize,
+    pub(super) total: usize,
+    #[serde(with = "serde_bytes")]
+    pub(super) bytes: &'a [u8],
+}
+
+impl<'a> Piece<'a> {
+    pub(super) fn of(from: u64, whole: &'a [u8], offset: usize, most_bytes: usize) -> Self {
+        let rest = whole.get(offset..).unwrap_or_default();
+        Self { from, offset, total: whole.len(), bytes: &rest[..rest.len().min(most_bytes)] }
+    }
+}
+
+/// A batch, or why the worker could not make it.
+pub(super) type Reply = Result<Parcel, String>;
+
+#[derive(Serialize, Deserialize)]
+pub(super) struct Parcel {
+    /// In the order of the mask's bits.
+    chunks: Vec<Sealed>,
+    entities: Vec<StoredEntity>,
+    tile: Sealed,
+    digest: u64,
+}
+
+/// Bytes, and their hash.
+#[derive(Serialize, Deserialize)]
+struct Sealed(ByteBuf, u64);
+
+impl Sealed {
+    fn new(bytes: Vec<u8>) -> Self {
+        let hash = hash::of_bytes(&bytes);
+        Self(bytes.into(), hash)
+    }
+
+    fn open(self) -> Result<Vec<u8>, String> {
+        let is_whole = hash::of_bytes(&self.0) == self.1;
+        is_whole.then(|| self.0.into_vec()).ok_or_else(|| "its hash is wrong".to_owned())
+    }
+}
+
+impl Parcel {
+    pub(super) fn new(Delivery { encoded, residents, tile, digest }: Delivery) -> Self {
+        Self {
+            chunks: encoded.into_iter().map(|chunk| Sealed::new(chunk.bytes)).collect(),
+            entities: residents.iter().flat_map(|it| it.stored.entities.clone()).collect(),
+            tile: Sealed::new(tile.to_vec()),
+            digest,
+        }
+    }
+
+    /// Checks that `reply`, which may come from anyone, is what `order` asked for.
+    pub(super) fn unpack(
+        reply: &[u8],
+        order: Order,
+        dimension: &Dimension,
+        registry: &Registry,
+    ) -> Result<Delivery, String> {
+        let invalid = |why: String| format!("its reply is not valid: {why}");
+        let parcel = parse::<Reply>(reply).map_err(invalid)??;
+        parcel.check(order, dimension, registry).map_err(invalid)
+    }
+
+    fn check(
+        mut self,
+        order: Order,
+        dimension: &Dimension,
+        registry: &Registry,
+    ) -> Result<Delivery, String> {
+        let places: Vec<ChunkPos> =
+            order.batch.chunks(if order.wants_chunks { order.chunks } else { 0 }).collect();
+        if places.len() != self.chunks.len() {
+            return Err(format!("it has {} chunks, not {}", self.chunks.len(), places.len()));
+        }
+        let tile = self.tile.open().map_err(|why| format!("the tile: {why}"))?;
+        let key = TileKey { level: 0, x: order.batch.x, z: order.batch.z };
+        if order.wants_tile && !Tile::decode(&tile, key, registry)?.is_exact() {
+            return Err("its tile is not made from chunks".to_owned());
+        }
+        let mut delivery =
+            Delivery { tile: tile.into(), digest: self.digest, ..Delivery::default() };
+        for (pos, sealed) in places.into_iter().zip(self.chunks) {
+            let verified =
+                |bytes: Vec<u8>| verify_chunk(&bytes, pos, dimension.height()).map(|()| bytes);
+            let bytes =
+                sealed.open().and_then(verified).map_err(|why| format!("chunk {pos}: {why}"))?;
+            delivery.encoded.push(EncodedChunk { dimension: dimension.clone(), pos, bytes });
+            let is_here =
+                |it: &mut StoredEntity| it.position.is_in_bounds() && it.position.chunk() == pos;
+            let entities: Vec<_> = self.entities.extract_if(.., is_here).collect();
+            if !entities.is_empty() {
+                let empty = StoredChunk::new(Chunk::empty(pos, dimension.height()));
+                let (dimension, stored) =
+                    (dimension.clone(), Arc::new(StoredChunk { entities, ..empty }));
+                delivery.residents.push(ChunkSave { dimension, stored, blocks_changed: false });
+            }
+        }
+        let has_strays = !self.entities.is_empty();
+        if has_strays { Err("an entity is outside its chunks".to_owned()) } else { Ok(delivery) }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use chunkloom_actors::world::BatchPos;
+
+    use super::*;
+    use crate::Engine;
+    use crate::engine::work_batch;
+    use crate::store::MemoryStore;
+
+    const ORDER: Order = Order {
+        batch: BatchPos::new(-2, 3),
+        chunks: u16::MAX,
+        game_time: 0,
+        wants_chunks: true,
+        wants_light: true,
+        wants_tile: true,
+    };
+
+    fn parcel() -> Parcel {
+        let (parts, store) = (Engine::builder().parts().unwrap(), MemoryStore::default());
+        let source = parts.source(&store, &Dimension::OVERWORLD).unwrap();
+        Parcel::new(work_batch(source, ORDER).unwrap().delivery)
+    }
+
+    fn unpack(parcel: Parcel, dimension: &Dimension) -> Result<Delivery, String> {
+        let reply = rmp_serde::to_vec_named(&Reply::Ok(parcel)).unwrap();
+        Parcel::unpack(&reply, ORDER, dimension, &Registry::default())
+    }
+
+    #[test]
+    fn only_the_batch_that_was_ordered_is_accepted() {
+        assert_eq!(unpack(parcel(), &Dimension::OVERWORLD).unwrap().encoded.len(), 16);
+        assert!(unpack(parcel(), &Dimension::NETHER).is_err());
+        let damages: [(fn(&mut Parcel), _); _] = [
+            (|it| drop(it.chunks.pop()), "15 chunks"),
+            (|it| it.chunks.swap(0, 1), "`xPos` is wrong"),
+            (|it| it.chunks[3].0[40] ^= 1, "hash"),
+            (|it| it.chunks[3] = Sealed::new(it.chunks[3].0[..500].to_vec()), "inflate"),
+            (|it| it.tile = Sealed::new(vec![1, 2]), "tile"),
+        ];
+        for (damage, why) in damages {
+            let mut parcel = parcel();
+            damage(&mut parcel);
+            let refusal = unpack(parcel, &Dimension::OVERWORLD).err().unwrap();
+            assert!(refusal.contains(why), "{refusal}");
+        }
+    }
+}

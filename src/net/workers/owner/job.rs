@@ -1,0 +1,191 @@
+//! One dimension's work for the workers: the shell around a [`Ledger`].
+
+use std::sync::Arc;
+use std::time::Instant;
+
+use async_nats::{Message, StatusCode};
+use chunkloom_actors::ports::{Delivery, Generator, Order, Receipt, Staged, StoreError};
+use futures_util::StreamExt;
+use parking_lot::Mutex;
+use tokio::sync::{Notify, watch};
+
+use super::World;
+use super::ledger::Ledger;
+use crate::Dimension;
+use crate::format::msgpack::parse;
+use crate::format::text::printable;
+use crate::net::workers::message::{
+    CALL_PERIOD, CALLS, Call, JobId, OrderId, PROTOCOL, Parcel, Piece, orders_subject,
+    owner_subject, unique,
+};
+use crate::net::workers::specification::Specification;
+
+pub(super) struct Job {
+    id: JobId,
+    world: Arc<World>,
+    dimension: Dimension,
+    /// The fingerprint of the assets that it was begun with.
+    pub(super) assets: Option<String>,
+    pub(super) ledger: Mutex<Ledger<Receipt>>,
+    has_orders: Notify,
+    is_over: watch::Sender<bool>,
+}
+
+impl Job {
+    pub(super) fn start(
+        world: Arc<World>,
+        dimension: Dimension,
+        generator: Arc<Staged>,
+    ) -> Arc<Self> {
+        let (assets, ledger) = (generator.assets(), Mutex::new(Ledger::new(Instant::now())));
+        let (has_orders, is_over) = Default::default();
+        let job =
+            Arc::new(Self { id: unique(), world, dimension, assets, ledger, has_orders, is_over });
+        let (own, mut is_over) = (job.clone(), job.is_over.subscribe());
+        job.world.broker.runtime.spawn(async move {
+            tokio::select! {
+                Err(why) = own.serve(generator) => {
+                    tracing::warn!("the {} is generated with no workers: {}", own.dimension, printable(&why));
+                }
+                _ = is_over.wait_for(|it| *it) => {}
+            }
+            own.end().into_iter().for_each(|receipt| receipt(None));
+            own.call(true).await;
+        });
+        job
+    }
+
+    pub(super) fn is_staffed(&self) -> bool {
+        !*self.is_over.borrow() && self.ledger.lock().is_staffed(Instant::now())
+    }
+
+    pub(super) fn order(&self, order: Order, receipt: Receipt) {
+        let mut ledger = self.ledger.lock();
+        if *self.is_over.borrow() {
+            drop(ledger);
+            return receipt(None);
+        }
+        ledger.add(order, receipt, Instant::now());
+        self.has_orders.notify_one();
+    }
+
+    /// Returns the receipts of the orders that are still out.
+    pub(super) fn end(&self) -> Vec<Receipt> {
+        self.is_over.send_replace(true);
+        self.ledger.lock().take_all()
+    }
+
+    async fn serve(self: &Arc<Self>, generator: Arc<Staged>) -> Result<(), String> {
+        let (broker, job) = (&self.world.broker, self.clone());
+        let mut preparing = tokio::task::spawn_blocking(move || {
+            let World { seed, registry, .. } = &*job.world;
+            let specification = Specification::of(&generator, *seed, &job.dimension, registry)?;
+            rmp_serde::to_vec_named(&specification).map_err(|error| error.to_string())
+        });
+        let mut calls = tokio::time::interval(CALL_PERIOD);
+        calls.set_missed_tick_behavior(tokio::time::MissedTickBehavior::Delay);
+        let (mut specification, mut was_alone) = (Vec::new(), false);
+        let inbox = broker.client.subscribe(owner_subject(self.id, "*")).await;
+        let mut inbox = inbox.map_err(|error| error.to_string())?;
+        loop {
+            let pause = self.ledger.lock().pause(Instant::now());
+            tokio::select! {
+                prepared = &mut preparing, if specification.is_empty() => {
+                    specification = prepared.map_err(|error| error.to_string())??;
+                    self.ledger.lock().announced(Instant::now());
+                    calls.reset_immediately();
+                }
+                message = inbox.next() => {
+                    let message = message.ok_or("the connection to the broker is closed")?;
+                    if self.hear(message, &specification).await {
+                        self.review(&mut was_alone);
+                    }
+                }
+                _ = calls.tick() => {
+                    if !specification.is_empty() {
+                        self.call(false).await;
+                    }
+                    self.review(&mut was_alone);
+                }
+                () = self.has_orders.notified() => {}
+                Some(()) = async { tokio::time::sleep_until(pause?.into()).await; Some(()) } => {}
+            }
+            let due = self.ledger.lock().due(Instant::now());
+            for (id, order) in due {
+                broker
+                    .send(orders_subject(self.id), Some(owner_subject(self.id, id)), &(id, order))
+                    .await;
+            }
+        }
+    }
+
+    async fn call(&self, is_over: bool) {
+        let dismissed = self.ledger.lock().crew.dismissed();
+        let call = Call { protocol: PROTOCOL, job: self.id, is_over, dismissed };
+        self.world
+            .broker
+            .send(CALLS.to_owned(), Some(owner_subject(self.id, "status")), &call)
+            .await;
+    }
+
+    fn review(&self, was_alone: &mut bool) {
+        let returned = self.ledger.lock().review(Instant::now());
+        let is_alone = !self.is_staffed();
+        if is_alone && !*was_alone {
+            tracing::warn!(
+                "there are no workers, so the {} is generated here until one joins",
+                self.dimension
+            );
+        }
+        *was_alone = is_alone;
+        returned.into_iter().for_each(|receipt| receipt(None));
+    }
+
+    /// True if it may have left the job with no workers. What cannot be read counts as lost.
+    async fn hear(self: &Arc<Self>, message: Message, specification: &[u8]) -> bool {
+        let (broker, now) = (&self.world.broker, Instant::now());
+        let is_bounce = message.status == Some(StatusCode::NO_RESPONDERS);
+        match message.subject.rsplit('.').next().unwrap_or_default() {
+            "status" if is_bounce => self.ledger.lock().give_up_hope(now),
+            "status" => {
+                parse(&message.payload).iter().for_each(|it| self.ledger.lock().hear(it, now))
+            }
+            "specification" => {
+                if let Some((offset, reply)) = parse(&message.payload).ok().zip(message.reply) {
+                    let piece = Piece::of(self.id, specification, offset, broker.piece_bytes());
+                    broker.send(reply.to_string(), None, &piece).await;
+                }
+            }
+            number => match number.parse() {
+                Ok(id) if is_bounce => self.ledger.lock().bounced(id, now),
+                Ok(id) => parse(&message.payload).iter().for_each(|piece| self.receive(id, piece)),
+                Err(_) => {}
+            },
+        }
+        is_bounce && message.subject.ends_with("status")
+    }
+
+    fn receive(self: &Arc<Self>, id: OrderId, piece: &Piece<'_>) {
+        let Some((order, receipt, reply)) = self.ledger.lock().receive(id, piece) else { return };
+        let (job, worker) = (self.clone(), piece.from);
+        tokio::task::spawn_blocking(move || {
+            let unpacked = Parcel::unpack(&reply, order, &job.dimension, &job.world.registry);
+            match &unpacked {
+                Ok(_) => job.ledger.lock().crew.credit(worker, order.chunks.count_ones().into()),
+                Err(why) => job.ledger.lock().crew.dismiss(worker, why, Instant::now()),
+            }
+            receipt(unpacked.ok().and_then(|delivery| job.without_known(delivery).ok()));
+        });
+    }
+
+    /// An entity that walked off and was saved, before a crash lost its chunk, must not come twice.
+    fn without_known(&self, mut delivery: Delivery) -> Result<Delivery, StoreError> {
+        for save in &mut delivery.residents {
+            let entities = &mut Arc::make_mut(&mut save.stored).entities;
+            for entity in std::mem::take(entities) {
+                entities.extend((!self.world.store.has_entity(entity.id)?).then_some(entity));
+            }
+        }
+        Ok(delivery)
+    }
+}

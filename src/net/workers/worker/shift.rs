@@ -1,0 +1,214 @@
+//! A worker's part in one job.
+//!
+//! Each free slot is one subscription in the job's queue group, for one message. So the broker
+//! gives an order only to a worker with room, and a hung worker swallows no more than its slots.
+
+use std::collections::BTreeSet;
+use std::sync::Arc;
+
+use async_nats::Subscriber;
+use chunkloom_actors::ports::Order;
+use futures_util::StreamExt;
+use parking_lot::Mutex;
+use tokio::task::{JoinSet, spawn_blocking};
+
+use super::{Job, Shop};
+use crate::engine::{Parts, work_batch};
+use crate::format::msgpack::parse;
+use crate::format::text::{clipped, printable};
+use crate::net::workers::message::{
+    Call, JobId, MAX_REPLY_BYTES, MAX_SPECIFICATION_BYTES, OrderId, PROTOCOL, Parcel, Piece,
+    QUEUE_GROUP, Reply, Stage, Status, orders_subject, owner_subject,
+};
+use crate::net::workers::specification::Specification;
+use crate::store::MemoryStore;
+use crate::worldgen::Recipe;
+use crate::{Dimension, GenerateError, MAX_COORDINATE};
+
+/// Enough that a thread does not idle while a reply and the next order cross the network.
+const SLOTS_PER_THREAD: usize = 4;
+const SPARE_SLOTS: usize = 4;
+
+/// Dropping it ends its work.
+pub(super) struct Shift {
+    desk: Arc<Desk>,
+    work: JoinSet<()>,
+}
+
+struct Desk {
+    shop: Arc<Shop>,
+    job: JobId,
+    stage: Mutex<Stage>,
+    held: Mutex<BTreeSet<OrderId>>,
+}
+
+/// What makes a job's chunks.
+struct Tools(Parts, Dimension);
+
+impl Shift {
+    pub(super) fn new(shop: &Arc<Shop>, job: JobId) -> Self {
+        let (stage, held) = (Mutex::new(Stage::Preparing), Mutex::default());
+        Self { desk: Arc::new(Desk { shop: shop.clone(), job, stage, held }), work: JoinSet::new() }
+    }
+
+    pub(super) async fn answer(&mut self, call: &Call) {
+        while self.work.try_join_next().is_some() {}
+        let is_refused = matches!(*self.desk.stage.lock(), Stage::Refused(_));
+        if call.protocol != PROTOCOL && !is_refused {
+            self.desk.refuse(&format!(
+                "the worker speaks protocol {PROTOCOL}, and the owner {}",
+                call.protocol
+            ));
+        } else if call.dismissed.contains(&self.desk.shop.id) {
+            *self = Self::new(&self.desk.shop, self.desk.job);
+        } else if self.work.is_empty() && !is_refused {
+            self.work.spawn(self.desk.clone().work());
+        }
+        self.desk.report().await;
+    }
+
+    pub(super) async fn leave(mut self) {
+        self.work.shutdown().await;
+        *self.desk.stage.lock() = Stage::Leaving;
+        self.desk.report().await;
+    }
+}
+
+impl Desk {
+    async fn report(&self) {
+        let (Shop { id, worker, broker, .. }, stage) = (&*self.shop, self.stage.lock().clone());
+        let held = self.held.lock().iter().copied().collect();
+        let status = Status { worker: *id, name: worker.name.clone(), stage, held };
+        broker.send(owner_subject(self.job, "status"), None, &status).await;
+    }
+
+    fn refuse(&self, why: &str) {
+        let why = printable(&clipped(why, 400));
+        tracing::warn!("a job is refused: {why}");
+        *self.stage.lock() = Stage::Refused(why);
+    }
+
+    /// If it ends for the network's sake, the next call starts it again.
+    async fn work(self: Arc<Self>) {
+        let Some(specification) = self.fetch_specification().await else { return };
+        let shop = self.shop.clone();
+        let prepared =
+            spawn_blocking(move || prepare(&shop, &specification).map_err(|it| it.to_string()));
+        let tools = match prepared.await.unwrap_or_else(|panic| Err(panic.to_string())) {
+            Ok(tools) => Arc::new(tools),
+            Err(why) => {
+                self.refuse(&why);
+                return self.report().await;
+            }
+        };
+        let (window, mut slots) =
+            (self.shop.worker.threads * SLOTS_PER_THREAD + SPARE_SLOTS, JoinSet::new());
+        for _ in 0..window {
+            let Some(slot) = self.open_slot().await else { return };
+            slots.spawn(self.clone().serve(slot, tools.clone()));
+        }
+        *self.stage.lock() = Stage::Ready(window);
+        self.report().await;
+        slots.join_next().await;
+    }
+
+    async fn fetch_specification(&self) -> Option<Vec<u8>> {
+        let mut whole = Vec::new();
+        loop {
+            let (subject, offset) =
+                (owner_subject(self.job, "specification"), rmp_serde::to_vec(&whole.len()));
+            let answer =
+                self.shop.broker.client.request(subject, offset.ok()?.into()).await.ok()?;
+            let piece: Piece<'_> = parse(&answer.payload).ok()?;
+            if piece.total > MAX_SPECIFICATION_BYTES {
+                self.refuse("its assets are past the limit of 256 MiB");
+                return None;
+            }
+            whole.extend(piece.bytes);
+            if piece.bytes.is_empty() || whole.len() >= piece.total {
+                return Some(whole);
+            }
+        }
+    }
+
+    async fn open_slot(&self) -> Option<Subscriber> {
+        let client = &self.shop.broker.client;
+        let mut slot =
+            client.queue_subscribe(orders_subject(self.job), QUEUE_GROUP.into()).await.ok()?;
+        slot.unsubscribe_after(1).await.ok().map(|()| slot)
+    }
+
+    async fn serve(self: Arc<Self>, mut slot: Subscriber, tools: Arc<Tools>) -> Option<()> {
+        loop {
+            let Ok((id, order)) = parse::<(OrderId, Order)>(&slot.next().await?.payload) else {
+                slot = self.open_slot().await?;
+                continue;
+            };
+            self.held.lock().insert(id);
+            let (thread, tools) =
+                (self.shop.threads.clone().acquire_owned().await.ok()?, tools.clone());
+            let making = spawn_blocking(move || (make(&tools, order), thread).0);
+            let reply = making.await.unwrap_or_else(|panic| failure(&panic.to_string()));
+            // First, so that there is room for the order that the reply brings about.
+            slot = self.open_slot().await?;
+            let (Shop { id: from, broker, .. }, subject) =
+                (&*self.shop, owner_subject(self.job, id));
+            let most_bytes = broker.piece_bytes();
+            for offset in (0..reply.len()).step_by(most_bytes) {
+                broker
+                    .send(subject.clone(), None, &Piece::of(*from, &reply, offset, most_bytes))
+                    .await;
+            }
+            self.held.lock().remove(&id);
+        }
+    }
+}
+
+fn prepare(shop: &Shop, specification: &[u8]) -> Result<Tools, GenerateError> {
+    let wanted: Specification = parse(specification)?;
+    let Specification { seed, dimension, generator, settings, recipe, .. } = wanted.clone();
+    let job = Job { seed, dimension: dimension.clone(), generator, settings };
+    let mut builder = (shop.worker.setup)(&job)?.seed(seed);
+    if !builder.has_generator(&dimension) {
+        let recipe =
+            recipe.ok_or_else(|| format!("the worker lacks the generator `{}`", job.generator))?;
+        let cooked = Recipe::cook(&recipe, shop.worker.data_folder.as_deref(), builder.registry())?;
+        builder = builder.shared_generator(dimension.clone(), Some(cooked));
+    }
+    let parts = builder.parts()?;
+    wanted.admits(&Specification::of(
+        parts.generator(&dimension)?,
+        seed,
+        &dimension,
+        parts.registry(),
+    )?)?;
+    tracing::info!("working on the {dimension} of a world of {}", printable(&job.generator));
+    Ok(Tools(parts, dimension))
+}
+
+/// The reply to `order`, which may come from anyone.
+fn make(Tools(parts, dimension): &Tools, order: Order) -> Vec<u8> {
+    thread_local! {
+        static NOTHING: MemoryStore = MemoryStore::default();
+    }
+    // Background generation reaches a horizon past a player at the world's edge.
+    let is_near = |batch: i32| batch.unsigned_abs() <= MAX_COORDINATE as u32 / 32;
+    if !(is_near(order.batch.x) && is_near(order.batch.z))
+        || (order.wants_tile && order.chunks != u16::MAX)
+    {
+        return failure("the order is not valid");
+    }
+    let worked = NOTHING.with(|store| {
+        work_batch(parts.source(store, dimension).map_err(|error| error.to_string())?, order)
+    });
+    match worked.map(|it| rmp_serde::to_vec_named(&Reply::Ok(Parcel::new(it.delivery)))) {
+        Ok(Ok(reply)) if reply.len() <= MAX_REPLY_BYTES => reply,
+        Ok(_) => failure("a batch is past the limit of 32 MiB"),
+        Err(why) => failure(&why),
+    }
+}
+
+fn failure(why: &str) -> Vec<u8> {
+    tracing::warn!("a batch has failed: {}", printable(why));
+    rmp_serde::to_vec_named(&Reply::Err(clipped(why, 400))).unwrap_or_default()
+}
