@@ -285,7 +285,7 @@ impl Folders {
         self.world.is_none() && self.base.is_none()
     }
 
-    pub(super) fn give_to(&self, builder: Builder) -> Builder {
+    pub(super) fn apply_to(&self, builder: Builder) -> Builder {
         let builder = self.world.iter().fold(builder, Builder::world_folder);
         self.base.iter().fold(builder, Builder::base)
     }

@@ -17,7 +17,7 @@ pub(super) fn map(args: &MapArgs) -> Result<ExitCode, CliError> {
         ));
     }
     let scenario = accept(Scenario::load(&args.scenario, &args.overrides.texts())?)?;
-    let builder = args.folders.give_to(builder_for(&scenario, &args.dimension, &args.threads)?);
+    let builder = args.folders.apply_to(builder_for(&scenario, &args.dimension, &args.threads)?);
     files::check("--png", &args.png, &scenario.files)?;
     let size = draw(&builder.parts()?, args)?;
     let (file, name) = (printable(&args.png.to_string_lossy()), &args.dimension);

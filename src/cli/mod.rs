@@ -9,13 +9,13 @@ mod map;
 mod network;
 mod output;
 mod pregen;
-mod remote;
 mod run;
 mod setup;
 mod signals;
 mod sweep;
 mod table;
 mod watch;
+mod workers;
 
 use std::ffi::OsString;
 use std::io::{self, IsTerminal};
@@ -66,7 +66,7 @@ fn dispatch(arguments: impl Iterator<Item = OsString>) -> Result<ExitCode, CliEr
         Command::Inspect(args) => inspect::inspect(&args),
         Command::Map(args) => map::map(&args),
         Command::Watch(args) => watch::watch(&args),
-        Command::Worker(args) => remote::worker(&args),
+        Command::Worker(args) => workers::worker(&args),
         Command::Init { file } => setup::init(&file),
         Command::Completions { shell } => setup::completions(shell),
         Command::Assets { dir } => assets::write(&dir),
@@ -98,7 +98,7 @@ fn builder_for(
             suggestion(dimension.name(), &scenario.dimension_names()),
         ));
     }
-    Ok(scenario.shape(Engine::builder().threads(threads.count()))?)
+    Ok(scenario.apply_to(Engine::builder().threads(threads.count()))?)
 }
 
 /// Finishes checking `scenario` for the built-in game, and prints its warnings.

@@ -24,7 +24,7 @@ pub(super) fn pregen(args: &PregenArgs) -> Result<ExitCode, CliError> {
         builder = builder.base(base);
     }
     let (runtime, stop) = (signals::runtime()?, Arc::new(AtomicBool::new(false)));
-    let builder = runtime.block_on(args.nats.give_to(builder))?;
+    let builder = runtime.block_on(args.nats.apply_to(builder))?;
     let (asked, flag) = (runtime.block_on(async { signals::stop_request() })?, stop.clone());
     runtime.spawn(async move {
         asked.await;

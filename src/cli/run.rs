@@ -118,7 +118,7 @@ pub(super) fn execute<F: Future<Output = ()>>(
     };
     signals::runtime()?.block_on(async {
         let builder = Engine::builder().threads(flags.threads.count()).rules(Rule::ALL);
-        let builder = flags.nats.give_to(flags.folders.give_to(builder)).await?;
+        let builder = flags.nats.apply_to(flags.folders.apply_to(builder)).await?;
         let (stop, hold) = (stop()?, flags.hold.then_some(&announce as _));
         let listener =
             flags.listen.as_ref().map(|at| network::listen(at, &flags.token)).transpose()?;

@@ -42,7 +42,7 @@ pub(super) fn sweep(path: &Path, vary: &[String], flags: &RunFlags) -> Result<Ex
     let mut table = Table { rows: Vec::new(), planned: grid.len(), has_expectations };
     let ended = grid.iter().take_while(|_| !stop.is_cancelled()).try_for_each(|combination| {
         let played = combination.play(&mut template, flags, &stop, &mut table.rows);
-        played.map_err(|error| combination.blame(error))
+        played.map_err(|error| combination.with_context(error))
     });
     if ended.is_ok() || !table.rows.is_empty() {
         output::result(&table, flags.json)?;
@@ -97,12 +97,12 @@ fn check(
     let registry = Registry::default();
     for combination in grid {
         let mut check = || {
-            let scenario = template.outline(&combination.choices)?;
+            let scenario = template.fill_for_checking(&combination.choices)?;
             scenario.check_blocks(&registry)?;
             run::check_flags(&scenario, &combination.flags(flags))?;
             Ok(scenario)
         };
-        let scenario = check().map_err(|error| combination.blame(error))?;
+        let scenario = check().map_err(|error| combination.with_context(error))?;
         let remarks = remarks(&scenario).chain(run::saving_note(&scenario).map(str::to_owned));
         lines.extend(remarks.filter(|line| seen.insert(line.clone())));
         has_expectations |= scenario.has_expectations();
@@ -144,7 +144,7 @@ impl Combination<'_> {
         flags
     }
 
-    fn blame(&self, error: CliError) -> CliError {
+    fn with_context(&self, error: CliError) -> CliError {
         let values = self.choices.iter().map(|(axis, it)| format!("{}={}", axis.key, it.text));
         let values = values.collect::<Vec<_>>().join(", ");
         CliError::Within(Box::new(error), format!("in combination {}: {values}", self.number))

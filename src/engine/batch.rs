@@ -13,22 +13,22 @@ use crate::{Chunk, ChunkPos, lod};
 const LIT_WIDTH: i32 = 6;
 
 #[derive(Default)]
-pub(crate) struct Worked {
+pub(crate) struct MadeBatch {
     pub(crate) delivery: Delivery,
     /// The chunks that the store had, and that it had damaged.
     pub(super) skipped: u64,
     pub(super) damaged: u64,
 }
 
-pub(crate) fn work_batch(source: ChunkSource<'_>, order: Order) -> Result<Worked, String> {
+pub(crate) fn make_batch(source: ChunkSource<'_>, order: Order) -> Result<MadeBatch, String> {
     let (ChunkSource { dimension, registry, .. }, batch) = (source, order.batch);
-    let (mut worked, mut chunks, mut new) = (Worked::default(), Vec::new(), Vec::new());
-    let delivery = &mut worked.delivery;
+    let (mut made, mut chunks, mut new) = (MadeBatch::default(), Vec::new(), Vec::new());
+    let delivery = &mut made.delivery;
     for pos in batch.chunks(order.chunks) {
         let Fetched { stored, generated, damaged, .. } = fetch(source, pos)?;
         delivery.digest = delivery.digest.wrapping_add(stored.chunk.digest(registry));
-        worked.damaged += u64::from(damaged);
-        worked.skipped += u64::from(!generated);
+        made.damaged += u64::from(damaged);
+        made.skipped += u64::from(!generated);
         chunks.push(stored.chunk.clone());
         new.extend((generated && order.wants_chunks).then_some(stored));
     }
@@ -51,7 +51,7 @@ pub(crate) fn work_batch(source: ChunkSource<'_>, order: Order) -> Result<Worked
             delivery.residents.push(ChunkSave { dimension, stored, blocks_changed: false });
         }
     }
-    Ok(worked)
+    Ok(made)
 }
 
 /// The light of `chunk`, which has the number `index` in `area`.

@@ -13,7 +13,7 @@ use std::sync::Arc;
 use chunkloom_actors::settings::MAX_FILL_BLOCKS;
 use chunkloom_actors::{Frames, Kernel, ViewRequest, Viewer};
 
-pub(crate) use self::batch::work_batch;
+pub(crate) use self::batch::make_batch;
 pub use self::builder::{Builder, config, tune};
 pub use self::metrics::Metrics;
 pub(crate) use self::parts::{Parts, Stores};

@@ -7,7 +7,7 @@ use chunkloom_actors::ports::{ChunkSource, Resumed, Staged, Store, Workers};
 use chunkloom_actors::{Config, Game, Options};
 
 use crate::lod::FrameEncoder;
-use crate::store::{Base, Identity, MemoryStore, OverBase, WorldStore};
+use crate::store::{Base, Identity, LayeredStore, MemoryStore, WorldStore};
 use crate::{Dimension, Error, FastPath, Generator, Registry};
 
 /// Reaches the workers that make a world's batches, once its store is open.
@@ -78,7 +78,7 @@ impl Parts {
 
     fn over(&self, store: Arc<dyn Store>, base: Option<&Path>) -> Result<Arc<dyn Store>, Error> {
         let Some(base) = base else { return Ok(store) };
-        Ok(Arc::new(OverBase { store, base: Base::open(base, self.registry.clone())? }))
+        Ok(Arc::new(LayeredStore { store, base: Base::open(base, self.registry.clone())? }))
     }
 
     /// The world folder and the base as they are, with nothing written to either.

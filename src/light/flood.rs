@@ -2,15 +2,15 @@
 
 use std::collections::VecDeque;
 
-use super::matter::Matter;
-use super::optics::MAX;
+use super::opacities::Opacities;
 use super::pages::{EMPTY, FULL, Pages, Row, beside, each};
+use super::properties::MAX;
 
 /// A slot, and a row in its page.
 type Place = (usize, usize);
 
 pub(super) struct Flood<'a, 'b> {
-    matter: &'b mut Matter<'a>,
+    opacities: &'b mut Opacities<'a>,
     light: &'b mut Pages,
     /// The rows that have brightened and not yet told their neighbours.
     queue: VecDeque<u32>,
@@ -18,23 +18,23 @@ pub(super) struct Flood<'a, 'b> {
 }
 
 impl<'a, 'b> Flood<'a, 'b> {
-    pub(super) fn new(matter: &'b mut Matter<'a>, light: &'b mut Pages) -> Self {
-        let queued = vec![0; matter.slots() * 4];
-        Self { matter, light, queue: VecDeque::new(), queued }
+    pub(super) fn new(opacities: &'b mut Opacities<'a>, light: &'b mut Pages) -> Self {
+        let queued = vec![0; opacities.slots() * 4];
+        Self { opacities, light, queue: VecDeque::new(), queued }
     }
 
     pub(super) fn sky(mut self) {
-        let (chunks, layers) = (self.matter.chunks.len(), self.matter.layers);
-        (0..chunks).for_each(|chunk| self.fall(self.matter.slot(chunk, 0)));
-        let (east, south) = (self.matter.east, self.matter.south);
+        let (chunks, layers) = (self.opacities.chunks.len(), self.opacities.layers);
+        (0..chunks).for_each(|chunk| self.fall(self.opacities.slot(chunk, 0)));
+        let (east, south) = (self.opacities.east, self.opacities.south);
         let reached = self.light.numbers.clone();
         for layer in (0..layers).rev() {
             for chunk in 0..chunks {
-                let slot = self.matter.slot(chunk, layer);
+                let slot = self.opacities.slot(chunk, layer);
                 let around = [slot, slot - east, slot + east, slot - south, slot + south];
                 if reached[slot] != FULL
                     && around.iter().any(|slot| reached[*slot] != EMPTY)
-                    && self.matter.number(slot) != FULL
+                    && self.opacities.number(slot) != FULL
                 {
                     self.gather(slot);
                 }
@@ -46,11 +46,12 @@ impl<'a, 'b> Flood<'a, 'b> {
     /// Lights from the blocks of each chunk from its layer in `lowest` up.
     pub(super) fn blocks(mut self, lowest: impl Fn(usize) -> usize) {
         let mut glowing = Vec::new();
-        for chunk in 0..self.matter.chunks.len() {
-            for layer in lowest(chunk)..self.matter.layers {
-                let slot = self.matter.slot(chunk, layer);
-                let (subchunk, optics) = (self.matter.subchunk(slot), &mut self.matter.optics);
-                self.light.unpack(slot, subchunk, |state| optics.of(state).emission);
+        for chunk in 0..self.opacities.chunks.len() {
+            for layer in lowest(chunk)..self.opacities.layers {
+                let slot = self.opacities.slot(chunk, layer);
+                let (subchunk, properties) =
+                    (self.opacities.subchunk(slot), &mut self.opacities.properties);
+                self.light.unpack(slot, subchunk, |state| properties.of(state).emission);
                 glowing.extend((self.light.numbers[slot] != EMPTY).then_some(slot));
             }
         }
@@ -66,20 +67,20 @@ impl<'a, 'b> Flood<'a, 'b> {
 
     /// Sends sky light straight down the chunk whose lowest slot this is.
     fn fall(&mut self, lowest: usize) {
-        let mut slot = lowest + self.matter.layers;
+        let mut slot = lowest + self.opacities.layers;
         self.light.numbers[slot] = FULL;
-        while slot > lowest && self.matter.number(slot - 1) == EMPTY {
+        while slot > lowest && self.opacities.number(slot - 1) == EMPTY {
             slot -= 1;
             self.light.numbers[slot] = FULL;
         }
         let mut falling = [[MAX; 16]; 16];
         for slot in (lowest..slot).rev() {
-            let (matter, light) = (self.matter.page(slot), self.light.page_mut(slot));
+            let (opacities, light) = (self.opacities.page(slot), self.light.page_mut(slot));
             for y in (0..16).rev() {
                 for (z, row) in falling.iter_mut().enumerate() {
                     // Only full daylight falls through clear blocks undimmed.
-                    *row = each(*row, matter[y * 16 + z], |light, matter| {
-                        light.saturating_sub((matter & MAX).max(u8::from(light != MAX)))
+                    *row = each(*row, opacities[y * 16 + z], |light, opacities| {
+                        light.saturating_sub((opacities & MAX).max(u8::from(light != MAX)))
                     });
                     light[y * 16 + z] = *row;
                 }
@@ -106,15 +107,15 @@ impl<'a, 'b> Flood<'a, 'b> {
                 best = each(best, self.row(other), u8::max);
             }
             let mut ends = [0; 16];
-            ends[0] = self.row((slot - self.matter.east, row))[15];
-            ends[15] = self.row((slot + self.matter.east, row))[0];
+            ends[0] = self.row((slot - self.opacities.east, row))[15];
+            ends[15] = self.row((slot + self.opacities.east, row))[0];
             self.offer(place, each(best, ends, u8::max));
         }
     }
 
     fn settle(&mut self) {
         while let Some(next) = self.queue.pop_front() {
-            let (next, east) = (next as usize, self.matter.east);
+            let (next, east) = (next as usize, self.opacities.east);
             self.queued[next / 64] &= !(1 << (next % 64));
             let place @ (slot, row) = (next / 256, next % 256);
             let own = self.row(place);
@@ -166,13 +167,15 @@ impl<'a, 'b> Flood<'a, 'b> {
     /// What light loses by entering each block.
     #[inline(always)]
     fn costs(&mut self, (slot, row): Place) -> Row {
-        each(self.matter.page(slot)[row % 256], [1; 16], |matter, least| (matter & MAX).max(least))
+        each(self.opacities.page(slot)[row % 256], [1; 16], |opacities, least| {
+            (opacities & MAX).max(least)
+        })
     }
 
     /// The rows below, above, to the north and to the south.
     #[inline(always)]
     fn neighbours(&self, (slot, row): Place) -> [Place; 4] {
-        let south = self.matter.south;
+        let south = self.opacities.south;
         [
             if row < 16 { (slot - 1, row + 240) } else { (slot, row - 16) },
             if row >= 240 { (slot + 1, row - 240) } else { (slot, row + 16) },

@@ -5,18 +5,18 @@
 //! its eight neighbours.
 
 mod flood;
-mod matter;
-mod optics;
+mod opacities;
 mod pages;
+mod properties;
 #[cfg(test)]
 mod tests;
 
 use self::flood::Flood;
-pub(crate) use self::matter::FILLED;
-use self::matter::Matter;
-pub(crate) use self::optics::{MAX, Optics};
+pub(crate) use self::opacities::FILLED;
+use self::opacities::Opacities;
 use self::pages::{EMPTY, Pages};
 pub(crate) use self::pages::{Page, nibbles};
+pub(crate) use self::properties::{LightPropertyCache, MAX};
 use crate::{Chunk, Dimension, HeightRange, Registry};
 
 /// Whether a dimension of this height has a sky. Only the nether and the end have none, and no
@@ -28,7 +28,7 @@ pub(crate) fn has_sky(height: HeightRange) -> bool {
 /// The light in a rectangle of chunks. Chunks are numbered row by row, and the layers of
 /// subchunks from the bottom up.
 pub(crate) struct Light<'a> {
-    matter: Matter<'a>,
+    opacities: Opacities<'a>,
     sky: Pages,
     block: Pages,
 }
@@ -43,27 +43,27 @@ impl<'a> Light<'a> {
 
     /// Sky light alone.
     pub(crate) fn of_sky(chunks: &'a [Chunk], width: usize, registry: &'a Registry) -> Self {
-        let mut matter = Matter::new(chunks, width, registry);
-        let [mut sky, block] = [(); 2].map(|()| Pages::new(vec![EMPTY; matter.slots()], MAX));
+        let mut opacities = Opacities::new(chunks, width, registry);
+        let [mut sky, block] = [(); 2].map(|()| Pages::new(vec![EMPTY; opacities.slots()], MAX));
         if has_sky(chunks[0].height()) {
-            Flood::new(&mut matter, &mut sky).sky();
+            Flood::new(&mut opacities, &mut sky).sky();
         }
-        Self { matter, sky, block }
+        Self { opacities, sky, block }
     }
 
     /// Adds the light of each chunk's blocks, from the layer that `lowest` gives for it up.
     pub(crate) fn add_blocks(&mut self, lowest: impl Fn(usize) -> usize) {
-        Flood::new(&mut self.matter, &mut self.block).blocks(lowest);
+        Flood::new(&mut self.opacities, &mut self.block).blocks(lowest);
     }
 
     /// A subchunk's sky light, or `None` if it has none.
     pub(crate) fn sky(&self, chunk: usize, layer: usize) -> Option<&Page> {
-        lit(&self.sky, self.matter.slot(chunk, layer))
+        lit(&self.sky, self.opacities.slot(chunk, layer))
     }
 
     /// A subchunk's block light, or `None` if it has none.
     pub(crate) fn block(&self, chunk: usize, layer: usize) -> Option<&Page> {
-        lit(&self.block, self.matter.slot(chunk, layer))
+        lit(&self.block, self.opacities.slot(chunk, layer))
     }
 
     /// The sky light and block light at a place counted from the rectangle's lowest north-west
@@ -71,14 +71,14 @@ impl<'a> Light<'a> {
     #[inline]
     pub(crate) fn at(&self, x: i32, y: i32, z: i32) -> [u8; 2] {
         let [x, y, z] = [x, y, z].map(|it| (it + 16) as usize);
-        let slot = z / 16 * self.matter.south + x / 16 * self.matter.east + y / 16;
+        let slot = z / 16 * self.opacities.south + x / 16 * self.opacities.east + y / 16;
         let row = y % 16 * 16 + z % 16;
         [self.sky.page(slot)[row][x % 16], self.block.page(slot)[row][x % 16]]
     }
 
     /// The opacity of each block in a subchunk, plus [`FILLED`] unless it is air.
-    pub(crate) fn matter(&mut self, chunk: usize, layer: usize) -> &Page {
-        self.matter.page(self.matter.slot(chunk, layer))
+    pub(crate) fn opacities(&mut self, chunk: usize, layer: usize) -> &Page {
+        self.opacities.page(self.opacities.slot(chunk, layer))
     }
 }
 

@@ -30,14 +30,15 @@ impl Scene {
 
     /// Spreads each brightness in turn, one block at a time.
     fn assert_matches_a_plain_flood_fill(&self) {
-        let (height, mut optics) = (self.chunks[0].height(), Optics::new(&self.registry));
+        let (height, mut properties) =
+            (self.chunks[0].height(), LightPropertyCache::new(&self.registry));
         let tall = height.max_y() + 1 - height.min_y();
         let place = |cell: usize| [cell % 32, cell / 1024, cell / 32 % 32].map(|it| it as i32);
-        let optic = |[x, y, z]: [i32; 3]| {
+        let properties_of_block = |[x, y, z]: [i32; 3]| {
             let pos = BlockPos::new(x, y + height.min_y(), z);
-            optics.of(self.chunks[(z / 16 * 2 + x / 16) as usize].block(pos).unwrap())
+            properties.of(self.chunks[(z / 16 * 2 + x / 16) as usize].block(pos).unwrap())
         };
-        let cells: Vec<_> = (0..tall as usize * 1024).map(place).map(optic).collect();
+        let cells: Vec<_> = (0..tall as usize * 1024).map(place).map(properties_of_block).collect();
         let mut plain: Vec<_> = cells.iter().map(|it| [0, it.emission]).collect();
         for cell in (0..cells.len()).rev().filter(|_| has_sky(height)) {
             if plain.get(cell + 1024).is_none_or(|above| above[0] == MAX) {

@@ -6,7 +6,7 @@ use chunkloom_actors::world::{BatchPos, hash};
 
 use super::payload::{self, Payload};
 use super::tile::{COLUMNS, Run, SIDE, Tile};
-use crate::light::{self, MAX, Optics};
+use crate::light::{self, LightPropertyCache, MAX};
 use crate::{BlockState, Dimension, Registry, TileDraft};
 
 /// Sky light comes in from the sides, so a sampled run under a crown or a ledge has this much.
@@ -41,11 +41,12 @@ pub(crate) fn assemble(
     if let Some(sampler) = sampler {
         sampler.sample(&mut draft).map_err(|error| error.to_string())?;
     }
-    let (mut tile, mut optics) = (Tile::begin(key, sampler.is_none()), Optics::new(registry));
+    let (mut tile, mut properties) =
+        (Tile::begin(key, sampler.is_none()), LightPropertyCache::new(registry));
     for (column, exact) in tallest.iter().enumerate() {
         match exact {
             Some(runs) => tile.runs.extend_from_slice(runs),
-            None => light_sample(&draft, column, &mut optics, &mut tile.runs),
+            None => light_sample(&draft, column, &mut properties, &mut tile.runs),
         }
         tile.end_column();
     }
@@ -97,26 +98,26 @@ fn is_slight(block: BlockState, registry: &Registry) -> bool {
 fn light_sample(
     draft: &TileDraft<'_>,
     column: usize,
-    optics: &mut Optics<'_>,
+    properties: &mut LightPropertyCache<'_>,
     runs: &mut Vec<Run>,
 ) {
     let (biome, sampled) = drafted(draft, column);
     let daylight = if light::has_sky(draft.height()) { MAX } else { 0 };
     let (mut sky_light, mut above) = (daylight, None);
     for (heights, block) in sampled {
-        let (bottom, top, block, optic) =
-            (*heights.start(), *heights.end(), *block, optics.of(*block));
+        let (bottom, top, block, own) =
+            (*heights.start(), *heights.end(), *block, properties.of(*block));
         if above.is_some_and(|(bottom, opacity)| bottom > top + 1 || opacity == MAX) {
             sky_light = sky_light.max(SHADE.min(daylight));
         }
-        let block_light = optic.emission.saturating_sub(1);
+        let block_light = own.emission.saturating_sub(1);
         runs.push(Run { top, bottom, block, biome, sky_light, block_light });
-        if optic.opacity < MAX {
-            let lost = i32::from(optic.opacity) * (top - bottom + 1);
+        if own.opacity < MAX {
+            let lost = i32::from(own.opacity) * (top - bottom + 1);
             sky_light = sky_light.saturating_sub(lost.min(MAX.into()) as u8);
         } else {
             sky_light = sky_light.min(SHADE);
         }
-        above = Some((bottom, optic.opacity));
+        above = Some((bottom, own.opacity));
     }
 }

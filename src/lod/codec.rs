@@ -35,9 +35,9 @@ struct Contents<'a> {
 }
 
 /// Guesses the top of a column's lowest run: halfway between the columns to its west and north.
-struct Ground([i32; SIDE]);
+struct GroundPredictor([i32; SIDE]);
 
-impl Ground {
+impl GroundPredictor {
     #[inline]
     fn guess(&self, column: usize) -> i32 {
         let (west, north) = (self.0[(column + SIDE - 1) % SIDE], self.0[column % SIDE]);
@@ -61,7 +61,7 @@ impl Tile {
         let [mut counts, mut biomes, mut heights] = [(); 3].map(|()| Vec::with_capacity(COLUMNS));
         let [mut blocks, mut gaps, mut lengths, mut sky_light, mut block_light] =
             [(); 5].map(|()| Vec::with_capacity(self.runs.len()));
-        let (mut ground, mut level) = (Ground([0; SIDE]), floor);
+        let (mut ground, mut level) = (GroundPredictor([0; SIDE]), floor);
         for (column, runs) in self.columns().enumerate() {
             put(&mut counts, runs.len() as u32);
             let guess = ground.guess(column);
@@ -119,7 +119,7 @@ impl Tile {
         // The tallest dimension also bounds the runs in a column, and so the memory.
         let (limits, floor) = (Dimension::OVERWORLD.height(), i32::from(it.floor));
         let (mut tile, mut ground, mut level) =
-            (Self::begin(key, it.exact), Ground([0; SIDE]), floor);
+            (Self::begin(key, it.exact), GroundPredictor([0; SIDE]), floor);
         for column in 0..COLUMNS {
             let (count, guess, first) =
                 (take(&mut it.counts)?, ground.guess(column), tile.runs.len());

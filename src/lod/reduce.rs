@@ -20,7 +20,7 @@ const LOWEST_HALL_Y: i32 = 64;
 /// The level-0 tile of `batch`, whose 16 `chunks` come row by row.
 pub(crate) fn reduce(batch: BatchPos, chunks: &[Chunk], registry: &Registry) -> Tile {
     let mut light = Light::of_sky(chunks, CHUNKS_ACROSS, registry);
-    let mut sights = vec![Sight::default(); COLUMNS];
+    let mut sights = vec![Visibility::default(); COLUMNS];
     let mut lowest = Vec::new();
     for (index, chunk) in chunks.iter().enumerate() {
         lowest.push(survey(index, chunk, &mut light, &mut sights));
@@ -39,7 +39,7 @@ pub(crate) fn reduce(batch: BatchPos, chunks: &[Chunk], registry: &Registry) -> 
 
 /// What is known of one column.
 #[derive(Clone, Copy, Default)]
-struct Sight {
+struct Visibility {
     /// The heights in open gaps.
     open: Heights,
     /// The air among those.
@@ -47,7 +47,7 @@ struct Sight {
 }
 
 /// Finds the open gaps of one chunk, and returns the lowest layer that has any.
-fn survey(index: usize, chunk: &Chunk, light: &mut Light<'_>, sights: &mut [Sight]) -> usize {
+fn survey(index: usize, chunk: &Chunk, light: &mut Light<'_>, sights: &mut [Visibility]) -> usize {
     let (subchunks, height) = (raw::subchunks(chunk), chunk.height());
     let (layers, has_sky) = (subchunks.len(), light::has_sky(height));
     let is_air = |layer: usize| subchunks[layer].palette() == [BlockState::AIR];
@@ -62,12 +62,12 @@ fn survey(index: usize, chunk: &Chunk, light: &mut Light<'_>, sights: &mut [Sigh
     while first > 0 && (first > searched || descending.contains(&true)) {
         first -= 1;
         let lit = light.sky(index, first).map_or([0; 256], |page| columns(page, |it| it > 0));
-        let matter = light.matter(index, first);
-        let opaque = columns(matter, |it| it & MAX == MAX);
+        let opacities = light.opacities(index, first);
+        let opaque = columns(opacities, |it| it & MAX == MAX);
         for (descends, opaque) in descending.iter_mut().zip(opaque) {
             *descends = if first >= searched { opaque & 1 == 0 } else { *descends && opaque == 0 };
         }
-        masks.push((first, opaque, columns(matter, |it| it & FILLED == 0), lit));
+        masks.push((first, opaque, columns(opacities, |it| it & FILLED == 0), lit));
     }
 
     let (top, mut lowest) = (layers * 16, layers * 16);
@@ -92,7 +92,7 @@ fn survey(index: usize, chunk: &Chunk, light: &mut Light<'_>, sights: &mut [Sigh
         }
         let (x, z) =
             (index % CHUNKS_ACROSS * 16 + column % 16, index / CHUNKS_ACROSS * 16 + column / 16);
-        sights[z * SIDE + x] = Sight { open, air: air & open };
+        sights[z * SIDE + x] = Visibility { open, air: air & open };
     }
     lowest / 16
 }
@@ -115,12 +115,12 @@ fn trace(
     x: usize,
     z: usize,
     chunk: &Chunk,
-    sights: &[Sight],
+    sights: &[Visibility],
     light: &Light<'_>,
     runs: &mut Vec<Run>,
 ) {
     let (subchunks, floor) = (raw::subchunks(chunk), chunk.height().min_y());
-    let (Sight { open, air }, top) = (&sights[z * SIDE + x], subchunks.len() * 16);
+    let (Visibility { open, air }, top) = (&sights[z * SIDE + x], subchunks.len() * 16);
     let filled = !*air;
     let Some(highest) = filled.below(top) else { return };
     let biome =

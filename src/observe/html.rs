@@ -9,8 +9,8 @@ use chunkloom_actors::world::view::MAX_TILE_LEVEL;
 use serde::Serialize;
 use serde_json::json;
 
+use super::event_log::EventLog;
 use super::frame::RunInfo;
-use super::journal::Journal;
 use super::map::square::{self, Square};
 use super::recording::Recording;
 use super::rects::Rect;
@@ -24,7 +24,7 @@ const MAX_SQUARES: usize = 48;
 pub(crate) fn report_page(
     (run, report, forecast): (&RunInfo, &impl Serialize, &impl Serialize),
     recording: &Recording,
-    journal: &Journal,
+    event_log: &EventLog,
     engine: Option<&Engine>,
 ) -> String {
     let data = json!({
@@ -32,8 +32,8 @@ pub(crate) fn report_page(
         "report": report,
         "samples": recording.samples,
         "frames": recording.frames,
-        "events": journal.kept,
-        "events_left_out": journal.left_out,
+        "events": event_log.entries,
+        "events_left_out": event_log.left_out,
         "tiles": engine.map(|engine| terrain(run, recording, engine)).unwrap_or_default(),
         "forecast": forecast,
     });

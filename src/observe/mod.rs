@@ -3,9 +3,9 @@
 mod colours;
 #[cfg(feature = "dashboard")]
 mod dashboard;
+mod event_log;
 mod frame;
 mod html;
-mod journal;
 pub(crate) mod map;
 mod recording;
 mod rects;
@@ -16,8 +16,8 @@ mod web;
 pub use self::dashboard::Dashboard;
 #[cfg(feature = "dashboard")]
 pub(crate) use self::dashboard::DashboardSocket;
+pub(crate) use self::event_log::{EventDescriber, EventLog, EventLogThread};
 pub(crate) use self::frame::{Frame, RunInfo};
 pub(crate) use self::html::report_page;
-pub(crate) use self::journal::{Journal, Narrator, Scribe};
-pub(crate) use self::recording::{Camera, Recording};
+pub(crate) use self::recording::{Recorder, Recording};
 pub(crate) use self::sample::Sample;

@@ -12,7 +12,7 @@ const MAX_SAMPLES: usize = 1000;
 const MAX_FRAMES: usize = 160;
 const MAX_FRAME_BYTES: usize = 12 << 20;
 /// How long a frame waits for a region that is in a tick.
-const PATIENCE: Duration = Duration::from_millis(400);
+const SURVEY_TIMEOUT: Duration = Duration::from_millis(400);
 
 /// Each kind is due every so many ticks. When there are too many, half go and that doubles.
 pub(crate) struct Recording {
@@ -58,13 +58,13 @@ impl Recording {
 }
 
 /// Makes a [`Recording`] of an engine.
-pub(crate) struct Camera {
+pub(crate) struct Recorder {
     engine: Engine,
     sampler: Sampler,
     pub(crate) recording: Recording,
 }
 
-impl Camera {
+impl Recorder {
     pub(crate) fn new(engine: &Engine) -> Self {
         let is_lockstep = engine.kernel().options().clock == Clock::Lockstep;
         let recording = Recording::new(if is_lockstep { 5 } else { TICKS_PER_SECOND / 2 });
@@ -72,13 +72,13 @@ impl Camera {
     }
 
     /// Records what is due after `tick`, or with `is_last`, everything.
-    pub(crate) async fn shoot(&mut self, tick: u64, is_last: bool) -> Result<(), Error> {
+    pub(crate) async fn record(&mut self, tick: u64, is_last: bool) -> Result<(), Error> {
         if is_last || tick >= self.recording.next_sample() {
             self.recording.add_sample(self.sampler.take(&self.engine, tick));
         }
         if is_last || tick >= self.recording.next_frame() {
             let kernel = self.engine.kernel();
-            let survey = kernel.survey(PATIENCE).await?;
+            let survey = kernel.survey(SURVEY_TIMEOUT).await?;
             self.recording.add_frame(Frame::new(tick, survey, &kernel.options().regions));
         }
         Ok(())

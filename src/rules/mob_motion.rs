@@ -1,6 +1,6 @@
 //! How mobs wander, fall, collide and push.
 
-use super::mobs::{MOB, Mob, REACH, is_turn, report_back};
+use super::mobs::{MOB, Mob, REACH, check_with_owner, is_turn};
 use super::water::Water;
 use crate::{BlockPos, Context, Entity, EntityId, EntityKind, EntitySystem, Position};
 
@@ -44,7 +44,7 @@ impl EntitySystem for Motion {
         }
         if let Some(owner) = mob.owner.filter(|_| checks_owner) {
             let has_lain_still = context.tick().abs_diff(mob.checked_tick) > OWNER_CHECK_TICKS;
-            if !has_lain_still || report_back(id, owner, context) {
+            if !has_lain_still || check_with_owner(id, owner, context) {
                 mob.checked_tick = context.tick();
             }
         }

@@ -12,7 +12,7 @@ pub const MOB: EntityKind = EntityKind::new("chunkloom:mob");
 /// Enough to see the whole of the longest leash.
 pub(super) const REACH: u32 = 5;
 const LONGEST_LEASH_BLOCKS: f64 = 64.0;
-const HERD_CHECK_TICKS: u64 = 10;
+const OWNED_CHECK_TICKS: u64 = 10;
 const MOST_SPAWNS_PER_CHECK: usize = 32;
 
 #[derive(Default, Serialize, Deserialize)]
@@ -35,14 +35,14 @@ impl Data for Mob {
 
 #[derive(Default, Serialize, Deserialize)]
 #[serde(default)]
-struct Herd {
+struct OwnedMobs {
     mobs: Vec<EntityId>,
     /// The latest mobs that were left behind in a teleport. They have been replaced, so they go
     /// if the player meets them again.
     strays: Vec<EntityId>,
 }
 
-impl Data for Herd {
+impl Data for OwnedMobs {
     const KEY: &'static str = "chunkloom:herd";
 }
 
@@ -51,11 +51,11 @@ pub(super) fn is_turn(entity: &Entity, context: &Context<'_>, period_ticks: u64)
     context.tick().wrapping_add(entity.id().as_u128() as u64).is_multiple_of(period_ticks)
 }
 
-/// Has `owner` despawn `mob` if it has been replaced. A herd remembers only its latest strays, so
+/// Has `owner` despawn `mob` if it has been replaced. A player remembers only its latest strays, so
 /// a mob that has lain still for a while must ask. False if the queue is full.
-pub(super) fn report_back(mob: EntityId, owner: EntityId, context: &mut Context<'_>) -> bool {
+pub(super) fn check_with_owner(mob: EntityId, owner: EntityId, context: &mut Context<'_>) -> bool {
     let dismiss = move |player: &mut Entity, context: &mut Context<'_>| {
-        if !player.data().get::<Herd>().is_some_and(|herd| herd.mobs.contains(&mob)) {
+        if !player.data().get::<OwnedMobs>().is_some_and(|owned| owned.mobs.contains(&mob)) {
             context.despawn(mob);
         }
     };
@@ -79,13 +79,13 @@ impl EntitySystem for Spawning {
 
     fn tick(&self, player: &mut Entity, context: &mut Context<'_>) {
         let cap = context.settings().mobs_per_player as usize;
-        if cap == 0 || !is_turn(player, context, HERD_CHECK_TICKS) {
+        if cap == 0 || !is_turn(player, context, OWNED_CHECK_TICKS) {
             return;
         }
         let simulated_blocks = f64::from(context.settings().simulation_distance) * 16.0;
         let leash_blocks = simulated_blocks.clamp(16.0, LONGEST_LEASH_BLOCKS);
         let (owner, center) = (player.id(), player.position());
-        let Herd { mobs, strays } = player.data_mut().get_or_default();
+        let OwnedMobs { mobs, strays } = player.data_mut().get_or_default();
         strays.retain(|stray| !context.despawn(*stray));
         mobs.retain(|mob| match context.entity(*mob).map(|mob| mob.position) {
             Some(at) if (at.x - center.x).abs().max((at.z - center.z).abs()) <= leash_blocks => {

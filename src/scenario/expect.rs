@@ -34,7 +34,7 @@ pub(super) struct Expectation {
 }
 
 /// The keys that one scenario's report will have.
-pub(super) struct Shape<'a> {
+pub(super) struct ReportKeys<'a> {
     /// A report with one item in each list, and one player whose name is empty.
     sample: Json,
     names: &'a [String],
@@ -43,7 +43,7 @@ pub(super) struct Shape<'a> {
     probes: usize,
 }
 
-impl<'a> Shape<'a> {
+impl<'a> ReportKeys<'a> {
     pub(super) fn new(
         names: &'a [String],
         snapshots: usize,
@@ -131,14 +131,17 @@ fn json(report: &Report) -> Json {
     serde_json::to_value(report).unwrap_or_default()
 }
 
-pub(super) fn read(node: &Node, shape: &Shape<'_>) -> Result<Vec<Expectation>, ScenarioError> {
+pub(super) fn read(
+    node: &Node,
+    report_keys: &ReportKeys<'_>,
+) -> Result<Vec<Expectation>, ScenarioError> {
     let mut leaves = Vec::new();
     flatten(node, "", &mut leaves)?;
     let is_overridden: FxHashSet<_> =
         leaves.iter().filter(|(_, node)| node.origin.is_flag()).map(|(key, _)| key).collect();
     let kept =
         leaves.iter().filter(|(key, it)| it.origin.is_flag() || !is_overridden.contains(key));
-    kept.map(|(key, node)| expectation(key, node, shape)).collect()
+    kept.map(|(key, node)| expectation(key, node, report_keys)).collect()
 }
 
 /// Without quotes, TOML makes nested tables of a dotted key.
@@ -160,8 +163,12 @@ fn flatten<'a>(
     Ok(())
 }
 
-fn expectation(key: &str, node: &Node, shape: &Shape<'_>) -> Result<Expectation, ScenarioError> {
-    let is_boolean = shape.is_boolean(key).map_err(|bad| bad.at(node.key_origin.place()))?;
+fn expectation(
+    key: &str,
+    node: &Node,
+    report_keys: &ReportKeys<'_>,
+) -> Result<Expectation, ScenarioError> {
+    let is_boolean = report_keys.is_boolean(key).map_err(|bad| bad.at(node.key_origin.place()))?;
     let malformed = || match is_boolean {
         true => node.mismatch("true or false", r#"write true, false or "== true""#),
         false => node.mismatch("a rule", r#"write one of < <= == != >= > and a number: ">= 1""#),

@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use serde_json::Value as Json;
 
-use super::log::Shelf;
+use super::log::LogCache;
 use super::{Scenario, overrides, read, stem};
 use crate::format::input::document::{Node, Value};
 use crate::format::input::error::{Origin, ScenarioError};
@@ -16,7 +16,7 @@ const HOW_TO_WRITE: &str = "write a dotted key and its values: --vary world.view
 pub(crate) struct Template {
     document: Node,
     path: PathBuf,
-    shelf: Shelf,
+    cache: LogCache,
 }
 
 /// One `--vary`.
@@ -40,7 +40,7 @@ impl Template {
     pub(crate) fn load(path: &Path, overrides: &[&str]) -> Result<Self, ScenarioError> {
         let mut document = Node::load(path)?;
         overrides.iter().try_for_each(|it| overrides::apply(&mut document, it))?;
-        Ok(Self { document, path: path.to_owned(), shelf: Shelf::default() })
+        Ok(Self { document, path: path.to_owned(), cache: LogCache::default() })
     }
 
     pub(crate) fn fill(&mut self, choices: &[(&Axis, &Choice)]) -> Result<Scenario, ScenarioError> {
@@ -49,20 +49,20 @@ impl Template {
             overrides::insert(&mut document, &axis.path, choice.value.clone(), &choice.origin)?;
         }
         let folder = self.path.parent().unwrap_or(Path::new(""));
-        let shelf = Some(&mut self.shelf);
-        let mut scenario = read::scenario(&document, &stem(&self.path), folder, shelf)?;
+        let cache = Some(&mut self.cache);
+        let mut scenario = read::scenario(&document, &stem(&self.path), folder, cache)?;
         scenario.files.push(self.path.clone());
         Ok(scenario)
     }
 
     /// As [`Self::fill`], but the players of logs do not move: quick to make, and not for running.
-    pub(crate) fn outline(
+    pub(crate) fn fill_for_checking(
         &mut self,
         choices: &[(&Axis, &Choice)],
     ) -> Result<Scenario, ScenarioError> {
-        self.shelf.lends_outlines = true;
+        self.cache.first_points_only = true;
         let scenario = self.fill(choices);
-        self.shelf.lends_outlines = false;
+        self.cache.first_points_only = false;
         scenario
     }
 }
@@ -151,7 +151,7 @@ mod tests {
         std::fs::write(&log, "tick,x,z\n0,0,0\n9,5,5\n").unwrap();
         let whole = crate::scenario::tests::inputs(&Scenario::load(&path, &[]).unwrap());
         let mut template = Template::load(&path, &[]).unwrap();
-        template.outline(&[]).unwrap();
+        template.fill_for_checking(&[]).unwrap();
         std::fs::remove_file(log).unwrap();
         let mut fill = |argument| {
             let axis = Axis::parse(argument).unwrap();

@@ -81,12 +81,12 @@ impl Base {
 }
 
 /// A store with a base under it. What the store has hides the base's, and all changes go to it.
-pub(crate) struct OverBase {
+pub(crate) struct LayeredStore {
     pub(crate) store: Arc<dyn Store>,
     pub(crate) base: Base,
 }
 
-impl Store for OverBase {
+impl Store for LayeredStore {
     fn load(&self, dimension: &Dimension, pos: ChunkPos) -> Result<Lookup, StoreError> {
         let mut lookup = self.store.load(dimension, pos)?;
         if lookup.stored.is_some() {

@@ -10,7 +10,7 @@ use std::sync::atomic::{AtomicU64, Ordering};
 pub(crate) struct Disk {
     syncs: AtomicU64,
     #[cfg(test)]
-    pub(super) sabotage: sabotage::Sabotage,
+    pub(super) faults: faults::FaultInjector,
 }
 
 /// Says which file an error is about.
@@ -52,7 +52,7 @@ impl Disk {
         work: impl FnOnce(usize) -> io::Result<T>,
     ) -> io::Result<T> {
         #[cfg(test)]
-        let work = |length| self.sabotage.step(length, work);
+        let work = |length| self.faults.step(length, work);
         work(length).map_err(about(path))
     }
 
@@ -161,12 +161,12 @@ impl Write for Appender<'_> {
 }
 
 #[cfg(test)]
-pub(super) mod sabotage {
+pub(super) mod faults {
     use std::io;
     use std::sync::atomic::{AtomicU64, Ordering};
 
     #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-    pub(crate) enum Harm {
+    pub(crate) enum Fault {
         /// The step fails, and later ones work.
         FailOnce,
         /// A write gets a part of its bytes out, and then the process is gone.
@@ -174,12 +174,12 @@ pub(super) mod sabotage {
     }
 
     #[derive(Debug, Default)]
-    pub(crate) struct Sabotage {
-        pub(crate) plan: Option<(u64, Harm)>,
+    pub(crate) struct FaultInjector {
+        pub(crate) plan: Option<(u64, Fault)>,
         pub(crate) steps: AtomicU64,
     }
 
-    impl Sabotage {
+    impl FaultInjector {
         pub(super) fn step<T>(
             &self,
             length: usize,
@@ -187,11 +187,11 @@ pub(super) mod sabotage {
         ) -> io::Result<T> {
             let step = self.steps.fetch_add(1, Ordering::Relaxed);
             match self.plan {
-                Some((at, Harm::TearAndDie)) if step == at && length > 0 => {
+                Some((at, Fault::TearAndDie)) if step == at && length > 0 => {
                     // Some tears fall early, where a region file's header has its entries.
                     work(if at % 2 == 0 { length / 2 } else { length.min(7) - 1 })?;
                 }
-                Some((at, harm)) if step == at || (step > at && harm == Harm::TearAndDie) => {}
+                Some((at, fault)) if step == at || (step > at && fault == Fault::TearAndDie) => {}
                 _ => return work(length),
             }
             Err(io::ErrorKind::StorageFull.into())

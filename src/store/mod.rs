@@ -7,7 +7,7 @@ mod inspect;
 mod memory;
 mod world;
 
-pub(crate) use base::{Base, OverBase};
+pub(crate) use base::{Base, LayeredStore};
 pub(crate) use inspect::{Inspection, inspect};
 pub(crate) use memory::MemoryStore;
 pub(crate) use world::{Identity, WorldStore};

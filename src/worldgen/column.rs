@@ -15,12 +15,12 @@ pub(super) struct Column {
     /// From about -2 to 2, and smooth over some tens of blocks, so that things grow in patches.
     pub(super) patch: f32,
     /// Random bits that belong to this column.
-    pub(super) luck: u64,
+    pub(super) random_bits: u64,
 }
 
 /// Random bits for the column that holds `pos`.
 #[inline]
-pub(super) fn luck(seed: u64, pos: BlockPos) -> u64 {
+pub(super) fn random_bits(seed: u64, pos: BlockPos) -> u64 {
     hash::combine(seed, u64::from(pos.x as u32) | (u64::from(pos.z as u32) << 32))
 }
 

@@ -3,12 +3,12 @@
 //! A generator shapes rock on a `Canvas` and describes each `Column` of it. Soil, trees, plants
 //! and ores need only those two, and do not know where the shape came from.
 
-mod afar;
 mod blocks;
 mod canvas;
 pub(crate) mod cities;
 mod column;
 pub(crate) mod earth;
+mod fast_path;
 pub(crate) mod fields;
 mod flat;
 mod grade;

@@ -12,7 +12,7 @@ use super::{SEA_LEVEL, habitat};
 /// Perhaps grows one of the habitat's plants at `x`, `z`. Trees must be drawn first.
 #[inline]
 pub(super) fn grow(canvas: &mut Canvas, x: i32, z: i32, column: &Column) {
-    let mut random = Random::new(column.luck);
+    let mut random = Random::new(column.random_bits);
     let Some(plant) = habitat::pick(column.habitat.plants, random.below(1000)) else { return };
     let (y, depth) = (column.top + 1, SEA_LEVEL - column.top);
     let ground = canvas.get(x, column.top, z);

@@ -24,7 +24,7 @@ impl Recipe {
     }
 
     /// `bytes` may come from anyone. Elevation files are looked for in `data`, if it is given.
-    pub(crate) fn cook(
+    pub(crate) fn build(
         bytes: &[u8],
         data: Option<&Path>,
         registry: &Registry,
@@ -32,8 +32,8 @@ impl Recipe {
         Ok(match crate::format::msgpack::parse(bytes)? {
             Self::Flat => Arc::new(Flat),
             Self::Terrain { seed, dimension } => Arc::new(Terrain::new(seed, &dimension)),
-            Self::Cities(recipe) => Arc::new(recipe.cook(registry)?),
-            Self::Earth(recipe) => Arc::new(recipe.cook(data)?),
+            Self::Cities(recipe) => Arc::new(recipe.build(registry)?),
+            Self::Earth(recipe) => Arc::new(recipe.build(data)?),
         })
     }
 }

@@ -28,7 +28,7 @@ const STRATA: [(Block, i32); 10] = [
 pub(super) fn soil(column: &Column) -> Soil {
     let Soil { top, under } = column.habitat.soil;
     // A little chance in each threshold frays the edges of cliffs and patches.
-    let fray = f32::from((column.luck >> 32) as u8) / 255.0 - 0.5;
+    let fray = f32::from((column.random_bits >> 32) as u8) / 255.0 - 0.5;
     let is_cliff = column.slope + 0.4 * fray > CLIFF_SLOPE;
     match top {
         RedSand if is_cliff || column.top > 84 => Soil { top: Terracotta, under },
@@ -47,7 +47,7 @@ pub(super) fn cover(canvas: &mut Canvas, x: i32, z: i32, column: &Column) {
     let (top_depth, depth) = match soil.under {
         Sandstone => (3, 6),
         Terracotta => (1, (column.top - SEA_LEVEL).max(4)),
-        _ => (1, 3 + (column.luck >> 40 & 1) as i32),
+        _ => (1, 3 + (column.random_bits >> 40 & 1) as i32),
     };
     for y in (column.top - depth + 1..=column.top).rev() {
         let block = if y > column.top - top_depth { soil.top } else { soil.under };
@@ -89,7 +89,7 @@ pub(super) fn holds_snow(ground: Block) -> bool {
 
 /// Some boughs stay bare, so that a winter forest still reads as a forest from above.
 pub(super) fn has_snowy_bough(column: &Column) -> bool {
-    column.luck >> 41 & 3 == 0
+    column.random_bits >> 41 & 3 == 0
 }
 
 /// Lays snow on the ground at `x`, `z`, and on the tree above it.

@@ -3,7 +3,7 @@
 //! It needs no regions and no clock. Threads or workers generate and compress, and the calling
 //! thread commits what they send through a bounded channel, so a slow disk slows them down.
 
-mod errands;
+mod remote_orders;
 
 use std::iter::Peekable;
 use std::sync::Arc;
@@ -17,8 +17,8 @@ use chunkloom_actors::{DistanceGraph, Search};
 use parking_lot::Mutex;
 use serde::Serialize;
 
-use self::errands::{Errands, Step};
-use super::batch::{Worked, work_batch};
+use self::remote_orders::{RemoteOrders, Step};
+use super::batch::{MadeBatch, make_batch};
 use super::{Builder, Stores};
 use crate::store::WorldStore;
 use crate::{Dimension, Error};
@@ -63,19 +63,19 @@ pub(crate) struct Pregen<'a> {
 
 /// What the threads and the workers send to be committed.
 enum Finished {
-    Here(Worked),
+    Here(MadeBatch),
     Remote(Delivery),
     Failed(String),
 }
 
 /// What all the threads share.
-struct Shop<'a, I: Iterator> {
+struct WorkQueue<'a, I: Iterator> {
     source: ChunkSource<'a>,
     orders: Mutex<Peekable<I>>,
     workers: Option<&'a dyn Workers>,
-    errands: Arc<Errands>,
+    remote_orders: Arc<RemoteOrders>,
     /// Whether a worker, which has only the generator, would make the same of an order.
-    is_new_ground: &'a (dyn Fn(Order) -> bool + Sync),
+    is_untouched: &'a (dyn Fn(Order) -> bool + Sync),
     has_failed: AtomicBool,
 }
 
@@ -89,7 +89,7 @@ impl Pregen<'_> {
         let source = parts.source(&*all, self.dimension)?;
         let chunks = DistanceGraph::default().count_missing(self.area);
         let mut report = Pregenerated { chunks, ..Pregenerated::default() };
-        let (stored, (results, worked)) = (
+        let (stored, (results, made)) = (
             resumed.progress.remove(self.dimension).unwrap_or_default().chunks,
             mpsc::sync_channel(CHANNEL_BATCHES),
         );
@@ -103,7 +103,7 @@ impl Pregen<'_> {
             wants_light,
             wants_tile: false,
         };
-        let is_new_ground = |Order { batch, chunks, .. }| {
+        let is_untouched = |Order { batch, chunks, .. }| {
             let around = (0..9).map(|n| BatchPos::new(batch.x + n % 3 - 1, batch.z + n / 3 - 1));
             // Light comes in from neighbours, which may have been edited if they were stored.
             let is_lit_alike =
@@ -111,25 +111,25 @@ impl Pregen<'_> {
             (!wants_light || is_lit_alike())
                 && all.is_blank(self.dimension, batch, chunks).unwrap_or(false)
         };
-        let shop = &Shop {
+        let queue = &WorkQueue {
             source,
             orders: Mutex::new(plan(self.area, &stored).map(order).peekable()),
             workers: workers.as_deref(),
-            errands: Arc::default(),
-            is_new_ground: &is_new_ground,
+            remote_orders: Arc::default(),
+            is_untouched: &is_untouched,
             has_failed: AtomicBool::new(false),
         };
         let committed = std::thread::scope(|scope| {
             let started = (0..parts.options.threads).try_for_each(|_| {
                 let (results, thread) =
                     (results.clone(), std::thread::Builder::new().name("pregen".into()));
-                thread.spawn_scoped(scope, move || self.work(shop, &results)).map(drop)
+                thread.spawn_scoped(scope, move || self.work(queue, &results)).map(drop)
             });
             drop(results);
             let started =
                 started.map_err(|error| Error::Fault(format!("cannot start a thread: {error}")));
-            let committed = started.and_then(|()| self.commit_all(&world, worked, &mut report));
-            shop.has_failed.store(committed.is_err(), Ordering::Relaxed);
+            let committed = started.and_then(|()| self.commit_all(&world, made, &mut report));
+            queue.has_failed.store(committed.is_err(), Ordering::Relaxed);
             committed
         });
         let closed =
@@ -143,16 +143,20 @@ impl Pregen<'_> {
         Ok(report)
     }
 
-    fn work(&self, shop: &Shop<'_, impl Iterator<Item = Order>>, results: &SyncSender<Finished>) {
-        while !(self.stop.load(Ordering::Relaxed) || shop.has_failed.load(Ordering::Relaxed)) {
-            let workers = shop.workers.filter(|it| it.takes(self.dimension));
-            let has_more = shop.orders.lock().peek().is_some();
-            let order = match shop.errands.step(has_more, workers.map(Workers::capacity)) {
+    fn work(
+        &self,
+        queue: &WorkQueue<'_, impl Iterator<Item = Order>>,
+        results: &SyncSender<Finished>,
+    ) {
+        while !(self.stop.load(Ordering::Relaxed) || queue.has_failed.load(Ordering::Relaxed)) {
+            let workers = queue.workers.filter(|it| it.takes(self.dimension));
+            let has_more = queue.orders.lock().peek().is_some();
+            let order = match queue.remote_orders.step(has_more, workers.map(Workers::capacity)) {
                 Step::MakeHere(order) => order,
                 Step::Next => {
-                    let Some(order) = shop.orders.lock().next() else { continue };
-                    if let Some(workers) = workers.filter(|_| (shop.is_new_ground)(order)) {
-                        shop.errands.send(workers, self.dimension, order, results);
+                    let Some(order) = queue.orders.lock().next() else { continue };
+                    if let Some(workers) = workers.filter(|_| (queue.is_untouched)(order)) {
+                        queue.remote_orders.send(workers, self.dimension, order, results);
                         continue;
                     }
                     order
@@ -161,28 +165,28 @@ impl Pregen<'_> {
                 Step::Done => return,
             };
             results
-                .send(work_batch(shop.source, order).map_or_else(Finished::Failed, Finished::Here))
+                .send(make_batch(queue.source, order).map_or_else(Finished::Failed, Finished::Here))
                 .ok();
         }
         // The orders that are out hold the channel open.
-        shop.workers.into_iter().for_each(Workers::close);
+        queue.workers.into_iter().for_each(Workers::close);
     }
 
     /// Returns the digest of all that it was sent. What came before an error is saved.
     fn commit_all(
         &self,
         world: &WorldStore,
-        worked: Receiver<Finished>,
+        made: Receiver<Finished>,
         report: &mut Pregenerated,
     ) -> Result<u64, Error> {
         let (mut pending, mut digest) = (SaveBatch::default(), 0u64);
         let (mut bytes, mut limit_bytes, mut deadline) =
             (0, FIRST_COMMIT_BYTES, Instant::now() + LONGEST_COMMIT_PERIOD);
         loop {
-            let (new, end) = match worked
+            let (new, end) = match made
                 .recv_timeout(deadline.saturating_duration_since(Instant::now()))
             {
-                Ok(Finished::Here(Worked { delivery, skipped, damaged })) => {
+                Ok(Finished::Here(MadeBatch { delivery, skipped, damaged })) => {
                     (report.skipped, report.damaged) =
                         (report.skipped + skipped, report.damaged + damaged);
                     (delivery, None)

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use chunkloom_actors::ports::StoredChunk;
 use chunkloom_actors::world::{Subchunk, raw};
 
-use super::{Foreign, index_bits, versions};
+use super::{ForeignTags, index_bits, versions};
 use crate::format::nbt::{self, Compound, Fields};
 use crate::{
     Biome, BlockEntity, BlockPos, BlockState, Chunk, ChunkPos, HeightRange, Registry, Tag,
@@ -47,7 +47,7 @@ pub(crate) fn decode(
     if !matches!(root.get("sections"), Some(Tag::List(_))) {
         return Err("it has no sections".to_owned());
     }
-    let mut foreign = Foreign { data_version, status, ..Foreign::default() };
+    let mut foreign = ForeignTags { data_version, status, ..ForeignTags::default() };
     let mut stored = StoredChunk::new(Chunk::empty(pos, height));
     read_sections(&mut root, &mut stored.chunk, &mut foreign, registry)?;
     read_block_entities(&mut root, &mut stored.chunk);
@@ -61,11 +61,11 @@ pub(crate) fn decode(
         name => !REPLACED_TAGS.contains(&name),
     });
     foreign.tags = root;
-    stored.foreign = (foreign != Foreign::none()).then(|| Arc::new(foreign) as _);
+    stored.foreign = (foreign != ForeignTags::none()).then(|| Arc::new(foreign) as _);
     Ok(Decoded::Finished(Box::new(stored)))
 }
 
-impl Foreign {
+impl ForeignTags {
     /// What a chunk of our own has.
     pub(super) fn none() -> Self {
         Self {
@@ -79,7 +79,7 @@ impl Foreign {
 fn read_sections(
     root: &mut Compound,
     chunk: &mut Chunk,
-    foreign: &mut Foreign,
+    foreign: &mut ForeignTags,
     registry: &Registry,
 ) -> Result<(), String> {
     let height = chunk.height();
@@ -112,7 +112,7 @@ fn read_sections(
 
 fn read_blocks(
     mut blocks: Compound,
-    foreign: &mut Foreign,
+    foreign: &mut ForeignTags,
     registry: &Registry,
 ) -> Result<Subchunk, String> {
     let entries =
@@ -130,7 +130,7 @@ fn read_blocks(
 
 fn read_state(
     mut entry: Compound,
-    foreign: &mut Foreign,
+    foreign: &mut ForeignTags,
     registry: &Registry,
 ) -> Result<BlockState, String> {
     let mut text = entry.take_string("Name").ok_or("a block has no name")?;
@@ -143,7 +143,8 @@ fn read_state(
     }
     text.extend((!properties.is_empty()).then_some(']'));
     let state = raw::stored_block(registry, &text).map_err(|error| error.to_string())?;
-    let is_noted = |foreign: &Foreign| foreign.spellings.iter().any(|(noted, _)| *noted == state);
+    let is_noted =
+        |foreign: &ForeignTags| foreign.spellings.iter().any(|(noted, _)| *noted == state);
     if foreign.data_version != versions::CURRENT
         && !is_noted(foreign)
         && registry.describe(state) != text

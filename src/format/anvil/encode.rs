@@ -7,7 +7,7 @@ use chunkloom_actors::world::{Subchunk, raw};
 use rustc_hash::FxHashMap;
 
 use super::lighting::{SubchunkLight, write_heightmaps};
-use super::{Foreign, MAX_CHUNK_BYTES, compression, index_bits};
+use super::{ForeignTags, MAX_CHUNK_BYTES, compression, index_bits};
 use crate::format::nbt::Writer;
 use crate::{BlockPos, BlockState, Chunk, Dimension, Registry, Tag};
 
@@ -32,7 +32,7 @@ pub(crate) fn encode(
     game_time: u64,
     registry: &Registry,
 ) -> Vec<u8> {
-    let (chunk, none) = (&stored.chunk, Foreign::none());
+    let (chunk, none) = (&stored.chunk, ForeignTags::none());
     let foreign = stored.foreign.as_ref().and_then(|it| it.downcast_ref()).unwrap_or(&none);
     let mut encoder = Encoder { chunk, foreign, light, registry, names: FxHashMap::default() };
     let lowest = chunk.height().min_y() / 16;
@@ -76,7 +76,7 @@ pub(crate) fn encode(
 
 struct Encoder<'a> {
     chunk: &'a Chunk,
-    foreign: &'a Foreign,
+    foreign: &'a ForeignTags,
     light: Option<&'a [SubchunkLight]>,
     registry: &'a Registry,
     /// Most states are in many of a chunk's sections.

@@ -23,7 +23,7 @@ pub(crate) const MAX_CHUNK_BYTES: usize = 32 << 20;
 
 /// What a chunk from elsewhere has that the engine does not use, and must write back.
 #[derive(Debug, Default, PartialEq)]
-struct Foreign {
+struct ForeignTags {
     data_version: i32,
     /// As it was spelled: `full` or `minecraft:full`.
     status: String,

@@ -34,6 +34,6 @@ pub enum LodError {
 
 impl LodError {
     pub(super) fn malformed(cause: impl ToString) -> Self {
-        Self::Malformed(super::message::tamed(&cause.to_string()))
+        Self::Malformed(super::message::sanitised(&cause.to_string()))
     }
 }

@@ -69,10 +69,10 @@ pub(super) fn parse_exactly<T: DeserializeOwned>(mut body: &[u8]) -> Result<T, S
 }
 
 /// Yields the bodies of frames.
-pub(super) type Bodies<R> = FramedRead<R, LengthDelimitedCodec>;
+pub(super) type FrameReader<R> = FramedRead<R, LengthDelimitedCodec>;
 
 /// A frame of more than `max_bytes` is an error of the kind `InvalidData`, before any of it is read.
-pub(super) fn bodies<R: AsyncRead>(socket: R, max_bytes: usize) -> Bodies<R> {
+pub(super) fn bodies<R: AsyncRead>(socket: R, max_bytes: usize) -> FrameReader<R> {
     LengthDelimitedCodec::builder().max_frame_length(max_bytes).new_read(socket)
 }
 
@@ -94,6 +94,6 @@ pub(super) fn chunk_pos(x: i32, z: i32) -> Result<ChunkPos, String> {
 }
 
 /// Text that has the other side's words in it, short and safe to print.
-pub(super) fn tamed(text: &str) -> String {
+pub(super) fn sanitised(text: &str) -> String {
     printable(&clipped(text, MAX_REASON_CHARS))
 }

@@ -172,7 +172,7 @@ impl Broker {
     }
 
     /// How much of a long message fits in one of the broker's.
-    pub(super) fn piece_bytes(&self) -> usize {
+    pub(super) fn fragment_bytes(&self) -> usize {
         self.client.max_payload().saturating_sub(ENVELOPE_BYTES).max(1)
     }
 

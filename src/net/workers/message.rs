@@ -58,13 +58,13 @@ pub(super) struct Call {
 pub(super) struct Status {
     pub(super) worker: WorkerId,
     pub(super) name: String,
-    pub(super) stage: Stage,
+    pub(super) stage: WorkerStage,
     /// The orders that it has in hand.
     pub(super) held: Vec<OrderId>,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub(super) enum Stage {
+pub(super) enum WorkerStage {
     Preparing,
     /// With how many orders it takes at once.
     Ready(usize),
@@ -72,9 +72,9 @@ pub(super) enum Stage {
     Leaving,
 }
 
-/// A piece of a message that may be past the broker's limit.
+/// A part of a message that may be past the broker's limit.
 #[derive(Serialize, Deserialize)]
-pub(super) struct Piece<'a> {
+pub(super) struct Fragment<'a> {
     pub(super) from: u64,
     pub(super) offset: usize,
     pub(super) total: usize,
@@ -82,7 +82,7 @@ pub(super) struct Piece<'a> {
     pub(super) bytes: &'a [u8],
 }
 
-impl<'a> Piece<'a> {
+impl<'a> Fragment<'a> {
     pub(super) fn of(from: u64, whole: &'a [u8], offset: usize, most_bytes: usize) -> Self {
         let rest = whole.get(offset..).unwrap_or_default();
         Self { from, offset, total: whole.len(), bytes: &rest[..rest.len().min(most_bytes)] }
@@ -90,22 +90,22 @@ impl<'a> Piece<'a> {
 }
 
 /// A batch, or why the worker could not make it.
-pub(super) type Reply = Result<Parcel, String>;
+pub(super) type Reply = Result<EncodedBatch, String>;
 
 #[derive(Serialize, Deserialize)]
-pub(super) struct Parcel {
+pub(super) struct EncodedBatch {
     /// In the order of the mask's bits.
-    chunks: Vec<Sealed>,
+    chunks: Vec<Checksummed>,
     entities: Vec<StoredEntity>,
-    tile: Sealed,
+    tile: Checksummed,
     digest: u64,
 }
 
 /// Bytes, and their hash.
 #[derive(Serialize, Deserialize)]
-struct Sealed(ByteBuf, u64);
+struct Checksummed(ByteBuf, u64);
 
-impl Sealed {
+impl Checksummed {
     fn new(bytes: Vec<u8>) -> Self {
         let hash = hash::of_bytes(&bytes);
         Self(bytes.into(), hash)
@@ -117,12 +117,12 @@ impl Sealed {
     }
 }
 
-impl Parcel {
+impl EncodedBatch {
     pub(super) fn new(Delivery { encoded, residents, tile, digest }: Delivery) -> Self {
         Self {
-            chunks: encoded.into_iter().map(|chunk| Sealed::new(chunk.bytes)).collect(),
+            chunks: encoded.into_iter().map(|chunk| Checksummed::new(chunk.bytes)).collect(),
             entities: residents.iter().flat_map(|it| it.stored.entities.clone()).collect(),
-            tile: Sealed::new(tile.to_vec()),
+            tile: Checksummed::new(tile.to_vec()),
             digest,
         }
     }
@@ -135,8 +135,8 @@ impl Parcel {
         registry: &Registry,
     ) -> Result<Delivery, String> {
         let invalid = |why: String| format!("its reply is not valid: {why}");
-        let parcel = parse::<Reply>(reply).map_err(invalid)??;
-        parcel.check(order, dimension, registry).map_err(invalid)
+        let encoded_batch = parse::<Reply>(reply).map_err(invalid)??;
+        encoded_batch.check(order, dimension, registry).map_err(invalid)
     }
 
     fn check(
@@ -184,7 +184,7 @@ mod tests {
 
     use super::*;
     use crate::Engine;
-    use crate::engine::work_batch;
+    use crate::engine::make_batch;
     use crate::store::MemoryStore;
 
     const ORDER: Order = Order {
@@ -196,32 +196,32 @@ mod tests {
         wants_tile: true,
     };
 
-    fn parcel() -> Parcel {
+    fn encoded_batch() -> EncodedBatch {
         let (parts, store) = (Engine::builder().parts().unwrap(), MemoryStore::default());
         let source = parts.source(&store, &Dimension::OVERWORLD).unwrap();
-        Parcel::new(work_batch(source, ORDER).unwrap().delivery)
+        EncodedBatch::new(make_batch(source, ORDER).unwrap().delivery)
     }
 
-    fn unpack(parcel: Parcel, dimension: &Dimension) -> Result<Delivery, String> {
-        let reply = rmp_serde::to_vec_named(&Reply::Ok(parcel)).unwrap();
-        Parcel::unpack(&reply, ORDER, dimension, &Registry::default())
+    fn unpack(encoded_batch: EncodedBatch, dimension: &Dimension) -> Result<Delivery, String> {
+        let reply = rmp_serde::to_vec_named(&Reply::Ok(encoded_batch)).unwrap();
+        EncodedBatch::unpack(&reply, ORDER, dimension, &Registry::default())
     }
 
     #[test]
     fn only_the_batch_that_was_ordered_is_accepted() {
-        assert_eq!(unpack(parcel(), &Dimension::OVERWORLD).unwrap().encoded.len(), 16);
-        assert!(unpack(parcel(), &Dimension::NETHER).is_err());
-        let damages: [(fn(&mut Parcel), _); _] = [
+        assert_eq!(unpack(encoded_batch(), &Dimension::OVERWORLD).unwrap().encoded.len(), 16);
+        assert!(unpack(encoded_batch(), &Dimension::NETHER).is_err());
+        let damages: [(fn(&mut EncodedBatch), _); _] = [
             (|it| drop(it.chunks.pop()), "15 chunks"),
             (|it| it.chunks.swap(0, 1), "`xPos` is wrong"),
             (|it| it.chunks[3].0[40] ^= 1, "hash"),
-            (|it| it.chunks[3] = Sealed::new(it.chunks[3].0[..500].to_vec()), "inflate"),
-            (|it| it.tile = Sealed::new(vec![1, 2]), "tile"),
+            (|it| it.chunks[3] = Checksummed::new(it.chunks[3].0[..500].to_vec()), "inflate"),
+            (|it| it.tile = Checksummed::new(vec![1, 2]), "tile"),
         ];
         for (damage, why) in damages {
-            let mut parcel = parcel();
-            damage(&mut parcel);
-            let refusal = unpack(parcel, &Dimension::OVERWORLD).err().unwrap();
+            let mut encoded_batch = encoded_batch();
+            damage(&mut encoded_batch);
+            let refusal = unpack(encoded_batch, &Dimension::OVERWORLD).err().unwrap();
             assert!(refusal.contains(why), "{refusal}");
         }
     }

@@ -11,8 +11,8 @@ use serde::{Deserialize, Serialize};
 use serde_json::value::{RawValue, to_raw_value};
 
 use super::terrain::Terrain;
+use crate::observe::event_log::{self, Entry, EventDescriber};
 use crate::observe::frame::{Frame, RunInfo};
-use crate::observe::journal::{self, Entry, Narrator};
 use crate::observe::sample::{Sample, Sampler};
 use crate::{Engine, Error, Event};
 
@@ -22,7 +22,7 @@ const MAX_EVENTS: usize = 1000;
 /// However many pages are open, the regions are asked no more often than this.
 const FRAME_LIFE: Duration = Duration::from_millis(500);
 /// How long a frame waits for a region that is in a tick.
-const PATIENCE: Duration = Duration::from_millis(250);
+const SURVEY_TIMEOUT: Duration = Duration::from_millis(250);
 
 pub(super) struct Live {
     pub(super) engine: Engine,
@@ -111,11 +111,11 @@ impl Live {
     /// Keeps the history from this call on, until the engine stops.
     pub(super) fn follow(self: Arc<Self>) -> impl Future<Output = ()> {
         let (mut events, mut sampler) =
-            (journal::subscribe(&self.engine), Sampler::new(&self.engine));
+            (event_log::subscribe(&self.engine), Sampler::new(&self.engine));
         async move {
             let start = tokio::time::Instant::now() + SAMPLE_PERIOD;
-            let (mut narrator, mut timer) =
-                (Narrator::default(), tokio::time::interval_at(start, SAMPLE_PERIOD));
+            let (mut describer, mut timer) =
+                (EventDescriber::default(), tokio::time::interval_at(start, SAMPLE_PERIOD));
             timer.set_missed_tick_behavior(tokio::time::MissedTickBehavior::Delay);
             loop {
                 tokio::select! {
@@ -124,7 +124,7 @@ impl Live {
                         if matches!(event, Event::AssetsReloaded { .. }) {
                             self.terrain.renew();
                         }
-                        let entry = narrator.tell(time - self.first_tick, event);
+                        let entry = describer.describe(time - self.first_tick, event);
                         entry.into_iter().for_each(|it| self.events.lock().push(it, MAX_EVENTS));
                     }
                     _ = timer.tick() => {
@@ -171,7 +171,8 @@ impl Live {
             return Ok(frame.clone());
         }
         let (kernel, tick) = (self.engine.kernel(), self.tick());
-        let (survey, settings) = (kernel.survey(PATIENCE).await?, kernel.options().regions.clone());
+        let (survey, settings) =
+            (kernel.survey(SURVEY_TIMEOUT).await?, kernel.options().regions.clone());
         // The chains of a crowd take a while, and the actors need these threads.
         let draw = move || to_raw_value(&Frame::new(tick, survey, &settings)).ok();
         let frame =

@@ -3,7 +3,7 @@
 //! Workers turn rows of chunks into rows of pixels, and the calling thread shades and writes them
 //! in order. Only a few rows exist at a time, whatever the radius.
 
-mod frame;
+mod extent;
 pub(crate) mod isometric;
 pub(crate) mod received;
 mod relief;
@@ -17,9 +17,9 @@ use std::io::{self, Write};
 
 use chunkloom_actors::world::{Chunk, ChunkPos, MAX_COORDINATE, Registry};
 
-use self::frame::Frame;
+use self::extent::Extent;
 use self::relief::Relief;
-use self::view::{Pixel, Viewer};
+use self::view::{Pixel, Renderer};
 
 /// The largest radius, in chunks.
 pub(crate) const MAX_RADIUS: u32 = 4096;
@@ -72,19 +72,19 @@ pub(crate) fn draw<C: Into<Option<Chunk>>, E: Send>(
     mut progress: impl FnMut(u64, u64),
     png: impl Write,
 ) -> Result<MapSummary, MapError<E>> {
-    let frame = Frame::new(request)?;
+    let extent = Extent::new(request)?;
     let threads = request.threads.clamp(1, MAX_THREADS);
-    let mut encoder = png::Encoder::new(png, frame.side() as u32, frame.side() as u32);
+    let mut encoder = png::Encoder::new(png, extent.side() as u32, extent.side() as u32);
     encoder.set_color(png::ColorType::Rgb);
     let mut file = encoder.write_header().map_err(io::Error::from)?;
     let mut stream = file.stream_writer_with_size(1 << 16).map_err(io::Error::from)?;
-    let (mut relief, tiles) = (Relief::new(frame.blocks_per_pixel()), frame.tiles as u64);
+    let (mut relief, tiles) = (Relief::new(extent.blocks_per_pixel()), extent.tiles as u64);
     let worker = || {
-        let (mut viewer, frame, source) = (Viewer::new(registry), &frame, &source);
-        move |row| band(frame, row, &mut viewer, source)
+        let (mut renderer, extent, source) = (Renderer::new(registry), &extent, &source);
+        move |row| band(extent, row, &mut renderer, source)
     };
-    rows::in_order(frame.tiles, threads, worker, |row, band| {
-        for line in band.chunks(frame.side()) {
+    rows::in_order(extent.tiles, threads, worker, |row, band| {
+        for line in band.chunks(extent.side()) {
             stream.write_all(relief.shade(line).as_flattened())?;
         }
         progress((row as u64 + 1) * tiles, tiles * tiles);
@@ -92,25 +92,25 @@ pub(crate) fn draw<C: Into<Option<Chunk>>, E: Send>(
     })?;
     stream.finish().map_err(io::Error::from)?;
     file.finish().map_err(io::Error::from)?;
-    Ok(MapSummary { side: frame.side() as u32, blocks_per_pixel: frame.blocks_per_pixel() })
+    Ok(MapSummary { side: extent.side() as u32, blocks_per_pixel: extent.blocks_per_pixel() })
 }
 
 /// The rows of pixels of one row of chunks.
 fn band<C: Into<Option<Chunk>>, E>(
-    frame: &Frame,
+    extent: &Extent,
     row: usize,
-    viewer: &mut Viewer<'_>,
+    renderer: &mut Renderer<'_>,
     source: impl Fn(ChunkPos) -> Result<C, E>,
 ) -> Result<Vec<Pixel>, MapError<E>> {
-    let size = frame.tile_pixels;
-    let mut pixels = vec![Pixel::VOID; frame.side() * size];
-    for column in 0..frame.tiles {
-        let Some(pos) = frame.chunk(column, row) else { continue };
+    let size = extent.tile_pixels;
+    let mut pixels = vec![Pixel::VOID; extent.side() * size];
+    for column in 0..extent.tiles {
+        let Some(pos) = extent.chunk(column, row) else { continue };
         let chunk = source(pos).map_err(|error| MapError::Chunk(pos, error))?;
         let Some(chunk) = chunk.into() else { continue };
-        for (z, line) in pixels.chunks_mut(frame.side()).enumerate() {
+        for (z, line) in pixels.chunks_mut(extent.side()).enumerate() {
             for (x, pixel) in line[column * size..][..size].iter_mut().enumerate() {
-                *pixel = viewer.square(&chunk, x, z, 16 / size);
+                *pixel = renderer.square(&chunk, x, z, 16 / size);
             }
         }
     }

@@ -5,7 +5,7 @@ use std::io::{self, Write};
 use std::num::NonZero;
 
 use super::relief::Relief;
-use super::view::{Pixel, Viewer};
+use super::view::{Pixel, Renderer};
 use super::{MAX_RADIUS, MapError, MapRequest, MapSummary};
 use crate::{BlockPos, Detail, LodClient, LodError, Registry, Tile, TileDraft, TileKey, View};
 
@@ -29,21 +29,21 @@ pub(crate) fn draw(
         let source = |pos| Ok(client.chunk(pos, registry)?.map(|full| full.chunk().clone()));
         return super::draw(request, registry, source, |_, _| {}, png);
     }
-    let (mut canvas, mut viewer) = (Canvas::new(view), Viewer::new(registry));
+    let (mut canvas, mut renderer) = (Canvas::new(view), Renderer::new(registry));
     let mut keys: Vec<_> = client.tiles().collect();
     keys.sort_unstable_by_key(|key| Reverse(key.level));
     for key in keys {
         if let Some(tile) = client.tile(key, registry).map_err(MapError::Tile)? {
-            canvas.paint(key, &columns(&tile, view, &mut viewer));
+            canvas.paint(key, &columns(&tile, view, &mut renderer));
         }
     }
     Ok(canvas.write(png)?)
 }
 
 /// A pixel for each column, row by row.
-fn columns(tile: &Tile, view: &View, viewer: &mut Viewer<'_>) -> Vec<Pixel> {
+fn columns(tile: &Tile, view: &View, renderer: &mut Renderer<'_>) -> Vec<Pixel> {
     let places = (0..COLUMNS as usize).flat_map(|z| (0..COLUMNS as usize).map(move |x| (x, z)));
-    places.map(|(x, z)| viewer.runs(tile.column(x, z), &view.dimension)).collect()
+    places.map(|(x, z)| renderer.runs(tile.column(x, z), &view.dimension)).collect()
 }
 
 struct Canvas<'a> {

@@ -11,12 +11,12 @@ pub(super) struct Relief {
     blocks_per_pixel: f32,
     /// What a difference in height is divided by to give a slope.
     run: f32,
-    north: Vec<Trace>,
+    north: Vec<CarriedShade>,
 }
 
 /// What a pixel passes on to its neighbours in the east and the south.
 #[derive(Clone, Copy)]
-struct Trace {
+struct CarriedShade {
     /// `None` in the void.
     ground: Option<Ground>,
     /// The height below which this column lies in shadow.
@@ -30,7 +30,7 @@ struct Ground {
     mean: f32,
 }
 
-impl Trace {
+impl CarriedShade {
     const VOID: Self = Self { ground: None, shadow: f32::MIN };
 }
 
@@ -42,8 +42,8 @@ impl Relief {
     }
 
     pub(super) fn shade(&mut self, row: &[Pixel]) -> Vec<Rgb> {
-        self.north.resize(row.len(), Trace::VOID);
-        let (mut west, mut north_west) = (Trace::VOID, Trace::VOID);
+        self.north.resize(row.len(), CarriedShade::VOID);
+        let (mut west, mut north_west) = (CarriedShade::VOID, CarriedShade::VOID);
         let shaded = row.iter().zip(&mut self.north).map(|(pixel, north)| {
             let (height, level) =
                 (pixel.height, Ground { height: pixel.height, mean: pixel.height });
@@ -56,8 +56,8 @@ impl Relief {
             let light = 1.0 + pixel.clarity * (0.38 * slope / (1.0 + slope.abs()) - 0.12 * gloom);
 
             let ground = Some(Ground { height, mean: mean + 0.2 * (height - mean) });
-            let trace = Trace { ground, shadow: shadow.max(height) };
-            west = if pixel.clarity > 0.0 { trace } else { Trace::VOID };
+            let trace = CarriedShade { ground, shadow: shadow.max(height) };
+            west = if pixel.clarity > 0.0 { trace } else { CarriedShade::VOID };
             north_west = std::mem::replace(north, west);
             pixel.colour.map(|channel| lit(f32::from(channel), light) as u8)
         });

@@ -5,7 +5,7 @@ use std::io;
 use chunkloom_actors::world::view::MAX_TILE_LEVEL;
 
 use super::relief::Relief;
-use super::view::{Pixel, Viewer};
+use super::view::{Pixel, Renderer};
 use crate::{Dimension, MAX_COORDINATE, Registry, Tile, TileDraft, TileKey};
 
 const SIDE: usize = 2 * TileDraft::SIDE;
@@ -48,12 +48,12 @@ pub(crate) fn draw(
     dimension: &Dimension,
     registry: &Registry,
 ) -> io::Result<Vec<u8>> {
-    let (mut viewer, half) = (Viewer::new(registry), TileDraft::SIDE);
+    let (mut renderer, half) = (Renderer::new(registry), TileDraft::SIDE);
     let column = |at: usize| {
         let (x, z) = (at % SIDE, at / SIDE);
         tiles[z / half * 2 + x / half].column(x % half, z % half)
     };
-    let pixels: Vec<_> = (0..SIDE * SIDE).map(|at| viewer.runs(column(at), dimension)).collect();
+    let pixels: Vec<_> = (0..SIDE * SIDE).map(|at| renderer.runs(column(at), dimension)).collect();
 
     // The neighbours are not at hand, so the slopes are carried on past the edge. Level ground
     // there would show as a seam.

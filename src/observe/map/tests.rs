@@ -81,10 +81,13 @@ fn any_dimension_is_drawn_under_its_roof() {
 #[test]
 fn no_radius_makes_a_huge_picture_or_reads_every_chunk() {
     for radius in 0..=MAX_RADIUS {
-        let frame = Frame::new::<String>(MapRequest { radius, ..REQUEST }).unwrap();
-        let blocks = frame.side() as u32 * frame.blocks_per_pixel();
-        assert!(frame.side() <= 4112 && frame.tiles <= 1025, "{radius}");
-        assert!(blocks.abs_diff((2 * radius + 1) * 16) <= 2 * frame.blocks_per_pixel(), "{radius}");
+        let extent = Extent::new::<String>(MapRequest { radius, ..REQUEST }).unwrap();
+        let blocks = extent.side() as u32 * extent.blocks_per_pixel();
+        assert!(extent.side() <= 4112 && extent.tiles <= 1025, "{radius}");
+        assert!(
+            blocks.abs_diff((2 * radius + 1) * 16) <= 2 * extent.blocks_per_pixel(),
+            "{radius}"
+        );
     }
 }
 
@@ -93,7 +96,7 @@ fn a_scaled_down_map_averages_its_columns() {
     let stripes = |x: i32| vec![(5, if x % 2 == 0 { "white_wool" } else { "black_wool" })];
     let (stripes, registry) =
         (chunk(ChunkPos::new(0, 0), &Dimension::END, stripes), Registry::default());
-    let grey = Viewer::new(&registry).square(&stripes, 3, 3, 2).colour[0];
+    let grey = Renderer::new(&registry).square(&stripes, 3, 3, 2).colour[0];
     assert!((110..145).contains(&grey), "{grey}");
 }
 

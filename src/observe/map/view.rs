@@ -45,14 +45,14 @@ impl Pixel {
 }
 
 /// Looks at chunks, and remembers the colours that it has worked out.
-pub(super) struct Viewer<'a> {
+pub(super) struct Renderer<'a> {
     registry: &'a Registry,
     paints: FxHashMap<BlockState, Paint>,
     tints: FxHashMap<Biome, Tints>,
     bedrock: Option<BlockState>,
 }
 
-impl<'a> Viewer<'a> {
+impl<'a> Renderer<'a> {
     pub(super) fn new(registry: &'a Registry) -> Self {
         let bedrock = BlockState::vanilla("bedrock").ok();
         Self { registry, paints: FxHashMap::default(), tints: FxHashMap::default(), bedrock }

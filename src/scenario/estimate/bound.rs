@@ -11,7 +11,7 @@ use crate::scenario::script::{Arrival, Bot, Motion, Spot, Track, Waypoint};
 
 const BLOCKS_PER_CHUNK: f64 = 16.0;
 
-struct Tally {
+struct ChunkBound {
     width: f64,
     delay_ticks: u64,
     duration_ticks: u64,
@@ -23,7 +23,7 @@ struct Tally {
 }
 
 pub(super) fn chunks(scenario: &Scenario) -> Chunks {
-    let mut tally = Tally {
+    let mut bound = ChunkBound {
         width: f64::from(2 * scenario.world.view_distance + 1),
         delay_ticks: scenario.world.unload_delay_ticks,
         duration_ticks: scenario.duration_ticks(),
@@ -33,22 +33,22 @@ pub(super) fn chunks(scenario: &Scenario) -> Chunks {
     };
     for motion in &scenario.program.motions {
         match motion {
-            Motion::Track(track) => tally.track(track),
-            Motion::Bot(bot) => tally.bot(bot),
+            Motion::Track(track) => bound.track(track),
+            Motion::Bot(bot) => bound.bot(bot),
         }
     }
     for event in &scenario.program.events {
         let Some((min, max)) = event.action.corners() else { continue };
         let area = f64::from(max.x - min.x + 1) * f64::from(max.z - min.z + 1);
-        tally.add(event.tick, event.tick + held_ticks(&event.action), area, area);
+        bound.add(event.tick, event.tick + held_ticks(&event.action), area, area);
         for corner in [min, max].map(|chunk| chunk.block(0, 0, 0)) {
-            tally.cover(Spot::on_surface(corner.x.into(), corner.z.into()), 0.0);
+            bound.cover(Spot::on_surface(corner.x.into(), corner.z.into()), 0.0);
         }
     }
-    let sides = tally.extent.map(|(min, max)| (max - min).max(0.0) / BLOCKS_PER_CHUNK);
-    let room: f64 = sides.iter().map(|side| side + tally.width + 1.0).product();
-    let touched = tally.touched.min(room * scenario.dimensions.len() as f64);
-    let levels = tally.changes.values().scan(0.0, |level, change| {
+    let sides = bound.extent.map(|(min, max)| (max - min).max(0.0) / BLOCKS_PER_CHUNK);
+    let room: f64 = sides.iter().map(|side| side + bound.width + 1.0).product();
+    let touched = bound.touched.min(room * scenario.dimensions.len() as f64);
+    let levels = bound.changes.values().scan(0.0, |level, change| {
         *level += change;
         Some(*level)
     });
@@ -57,7 +57,7 @@ pub(super) fn chunks(scenario: &Scenario) -> Chunks {
     Chunks { peak, peak_kb: peak.saturating_mul(kb.unwrap_or(0)), touched: touched as u64 }
 }
 
-impl Tally {
+impl ChunkBound {
     fn add(&mut self, start: u64, end: u64, at_once: f64, in_all: f64) {
         if start < self.duration_ticks {
             *self.changes.entry(start).or_default() += at_once.ceil();

@@ -1,7 +1,7 @@
 //! `[cost]`: what the regions of a run would do on the user's own server.
 
 mod schedule;
-mod tally;
+mod totals;
 
 use std::collections::BTreeMap;
 
@@ -10,7 +10,7 @@ use chunkloom_actors::survey::Load;
 use serde::Serialize;
 
 use self::schedule::Demand;
-use self::tally::{Moment, Tally};
+use self::totals::{SecondStats, Totals};
 use super::Scenario;
 use super::report::{Costs, Forecast, LargestRegion};
 use crate::format::input::error::{Origin, ScenarioError};
@@ -76,8 +76,8 @@ pub(super) struct Point {
 /// Prices a run's regions second by second.
 pub(super) struct Forecaster {
     costs: Costs,
-    regions: Tally,
-    single: Tally,
+    regions: Totals,
+    single: Totals,
     second: u64,
     warmup_seconds: u64,
     seconds_per_point: u64,
@@ -89,8 +89,8 @@ impl Forecaster {
     pub(super) fn new(scenario: &Scenario, costs: Costs) -> Self {
         let seconds = scenario.duration_ticks().div_ceil(TICKS_PER_SECOND);
         Self {
-            regions: Tally::new(costs.cores as usize),
-            single: Tally::new(costs.cores as usize),
+            regions: Totals::new(costs.cores as usize),
+            single: Totals::new(costs.cores as usize),
             costs,
             second: 0,
             warmup_seconds: scenario.warmup_ticks / TICKS_PER_SECOND,
@@ -106,7 +106,7 @@ impl Forecaster {
     }
 
     /// The regions are `loads`, in order of id, for every second that ends by `tick`.
-    pub(super) fn price(&mut self, loads: &[Load], tick: u64) {
+    pub(super) fn add_loads(&mut self, loads: &[Load], tick: u64) {
         let end = (tick + 1) / TICKS_PER_SECOND;
         let demand = |load: &Load| Demand {
             id: load.region.get(),
@@ -150,7 +150,7 @@ impl Forecaster {
         }
     }
 
-    fn plot(&mut self, (regions, single): (Moment, Moment), until: u64) {
+    fn plot(&mut self, (regions, single): (SecondStats, SecondStats), until: u64) {
         let (first, last) =
             (self.second / self.seconds_per_point, (until - 1) / self.seconds_per_point);
         let rounded = |figure: f64| (figure * 1e3).round() / 1e3;

@@ -24,7 +24,7 @@ pub(super) struct Demand {
     pub(super) cost_ms: f64,
 }
 
-pub(super) struct Lane {
+pub(super) struct RegionClock {
     pub(super) demand: Demand,
     cost: u64,
     deadline: u64,
@@ -36,12 +36,13 @@ pub(super) struct Lane {
     seconds: usize,
 }
 
-impl Lane {
+impl RegionClock {
     fn new(demand: Demand, now: u64) -> Self {
         let recent = [(0.0, 0.0); WINDOW];
-        let mut lane = Self { demand, cost: 0, deadline: 0, began: 0, free: 0, recent, seconds: 0 };
-        lane.restart(now);
-        lane
+        let mut clock =
+            Self { demand, cost: 0, deadline: 0, began: 0, free: 0, recent, seconds: 0 };
+        clock.restart(now);
+        clock
     }
 
     /// Regions that start together are spread over a tick, as in the engine.
@@ -76,47 +77,47 @@ pub(super) struct Schedule {
     cores: usize,
     now: u64,
     /// In order of id.
-    lanes: Vec<Lane>,
+    clocks: Vec<RegionClock>,
     /// When each core is free. It is empty while nothing has to wait for one.
     busy: BinaryHeap<Reverse<u64>>,
 }
 
 impl Schedule {
     pub(super) fn new(cores: usize) -> Self {
-        Self { cores, now: 0, lanes: Vec::new(), busy: BinaryHeap::new() }
+        Self { cores, now: 0, clocks: Vec::new(), busy: BinaryHeap::new() }
     }
 
     /// These are the regions from now on, in order of id.
     pub(super) fn set(&mut self, demands: impl Iterator<Item = Demand>) {
-        let mut old = std::mem::take(&mut self.lanes).into_iter().peekable();
-        self.lanes.reserve(old.len());
+        let mut old = std::mem::take(&mut self.clocks).into_iter().peekable();
+        self.clocks.reserve(old.len());
         for demand in demands {
-            while old.next_if(|lane| lane.demand.id < demand.id).is_some() {}
-            let kept = old.next_if(|lane| lane.demand.id == demand.id);
+            while old.next_if(|clock| clock.demand.id < demand.id).is_some() {}
+            let kept = old.next_if(|clock| clock.demand.id == demand.id);
             let cost = (demand.cost_ms * 1e3).round().min(1e12) as u64;
-            self.lanes.push(Lane {
+            self.clocks.push(RegionClock {
                 demand,
                 cost,
-                ..kept.unwrap_or_else(|| Lane::new(demand, self.now))
+                ..kept.unwrap_or_else(|| RegionClock::new(demand, self.now))
             });
         }
     }
 
     /// Each region with its recent rate.
-    pub(super) fn rates(&self) -> impl Iterator<Item = (&Lane, f64)> {
-        self.lanes.iter().map(|lane| (lane, lane.tps(self.now)))
+    pub(super) fn rates(&self) -> impl Iterator<Item = (&RegionClock, f64)> {
+        self.clocks.iter().map(|clock| (clock, clock.tps(self.now)))
     }
 
     pub(super) fn run_second(&mut self) {
-        for lane in &mut self.lanes {
-            lane.seconds += 1;
-            *lane.this_second() = (0.0, 0.0);
+        for clock in &mut self.clocks {
+            clock.seconds += 1;
+            *clock.this_second() = (0.0, 0.0);
         }
         if self.has_room() {
             self.busy.clear();
-            self.lanes
+            self.clocks
                 .iter_mut()
-                .for_each(|lane| *lane.this_second() = (lane.best_tps(), FULL_TPS));
+                .for_each(|clock| *clock.this_second() = (clock.best_tps(), FULL_TPS));
         } else {
             self.contend();
         }
@@ -129,25 +130,27 @@ impl Schedule {
     /// slip in after each of its own. Any other waits for at most one tick of each of the rest, on
     /// the cores that are left.
     fn has_room(&self) -> bool {
-        let light = self.lanes.iter().map(|lane| lane.cost).filter(|cost| *cost < TICK);
+        let light = self.clocks.iter().map(|clock| clock.cost).filter(|cost| *cost < TICK);
         let (count, total, longest) =
             light.fold((0, 0, 0), |a, cost| (a.0 + 1, a.1 + cost, cost.max(a.2)));
-        let left = self.cores.saturating_sub(self.lanes.len() - count) as u64;
-        let is_barely_delayed = |lane: &Lane| lane.cost < TICK || longest * 100 <= lane.cost;
-        self.lanes.len() <= self.cores
+        let left = self.cores.saturating_sub(self.clocks.len() - count) as u64;
+        let is_barely_delayed =
+            |clock: &RegionClock| clock.cost < TICK || longest * 100 <= clock.cost;
+        self.clocks.len() <= self.cores
             || (left > 0
                 && (total - longest).div_ceil(left) + longest <= TICK
-                && self.lanes.iter().all(is_barely_delayed))
+                && self.clocks.iter().all(is_barely_delayed))
     }
 
     fn contend(&mut self) {
         if self.busy.is_empty() {
             self.busy.extend(std::iter::repeat_n(Reverse(self.now), self.cores));
-            self.lanes.iter_mut().for_each(|lane| lane.restart(self.now));
+            self.clocks.iter_mut().for_each(|clock| clock.restart(self.now));
         }
         // A time within reach of this second and a lane, packed so that the heaps compare one word.
-        let origin = self.lanes.iter().map(|lane| lane.deadline).min().unwrap_or(0).min(self.now);
-        let bits = self.lanes.len().ilog2() + 1;
+        let origin =
+            self.clocks.iter().map(|clock| clock.deadline).min().unwrap_or(0).min(self.now);
+        let bits = self.clocks.len().ilog2() + 1;
         let key = |time: u64, index: usize| {
             Reverse((time - origin).min(u64::MAX >> bits) << bits | index as u64)
         };
@@ -155,8 +158,9 @@ impl Schedule {
             (origin + (key >> bits), (key & ((1 << bits) - 1)) as usize)
         };
 
-        let ready_at = |(index, lane): (usize, &Lane)| key(lane.deadline.max(lane.free), index);
-        let mut waiting: BinaryHeap<_> = self.lanes.iter().enumerate().map(ready_at).collect();
+        let ready_at =
+            |(index, clock): (usize, &RegionClock)| key(clock.deadline.max(clock.free), index);
+        let mut waiting: BinaryHeap<_> = self.clocks.iter().enumerate().map(ready_at).collect();
         let (mut due, mut time) = (BinaryHeap::new(), self.now);
         while let Some(mut core) = self.busy.peek_mut() {
             let next_ready = waiting.peek().filter(|_| due.is_empty()).map_or(0, |it| parts(*it).0);
@@ -168,17 +172,17 @@ impl Schedule {
                 waiting.peek().map(|it| parts(*it)).filter(|it| it.0 <= time)
             {
                 waiting.pop();
-                due.push(key(self.lanes[index].deadline, index));
+                due.push(key(self.clocks[index].deadline, index));
             }
             let Some((_, index)) = due.pop().map(parts) else { break };
-            let lane = &mut self.lanes[index];
-            let deadlines = (time - lane.deadline) / TICK + 1;
-            lane.deadline += deadlines * TICK;
-            (lane.began, lane.free, core.0) =
-                (time, time + lane.cost + HAND_BACK, time + lane.cost);
-            let second = lane.this_second();
+            let clock = &mut self.clocks[index];
+            let deadlines = (time - clock.deadline) / TICK + 1;
+            clock.deadline += deadlines * TICK;
+            (clock.began, clock.free, core.0) =
+                (time, time + clock.cost + HAND_BACK, time + clock.cost);
+            let second = clock.this_second();
             *second = (second.0 + 1.0, second.1 + deadlines as f64);
-            waiting.push(ready_at((index, lane)));
+            waiting.push(ready_at((index, clock)));
         }
     }
 }
@@ -236,8 +240,8 @@ mod tests {
                     simulated.contend();
                     simulated.now += SECOND;
                 }
-                for (lane, tps) in simulated.rates() {
-                    prop_assert!((tps / lane.best_tps() - 1.0).abs() < 0.02, "{tps}");
+                for (clock, tps) in simulated.rates() {
+                    prop_assert!((tps / clock.best_tps() - 1.0).abs() < 0.02, "{tps}");
                 }
             }
         }

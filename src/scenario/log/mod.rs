@@ -3,25 +3,25 @@
 //! `lines` feeds `delimited` or `json`, which find the `columns` and hand each row's cells to
 //! `rows`. That parses `numbers` and `times`, and at the end `tracks` puts the rows in order.
 //!
-//! The first pass over a log gathers its `presence`, for the `summary` and the `window`. Without a
-//! window that pass also fills `kept`; with one, a second pass does.
+//! The first pass over a log gathers its `online`, for the `summary` and the `window`. Without a
+//! window that pass also fills `window_rows`; with one, a second pass does.
 
+mod cache;
 mod calendar;
 mod columns;
 mod delimited;
 mod json;
-mod kept;
 mod lines;
 mod numbers;
-mod presence;
+mod online;
 mod rows;
-mod shelf;
 mod summary;
 #[cfg(test)]
 mod tests;
 mod times;
 mod tracks;
 mod window;
+mod window_rows;
 #[cfg(test)]
 mod window_tests;
 
@@ -30,10 +30,10 @@ use std::sync::Arc;
 
 use chunkloom_actors::world::Dimension;
 
+pub(super) use self::cache::LogCache;
 pub(super) use self::columns::Role;
 use self::lines::Lines;
 use self::rows::Rows;
-pub(super) use self::shelf::Shelf;
 pub(super) use self::summary::Summary;
 pub(super) use self::times::{DateOrder, TimeUnit, is_date};
 pub(super) use self::window::{Edge, Window};
@@ -107,8 +107,8 @@ pub(super) fn read(
     };
     let start = source.stream_position().map_err(once_only)?;
     pass(&mut source, name, &mut rows, options)?;
-    let (summary, crowd) = rows.survey(name)?;
-    rows.narrow(window, crowd)?;
+    let (summary, counts) = rows.survey(name)?;
+    rows.narrow(window, counts)?;
     // A server may still be adding to the file, and both passes must see the same rows.
     let length = source.stream_position().map_err(once_only)?.saturating_sub(start);
     source.seek(io::SeekFrom::Start(start)).map_err(once_only)?;

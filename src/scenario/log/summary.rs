@@ -6,7 +6,7 @@ use std::ops::Range;
 use serde::Serialize;
 
 use super::calendar::{Calendar, Dates, HOUR_MS};
-use super::presence::{Crowd, Presence};
+use super::online::{OnlineCounts, OnlineTimes};
 use super::times::MS_PER_TICK;
 use crate::format::text::{counted, grouped, printable, span};
 
@@ -53,11 +53,11 @@ impl Summary {
         (trace, file): (&str, &str),
         calendar: Calendar,
         whole: Extent,
-        (presence, crowd): (&Presence, &Crowd),
+        (online, counts): (&OnlineTimes, &OnlineCounts),
     ) -> Self {
         let (start, _) = calendar.first_hour();
         let count = ((calendar.latest_ms - start) / HOUR_MS) as usize + 1;
-        let figures = crowd.peaks(start, count).into_iter().zip(presence.distinct(start, count));
+        let figures = counts.peaks(start, count).into_iter().zip(online.distinct(start, count));
         let hours = figures.zip(0..).map(|((peak, distinct), hour)| Hour {
             from: calendar.spell(start + hour * HOUR_MS),
             peak,

@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use super::calendar::Calendar;
-use super::presence::Crowd;
+use super::online::OnlineCounts;
 use super::times::{MS_PER_TICK, Times};
 use crate::format::input::error::{Place, Problem, ScenarioError};
 use crate::format::text::quoted;
@@ -49,7 +49,7 @@ impl Window {
         &self,
         calendar: &Calendar,
         times: &Times<'_>,
-        crowd: &Crowd,
+        counts: &OnlineCounts,
     ) -> Result<Range<i64>, ScenarioError> {
         let [from, to] =
             [&self.from, &self.to].map(|it| it.as_ref().map(|it| it.ms(calendar, times)));
@@ -67,7 +67,7 @@ impl Window {
         }
         let Some(ticks) = self.busiest_ticks else { return Ok(start..end) };
         let length = (ticks * MS_PER_TICK) as i64;
-        let start = calendar.spellable(crowd.busiest(length, start..end.min(calendar.latest_ms)));
+        let start = calendar.spellable(counts.busiest(length, start..end.min(calendar.latest_ms)));
         Ok(start..end.min(start + length))
     }
 

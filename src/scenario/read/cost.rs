@@ -1,6 +1,6 @@
 //! `[cost]`.
 
-use super::schedule::Schedule;
+use super::run_length::RunLength;
 use crate::format::input::document::Node;
 use crate::format::input::error::ScenarioError;
 use crate::scenario::forecast::{CostSpec, Observed};
@@ -10,7 +10,7 @@ pub(super) const KEYS: &[&str] = &["cores", "player_ms", "entity_ms", "chunk_ms"
 const MAX_CORES: u32 = 4096;
 const MAX_MS: f64 = 60_000.0;
 
-pub(super) fn read(node: &Node, schedule: &mut Schedule) -> Result<CostSpec, ScenarioError> {
+pub(super) fn read(node: &Node, run_length: &mut RunLength) -> Result<CostSpec, ScenarioError> {
     let (table, mut costs) = (node.table(KEYS)?, Costs::default());
     costs.cores = table.read("cores", |it| it.integer(1, MAX_CORES))?.unwrap_or(costs.cores);
     let Costs { player_ms, entity_ms, chunk_ms, .. } = &mut costs;
@@ -18,12 +18,12 @@ pub(super) fn read(node: &Node, schedule: &mut Schedule) -> Result<CostSpec, Sce
     {
         *cost = table.read(key, |it| it.number_within(0.0, MAX_MS))?.unwrap_or(*cost);
     }
-    Ok(CostSpec { costs, observed: table.read("observed", |it| observed(it, schedule))? })
+    Ok(CostSpec { costs, observed: table.read("observed", |it| observed(it, run_length))? })
 }
 
-fn observed(node: &Node, schedule: &mut Schedule) -> Result<Observed, ScenarioError> {
+fn observed(node: &Node, run_length: &mut RunLength) -> Result<Observed, ScenarioError> {
     let table = node.table(&["at", "mspt"])?;
     let at = table.require("at", r#""10m""#)?;
     let mspt = table.require("mspt", "42.0")?.number_within(0.001, MAX_MS)?;
-    Ok(Observed { tick: schedule.moment(at)?, mspt, origin: at.origin.clone() })
+    Ok(Observed { tick: run_length.moment(at)?, mspt, origin: at.origin.clone() })
 }

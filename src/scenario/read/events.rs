@@ -50,12 +50,12 @@ pub(super) fn read(node: &Node, draft: &mut Draft) -> Result<Vec<Arc<Event>>, Sc
 fn event(node: &Node, draft: &mut Draft) -> Result<Arc<Event>, ScenarioError> {
     let (keys, reader) = node.unchecked_table()?.require("do", r#""set_block""#)?.choice(KINDS)?;
     let table = node.table(&[&["at", "do", "dimension"], keys].concat())?;
-    let tick = table.read("at", |it| draft.schedule.moment(it))?.unwrap_or(0);
+    let tick = table.read("at", |it| draft.run_length.moment(it))?.unwrap_or(0);
     let index = table.read("dimension", |it| draft.dimensions.named(it))?.unwrap_or(0);
     let dimension = draft.dimensions.get(index).clone();
     let action = reader(table, &dimension)?;
     if let Action::Lag { ticks, .. } = action {
-        draft.schedule.extend_to(tick + ticks);
+        draft.run_length.extend_to(tick + ticks);
     }
     Ok(Arc::new(Event { tick, dimension, action }))
 }

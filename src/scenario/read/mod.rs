@@ -6,7 +6,7 @@ mod events;
 mod generators;
 mod horizon;
 mod players;
-mod schedule;
+mod run_length;
 mod settings;
 mod swarms;
 mod traces;
@@ -18,8 +18,8 @@ use chunkloom_actors::settings::{Clock, MAX_PLAYERS};
 use rustc_hash::FxHashSet;
 
 use self::dimensions::Dimensions;
-use self::schedule::Schedule;
-use super::log::{Shelf, Summary};
+use self::run_length::RunLength;
+use super::log::{LogCache, Summary};
 use super::script::{Motion, Program};
 use super::{Action, Scenario, expect};
 use crate::format::input::document::Node;
@@ -47,7 +47,7 @@ const TABLE_KEYS: &[&str] = &[
 /// What the parts of a scenario add to as they are read.
 struct Draft {
     dimensions: Dimensions,
-    schedule: Schedule,
+    run_length: RunLength,
     names: Vec<String>,
     taken: FxHashSet<String>,
     motions: Vec<Motion>,
@@ -62,7 +62,7 @@ pub(super) fn scenario(
     root: &Node,
     name: &str,
     folder: &Path,
-    shelf: Option<&mut Shelf>,
+    cache: Option<&mut LogCache>,
 ) -> Result<Scenario, ScenarioError> {
     let table = root.table(&[VALUE_KEYS, TABLE_KEYS].concat())?;
     let name = table.read("name", Node::text)?.unwrap_or(name).to_owned();
@@ -76,13 +76,13 @@ pub(super) fn scenario(
     let lod = table.read("lod", horizon::lod)?.unwrap_or_default();
 
     let mut draft = Draft::new(table, folder)?;
-    let warmup_ticks = table.read("warmup", |it| draft.schedule.end(it))?.unwrap_or(0);
+    let warmup_ticks = table.read("warmup", |it| draft.run_length.end(it))?.unwrap_or(0);
     let snapshot_ticks =
-        table.read("snapshots", |it| snapshots(it, &mut draft.schedule))?.unwrap_or_default();
+        table.read("snapshots", |it| snapshots(it, &mut draft.run_length))?.unwrap_or_default();
     table.read("players", |it| players::read(it, &mut draft))?;
     table.read("swarms", |it| swarms::read(it, seed as u64, &mut draft))?;
     let events = table.read("events", |it| events::read(it, &mut draft))?.unwrap_or_default();
-    let cost = table.read("cost", |it| cost::read(it, &mut draft.schedule))?;
+    let cost = table.read("cost", |it| cost::read(it, &mut draft.run_length))?;
     if regions_only && clock == Clock::Realtime {
         draft
             .warnings
@@ -92,13 +92,15 @@ pub(super) fn scenario(
         draft.warnings.push("with `regions_only`, events only hold their places".to_owned());
     }
     // Logs can be long, so they wait until the rest has proved sound.
-    table.read("traces", |it| traces::read(it, folder, shelf, &mut draft))?;
+    table.read("traces", |it| traces::read(it, folder, cache, &mut draft))?;
 
     let probes = events.iter().filter(|it| matches!(it.action, Action::Probe { .. })).count();
-    let shape = expect::Shape::new(&draft.names, snapshot_ticks.len(), probes, cost.is_some());
-    let expectations = table.read("expect", |it| expect::read(it, &shape))?.unwrap_or_default();
+    let report_keys =
+        expect::ReportKeys::new(&draft.names, snapshot_ticks.len(), probes, cost.is_some());
+    let expectations =
+        table.read("expect", |it| expect::read(it, &report_keys))?.unwrap_or_default();
     let program = Program {
-        duration_ticks: draft.schedule.duration_ticks(),
+        duration_ticks: draft.run_length.duration_ticks(),
         dimensions: draft.dimensions.by_index(),
         names: draft.names,
         motions: draft.motions,
@@ -127,9 +129,9 @@ pub(super) fn scenario(
     })
 }
 
-fn snapshots(node: &Node, schedule: &mut Schedule) -> Result<Vec<u64>, ScenarioError> {
+fn snapshots(node: &Node, run_length: &mut RunLength) -> Result<Vec<u64>, ScenarioError> {
     let times = node.items(r#"["10s", "1m"]"#)?;
-    let mut ticks = times.iter().map(|it| schedule.moment(it)).collect::<Result<Vec<_>, _>>()?;
+    let mut ticks = times.iter().map(|it| run_length.moment(it)).collect::<Result<Vec<_>, _>>()?;
     ticks.sort_unstable();
     ticks.dedup();
     Ok(ticks)
@@ -189,7 +191,7 @@ impl Draft {
     fn new(table: Table<'_>, folder: &Path) -> Result<Self, ScenarioError> {
         Ok(Self {
             dimensions: Dimensions::declared(table.get("dimensions"), folder)?,
-            schedule: Schedule::new(table.get("duration"))?,
+            run_length: RunLength::new(table.get("duration"))?,
             names: Vec::new(),
             taken: FxHashSet::default(),
             motions: Vec::new(),

@@ -12,7 +12,7 @@ pub(super) fn read(node: &Node, draft: &mut Draft) -> Result<(), ScenarioError> 
         let table = player.table(&["path", "leave", "lod"])?;
         let start = Waypoint::new(0, 0, Spot::on_surface(0.0, 0.0), Arrival::Join);
         let points = table.read("path", |it| path(it, draft))?.unwrap_or_else(|| vec![start]);
-        let leave_tick = table.read("leave", |it| match draft.schedule.end(it)? {
+        let leave_tick = table.read("leave", |it| match draft.run_length.end(it)? {
             tick if tick > points[0].tick() => Ok(tick),
             _ => Err(it.mismatch("after the player joins", "make it later than the first point")),
         })?;
@@ -49,15 +49,15 @@ fn point(
     let dimension = table.read("dimension", |it| draft.dimensions.named(it))?;
     let is_teleport = table.read("teleport", Node::boolean)?.unwrap_or(false);
     let Some(previous) = previous else {
-        let tick = table.read("at", |it| draft.schedule.moment(it))?.unwrap_or(0);
+        let tick = table.read("at", |it| draft.run_length.moment(it))?.unwrap_or(0);
         return Ok(Waypoint::new(tick, dimension.unwrap_or(0), spot, Arrival::Join));
     };
     let dimension = dimension.unwrap_or(previous.dimension);
     let at = table.require("at", r#""30s""#)?;
     let (tick, arrival) = if is_teleport || dimension != previous.dimension {
-        (draft.schedule.moment(at)?, Arrival::Teleport)
+        (draft.run_length.moment(at)?, Arrival::Teleport)
     } else {
-        (draft.schedule.end(at)?, Arrival::Walk)
+        (draft.run_length.end(at)?, Arrival::Walk)
     };
     if tick <= previous.tick() {
         let advice = "times count from the start of the run; list points in order, a tick apart";

@@ -60,8 +60,8 @@ fn swarm(node: &Node, seed: u64, draft: &mut Draft) -> Result<Swarm, ScenarioErr
         join_over_ticks: table.read("join_over", Node::ticks)?.unwrap_or(0),
     };
     if let Some(join_over) = table.get("join_over") {
-        draft.schedule.require(swarm.join_tick(swarm.count.saturating_sub(1)), join_over)?;
-        draft.schedule.extend_to(swarm.join_over_ticks);
+        draft.run_length.require(swarm.join_tick(swarm.count.saturating_sub(1)), join_over)?;
+        draft.run_length.extend_to(swarm.join_over_ticks);
     }
     Ok(swarm)
 }

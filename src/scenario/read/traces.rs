@@ -10,7 +10,7 @@ use crate::format::input::document::{Node, Value};
 use crate::format::input::error::ScenarioError;
 use crate::format::input::fields::Table;
 use crate::format::text::printable;
-use crate::scenario::log::{self, DateOrder, Edge, Log, Options, Role, Shelf, TimeUnit, Window};
+use crate::scenario::log::{self, DateOrder, Edge, Log, LogCache, Options, Role, TimeUnit, Window};
 use crate::scenario::script::Motion;
 
 const KEYS: &[&str] = &[
@@ -38,7 +38,7 @@ const DATE_ORDERS: &[(&str, DateOrder)] =
 pub(super) fn read(
     node: &Node,
     folder: &Path,
-    mut shelf: Option<&mut Shelf>,
+    mut cache: Option<&mut LogCache>,
     draft: &mut Draft,
 ) -> Result<(), ScenarioError> {
     let traces = node.entries()?;
@@ -59,8 +59,8 @@ pub(super) fn read(
             })
         };
         let read = || log::read(open()?, &name, &options);
-        let log = match &mut shelf {
-            Some(shelf) => shelf.lend(&path, &options, read)?,
+        let log = match &mut cache {
+            Some(cache) => cache.get_or_read(&path, &options, read)?,
             None => read()?,
         };
         let nameless = if traces.len() == 1 { "player" } else { &trace.key };
@@ -145,7 +145,7 @@ fn add(
     draft.warnings.extend(warnings.iter().map(|warning| printable(&format!("{name}: {warning}"))));
     draft.notes.extend(log.note.map(|note| printable(&format!("{name}: {note}"))));
     draft.logs.push(log.summary);
-    draft.schedule.extend_to(log.last_tick);
+    draft.run_length.extend_to(log.last_tick);
     for (player, mut track) in log.players {
         for point in &mut track.points {
             point.dimension = indices[usize::from(point.dimension)];

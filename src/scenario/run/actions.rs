@@ -17,9 +17,9 @@ use crate::{
 };
 
 /// A probe whose block is not known yet, or is.
-type Reading = (Probe, JoinHandle<Result<BlockState, Error>>);
+type PendingProbe = (Probe, JoinHandle<Result<BlockState, Error>>);
 
-pub(super) struct Stage<'a> {
+pub(super) struct Driver<'a> {
     scenario: &'a Scenario,
     pub(super) engine: Engine,
     /// The game time of the scenario's tick 0.
@@ -27,7 +27,7 @@ pub(super) struct Stage<'a> {
     /// By the script's index, with the dimension that each is in.
     online: Vec<Option<(Player, Dimension)>>,
     pub(super) viewers: Viewers,
-    readings: Vec<Reading>,
+    pending_probes: Vec<PendingProbe>,
     /// On the lockstep clock, the probes of the tick that is about to run.
     due_probes: Vec<(u64, Dimension, BlockPos)>,
     save_is_due: bool,
@@ -35,17 +35,17 @@ pub(super) struct Stage<'a> {
     saves: JoinSet<Result<(), Error>>,
 }
 
-impl<'a> Stage<'a> {
+impl<'a> Driver<'a> {
     pub(super) fn new(scenario: &'a Scenario, engine: Engine) -> Self {
         let (first_tick, online) = (engine.game_time(), vec![None; scenario.player_names().len()]);
-        let (readings, due_probes, saves) = Default::default();
+        let (pending_probes, due_probes, saves) = Default::default();
         Self {
             scenario,
             engine,
             first_tick,
             online,
             viewers: Viewers::default(),
-            readings,
+            pending_probes,
             due_probes,
             saves,
             save_is_due: false,
@@ -156,7 +156,7 @@ impl<'a> Stage<'a> {
                     _ => engine.block(&dimension, pos).await,
                 }
             };
-            self.readings.push((probe, tokio::spawn(read)));
+            self.pending_probes.push((probe, tokio::spawn(read)));
         }
         Ok(())
     }
@@ -178,7 +178,7 @@ impl<'a> Stage<'a> {
         }
         for (tick, dimension, pos) in std::mem::take(&mut self.due_probes) {
             let state = self.engine.block(&dimension, pos).await?;
-            self.readings
+            self.pending_probes
                 .push((blank_probe(tick, &dimension, pos), tokio::spawn(async move { Ok(state) })));
         }
         Ok(())
@@ -186,7 +186,7 @@ impl<'a> Stage<'a> {
 
     pub(super) async fn probes(&mut self) -> Result<Vec<Probe>, Error> {
         let mut probes = Vec::new();
-        for (probe, state) in std::mem::take(&mut self.readings) {
+        for (probe, state) in std::mem::take(&mut self.pending_probes) {
             let state = state.await.map_err(|_| Error::ShutDown)??;
             probes.push(Probe { block: self.engine.registry().describe(state), ..probe });
         }

@@ -10,13 +10,13 @@ use crate::{Dimension, Engine, Event, Events, RegionId};
 const MAX_NAMES: usize = 200_000;
 
 /// The highlights of a running engine.
-pub(super) struct Following {
+pub(super) struct LiveHighlights {
     events: Events,
     first_tick: u64,
     highlights: Highlights,
 }
 
-impl Following {
+impl LiveHighlights {
     pub(super) fn new(engine: &Engine) -> Self {
         let events = engine.subscribe_to(|event| !matches!(event, Event::ChunkLoaded { .. }));
         Self { events, first_tick: engine.game_time(), highlights: Highlights::default() }
@@ -24,7 +24,7 @@ impl Following {
 
     pub(super) fn catch_up(&mut self) {
         while let Some((time, event)) = self.events.try_next() {
-            self.highlights.hear(time - self.first_tick, event);
+            self.highlights.handle(time - self.first_tick, event);
         }
     }
 
@@ -47,7 +47,7 @@ impl Highlights {
         self.names >= MAX_NAMES
     }
 
-    pub(super) fn hear(&mut self, tick: u64, event: Event) {
+    pub(super) fn handle(&mut self, tick: u64, event: Event) {
         if !self.is_full()
             && let Some((what, players)) = self.read(event)
         {

@@ -1,12 +1,12 @@
 //! Plays a scenario on an engine, and reports on it.
 
 mod actions;
-mod aside;
 mod figures;
+mod forecast_feed;
 mod highlights;
 mod observers;
-mod outlined;
-mod pricing;
+mod regions_only;
+mod threads;
 mod viewers;
 
 use std::pin::pin;
@@ -14,8 +14,8 @@ use std::time::Instant;
 
 use tokio::task::JoinHandle;
 
-use self::actions::Stage;
-use self::highlights::Following;
+use self::actions::Driver;
+use self::highlights::LiveHighlights;
 use self::observers::Observers;
 pub(crate) use self::observers::{Outcome, Outputs};
 use super::report::Snapshot;
@@ -75,15 +75,15 @@ impl Scenario {
         controls: Controls<'_, impl Future<Output = ()>>,
     ) -> Result<Outcome, RunError> {
         if self.regions_only {
-            return self.run_outlined(controls).await;
+            return self.run_regions_only(controls).await;
         }
-        let costs = self.outlined_costs().await?;
+        let costs = self.fitted_costs().await?;
         let usage = (Instant::now(), process::cpu_time());
         let engine = self.configure(builder)?.start().await?;
         let server = controls.listener.map(|listener| listener.serve(engine.clone()));
         let first_tick = engine.game_time();
-        let mut stage = Stage::new(self, engine.clone());
-        let (mut highlights, mut snapshots) = (Following::new(&engine), Vec::new());
+        let mut driver = Driver::new(self, engine.clone());
+        let (mut highlights, mut snapshots) = (LiveHighlights::new(&engine), Vec::new());
         let (mut report, mut stop) = (self.blank_report(), pin!(controls.stop));
         let mut observers = Observers::start(self, &engine, controls.outputs, costs);
         // In real time the script must not wait for a frame.
@@ -93,7 +93,7 @@ impl Scenario {
         };
         let watchers = (&mut highlights, in_step);
         let played = tokio::select! {
-            played = self.play(&mut stage, watchers, &mut snapshots, controls.progress) => played,
+            played = self.play(&mut driver, watchers, &mut snapshots, controls.progress) => played,
             Some(Err(error)) = async { Some(beside?.follow().await) } => Err(error.into()),
             () = &mut stop => {
                 report.run.interrupted = true;
@@ -125,11 +125,11 @@ impl Scenario {
                 .snapshots
                 .push(Snapshot { tick, regions: regions.iter().map(figures::region).collect() });
         }
-        report.probes = stage.probes().await?;
+        report.probes = driver.probes().await?;
         report.run.ticks = (summary.game_time - first_tick).min(self.duration_ticks());
         figures::fill(&mut report, &summary);
         figures::usage(&mut report, usage);
-        let (lod, bytes_by_player) = stage.viewers.finish()?;
+        let (lod, bytes_by_player) = driver.viewers.finish()?;
         report.lod = lod;
         for (player, bytes) in bytes_by_player {
             let state = report.players.get_mut(&self.player_names()[player]);
@@ -144,11 +144,11 @@ impl Scenario {
         if spawns && !builder.kinds.contains(&MOB) {
             return Err(Error::Setup("the `spawn` event needs `Rule::Mobs`".to_owned()).into());
         }
-        Ok(self.shape(builder)?.digest())
+        Ok(self.apply_to(builder)?.digest())
     }
 
     /// Gives `builder` the scenario's seed, settings and generators.
-    pub(crate) fn shape(&self, builder: Builder) -> Result<Builder, ScenarioError> {
+    pub(crate) fn apply_to(&self, builder: Builder) -> Result<Builder, ScenarioError> {
         let mut builder = builder.seed(self.seed() as i64).clock(self.clock);
         builder.options.world = self.world.clone();
         builder.options.regions = self.regions.clone();
@@ -167,20 +167,20 @@ impl Scenario {
 
     async fn play(
         &self,
-        stage: &mut Stage<'_>,
-        (highlights, mut observers): (&mut Following, Option<&mut Observers<'_>>),
+        driver: &mut Driver<'_>,
+        (highlights, mut observers): (&mut LiveHighlights, Option<&mut Observers<'_>>),
         snapshots: &mut Vec<PendingSnapshot>,
         progress: &(dyn Fn(u64) + Sync),
     ) -> Result<(), RunError> {
-        let (engine, mut script, mut inputs) = (stage.engine.clone(), self.script(), Vec::new());
+        let (engine, mut script, mut inputs) = (driver.engine.clone(), self.script(), Vec::new());
         for tick in 0..self.duration_ticks() {
             script.advance(tick, &mut inputs);
-            stage.apply(tick, &inputs).await?;
+            driver.apply(tick, &inputs).await?;
             match self.clock {
                 Clock::Lockstep => engine.step(1).await?,
-                _ => engine.reached(stage.first_tick + tick + 1).await?,
+                _ => engine.reached(driver.first_tick + tick + 1).await?,
             }
-            stage.after_tick().await?;
+            driver.after_tick().await?;
             if self.snapshot_ticks.binary_search(&tick).is_ok() {
                 // A slow region delays its own answer, and not the script.
                 snapshots.push((tick, tokio::spawn(engine.regions())));

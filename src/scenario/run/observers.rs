@@ -1,12 +1,12 @@
-//! Those who watch a run: the dashboard, the journal of events, the HTML report and the forecast.
+//! Those who watch a run: the dashboard, the log of events, the HTML report and the forecast.
 
 use std::fs::File;
 use std::io;
 
 use serde_json::json;
 
-use super::pricing::Pricing;
-use crate::observe::{self, Camera, Journal, Recording, RunInfo, Scribe};
+use super::forecast_feed::ForecastFeed;
+use crate::observe::{self, EventLog, EventLogThread, Recorder, Recording, RunInfo};
 use crate::scenario::forecast::Forecaster;
 use crate::scenario::report::Costs;
 use crate::scenario::{Report, Scenario};
@@ -36,9 +36,9 @@ pub(super) struct Observers<'a> {
     run: RunInfo,
     #[cfg(feature = "dashboard")]
     _dashboard: Option<observe::Dashboard>,
-    scribe: Option<Scribe>,
-    camera: Option<Camera>,
-    pricing: Option<Pricing<'a>>,
+    event_log_thread: Option<EventLogThread>,
+    recorder: Option<Recorder>,
+    forecast_feed: Option<ForecastFeed<'a>>,
 }
 
 impl<'a> Observers<'a> {
@@ -49,14 +49,14 @@ impl<'a> Observers<'a> {
         costs: Option<Costs>,
     ) -> Self {
         let run = scenario.describe(RunInfo::of(engine));
-        let has_journal = outputs.html || outputs.events.is_some();
+        let has_event_log = outputs.html || outputs.events.is_some();
         Self {
             scenario,
             #[cfg(feature = "dashboard")]
             _dashboard: outputs.dashboard.map(|socket| socket.serve(engine, run.clone())),
-            scribe: has_journal.then(|| Scribe::start(engine, outputs.events)),
-            camera: outputs.html.then(|| Camera::new(engine)),
-            pricing: Pricing::new(scenario, costs),
+            event_log_thread: has_event_log.then(|| EventLogThread::start(engine, outputs.events)),
+            recorder: outputs.html.then(|| Recorder::new(engine)),
+            forecast_feed: ForecastFeed::new(scenario, costs),
             first_tick: engine.game_time(),
             engine: engine.clone(),
             run,
@@ -67,11 +67,11 @@ impl<'a> Observers<'a> {
     pub(super) async fn look(&mut self, is_last: bool) -> Result<(), Error> {
         let ticks = (self.engine.game_time() - self.first_tick).min(self.scenario.duration_ticks());
         let tick = ticks.saturating_sub(1);
-        if let Some(camera) = &mut self.camera {
-            camera.shoot(tick, is_last).await?;
+        if let Some(recorder) = &mut self.recorder {
+            recorder.record(tick, is_last).await?;
         }
-        match &mut self.pricing {
-            Some(pricing) => pricing.read(&self.engine, tick, is_last).await,
+        match &mut self.forecast_feed {
+            Some(forecast_feed) => forecast_feed.read(&self.engine, tick, is_last).await,
             None => Ok(()),
         }
     }
@@ -80,8 +80,8 @@ impl<'a> Observers<'a> {
     pub(super) async fn follow(&mut self) -> Result<(), Error> {
         loop {
             let due = [
-                self.camera.as_ref().map(Camera::next_tick),
-                self.pricing.as_ref().map(Pricing::next_tick),
+                self.recorder.as_ref().map(Recorder::next_tick),
+                self.forecast_feed.as_ref().map(ForecastFeed::next_tick),
             ];
             let Some(due) =
                 due.into_iter().flatten().min().filter(|it| *it < self.scenario.duration_ticks())
@@ -94,20 +94,22 @@ impl<'a> Observers<'a> {
     }
 
     pub(super) fn end_run(&self) {
-        self.scribe.iter().for_each(|scribe| scribe.end_run(&self.engine));
+        self.event_log_thread
+            .iter()
+            .for_each(|event_log_thread| event_log_thread.end_run(&self.engine));
     }
 
     /// The engine must have stopped.
     pub(super) async fn finish(self, report: Report) -> Result<Outcome, Error> {
-        let journal = match self.scribe {
-            Some(scribe) => Some(scribe.finish().await?),
+        let event_log = match self.event_log_thread {
+            Some(event_log_thread) => Some(event_log_thread.finish().await?),
             None => None,
         };
-        let recorded = (&self.run, self.camera.map(|camera| camera.recording), journal);
+        let recorded = (&self.run, self.recorder.map(|recorder| recorder.recording), event_log);
         Ok(conclude(
             self.scenario,
             report,
-            self.pricing.map(Pricing::finish),
+            self.forecast_feed.map(ForecastFeed::finish),
             recorded,
             Some(&self.engine),
         ))
@@ -119,7 +121,7 @@ pub(super) fn conclude(
     scenario: &Scenario,
     mut report: Report,
     forecaster: Option<Forecaster>,
-    (run, recording, journal): (&RunInfo, Option<Recording>, Option<Journal>),
+    (run, recording, event_log): (&RunInfo, Option<Recording>, Option<EventLog>),
     engine: Option<&Engine>,
 ) -> Outcome {
     let (forecast, points) = forecaster.map(Forecaster::finish).unzip();
@@ -130,10 +132,10 @@ pub(super) fn conclude(
     });
     report.forecast = forecast;
     scenario.judge(&mut report);
-    let html = recording.zip(journal.as_ref()).map(|(recording, journal)| {
-        observe::report_page((run, &report, &charts), &recording, journal, engine)
+    let html = recording.zip(event_log.as_ref()).map(|(recording, event_log)| {
+        observe::report_page((run, &report, &charts), &recording, event_log, engine)
     });
-    Outcome { report, html, events_failure: journal.and_then(|journal| journal.failure) }
+    Outcome { report, html, events_failure: event_log.and_then(|event_log| event_log.failure) }
 }
 
 impl Scenario {

@@ -49,18 +49,18 @@ impl StorageBackend for Writable {
 /// Keeps every write in memory. redb must repair a file after a crash before it can be read,
 /// and `inspect` promises to change nothing.
 #[derive(Debug)]
-pub(super) struct Shadowed(Mutex<Shadow>);
+pub(super) struct OverlayBackend(Mutex<Overlay>);
 
 #[derive(Debug)]
-struct Shadow {
+struct Overlay {
     file: File,
     length: u64,
     pages: BTreeMap<u64, Vec<u8>>,
 }
 
-impl Shadowed {
+impl OverlayBackend {
     pub(super) fn new(file: File) -> io::Result<Self> {
-        Ok(Self(Mutex::new(Shadow {
+        Ok(Self(Mutex::new(Overlay {
             length: file.metadata()?.len(),
             file,
             pages: BTreeMap::new(),
@@ -68,7 +68,7 @@ impl Shadowed {
     }
 }
 
-impl Shadow {
+impl Overlay {
     fn page(&self, number: u64) -> io::Result<Vec<u8>> {
         let stored = || read_at(&self.file, number * PAGE_BYTES, PAGE_BYTES as usize);
         let mut page = self.pages.get(&number).cloned().map_or_else(stored, Ok)?;
@@ -90,18 +90,18 @@ fn pieces(
     })
 }
 
-impl StorageBackend for Shadowed {
+impl StorageBackend for OverlayBackend {
     fn len(&self) -> Result<u64, BackendError> {
         Ok(self.0.lock().length)
     }
 
     fn read(&self, offset: u64, out: &mut [u8]) -> Result<(), BackendError> {
-        let shadow = self.0.lock();
-        if offset.saturating_add(out.len() as u64) > shadow.length {
+        let overlay = self.0.lock();
+        if offset.saturating_add(out.len() as u64) > overlay.length {
             return Err(io::Error::from(io::ErrorKind::UnexpectedEof).into());
         }
         for (page, start, range) in pieces(offset, out.len()) {
-            out[range.clone()].copy_from_slice(&shadow.page(page)?[start..][..range.len()]);
+            out[range.clone()].copy_from_slice(&overlay.page(page)?[start..][..range.len()]);
         }
         Ok(())
     }
@@ -116,11 +116,11 @@ impl StorageBackend for Shadowed {
     }
 
     fn write(&self, offset: u64, bytes: &[u8]) -> Result<(), BackendError> {
-        let mut shadow = self.0.lock();
+        let mut overlay = self.0.lock();
         for (number, start, range) in pieces(offset, bytes.len()) {
-            let mut page = shadow.page(number)?;
+            let mut page = overlay.page(number)?;
             page[start..][..range.len()].copy_from_slice(&bytes[range]);
-            shadow.pages.insert(number, page);
+            overlay.pages.insert(number, page);
         }
         Ok(())
     }

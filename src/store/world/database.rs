@@ -15,7 +15,7 @@ use redb::{
 };
 use serde::de::DeserializeOwned;
 
-use super::backend::{Shadowed, Writable};
+use super::backend::{OverlayBackend, Writable};
 use super::journal::Journal;
 use super::notes::Notes;
 use crate::store::disk::{Disk, open_if_there, temporary};
@@ -93,7 +93,7 @@ impl Database {
     /// `None` if there is no database. The file is verified, and never written.
     pub(in crate::store) fn open_to_read(root: &Path) -> Result<Option<Self>, StoreError> {
         let Some(file) = open_if_there(&root.join(FILE))? else { return Ok(None) };
-        Ok(Some(Self(options().create_with_backend(Shadowed::new(file)?)?)))
+        Ok(Some(Self(options().create_with_backend(OverlayBackend::new(file)?)?)))
     }
 
     fn write(

@@ -9,11 +9,11 @@ use crate::store::disk::{Disk, open_if_there};
 
 pub(in crate::store) const FILE: &str = "chunkloom.lock";
 /// A process that has just been killed keeps its lock until its last write is over.
-const PATIENCE: Duration = Duration::from_secs(1);
+const LOCK_TIMEOUT: Duration = Duration::from_secs(1);
 
 pub(super) fn for_writing(disk: &Disk, root: &Path) -> Result<File, Error> {
     let file = disk.open(&root.join(FILE)).map_err(super::cannot_open)?;
-    patiently(|| file.try_lock()).map_err(|error| refusal(root, error))?;
+    with_retries(|| file.try_lock()).map_err(|error| refusal(root, error))?;
     Ok(file)
 }
 
@@ -22,16 +22,16 @@ pub(in crate::store) fn for_reading(root: &Path) -> Result<Option<File>, Error> 
     let Some(file) = open_if_there(&root.join(FILE)).map_err(super::cannot_open)? else {
         return Ok(None);
     };
-    patiently(|| file.try_lock_shared()).map_err(|error| refusal(root, error))?;
+    with_retries(|| file.try_lock_shared()).map_err(|error| refusal(root, error))?;
     Ok(Some(file))
 }
 
-fn patiently(try_lock: impl Fn() -> Result<(), TryLockError>) -> Result<(), TryLockError> {
-    let deadline = Instant::now() + PATIENCE;
+fn with_retries(try_lock: impl Fn() -> Result<(), TryLockError>) -> Result<(), TryLockError> {
+    let deadline = Instant::now() + LOCK_TIMEOUT;
     loop {
         match try_lock() {
             Err(TryLockError::WouldBlock) if Instant::now() < deadline => {
-                std::thread::sleep(PATIENCE / 100)
+                std::thread::sleep(LOCK_TIMEOUT / 100)
             }
             locked => return locked,
         }

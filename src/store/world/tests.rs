@@ -8,7 +8,7 @@ use chunkloom_actors::ports::{ChunkSave, Resumed, STAGE_CACHE, SavedTime, Staged
 use chunkloom_actors::world::raw;
 
 use super::*;
-use crate::store::disk::sabotage::Harm;
+use crate::store::disk::faults::Fault;
 use crate::{BlockEntity, BlockState, Chunk, Flat, Random, Tag};
 
 const WORLD: &Dimension = &Dimension::OVERWORLD;
@@ -87,9 +87,9 @@ fn save_all(disk: &Arc<Disk>, root: &Path) -> u64 {
     saved as u64
 }
 
-fn sabotaged(step: u64, harm: Harm) -> Arc<Disk> {
+fn sabotaged(step: u64, fault: Fault) -> Arc<Disk> {
     let mut disk = Disk::default();
-    disk.sabotage.plan = Some((step, harm));
+    disk.faults.plan = Some((step, fault));
     Arc::new(disk)
 }
 
@@ -98,17 +98,17 @@ fn scratch_folder() -> tempfile::TempDir {
     tempfile::tempdir_in("/dev/shm").or_else(|_| tempfile::tempdir()).unwrap()
 }
 
-fn check_every_step(harm: Harm) {
+fn check_every_step(fault: Fault) {
     let healthy = Arc::<Disk>::default();
     assert_eq!(save_all(&healthy, scratch_folder().path()), SAVES);
     let mut outcomes = BTreeSet::new();
-    for step in 0..healthy.sabotage.steps.load(Ordering::Relaxed) {
+    for step in 0..healthy.faults.steps.load(Ordering::Relaxed) {
         let folder = scratch_folder();
-        let (root, case) = (folder.path(), format!("{harm:?} at step {step}"));
-        let acknowledged = save_all(&sabotaged(step, harm), root);
+        let (root, case) = (folder.path(), format!("{fault:?} at step {step}"));
+        let acknowledged = save_all(&sabotaged(step, fault), root);
         let listed = std::fs::read(root.join("voxy_gen_overworld.bin")).map_or(0, |list| list[3]);
         // The recovery is broken off too, at a step of its own.
-        drop(open_on(&sabotaged(step % 13, harm), root));
+        drop(open_on(&sabotaged(step % 13, fault), root));
         let (store, resumed) = open_on(&Arc::default(), root).expect(&case);
         let version = resumed.time.game_time;
         assert!(version == acknowledged || version == acknowledged + 1, "{case}: {version}");
@@ -125,12 +125,12 @@ fn check_every_step(harm: Harm) {
 
 #[test]
 fn what_was_saved_stays_saved_through_a_failure_at_any_step() {
-    check_every_step(Harm::FailOnce);
+    check_every_step(Fault::FailOnce);
 }
 
 #[test]
 fn what_was_saved_stays_saved_through_a_torn_write_at_any_step() {
-    check_every_step(Harm::TearAndDie);
+    check_every_step(Fault::TearAndDie);
 }
 
 #[test]

@@ -2,14 +2,14 @@
 
 pub(crate) mod assets;
 mod compass;
-mod dice;
 mod draw;
-mod fittings;
+mod fixed_blocks;
 mod landscape;
 mod layout;
 mod preview;
 mod profile;
 mod recipe;
+mod seeds;
 #[cfg(test)]
 mod tests;
 mod vines;
@@ -23,11 +23,11 @@ use parking_lot::RwLock;
 
 pub use self::assets::AssetError;
 use self::assets::{Assets, Files};
-use self::dice::Dice;
 use self::landscape::{Landscape, Spheres};
-use self::layout::{Atlas, Planner, Structure};
+use self::layout::{LocalPlans, Planner, Structure};
 pub use self::profile::{CityProfile, ProfileError};
 pub(super) use self::recipe::CitiesRecipe;
+use self::seeds::Seeds;
 use self::vines::Vines;
 use super::fields::{Field, salted};
 use crate::{
@@ -71,7 +71,7 @@ struct World {
     profile: CityProfile,
     dimension: Dimension,
     height: HeightRange,
-    dice: Dice,
+    seeds: Seeds,
     landscape: Landscape,
     spheres: Spheres,
     ruins: Field,
@@ -113,11 +113,11 @@ impl Cities {
         registry: &Registry,
     ) -> Result<Self, CitiesError> {
         profile.validate()?;
-        let dice = Dice(salted(seed as u64, dimension.name()));
-        let field = |name, width| Field::new(salted(dice.0, name), width, 2, 0.5);
+        let seeds = Seeds(salted(seed as u64, dimension.name()));
+        let field = |name, width| Field::new(salted(seeds.0, name), width, 2, 0.5);
         let world = Arc::new(World {
-            landscape: Landscape::new(&profile, dice),
-            spheres: Spheres::new(&profile, dice),
+            landscape: Landscape::new(&profile, seeds),
+            spheres: Spheres::new(&profile, seeds),
             dimension: dimension.clone(),
             height: dimension.height(),
             ruins: field("ruins", 11.0),
@@ -126,7 +126,7 @@ impl Cities {
             notebook: OnceLock::new(),
             seed,
             profile,
-            dice,
+            seeds,
         });
         let planner = RwLock::new(plan(world, files, folder, registry)?);
         Ok(Self { folder: folder.map(Path::to_owned), planner })
@@ -186,7 +186,7 @@ impl Generator for Cities {
     }
 
     fn base(&self, draft: &mut ChunkDraft<'_>) -> Result<(), GenerateError> {
-        draw::chunk(&Atlas::new(&self.planner()), draft);
+        draw::chunk(&LocalPlans::new(&self.planner()), draft);
         Ok(())
     }
 
@@ -196,7 +196,7 @@ impl Generator for Cities {
     }
 
     fn site(&self, pos: ChunkPos) -> Site {
-        Atlas::new(&self.planner()).site(pos)
+        LocalPlans::new(&self.planner()).site(pos)
     }
 
     fn assets(&self) -> Option<String> {

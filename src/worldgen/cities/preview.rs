@@ -8,10 +8,10 @@ use chunkloom_actors::ports::drafted;
 
 use super::assets::{AIR, KEEP, Material, Palette, STOREY, Symbol, WALL};
 use super::compass::Sides;
-use super::dice::Roll;
 use super::draw::{DECK_MARGIN, MAIN_MARGIN, MONORAIL_MARGIN, SIDE_MARGIN};
-use super::layout::{Atlas, Lot, Planner, Structure, Use};
+use super::layout::{LocalPlans, Lot, Planner, Structure, Use};
 use super::profile::Kind;
+use super::seeds::Decision;
 use crate::{BlockPos, BlockState, ChunkPos, TileDraft};
 
 type Run = (RangeInclusive<i32>, BlockState);
@@ -20,7 +20,7 @@ type Run = (RangeInclusive<i32>, BlockState);
 const WIDEST_PLANNED: i32 = 16;
 
 pub(super) fn overlay(planner: &Planner, draft: &mut TileDraft<'_>) {
-    let (atlas, width, side) = (Atlas::new(planner), draft.column_width(), TileDraft::SIDE);
+    let (plans, width, side) = (LocalPlans::new(planner), draft.column_width(), TileDraft::SIDE);
     let across = (16 / width).max(1) as usize;
     let starts = || (0..side).step_by(across);
     let (mut built, mut runs) = (Vec::new(), Vec::new());
@@ -28,7 +28,7 @@ pub(super) fn overlay(planner: &Planner, draft: &mut TileDraft<'_>) {
         let (west, north) = draft.corner(first_x, first_z);
         let chunk = BlockPos::new(west + (width - 1) / 2, 0, north + (width - 1) / 2).chunk();
         let lot = if width <= WIDEST_PLANNED {
-            atlas.lot(chunk)
+            plans.lot(chunk)
         } else {
             Lot { town: planner.town(chunk), ..Lot::default() }
         };
@@ -37,11 +37,11 @@ pub(super) fn overlay(planner: &Planner, draft: &mut TileDraft<'_>) {
             continue;
         }
         let links = if matches!(lot.what, Use::Road | Use::Lane | Use::Bridge { .. }) {
-            atlas.street_links(chunk, &lot)
+            plans.street_links(chunk, &lot)
         } else {
             Sides::default()
         };
-        let view = View { planner, chunk, lot: &lot, links, width };
+        let view = ChunkPreview { planner, chunk, lot: &lot, links, width };
         for (x, z) in (first_z..first_z + across)
             .flat_map(|z| (first_x..first_x + across).map(move |x| (x, z)))
         {
@@ -93,7 +93,7 @@ fn block(palette: &Palette, symbol: Symbol) -> BlockState {
 }
 
 /// One chunk from afar.
-struct View<'a> {
+struct ChunkPreview<'a> {
     planner: &'a Planner,
     chunk: ChunkPos,
     lot: &'a Lot,
@@ -101,7 +101,7 @@ struct View<'a> {
     width: i32,
 }
 
-impl View<'_> {
+impl ChunkPreview<'_> {
     fn column(&self, at: BlockPos, runs: &mut Vec<Run>) {
         let (x, z, town) = (at.x & 15, at.z & 15, self.lot.town.as_ref());
         let works = &town.map_or(&self.planner.style, |town| &town.style).roadworks;
@@ -172,7 +172,7 @@ impl View<'_> {
 
     fn typical_building(&self) -> Option<Run> {
         let (town, world) = (self.lot.town.as_ref()?, &self.planner.world);
-        let (profile, mut random) = (&world.profile, world.dice.roll(Roll::Lot, self.chunk));
+        let (profile, mut random) = (&world.profile, world.seeds.random(Decision::Lot, self.chunk));
         let palette = town.style.palettes.pick(random.bits())?;
         let floors = (town.factor.min(1.0) * profile.max_floors as f32) as i32;
         let top = (town.y + STOREY * floors.max(profile.min_floors)).min(town.ceiling);

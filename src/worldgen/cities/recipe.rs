@@ -33,7 +33,7 @@ impl CitiesRecipe {
         }
     }
 
-    pub(in crate::worldgen) fn cook(self, registry: &Registry) -> Result<Cities, CitiesError> {
+    pub(in crate::worldgen) fn build(self, registry: &Registry) -> Result<Cities, CitiesError> {
         let named = CityProfile::named(&self.profile)?.with_style(self.style);
         let profile =
             self.numbers.iter().try_fold(named, |it, (key, value)| it.with(key, *value))?;

@@ -2,7 +2,7 @@
 
 use super::assets::STOREY;
 use super::compass::Side;
-use super::fittings::Fittings;
+use super::fixed_blocks::FixedBlocks;
 use crate::{Feature, FeatureContext, GenerateError};
 
 /// How far in from a chunk's edge a wall is looked for.
@@ -50,8 +50,10 @@ impl Feature for Vines {
                     if registry.opacity(context.block(at(y, depth))) < 15 && y == top {
                         break;
                     }
-                    context
-                        .set_block_in_air(at(y, depth - 1), Fittings::get().vine(side.opposite()));
+                    context.set_block_in_air(
+                        at(y, depth - 1),
+                        FixedBlocks::get().vine(side.opposite()),
+                    );
                 }
             }
         }

@@ -19,9 +19,9 @@ use self::settings::Projection;
 pub use self::settings::{EarthError, EarthSettings};
 use self::source::Source;
 pub(crate) use self::source::is_url;
-use super::afar::{self, Canopy};
 use super::blocks::Block;
 use super::canvas::{self, Canvas};
+use super::fast_path::{self, Canopy};
 use super::fields::{Field, salted};
 use super::{SEA_LEVEL, column, ores, plants, surface, trees};
 use crate::{
@@ -139,7 +139,13 @@ impl Generator for Earth {
             let is_fertile = column.top >= SEA_LEVEL
                 && matches!(surface::top_block(&column), Block::Grass | Block::Podzol);
             let water = if is_lake { column.top + 1 } else { SEA_LEVEL };
-            afar::set_column(draft, (x, z), &column, canopy.over(x, z, &column, is_fertile), water);
+            fast_path::set_column(
+                draft,
+                (x, z),
+                &column,
+                canopy.over(x, z, &column, is_fertile),
+                water,
+            );
         }
         Ok(())
     }

@@ -13,7 +13,7 @@ const HUMIDITY: [(f32, f32); 6] =
     [(5.0, 1.1), (14.0, 0.0), (21.0, -1.1), (33.0, -1.0), (42.0, 0.15), (55.0, 0.5)];
 
 /// One column's surroundings.
-pub(super) struct Weather {
+pub(super) struct Surroundings {
     temperature: f32,
     at_sea_level: f32,
     humidity: f32,
@@ -22,7 +22,7 @@ pub(super) struct Weather {
     slope: f32,
 }
 
-impl Weather {
+impl Surroundings {
     /// `noise` is about -2 to 2, and keeps the belts from being ruled lines.
     #[inline]
     pub(super) fn new(lat: f32, metres: f32, slope: f32, noise: f32) -> Self {

@@ -50,7 +50,7 @@ impl EarthRecipe {
         }
     }
 
-    pub(in crate::worldgen) fn cook(self, data: Option<&Path>) -> Result<Earth, EarthError> {
+    pub(in crate::worldgen) fn build(self, data: Option<&Path>) -> Result<Earth, EarthError> {
         let here = |path: PathBuf| match data.zip(path.file_name()) {
             Some((folder, name)) if is_file(&path) => folder.join(name),
             _ => path,

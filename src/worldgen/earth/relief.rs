@@ -3,7 +3,7 @@
 use std::sync::atomic::Ordering;
 
 use super::Earth;
-use super::nature::{self, Weather};
+use super::nature::{self, Surroundings};
 use super::settings::EarthError;
 use crate::BlockPos;
 use crate::worldgen::blocks::Block;
@@ -116,11 +116,11 @@ impl<'a> Relief<'a> {
             .sqrt()
             / run;
 
-        let (patch, luck) =
-            (earth.patches.at(at.x.into(), at.z.into()), column::luck(earth.seed, at));
-        let noise = patch + f32::from(luck as i8) / 256.0;
+        let (patch, random_bits) =
+            (earth.patches.at(at.x.into(), at.z.into()), column::random_bits(earth.seed, at));
+        let noise = patch + f32::from(random_bits as i8) / 256.0;
         let weather =
-            Weather::new(earth.projection.place(at.x, at.z).lat as f32, metres, slope, noise);
+            Surroundings::new(earth.projection.place(at.x, at.z).lat as f32, metres, slope, noise);
         let covered = class.and_then(|class| weather.covered(class));
         let is_by_sea = || {
             around(BEACH).iter().chain(&around(1)).any(|it| it.top < SEA_LEVEL || it.metres <= 0.0)
@@ -141,7 +141,7 @@ impl<'a> Relief<'a> {
             slope,
             habitat: if is_lake { &RIVER } else { habitat },
             patch,
-            luck,
+            random_bits,
         };
         Ground { column, is_lake }
     }

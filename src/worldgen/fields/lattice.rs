@@ -44,13 +44,13 @@ pub(crate) fn inner(level: &Level) -> impl Iterator<Item = f32> {
 
 /// A column's place among the four nodes around it.
 #[derive(Clone, Copy)]
-pub(crate) struct Between {
+pub(crate) struct ColumnWeights {
     node: usize,
     east: f32,
     south: f32,
 }
 
-impl Between {
+impl ColumnWeights {
     /// `x` and `z` count from the chunk's corner, and lie in the chunk or its apron.
     #[inline]
     pub(crate) fn new(x: i32, z: i32) -> Self {
@@ -84,7 +84,7 @@ impl Between {
     }
 }
 
-/// [`Between::of`] for every column of the chunk.
+/// [`ColumnWeights::of`] for every column of the chunk.
 #[inline(always)]
 pub(crate) fn spread(level: &Level, plane: &mut Plane) {
     const PARTS: [f32; 4] = [0.0, 0.25, 0.5, 0.75];

@@ -90,7 +90,7 @@ impl WithSimd for Carve<'_> {
                 slab.load(levels, index);
             }
             for (dy, y) in (0..RISE).zip(self.ground.height_of(index)..) {
-                let rule = Rule::new(simd, y);
+                let rule = LayerRule::new(simd, y);
                 for (i, block) in S::as_mut_simd_u32s(&mut blocks).0.iter_mut().enumerate() {
                     let depth = ground.vector(simd, i, dy);
                     let room = simd.sub_f32s(depth, S::as_simd_f32s(&roof).0[i]);
@@ -108,7 +108,7 @@ impl WithSimd for Carve<'_> {
 }
 
 /// What becomes of the blocks at one height.
-struct Rule<S> {
+struct LayerRule<S> {
     simd: S,
     y: f32,
     hollow: Block,
@@ -118,7 +118,7 @@ struct Rule<S> {
     vein_rarity: f32,
 }
 
-impl<S: Simd> Rule<S> {
+impl<S: Simd> LayerRule<S> {
     #[inline(always)]
     fn new(simd: S, y: i32) -> Self {
         let veins = match y {

@@ -4,7 +4,7 @@ use pulp::{Arch, Simd, WithSimd};
 
 use crate::worldgen::blocks::Block;
 use crate::worldgen::canvas::Canvas;
-use crate::worldgen::fields::lattice::{self, Between, Level, RISE, Slab};
+use crate::worldgen::fields::lattice::{self, ColumnWeights, Level, RISE, Slab};
 
 /// The density in and around one chunk. Blocks end just below its last level.
 pub(super) struct Density {
@@ -44,7 +44,7 @@ impl Density {
     }
 
     /// Whether [`Self::cast`] puts rock at this place, in whichever chunk holds it.
-    pub(super) fn is_solid(&self, at: Between, y: i32) -> bool {
+    pub(super) fn is_solid(&self, at: ColumnWeights, y: i32) -> bool {
         let (index, dy) = ((y - self.bottom).div_euclid(RISE), (y - self.bottom).rem_euclid(RISE));
         match self.levels.get(index as usize..) {
             Some([below, above, ..]) => lattice::upwards(at.of(below), at.of(above), dy) > 0.0,
@@ -53,7 +53,7 @@ impl Density {
     }
 
     /// The heights of the rock in a column that has a gap above it, from the lowest up.
-    pub(super) fn floors(&self, at: Between) -> impl DoubleEndedIterator<Item = i32> {
+    pub(super) fn floors(&self, at: ColumnWeights) -> impl DoubleEndedIterator<Item = i32> {
         self.levels.windows(2).enumerate().filter_map(move |(index, pair)| {
             let (below, above) = (at.of(&pair[0]), at.of(&pair[1]));
             let rock = (1..RISE).filter(|dy| lattice::upwards(below, above, *dy) > 0.0);

@@ -11,7 +11,7 @@ use super::density::{Density, Materials};
 use crate::worldgen::blocks::Block;
 use crate::worldgen::canvas::{self, Canvas};
 use crate::worldgen::column::{self, Column};
-use crate::worldgen::fields::lattice::{self, Between, Level, ROW};
+use crate::worldgen::fields::lattice::{self, ColumnWeights, Level, ROW};
 use crate::worldgen::fields::{Field, Volume, ramp, salted};
 use crate::worldgen::habitat::{Habitat, table};
 use crate::worldgen::trees::{self, Tree};
@@ -41,7 +41,7 @@ pub(super) struct Pillar {
 }
 
 /// The shape of the islands in and around one chunk, before they have any blocks.
-pub(super) struct Survey<'a> {
+pub(super) struct ChunkShape<'a> {
     world: &'a End,
     chunk: ChunkPos,
     density: Density,
@@ -69,16 +69,16 @@ impl End {
 
     pub(super) fn generate(&self, draft: &mut ChunkDraft<'_>) {
         let chunk = draft.pos();
-        let survey = self.survey(chunk);
+        let chunk_shape = self.chunk_shape(chunk);
         Canvas::paint(draft, |canvas| {
-            survey.density.cast(self.arch, MATERIALS, canvas);
-            survey.trees().for_each(|tree| tree.draw(canvas, chunk));
+            chunk_shape.density.cast(self.arch, MATERIALS, canvas);
+            chunk_shape.trees().for_each(|tree| tree.draw(canvas, chunk));
             self.pillars.iter().for_each(|pillar| pillar.draw(canvas, chunk));
         });
-        draft.set_biome_columns(column::biomes(|x, z| survey.habitat(x, z)));
+        draft.set_biome_columns(column::biomes(|x, z| chunk_shape.habitat(x, z)));
     }
 
-    pub(super) fn survey(&self, chunk: ChunkPos) -> Survey<'_> {
+    pub(super) fn chunk_shape(&self, chunk: ChunkPos) -> ChunkShape<'_> {
         let (mut bulk, mut altitude) = ([-1.0; ROW * ROW], [0.0; ROW * ROW]);
         for (node, x, z) in lattice::nodes() {
             (bulk[node], altitude[node]) = self.site(chunk.block(x, 0, z));
@@ -88,7 +88,7 @@ impl End {
         let density = Density::shape(0, noise, |node, y, noise| {
             density(bulk[node], y - altitude[node], noise)
         });
-        Survey { world: self, chunk, density, bulk }
+        ChunkShape { world: self, chunk, density, bulk }
     }
 
     /// How thick the island here is, from 0 at its rim to 1.3, and the height of that rim.
@@ -104,17 +104,23 @@ impl End {
     }
 }
 
-impl Survey<'_> {
+impl ChunkShape<'_> {
     /// The chorus plants that may reach into the chunk.
     pub(super) fn trees(&self) -> impl Iterator<Item = Tree> {
         trees::plan(self.world.seed, self.chunk, |x, z| {
-            let top = self.density.floors(Between::new(x, z)).next_back()?;
-            Some(Column { top, slope: 0.0, habitat: self.habitat(x, z), patch: 0.0, luck: 0 })
+            let top = self.density.floors(ColumnWeights::new(x, z)).next_back()?;
+            Some(Column {
+                top,
+                slope: 0.0,
+                habitat: self.habitat(x, z),
+                patch: 0.0,
+                random_bits: 0,
+            })
         })
     }
 
     fn habitat(&self, x: i32, z: i32) -> &'static Habitat {
-        habitat(self.chunk.block(x, 0, z), Between::new(x, z).of(&self.bulk))
+        habitat(self.chunk.block(x, 0, z), ColumnWeights::new(x, z).of(&self.bulk))
     }
 }
 

@@ -24,7 +24,7 @@ pub(super) const CAVE_ROOF: f32 = 9.0;
 
 /// The land at one place.
 #[derive(Clone, Copy, Default)]
-pub(super) struct Site {
+pub(super) struct LandSample {
     /// Where the ground ends, before 3D noise bends it.
     pub(super) height: f32,
     /// How many blocks one standard deviation of 3D noise moves the ground. Above about 6 it
@@ -68,7 +68,7 @@ impl Land {
         }
     }
 
-    pub(super) fn site(&self, x: i32, z: i32) -> Site {
+    pub(super) fn site(&self, x: i32, z: i32) -> LandSample {
         let (x, z) = (f64::from(x), f64::from(z));
         // Bending the broad fields gives coasts, rivers and borders their detail, for few octaves.
         let bend = self.warp.each_ref().map(|field| field.at(x, z));
@@ -94,7 +94,7 @@ impl Land {
             upland * (0.3 + 0.5 * hilly * ashore + 1.8 * climate.mountain + 10.0 * crags);
         let is_dry = ramp(SHORE + 5.0, SHORE + 11.0, height - 2.5 * ruggedness);
         let roof = CAVE_ROOF - 18.0 * is_dry * ramp(-0.6, 0.2, bend[0]) * ramp(-0.85, -1.5, patch);
-        Site { height, ruggedness, roof, patch, climate }
+        LandSample { height, ruggedness, roof, patch, climate }
     }
 
     /// `detail` is fine noise that roughens the borders between habitats.

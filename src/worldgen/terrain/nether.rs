@@ -11,7 +11,7 @@ use super::density::{Density, Materials};
 use crate::worldgen::blocks::Block::{self, *};
 use crate::worldgen::canvas::Canvas;
 use crate::worldgen::column::{self, Column};
-use crate::worldgen::fields::lattice::{self, Between, Level, RISE, ROW};
+use crate::worldgen::fields::lattice::{self, ColumnWeights, Level, RISE, ROW};
 use crate::worldgen::fields::{Field, Volume, curve, salted};
 use crate::worldgen::habitat::{Habitat, table};
 use crate::worldgen::trees::{self, Tree};
@@ -39,7 +39,7 @@ pub(super) struct Nether {
 }
 
 /// The shape of the rock in and around one chunk, before it has any blocks.
-pub(super) struct Survey<'a> {
+pub(super) struct ChunkShape<'a> {
     world: &'a Nether,
     chunk: ChunkPos,
     density: Density,
@@ -62,25 +62,27 @@ impl Nether {
 
     pub(super) fn generate(&self, draft: &mut ChunkDraft<'_>) {
         let chunk = draft.pos();
-        let survey = self.survey(chunk);
+        let chunk_shape = self.chunk_shape(chunk);
         let mut random = Random::new(hash::combine(!self.seed, chunk.bits()));
         Canvas::paint(draft, |canvas| {
-            survey.density.cast(self.arch, MATERIALS, canvas);
+            chunk_shape.density.cast(self.arch, MATERIALS, canvas);
             ores::bedrock(canvas, 0, 1, &mut random);
             ores::bedrock(canvas, ROOF, -1, &mut random);
             let (floors, ceilings) = faces(canvas);
             let floors: Vec<_> =
-                floors.iter().map(|&[x, y, z]| (x, z, survey.column(x, z, y))).collect();
+                floors.iter().map(|&[x, y, z]| (x, z, chunk_shape.column(x, z, y))).collect();
             floors.iter().for_each(|(x, z, floor)| cover(canvas, *x, *z, floor));
             ores::scatter(canvas, ores::NETHER, &mut random);
-            survey.trees().for_each(|tree| tree.draw(canvas, chunk));
+            chunk_shape.trees().for_each(|tree| tree.draw(canvas, chunk));
             floors.iter().for_each(|(x, z, floor)| plants::grow(canvas, *x, *z, floor));
-            ceilings.into_iter().for_each(|[x, y, z]| hang(canvas, x, z, &survey.column(x, z, y)));
+            ceilings
+                .into_iter()
+                .for_each(|[x, y, z]| hang(canvas, x, z, &chunk_shape.column(x, z, y)));
         });
-        draft.set_biome_columns(column::biomes(|x, z| survey.column(x, z, 0).habitat));
+        draft.set_biome_columns(column::biomes(|x, z| chunk_shape.column(x, z, 0).habitat));
     }
 
-    pub(super) fn survey(&self, chunk: ChunkPos) -> Survey<'_> {
+    pub(super) fn chunk_shape(&self, chunk: ChunkPos) -> ChunkShape<'_> {
         let mut climates = [[0.0; 3]; ROW * ROW];
         for (node, x, z) in lattice::nodes() {
             climates[node] = self.climate(chunk.block(x, 0, z));
@@ -90,7 +92,7 @@ impl Nether {
             let solidity = curve(&SOLIDITY, y as f32);
             level.iter_mut().for_each(|value| *value += solidity);
         }
-        Survey { world: self, chunk, density: Density { bottom: 0, levels }, climates }
+        ChunkShape { world: self, chunk, density: Density { bottom: 0, levels }, climates }
     }
 
     /// Heat, growth and patch.
@@ -101,18 +103,24 @@ impl Nether {
     #[inline]
     pub(super) fn column(&self, at: BlockPos, [heat, growth, patch]: [f32; 3], top: i32) -> Column {
         let habitat = habitat(heat + 0.04 * patch, growth - 0.04 * patch);
-        Column { top, slope: 0.0, habitat, patch, luck: column::luck(self.seed ^ top as u64, at) }
+        Column {
+            top,
+            slope: 0.0,
+            habitat,
+            patch,
+            random_bits: column::random_bits(self.seed ^ top as u64, at),
+        }
     }
 }
 
-impl Survey<'_> {
+impl ChunkShape<'_> {
     /// The fungi that may reach into the chunk. Each stands on the lowest floor with room for it.
     pub(super) fn trees(&self) -> impl Iterator<Item = Tree> {
         trees::plan(self.world.tree_seed, self.chunk, |x, z| {
             if self.column(x, z, 0).habitat.trees.is_empty() {
                 return None;
             }
-            let at = Between::new(x, z);
+            let at = ColumnWeights::new(x, z);
             let has_room =
                 |top: &i32| (top + 1..=top + HEADROOM).all(|y| !self.density.is_solid(at, y));
             let top =
@@ -122,7 +130,7 @@ impl Survey<'_> {
     }
 
     fn column(&self, x: i32, z: i32, top: i32) -> Column {
-        let climate = Between::new(x, z).blend(|node| self.climates[node]);
+        let climate = ColumnWeights::new(x, z).blend(|node| self.climates[node]);
         self.world.column(self.chunk.block(x, 0, z), climate, top)
     }
 }
@@ -177,7 +185,7 @@ fn cover(canvas: &mut Canvas, x: i32, z: i32, floor: &Column) {
 
 /// Hangs glowstone or a vine from the ceiling block at `ceiling.top`.
 fn hang(canvas: &mut Canvas, x: i32, z: i32, ceiling: &Column) {
-    let mut random = Random::new(ceiling.luck);
+    let mut random = Random::new(ceiling.random_bits);
     let (length, stem, tip) = if ceiling.patch > 1.85 {
         (random.between(0, 1 + ((ceiling.patch - 1.85) * 10.0) as i32), Glowstone, Glowstone)
     } else if ceiling.habitat.soil.top == CrimsonNylium && random.chance(0.04) {

@@ -7,11 +7,11 @@ use pulp::Arch;
 
 use super::caves::Caves;
 use super::density::{Density, Materials};
-use super::land::{CAVE_ROOF, Land, Site};
+use super::land::{CAVE_ROOF, Land, LandSample};
 use crate::worldgen::blocks::Block;
 use crate::worldgen::canvas::{self, Canvas};
 use crate::worldgen::column::{self, Column};
-use crate::worldgen::fields::lattice::{self, Between, Level, RISE, ROW};
+use crate::worldgen::fields::lattice::{self, ColumnWeights, Level, RISE, ROW};
 use crate::worldgen::fields::{Volume, lerp, salted};
 use crate::worldgen::grade::Grade;
 use crate::worldgen::habitat::{Climate, Habitat};
@@ -34,7 +34,7 @@ pub(in crate::worldgen) struct Overworld {
 }
 
 /// The shape of the ground in and around one chunk, before it has any blocks.
-pub(super) struct Survey<'a> {
+pub(super) struct ChunkShape<'a> {
     world: &'a Overworld,
     chunk: ChunkPos,
     pub(super) density: Density,
@@ -59,15 +59,15 @@ impl Overworld {
 
     pub(in crate::worldgen) fn generate(&self, draft: &mut ChunkDraft<'_>, grade: &Grade) {
         let (chunk, min_y) = (draft.pos(), draft.height().min_y());
-        let survey = self.survey(chunk, grade);
+        let chunk_shape = self.chunk_shape(chunk, grade);
         let mut random = Random::new(hash::combine(!self.seed, chunk.bits()));
         let mut columns = Vec::with_capacity(256);
         Canvas::paint(draft, |canvas| {
-            let tops = survey.density.cast(self.arch, MATERIALS, canvas);
-            self.caves.carve(chunk, &survey.density, &survey.roof, canvas);
+            let tops = chunk_shape.density.cast(self.arch, MATERIALS, canvas);
+            self.caves.carve(chunk, &chunk_shape.density, &chunk_shape.roof, canvas);
             ores::bedrock(canvas, min_y, 1, &mut random);
             for ((x, z), top) in canvas::columns().zip(tops) {
-                let column = survey.column(x, z, top);
+                let column = chunk_shape.column(x, z, top);
                 surface::cover(canvas, x, z, &column);
                 columns.push(column);
             }
@@ -75,7 +75,7 @@ impl Overworld {
             if grade.pad(chunk).is_some() {
                 return;
             }
-            let trees = survey.trees().filter(|tree| grade.has_room_for_tree(tree.foot));
+            let trees = chunk_shape.trees().filter(|tree| grade.has_room_for_tree(tree.foot));
             trees.for_each(|tree| tree.draw(canvas, chunk));
             for ((x, z), column) in canvas::columns().zip(&columns) {
                 if column.habitat.frozen {
@@ -87,9 +87,9 @@ impl Overworld {
         draft.set_biome_columns(column::biomes(|x, z| columns[(z * 16 + x) as usize].habitat));
     }
 
-    pub(super) fn survey(&self, chunk: ChunkPos, grade: &Grade) -> Survey<'_> {
+    pub(super) fn chunk_shape(&self, chunk: ChunkPos, grade: &Grade) -> ChunkShape<'_> {
         let pad = grade.pad(chunk).map(|y| (y as f32 + 0.5, 0.0));
-        let mut sites = [Site::default(); ROW * ROW];
+        let mut sites = [LandSample::default(); ROW * ROW];
         for (node, x, z) in lattice::nodes() {
             let at = chunk.block(x, 0, z);
             let mut site = self.land.site(at.x, at.z);
@@ -100,7 +100,7 @@ impl Overworld {
             }
             sites[node] = site;
         }
-        let level = |of: fn(&Site) -> f32| -> Level { sites.each_ref().map(of) };
+        let level = |of: fn(&LandSample) -> f32| -> Level { sites.each_ref().map(of) };
         let (height, ruggedness) = (level(|site| site.height), level(|site| site.ruggedness));
         let peaks = sites.iter().map(|site| site.height + NOISE_LIMIT * site.ruggedness);
         let sky = peaks.fold(SEA_LEVEL as f32, f32::max) as i32;
@@ -108,7 +108,7 @@ impl Overworld {
         let density = Density::shape(BOTTOM, noise, |node, y, noise| {
             density(height[node], ruggedness[node], y, noise)
         });
-        Survey {
+        ChunkShape {
             world: self,
             chunk,
             surface: density.surface(),
@@ -120,11 +120,11 @@ impl Overworld {
     }
 }
 
-impl Survey<'_> {
+impl ChunkShape<'_> {
     /// The trees that may reach into the chunk.
     pub(super) fn trees(&self) -> impl Iterator<Item = Tree> {
         trees::plan(self.world.tree_seed, self.chunk, |x, z| {
-            let at = Between::new(x, z);
+            let at = ColumnWeights::new(x, z);
             let column = self.column(x, z, self.density.floors(at).next_back()?);
             bears_trees(&column, at.of(&self.roof)).then_some(column)
         })
@@ -132,14 +132,16 @@ impl Survey<'_> {
 
     #[inline]
     fn column(&self, x: i32, z: i32, top: i32) -> Column {
-        let (at, luck) =
-            (Between::new(x, z), column::luck(self.world.seed, self.chunk.block(x, 0, z)));
-        let habitat = habitat(at.blend(|node| self.climates[node]), luck, top);
+        let (at, random_bits) = (
+            ColumnWeights::new(x, z),
+            column::random_bits(self.world.seed, self.chunk.block(x, 0, z)),
+        );
+        let habitat = habitat(at.blend(|node| self.climates[node]), random_bits, top);
         // Beside a sheer drop the nodes' slope is not this column's, which is a ledge or a foot.
         let is_ledge = (top as f32 - at.of(&self.surface)).abs() > 4.0;
         let (slope, patch) =
             (if is_ledge { 1.0 } else { at.slope(&self.surface) }, at.of(&self.patch));
-        Column { top, slope, habitat, patch, luck }
+        Column { top, slope, habitat, patch, random_bits }
     }
 }
 
@@ -150,11 +152,11 @@ pub(super) fn density(height: f32, ruggedness: f32, y: f32, noise: f32) -> f32 {
     height - y + ruggedness * noise.min(0.5 * noise).clamp(-NOISE_LIMIT, NOISE_LIMIT)
 }
 
-/// Habitats mingle over a few blocks, by each column's `luck`, and do not meet along a line.
+/// Habitats mingle over a few blocks, by each column's `random_bits`, and do not meet along a line.
 #[inline]
-pub(super) fn habitat(climate: [f32; 8], luck: u64, top: i32) -> &'static Habitat {
+pub(super) fn habitat(climate: [f32; 8], random_bits: u64, top: i32) -> &'static Habitat {
     let mut climate = Climate::from_array(climate);
-    let jitter = |byte: u32| f32::from((luck >> (8 * byte)) as i8) / 128.0;
+    let jitter = |byte: u32| f32::from((random_bits >> (8 * byte)) as i8) / 128.0;
     climate.temperature += 0.008 * jitter(0);
     climate.humidity += 0.015 * jitter(1);
     climate.mesa += 0.04 * jitter(2);

@@ -72,7 +72,7 @@ pub(super) fn in_square(
     corner: BlockPos,
     ground: impl Fn(BlockPos) -> Option<Column>,
 ) -> Option<Tree> {
-    let mut random = Random::new(column::luck(seed, corner));
+    let mut random = Random::new(column::random_bits(seed, corner));
     let spot = corner.offset(random.between(0, SPACING - 1), 0, random.between(0, SPACING - 1));
     let column = ground(spot)?;
     let roll = random.below(1000) as f32 * thinning(&column);

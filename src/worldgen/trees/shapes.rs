@@ -21,7 +21,7 @@ pub(super) fn grow(species: Species, random: Random, put: impl FnMut([i32; 3], B
         Species::WarpedFungus => (WarpedStem, WarpedWart),
         Species::Chorus => (ChorusStem, ChorusFlower),
     };
-    let mut tree = Sketch { random, put, wood, leaves };
+    let mut tree = TreeBuilder { random, put, wood, leaves };
     // A crown is a list of squared radii, from its lowest layer up.
     match species {
         Species::Oak => tree.plain(4, 6, &[6, 6, 2, 1]),
@@ -41,14 +41,14 @@ pub(super) fn grow(species: Species, random: Random, put: impl FnMut([i32; 3], B
     }
 }
 
-struct Sketch<F> {
+struct TreeBuilder<F> {
     random: Random,
     put: F,
     wood: Block,
     leaves: Block,
 }
 
-impl<F: FnMut([i32; 3], Block)> Sketch<F> {
+impl<F: FnMut([i32; 3], Block)> TreeBuilder<F> {
     fn plain(&mut self, shortest: i32, tallest: i32, crown: &[i32]) {
         let height = self.random.between(shortest, tallest);
         self.trunk([0, 0, 0], height);
@@ -159,14 +159,15 @@ impl<F: FnMut([i32; 3], Block)> Sketch<F> {
     fn crown(&mut self, [x, top, z]: [i32; 3], width: i32, squared_radii: &[i32]) {
         for (y, limit) in (top + 1 - squared_radii.len() as i32..).zip(squared_radii) {
             // In half blocks, since the middle of a thick trunk lies between blocks.
-            let (limit, mut luck) = (limit * 4, self.random.bits());
+            let (limit, mut random_bits) = (limit * 4, self.random.bits());
             let half = ((limit as f32).sqrt() as i32 + 1 - width) / 2;
             for dz in -half..half + width {
                 for dx in -half..half + width {
                     let (east, south) = (2 * dx + 1 - width, 2 * dz + 1 - width);
                     let distance = east * east + south * south;
-                    luck = luck.rotate_left(3);
-                    let is_gap = distance > 4 && distance * 4 > limit * 3 && luck.is_multiple_of(4);
+                    random_bits = random_bits.rotate_left(3);
+                    let is_gap =
+                        distance > 4 && distance * 4 > limit * 3 && random_bits.is_multiple_of(4);
                     if distance <= limit && !is_gap {
                         (self.put)([x + dx, y, z + dz], self.leaves);
                     }

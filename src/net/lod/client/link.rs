@@ -11,14 +11,14 @@ use tokio::net::{TcpStream, ToSocketAddrs};
 
 use super::{LodRequest, LodUpdate, Replica};
 use crate::net::lod::LodError;
-use crate::net::lod::message::{self, Bodies, Hello, MAX_TO_CLIENT_BYTES, PROTOCOL, ToServer};
+use crate::net::lod::message::{self, FrameReader, Hello, MAX_TO_CLIENT_BYTES, PROTOCOL, ToServer};
 use crate::{ChunkPos, Dimension, Error};
 
 /// A piece takes 21 bytes at most, so this many fit in a frame.
 const HELD_PER_FRAME: usize = 1 << 15;
 
 pub(super) enum Link {
-    Socket(Bodies<TcpStream>),
+    Socket(FrameReader<TcpStream>),
     Engine(Viewer, Frames),
     /// After an attempt to reconnect has failed.
     Broken,

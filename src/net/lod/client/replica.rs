@@ -65,7 +65,7 @@ impl Replica {
         self.messages += 1;
         let update = match message::parse(body).map_err(LodError::malformed)? {
             ToClient::Close { code, reason, .. } => {
-                let (code, reason) = (message::tamed(code), message::tamed(reason));
+                let (code, reason) = (message::sanitised(code), message::sanitised(reason));
                 return Err(LodError::Closed { code, reason });
             }
             message => self.handle(message).map_err(LodError::malformed)?,

@@ -13,7 +13,7 @@ use tokio::net::tcp::OwnedWriteHalf;
 use tokio::sync::{oneshot, watch};
 use tokio::time::timeout;
 
-use super::handshake::{self, Ending, Inbox};
+use super::handshake::{self, Disconnect, Inbox};
 use crate::net::lod::message::{self, MAX_TO_SERVER_BYTES, ToClient, ToServer};
 use crate::{Dimension, Engine, Error};
 
@@ -22,7 +22,7 @@ const HANDSHAKE_LIMIT: Duration = Duration::from_secs(5);
 const LINGER: Duration = Duration::from_secs(1);
 
 /// What a connection knows of its server.
-pub(super) struct Host {
+pub(super) struct ServerContext {
     pub(super) engine: Engine,
     pub(super) token: Option<Arc<str>>,
     /// Its sender is dropped when the server closes.
@@ -46,7 +46,7 @@ struct Outbox {
 pub(super) async fn serve(
     socket: TcpStream,
     peer: SocketAddr,
-    mut host: Host,
+    mut host: ServerContext,
     mut evicted: oneshot::Receiver<()>,
 ) {
     socket.set_nodelay(true).ok();
@@ -59,37 +59,39 @@ pub(super) async fn serve(
         admitted = connection.admit(&host.engine, host.token.as_deref()) => admitted,
         _ = host.stop.changed() => Err(Error::ShutDown.into()),
         _ = &mut evicted => {
-            let ending = Ending::closed("busy", "too many handshakes are pending");
-            return connection.close(peer, ending, async {}).await;
+            let disconnect = Disconnect::closed("busy", "too many handshakes are pending");
+            return connection.close(peer, disconnect, async {}).await;
         }
     };
     let (viewer, frames) = match admitted {
         Ok(admitted) => admitted,
         // It counts as pending while it lingers, which bounds those that do.
-        Err(ending) => return connection.close(peer, ending, async { _ = evicted.await }).await,
+        Err(disconnect) => {
+            return connection.close(peer, disconnect, async { _ = evicted.await }).await;
+        }
     };
     drop(evicted);
     tracing::debug!(%peer, "a client has connected");
     let Connection { inbox, outbox, dimension } = &mut connection;
-    let Err(ending) = tokio::select! {
+    let Err(disconnect) = tokio::select! {
         ended = follow(inbox, &viewer, dimension) => ended,
         ended = outbox.send(frames) => ended,
-        _ = host.stop.changed() => Err(Ending::closed("shutdown", "the server is closing")),
+        _ = host.stop.changed() => Err(Disconnect::closed("shutdown", "the server is closing")),
     };
     // The viewer is dropped after this, so those that linger count towards `max_clients`.
-    connection.close(peer, ending, std::future::pending()).await;
+    connection.close(peer, disconnect, std::future::pending()).await;
 }
 
 async fn follow(
     inbox: &mut Inbox,
     viewer: &Viewer,
     current: &mut Option<Dimension>,
-) -> Result<Infallible, Ending> {
+) -> Result<Infallible, Disconnect> {
     loop {
         let ToServer::Move { dimension, x, z } = handshake::next_message(inbox).await? else {
-            return Err(Ending::malformed("only `move` may follow the handshake"));
+            return Err(Disconnect::malformed("only `move` may follow the handshake"));
         };
-        viewer.move_to(&dimension, message::chunk_pos(x, z).map_err(Ending::refused)?)?;
+        viewer.move_to(&dimension, message::chunk_pos(x, z).map_err(Disconnect::refused)?)?;
         *current = Some(dimension);
     }
 }
@@ -99,11 +101,11 @@ impl Connection {
         &mut self,
         engine: &Engine,
         token: Option<&str>,
-    ) -> Result<(Viewer, Frames), Ending> {
+    ) -> Result<(Viewer, Frames), Disconnect> {
         let request = timeout(HANDSHAKE_LIMIT, handshake::read(&mut self.inbox, token)).await;
         let request = request.map_err(|_| {
             let seconds = HANDSHAKE_LIMIT.as_secs();
-            Ending::closed("timeout", format!("the handshake took more than {seconds} s"))
+            Disconnect::closed("timeout", format!("the handshake took more than {seconds} s"))
         })??;
         let dimension = request.dimension.clone();
         let admitted = engine.connect(request).await?;
@@ -112,8 +114,13 @@ impl Connection {
     }
 
     /// Tells the client why. Once `hurry` ends, it waits for nothing.
-    async fn close(mut self, peer: SocketAddr, ending: Ending, hurry: impl Future<Output = ()>) {
-        let Ending::Closed { code, reason } = ending else {
+    async fn close(
+        mut self,
+        peer: SocketAddr,
+        disconnect: Disconnect,
+        hurry: impl Future<Output = ()>,
+    ) {
+        let Disconnect::Closed { code, reason } = disconnect else {
             return tracing::debug!(%peer, "a client has left");
         };
         // The reason may quote the client, token and all.
@@ -135,10 +142,10 @@ impl Connection {
 }
 
 impl Outbox {
-    async fn send(&mut self, mut frames: Frames) -> Result<Infallible, Ending> {
+    async fn send(&mut self, mut frames: Frames) -> Result<Infallible, Disconnect> {
         loop {
             self.current = Some((frames.next().await.ok_or(Error::ShutDown)?, 0));
-            self.flush().await.map_err(|_| Ending::Gone)?;
+            self.flush().await.map_err(|_| Disconnect::Gone)?;
         }
     }
 

@@ -102,7 +102,7 @@ impl Listener {
             }
             let (evict, evicted) = oneshot::channel();
             pending.push_back(evict);
-            let host = connection::Host {
+            let host = connection::ServerContext {
                 engine: engine.clone(),
                 token: self.token.clone(),
                 stop: stop.clone(),

@@ -1,4 +1,4 @@
-//! One dimension's work for the workers: the shell around a [`Ledger`].
+//! One dimension's work for the workers: the shell around a [`OrderTracker`].
 
 use std::sync::Arc;
 use std::time::Instant;
@@ -9,40 +9,47 @@ use futures_util::StreamExt;
 use parking_lot::Mutex;
 use tokio::sync::{Notify, watch};
 
-use super::World;
-use super::ledger::Ledger;
+use super::OwnerContext;
+use super::tracker::OrderTracker;
 use crate::Dimension;
 use crate::format::msgpack::parse;
 use crate::format::text::printable;
 use crate::net::workers::message::{
-    CALL_PERIOD, CALLS, Call, JobId, OrderId, PROTOCOL, Parcel, Piece, orders_subject,
+    CALL_PERIOD, CALLS, Call, EncodedBatch, Fragment, JobId, OrderId, PROTOCOL, orders_subject,
     owner_subject, unique,
 };
 use crate::net::workers::specification::Specification;
 
 pub(super) struct Job {
     id: JobId,
-    world: Arc<World>,
+    context: Arc<OwnerContext>,
     dimension: Dimension,
     /// The fingerprint of the assets that it was begun with.
     pub(super) assets: Option<String>,
-    pub(super) ledger: Mutex<Ledger<Receipt>>,
+    pub(super) tracker: Mutex<OrderTracker<Receipt>>,
     has_orders: Notify,
     is_over: watch::Sender<bool>,
 }
 
 impl Job {
     pub(super) fn start(
-        world: Arc<World>,
+        context: Arc<OwnerContext>,
         dimension: Dimension,
         generator: Arc<Staged>,
     ) -> Arc<Self> {
-        let (assets, ledger) = (generator.assets(), Mutex::new(Ledger::new(Instant::now())));
+        let (assets, tracker) = (generator.assets(), Mutex::new(OrderTracker::new(Instant::now())));
         let (has_orders, is_over) = Default::default();
-        let job =
-            Arc::new(Self { id: unique(), world, dimension, assets, ledger, has_orders, is_over });
+        let job = Arc::new(Self {
+            id: unique(),
+            context,
+            dimension,
+            assets,
+            tracker,
+            has_orders,
+            is_over,
+        });
         let (own, mut is_over) = (job.clone(), job.is_over.subscribe());
-        job.world.broker.runtime.spawn(async move {
+        job.context.broker.runtime.spawn(async move {
             tokio::select! {
                 Err(why) = own.serve(generator) => {
                     tracing::warn!("the {} is generated with no workers: {}", own.dimension, printable(&why));
@@ -55,30 +62,30 @@ impl Job {
         job
     }
 
-    pub(super) fn is_staffed(&self) -> bool {
-        !*self.is_over.borrow() && self.ledger.lock().is_staffed(Instant::now())
+    pub(super) fn has_workers(&self) -> bool {
+        !*self.is_over.borrow() && self.tracker.lock().has_workers(Instant::now())
     }
 
     pub(super) fn order(&self, order: Order, receipt: Receipt) {
-        let mut ledger = self.ledger.lock();
+        let mut tracker = self.tracker.lock();
         if *self.is_over.borrow() {
-            drop(ledger);
+            drop(tracker);
             return receipt(None);
         }
-        ledger.add(order, receipt, Instant::now());
+        tracker.add(order, receipt, Instant::now());
         self.has_orders.notify_one();
     }
 
     /// Returns the receipts of the orders that are still out.
     pub(super) fn end(&self) -> Vec<Receipt> {
         self.is_over.send_replace(true);
-        self.ledger.lock().take_all()
+        self.tracker.lock().take_all()
     }
 
     async fn serve(self: &Arc<Self>, generator: Arc<Staged>) -> Result<(), String> {
-        let (broker, job) = (&self.world.broker, self.clone());
+        let (broker, job) = (&self.context.broker, self.clone());
         let mut preparing = tokio::task::spawn_blocking(move || {
-            let World { seed, registry, .. } = &*job.world;
+            let OwnerContext { seed, registry, .. } = &*job.context;
             let specification = Specification::of(&generator, *seed, &job.dimension, registry)?;
             rmp_serde::to_vec_named(&specification).map_err(|error| error.to_string())
         });
@@ -88,16 +95,16 @@ impl Job {
         let inbox = broker.client.subscribe(owner_subject(self.id, "*")).await;
         let mut inbox = inbox.map_err(|error| error.to_string())?;
         loop {
-            let pause = self.ledger.lock().pause(Instant::now());
+            let pause = self.tracker.lock().pause(Instant::now());
             tokio::select! {
                 prepared = &mut preparing, if specification.is_empty() => {
                     specification = prepared.map_err(|error| error.to_string())??;
-                    self.ledger.lock().announced(Instant::now());
+                    self.tracker.lock().announced(Instant::now());
                     calls.reset_immediately();
                 }
                 message = inbox.next() => {
                     let message = message.ok_or("the connection to the broker is closed")?;
-                    if self.hear(message, &specification).await {
+                    if self.handle_status(message, &specification).await {
                         self.review(&mut was_alone);
                     }
                 }
@@ -110,7 +117,7 @@ impl Job {
                 () = self.has_orders.notified() => {}
                 Some(()) = async { tokio::time::sleep_until(pause?.into()).await; Some(()) } => {}
             }
-            let due = self.ledger.lock().due(Instant::now());
+            let due = self.tracker.lock().due(Instant::now());
             for (id, order) in due {
                 broker
                     .send(orders_subject(self.id), Some(owner_subject(self.id, id)), &(id, order))
@@ -120,17 +127,17 @@ impl Job {
     }
 
     async fn call(&self, is_over: bool) {
-        let dismissed = self.ledger.lock().crew.dismissed();
+        let dismissed = self.tracker.lock().workers.dismissed();
         let call = Call { protocol: PROTOCOL, job: self.id, is_over, dismissed };
-        self.world
+        self.context
             .broker
             .send(CALLS.to_owned(), Some(owner_subject(self.id, "status")), &call)
             .await;
     }
 
     fn review(&self, was_alone: &mut bool) {
-        let returned = self.ledger.lock().review(Instant::now());
-        let is_alone = !self.is_staffed();
+        let returned = self.tracker.lock().review(Instant::now());
+        let is_alone = !self.has_workers();
         if is_alone && !*was_alone {
             tracing::warn!(
                 "there are no workers, so the {} is generated here until one joins",
@@ -142,37 +149,45 @@ impl Job {
     }
 
     /// True if it may have left the job with no workers. What cannot be read counts as lost.
-    async fn hear(self: &Arc<Self>, message: Message, specification: &[u8]) -> bool {
-        let (broker, now) = (&self.world.broker, Instant::now());
+    async fn handle_status(self: &Arc<Self>, message: Message, specification: &[u8]) -> bool {
+        let (broker, now) = (&self.context.broker, Instant::now());
         let is_bounce = message.status == Some(StatusCode::NO_RESPONDERS);
         match message.subject.rsplit('.').next().unwrap_or_default() {
-            "status" if is_bounce => self.ledger.lock().give_up_hope(now),
-            "status" => {
-                parse(&message.payload).iter().for_each(|it| self.ledger.lock().hear(it, now))
-            }
+            "status" if is_bounce => self.tracker.lock().stop_waiting(now),
+            "status" => parse(&message.payload)
+                .iter()
+                .for_each(|it| self.tracker.lock().handle_status(it, now)),
             "specification" => {
                 if let Some((offset, reply)) = parse(&message.payload).ok().zip(message.reply) {
-                    let piece = Piece::of(self.id, specification, offset, broker.piece_bytes());
-                    broker.send(reply.to_string(), None, &piece).await;
+                    let fragment =
+                        Fragment::of(self.id, specification, offset, broker.fragment_bytes());
+                    broker.send(reply.to_string(), None, &fragment).await;
                 }
             }
             number => match number.parse() {
-                Ok(id) if is_bounce => self.ledger.lock().bounced(id, now),
-                Ok(id) => parse(&message.payload).iter().for_each(|piece| self.receive(id, piece)),
+                Ok(id) if is_bounce => self.tracker.lock().requeue(id, now),
+                Ok(id) => {
+                    parse(&message.payload).iter().for_each(|fragment| self.receive(id, fragment))
+                }
                 Err(_) => {}
             },
         }
         is_bounce && message.subject.ends_with("status")
     }
 
-    fn receive(self: &Arc<Self>, id: OrderId, piece: &Piece<'_>) {
-        let Some((order, receipt, reply)) = self.ledger.lock().receive(id, piece) else { return };
-        let (job, worker) = (self.clone(), piece.from);
+    fn receive(self: &Arc<Self>, id: OrderId, fragment: &Fragment<'_>) {
+        let Some((order, receipt, reply)) = self.tracker.lock().receive(id, fragment) else {
+            return;
+        };
+        let (job, worker) = (self.clone(), fragment.from);
         tokio::task::spawn_blocking(move || {
-            let unpacked = Parcel::unpack(&reply, order, &job.dimension, &job.world.registry);
+            let unpacked =
+                EncodedBatch::unpack(&reply, order, &job.dimension, &job.context.registry);
             match &unpacked {
-                Ok(_) => job.ledger.lock().crew.credit(worker, order.chunks.count_ones().into()),
-                Err(why) => job.ledger.lock().crew.dismiss(worker, why, Instant::now()),
+                Ok(_) => {
+                    job.tracker.lock().workers.credit(worker, order.chunks.count_ones().into())
+                }
+                Err(why) => job.tracker.lock().workers.dismiss(worker, why, Instant::now()),
             }
             receipt(unpacked.ok().and_then(|delivery| job.without_known(delivery).ok()));
         });
@@ -183,7 +198,7 @@ impl Job {
         for save in &mut delivery.residents {
             let entities = &mut Arc::make_mut(&mut save.stored).entities;
             for entity in std::mem::take(entities) {
-                entities.extend((!self.world.store.has_entity(entity.id)?).then_some(entity));
+                entities.extend((!self.context.store.has_entity(entity.id)?).then_some(entity));
             }
         }
         Ok(delivery)

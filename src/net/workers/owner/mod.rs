@@ -1,10 +1,10 @@
 //! The side that has the world, and orders batches for it.
 
-mod crew;
 mod job;
-mod ledger;
 #[cfg(test)]
 mod tests;
+mod tracker;
+mod worker_table;
 
 use std::collections::BTreeMap;
 use std::sync::Arc;
@@ -29,7 +29,7 @@ impl Builder {
 }
 
 /// What all the jobs of one engine share.
-struct World {
+struct OwnerContext {
     broker: Broker,
     seed: i64,
     registry: Arc<Registry>,
@@ -38,7 +38,7 @@ struct World {
 
 /// It has a job for each dimension that has needed one.
 struct Owner {
-    world: Arc<World>,
+    context: Arc<OwnerContext>,
     generators: BTreeMap<Dimension, Arc<Staged>>,
     /// `None` once it is closed.
     jobs: Mutex<Option<BTreeMap<Dimension, Arc<Job>>>>,
@@ -48,7 +48,7 @@ impl Owner {
     fn new(broker: Broker, parts: &Parts, store: Arc<dyn Store>) -> Self {
         let registry = parts.registry.clone();
         Self {
-            world: Arc::new(World { broker, seed: parts.options.seed, registry, store }),
+            context: Arc::new(OwnerContext { broker, seed: parts.options.seed, registry, store }),
             generators: parts.generators.iter().cloned().collect(),
             jobs: Mutex::new(Some(BTreeMap::new())),
         }
@@ -62,7 +62,7 @@ impl Owner {
         if let Some(job) = jobs.get(dimension).filter(|job| job.assets == assets) {
             return Some(job.clone());
         }
-        let job = Job::start(self.world.clone(), dimension.clone(), generator.clone());
+        let job = Job::start(self.context.clone(), dimension.clone(), generator.clone());
         let outdated = jobs.insert(dimension.clone(), job.clone());
         drop(guard);
         outdated.iter().flat_map(|job| job.end()).for_each(|receipt| receipt(None));
@@ -76,11 +76,11 @@ impl Owner {
 
 impl Workers for Owner {
     fn takes(&self, dimension: &Dimension) -> bool {
-        self.job(dimension).is_some_and(|job| job.is_staffed())
+        self.job(dimension).is_some_and(|job| job.has_workers())
     }
 
     fn capacity(&self) -> usize {
-        self.jobs().iter().map(|job| job.ledger.lock().crew.capacity()).max().unwrap_or(0)
+        self.jobs().iter().map(|job| job.tracker.lock().workers.capacity()).max().unwrap_or(0)
     }
 
     fn order(&self, dimension: &Dimension, order: Order, receipt: Receipt) {
@@ -93,10 +93,10 @@ impl Workers for Owner {
     fn read(&self) -> WorkersReading {
         let (mut reading, mut by_id) = (WorkersReading::default(), BTreeMap::new());
         for job in self.jobs() {
-            let ledger = job.ledger.lock();
-            reading.in_flight += ledger.len() as u64;
-            reading.lost += ledger.lost;
-            for (id, own) in ledger.crew.readings() {
+            let tracker = job.tracker.lock();
+            reading.in_flight += tracker.len() as u64;
+            reading.lost += tracker.lost;
+            for (id, own) in tracker.workers.readings() {
                 let add = |sum: &mut WorkerReading| {
                     (sum.chunks, sum.rate) = (sum.chunks + own.chunks, sum.rate + own.rate);
                     sum.is_working |= own.is_working;

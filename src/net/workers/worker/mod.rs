@@ -1,6 +1,6 @@
 //! The side that makes batches, for any owner that calls.
 
-mod shift;
+mod session;
 
 use std::collections::BTreeMap;
 use std::path::PathBuf;
@@ -12,14 +12,14 @@ use chunkloom_actors::settings::MAX_THREADS;
 use futures_util::StreamExt;
 use tokio::sync::Semaphore;
 
-use self::shift::Shift;
+use self::session::JobSession;
 use super::message::{CALLS, Call, JobId, WorkerId, unique};
 use super::{Broker, BrokerError};
 use crate::format::msgpack::parse;
 use crate::{Builder, Dimension, Engine, GenerateError};
 
 /// A job whose owner has not called for this long is dropped.
-const ABANDONMENT: Duration = Duration::from_secs(15);
+const JOB_TIMEOUT: Duration = Duration::from_secs(15);
 const MAX_JOBS: usize = 64;
 const GOODBYE_TIMEOUT: Duration = Duration::from_secs(1);
 
@@ -62,7 +62,7 @@ pub struct Job {
 }
 
 /// What all the jobs of a running worker share.
-struct Shop {
+struct RunningWorker {
     id: WorkerId,
     worker: Worker,
     broker: Broker,
@@ -126,29 +126,30 @@ impl Worker {
             crate::format::text::printable(&self.name)
         );
         let threads = Arc::new(Semaphore::new(self.threads));
-        let shop = Arc::new(Shop { id: unique(), worker: self, broker, threads });
-        let (mut shifts, mut stop) = (BTreeMap::<JobId, (Shift, Instant)>::new(), pin!(stop));
+        let running = Arc::new(RunningWorker { id: unique(), worker: self, broker, threads });
+        let (mut sessions, mut stop) =
+            (BTreeMap::<JobId, (JobSession, Instant)>::new(), pin!(stop));
         loop {
             let heard = tokio::select! {
-                heard = tokio::time::timeout(ABANDONMENT, calls.next()) => heard.ok(),
+                heard = tokio::time::timeout(JOB_TIMEOUT, calls.next()) => heard.ok(),
                 () = &mut stop => break,
             };
-            shifts.retain(|_, (_, called)| called.elapsed() < ABANDONMENT);
+            sessions.retain(|_, (_, called)| called.elapsed() < JOB_TIMEOUT);
             let Some(message) = heard else { continue };
             let Ok(call) = parse::<Call>(&message.ok_or_else(closed)?.payload) else { continue };
             if call.is_over {
-                shifts.remove(&call.job);
-            } else if shifts.len() < MAX_JOBS || shifts.contains_key(&call.job) {
-                let start = || (Shift::new(&shop, call.job), Instant::now());
-                let (shift, called) = shifts.entry(call.job).or_insert_with(start);
+                sessions.remove(&call.job);
+            } else if sessions.len() < MAX_JOBS || sessions.contains_key(&call.job) {
+                let start = || (JobSession::new(&running, call.job), Instant::now());
+                let (session, called) = sessions.entry(call.job).or_insert_with(start);
                 *called = Instant::now();
-                shift.answer(&call).await;
+                session.answer(&call).await;
             }
         }
-        for (shift, _) in shifts.into_values() {
-            shift.leave().await;
+        for (session, _) in sessions.into_values() {
+            session.leave().await;
         }
-        tokio::time::timeout(GOODBYE_TIMEOUT, shop.broker.client.flush()).await.ok();
+        tokio::time::timeout(GOODBYE_TIMEOUT, running.broker.client.flush()).await.ok();
         Ok(())
     }
 }

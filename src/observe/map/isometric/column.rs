@@ -1,6 +1,6 @@
 //! The part of a column of blocks that is drawn. Heights count from the world's floor.
 
-use super::look::{Look, Looks, Matter};
+use super::appearance::{Appearance, Appearances, Material};
 use crate::observe::colours::blend;
 use crate::observe::map::view::{ABYSS, ROOF};
 use crate::{BlockPos, BlockState, Chunk, Dimension};
@@ -38,8 +38,8 @@ impl Heights {
 
 pub(super) struct Column {
     /// From the top down.
-    looks: Vec<Look>,
-    /// The height above the first of `looks`.
+    appearances: Vec<Appearance>,
+    /// The height above the first of `appearances`.
     pub(super) end: i32,
     /// If it stands on the world's floor, the height down to which it shows at a cut side.
     pub(super) cut: Option<i32>,
@@ -51,7 +51,7 @@ pub(super) struct Column {
 impl Column {
     /// Outside the picture, or in a chunk that is not stored.
     pub(super) const ABSENT: Self = Self {
-        looks: Vec::new(),
+        appearances: Vec::new(),
         end: 0,
         cut: None,
         is_absent: true,
@@ -59,63 +59,66 @@ impl Column {
         shadow: Heights::NONE,
     };
 
-    pub(super) fn new(chunk: &Chunk, x: i32, z: i32, looks: &mut Looks<'_>) -> Self {
+    pub(super) fn new(chunk: &Chunk, x: i32, z: i32, appearances: &mut Appearances<'_>) -> Self {
         let (floor, mut column) =
             (chunk.height().min_y(), Self { is_absent: false, ..Self::ABSENT });
         let at = chunk.pos().block(x, floor, z);
-        let Some(top) = top(chunk, at, looks) else { return column };
+        let Some(top) = top(chunk, at, appearances) else { return column };
         let biome = chunk.biome(BlockPos { y: top, ..at }).unwrap_or_default();
         let is_grounded = !block(chunk, at, floor).is_air();
         let (mut earth, mut is_covered, mut depth) = (None, false, 0.0);
-        let mut last = (BlockState::AIR, Look::AIR);
+        let mut last = (BlockState::AIR, Appearance::AIR);
         for y in (floor..=top).rev() {
             if is_grounded && earth.is_some_and(|earth| y < SEA_LEVEL.min(earth) - DEPTH) {
                 break;
             }
             let state = block(chunk, at, y);
             if state != last.0 {
-                last = (state, looks.of(state, biome));
+                last = (state, appearances.of(state, biome));
             }
-            let mut look = last.1;
-            match look.matter {
-                Matter::Earth => earth = earth.or(Some(y)),
-                Matter::Glass if is_covered => look.matter = Matter::Window,
+            let mut appearance = last.1;
+            match appearance.material {
+                Material::Earth => earth = earth.or(Some(y)),
+                Material::Glass if is_covered => appearance.material = Material::Window,
                 _ => {}
             }
-            if look.matter == Matter::Water {
+            if appearance.material == Material::Water {
                 depth += 1.0;
             } else if depth > 0.0 && !column.opaque.has(y + 1 - floor) {
-                look.colour = blend(look.colour, ABYSS, depth / (depth + 5.0));
+                appearance.colour = blend(appearance.colour, ABYSS, depth / (depth + 5.0));
             }
-            if look.is_opaque() {
+            if appearance.is_opaque() {
                 (is_covered, depth) = (true, 0.0);
                 column.opaque.add(y - floor);
             }
-            column.looks.push(look);
+            column.appearances.push(appearance);
         }
         column.end = top + 1 - floor;
         if is_grounded {
             (0..column.start()).for_each(|y| column.opaque.add(y));
             column.cut = Some(earth.map_or(0, |earth| earth - DEPTH - floor));
         } else {
-            let lowest = column.looks.iter().rposition(|look| look.matter != Matter::Air);
-            column.looks.truncate(lowest.map_or(0, |lowest| lowest + 1));
-            column.looks.shrink_to_fit();
+            let lowest = column
+                .appearances
+                .iter()
+                .rposition(|appearance| appearance.material != Material::Air);
+            column.appearances.truncate(lowest.map_or(0, |lowest| lowest + 1));
+            column.appearances.shrink_to_fit();
         }
         column
     }
 
     /// The lowest height that was read.
     pub(super) fn start(&self) -> i32 {
-        self.end - self.looks.len() as i32
+        self.end - self.appearances.len() as i32
     }
 
     /// What lies too deep to have been read is taken for rock.
-    pub(super) fn look(&self, y: i32) -> Look {
-        match self.looks.get((self.end - 1 - y) as usize) {
-            Some(look) => *look,
-            None if self.opaque.has(y) => Look::ROCK,
-            None => Look::AIR,
+    pub(super) fn appearance(&self, y: i32) -> Appearance {
+        match self.appearances.get((self.end - 1 - y) as usize) {
+            Some(appearance) => *appearance,
+            None if self.opaque.has(y) => Appearance::ROCK,
+            None => Appearance::AIR,
         }
     }
 }
@@ -134,8 +137,8 @@ fn block(chunk: &Chunk, at: BlockPos, y: i32) -> BlockState {
 }
 
 /// The height of the highest block to draw, without any roof and its pillars.
-fn top(chunk: &Chunk, at: BlockPos, looks: &mut Looks<'_>) -> Option<i32> {
-    if Some(block(chunk, at, ROOF)) != looks.bedrock {
+fn top(chunk: &Chunk, at: BlockPos, appearances: &mut Appearances<'_>) -> Option<i32> {
+    if Some(block(chunk, at, ROOF)) != appearances.bedrock {
         return chunk.top_block(at.x, at.z).map(|(y, _)| y);
     }
     if chunk.height() == Dimension::NETHER.height() {
@@ -144,6 +147,7 @@ fn top(chunk: &Chunk, at: BlockPos, looks: &mut Looks<'_>) -> Option<i32> {
     let is_air = |y: &i32| block(chunk, at, *y).is_air();
     let mut under_roof = (PILLAR_TOP..ROOF).rev().skip_while(|y| !is_air(y)).skip_while(is_air);
     let Some(top) = under_roof.next() else { return Some(PILLAR_TOP) };
-    let is_rock = looks.of(block(chunk, at, top), Default::default()).matter == Matter::Earth;
+    let is_rock =
+        appearances.of(block(chunk, at, top), Default::default()).material == Material::Earth;
     Some(if is_rock && !under_roof.any(|y| is_air(&y)) { PILLAR_TOP } else { top })
 }

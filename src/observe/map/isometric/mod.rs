@@ -3,9 +3,9 @@
 //! Workers turn rows of chunks into lines of columns, and the calling thread paints those from the
 //! back to the front. Only the picture and a few rows exist at a time.
 
+mod appearance;
 mod canvas;
 mod column;
-mod look;
 mod painter;
 mod shape;
 #[cfg(test)]
@@ -13,11 +13,11 @@ mod tests;
 
 use std::io::Write;
 
+use self::appearance::Appearances;
 use self::canvas::Canvas;
 use self::column::Column;
-use self::look::Looks;
 use self::painter::Painter;
-use super::frame::Frame;
+use super::extent::Extent;
 use super::{MapError, MapRequest, rows};
 use crate::{Chunk, ChunkPos, HeightRange, Registry};
 
@@ -48,16 +48,16 @@ pub(crate) fn draw<E: Send>(
     if request.radius > MAX_RADIUS {
         return Err(MapError::Radius(request.radius, MAX_RADIUS));
     }
-    let frame = Frame::new(request)?;
-    let (side, tiles) = (frame.tiles * 16, frame.tiles as u64);
+    let extent = Extent::new(request)?;
+    let (side, tiles) = (extent.tiles * 16, extent.tiles as u64);
     let (block_width, shrink) = scale(side);
     let layers = (height.max_y() - height.min_y() + 1) as usize;
     let mut painter = Painter::new(Canvas::new(side, layers, block_width));
     let worker = || {
-        let (mut looks, frame, source) = (Looks::new(registry), &frame, &source);
-        move |row| lines(frame, row, &mut looks, source)
+        let (mut appearances, extent, source) = (Appearances::new(registry), &extent, &source);
+        move |row| lines(extent, row, &mut appearances, source)
     };
-    rows::in_order(frame.tiles, request.threads.clamp(1, MAX_THREADS), worker, |row, lines| {
+    rows::in_order(extent.tiles, request.threads.clamp(1, MAX_THREADS), worker, |row, lines| {
         lines.into_iter().for_each(|line| painter.push(line));
         progress((row as u64 + 1) * tiles, tiles * tiles);
         Ok(())
@@ -77,18 +77,18 @@ fn scale(side: usize) -> (usize, usize) {
 
 /// The 16 lines of one row of chunks, each from west to east.
 fn lines<E>(
-    frame: &Frame,
+    extent: &Extent,
     row: usize,
-    looks: &mut Looks<'_>,
+    appearances: &mut Appearances<'_>,
     source: impl Fn(ChunkPos) -> Result<Option<Chunk>, E>,
 ) -> Result<Vec<Vec<Column>>, MapError<E>> {
-    let mut lines: Vec<_> = (0..16).map(|_| Vec::with_capacity(frame.tiles * 16)).collect();
-    for tile in 0..frame.tiles {
+    let mut lines: Vec<_> = (0..16).map(|_| Vec::with_capacity(extent.tiles * 16)).collect();
+    for tile in 0..extent.tiles {
         let fetch = |pos| source(pos).map_err(|error| MapError::Chunk(pos, error));
-        let chunk = frame.chunk(tile, row).map(fetch).transpose()?.flatten();
+        let chunk = extent.chunk(tile, row).map(fetch).transpose()?.flatten();
         for (z, line) in (0..).zip(&mut lines) {
             line.extend((0..16).map(|x| match &chunk {
-                Some(chunk) => Column::new(chunk, x, z, looks),
+                Some(chunk) => Column::new(chunk, x, z, appearances),
                 None => Column::ABSENT,
             }));
         }

@@ -2,9 +2,9 @@
 
 use rustc_hash::FxHashMap;
 
+use super::appearance::{Appearance, Material};
 use super::canvas::{BACKGROUND, Canvas, Sprite, Texel};
 use super::column::Column;
-use super::look::{Look, Matter};
 use super::shape::Shape;
 use crate::observe::colours::Rgb;
 use chunkloom_actors::world::hash;
@@ -28,9 +28,9 @@ pub(super) struct Painter {
 }
 
 /// A column and the eight around it, by `z` and then `x`.
-struct Around<'a>([[&'a Column; 3]; 3]);
+struct Neighbourhood<'a>([[&'a Column; 3]; 3]);
 
-impl Around<'_> {
+impl Neighbourhood<'_> {
     fn column(&self, [x, _, z]: [i32; 3]) -> &Column {
         self.0[(z + 1) as usize][(x + 1) as usize]
     }
@@ -60,7 +60,7 @@ impl Painter {
             let three = |z: usize| {
                 [x.wrapping_sub(1), x, x + 1].map(|x| lines[z].get(x).unwrap_or(&ABSENT))
             };
-            self.column(x, self.pushed - 1, &Around([0, 1, 2].map(three)));
+            self.column(x, self.pushed - 1, &Neighbourhood([0, 1, 2].map(three)));
         }
         (self.lines, self.pushed) = (lines, self.pushed + 1);
     }
@@ -70,7 +70,7 @@ impl Painter {
         self.canvas
     }
 
-    fn column(&mut self, x: usize, z: usize, around: &Around<'_>) {
+    fn column(&mut self, x: usize, z: usize, around: &Neighbourhood<'_>) {
         let (own, east, south) = (around.0[1][1], around.0[1][2], around.0[2][1]);
         let mut start = match own.cut {
             Some(_) => own.start().min(east.start()).min(south.start()),
@@ -87,26 +87,28 @@ impl Painter {
         }
         for y in start..own.end {
             let is_buried = own.opaque.has(y + 1) && east.opaque.has(y) && south.opaque.has(y);
-            if !is_buried && own.look(y).matter != Matter::Air {
-                self.block([x, y as usize, z], own.look(y), around);
+            if !is_buried && own.appearance(y).material != Material::Air {
+                self.block([x, y as usize, z], own.appearance(y), around);
             }
         }
     }
 
-    fn block(&mut self, [x, y, z]: [usize; 3], look: Look, around: &Around<'_>) {
+    fn block(&mut self, [x, y, z]: [usize; 3], appearance: Appearance, around: &Neighbourhood<'_>) {
         let Self { canvas, cube, sprites, .. } = self;
-        let (origin, is_cube) = (canvas.origin(x, y, z), look.shape == Shape::Cube);
+        let (origin, is_cube) = (canvas.origin(x, y, z), appearance.shape == Shape::Cube);
         let sprite = match is_cube {
             true => cube,
-            false => sprites.entry(look.shape).or_insert_with(|| canvas.sprite(look.shape)),
+            false => {
+                sprites.entry(appearance.shape).or_insert_with(|| canvas.sprite(appearance.shape))
+            }
         };
         // A little grain lets the eye count blocks on a plain wall.
         let grain = hash::combine(0, (x << 32 | y << 16 | z) as u64) % 64;
         let (y, grain) = (y as i32, 0.975 + grain as f32 / 1280.0);
-        let alpha = match look.matter {
-            Matter::Water => 0.6,
-            Matter::Glass => 0.11,
-            Matter::Window => 0.62,
+        let alpha = match appearance.material {
+            Material::Water => 0.6,
+            Material::Glass => 0.11,
+            Material::Window => 0.62,
             _ => 1.0,
         };
         for (face, texels) in sprite.iter().enumerate() {
@@ -114,21 +116,22 @@ impl Painter {
             let out = step(face, i32::from(is_cube), 0, 0);
             let (front, front_y) = (around.column(out), y + out[1]);
             let is_inside = || {
-                let front = front.look(front_y);
-                alpha < 1.0 && front.matter == look.matter && front.shape == Shape::Cube
+                let front = front.appearance(front_y);
+                alpha < 1.0 && front.material == appearance.material && front.shape == Shape::Cube
             };
             if is_cube && (front.opaque.has(front_y) || is_inside()) {
                 continue;
             }
-            let light = match look.matter {
-                Matter::Glowing => GLOWING,
-                Matter::Glass => [[1.0; 3], [1.25; 3], [1.1; 3]],
+            let light = match appearance.material {
+                Material::Glowing => GLOWING,
+                Material::Glass => [[1.0; 3], [1.25; 3], [1.1; 3]],
                 _ if front.shadow.has(front_y) => SHADED,
                 _ => SUNLIT,
             };
-            let colour = [0, 1, 2].map(|i| f32::from(look.colour[i]) * light[face][i] * grain);
-            let relief = (look.is_opaque() && look.matter != Matter::Glowing)
-                .then(|| Relief::new(around, y, face, canvas.block_width));
+            let colour =
+                [0, 1, 2].map(|i| f32::from(appearance.colour[i]) * light[face][i] * grain);
+            let relief = (appearance.is_opaque() && appearance.material != Material::Glowing)
+                .then(|| FaceShading::new(around, y, face, canvas.block_width));
             for texel in texels {
                 let shade = relief.as_ref().map_or(1.0, |relief| relief.at(texel));
                 let pixel = &mut canvas.pixels[origin + texel.offset];
@@ -139,7 +142,7 @@ impl Painter {
 }
 
 /// What the blocks around a face do to it: dark nooks, and lines along its free edges.
-struct Relief {
+struct FaceShading {
     /// By `u` and then `v`.
     corners: [[f32; 2]; 2],
     /// For each axis, the light on the far edge and on the near one.
@@ -147,8 +150,8 @@ struct Relief {
     edge_width: f32,
 }
 
-impl Relief {
-    fn new(around: &Around<'_>, y: i32, face: usize, block_width: usize) -> Self {
+impl FaceShading {
+    fn new(around: &Neighbourhood<'_>, y: i32, face: usize, block_width: usize) -> Self {
         let is_opaque = |out, u, v| around.is_opaque(y, step(face, out, u, v));
         let corner = |u, v| {
             let blocks = [(u, 0), (0, v), (u, v)].into_iter().filter(|(u, v)| is_opaque(1, *u, *v));

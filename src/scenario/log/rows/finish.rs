@@ -10,9 +10,9 @@ use crate::format::text::{counted, listed, quoted};
 use crate::scenario::USUAL_DIMENSIONS;
 use crate::scenario::log::calendar::Calendar;
 use crate::scenario::log::columns::{Role, folded};
-use crate::scenario::log::kept::Kept;
-use crate::scenario::log::presence::Crowd;
+use crate::scenario::log::online::OnlineCounts;
 use crate::scenario::log::summary::{Extent, Summary};
+use crate::scenario::log::window_rows::WindowRows;
 use crate::scenario::log::{Log, Window, no_rows, tracks};
 
 impl Rows<'_> {
@@ -25,33 +25,33 @@ impl Rows<'_> {
     pub(in crate::scenario::log) fn survey(
         &mut self,
         name: &str,
-    ) -> Result<(Summary, Crowd), ScenarioError> {
-        let presence = self.presence.take().filter(|_| !self.is_empty());
-        let presence = presence.ok_or_else(|| no_rows(name))?;
+    ) -> Result<(Summary, OnlineCounts), ScenarioError> {
+        let online = self.online.take().filter(|_| !self.is_empty());
+        let online = online.ok_or_else(|| no_rows(name))?;
         if let Some((problem, line)) = self.numbers.doubt() {
             return Err(problem.at(Place::line(name, line, "")));
         }
         if let Some(line) = self.cut_off_line {
             self.warnings.push(format!("the last line, {line}, is cut off, and is left out"));
         }
-        if presence.is_coarse {
+        if online.is_coarse {
             let effect = "players per hour and `busiest` take a longer `gap`";
             self.warnings.push(format!("the log has millions of separate visits, so {effect}"));
         }
-        let (calendar, crowd) = (self.calendar(), presence.crowd());
+        let (calendar, counts) = (self.calendar(), online.counts());
         let span = self.earliest_ms..self.latest_ms;
         let whole = Extent::new(&calendar, span, self.count, self.names.len());
-        Ok((Summary::new((&self.options.trace, name), calendar, whole, (&presence, &crowd)), crowd))
+        Ok((Summary::new((&self.options.trace, name), calendar, whole, (&online, &counts)), counts))
     }
 
     /// Makes the next pass keep the rows of `window`.
     pub(in crate::scenario::log) fn narrow(
         &mut self,
         window: &Window,
-        crowd: Crowd,
+        counts: OnlineCounts,
     ) -> Result<(), ScenarioError> {
-        let window = window.resolve(&self.calendar(), &self.times, &crowd)?;
-        self.kept = Some(Kept::new(window, self.options.gap_ticks));
+        let window = window.resolve(&self.calendar(), &self.times, &counts)?;
+        self.window_rows = Some(WindowRows::new(window, self.options.gap_ticks));
         Ok(())
     }
 
@@ -62,12 +62,17 @@ impl Rows<'_> {
     ) -> Result<Log, ScenarioError> {
         let (calendar, written) = (self.calendar(), self.options.window.as_ref());
         let empty = || written.map_or_else(|| no_rows(name), |it| it.empty(&calendar));
-        let kept = self.kept.take().filter(|kept| kept.count > 0).ok_or_else(empty)?;
-        let (window, rows, has_names) = (kept.window.clone(), kept.count, self.names[0].is_some());
-        let played = kept.earliest_ms..window.end;
+        let window_rows = self
+            .window_rows
+            .take()
+            .filter(|window_rows| window_rows.count > 0)
+            .ok_or_else(empty)?;
+        let (window, rows, has_names) =
+            (window_rows.window.clone(), window_rows.count, self.names[0].is_some());
+        let played = window_rows.earliest_ms..window.end;
         let mut builder =
             tracks::Builder::new(self.options, &self.dimensions, played, self.latest_ms);
-        let players = std::mem::take(&mut self.names).into_iter().zip(kept.into_rows());
+        let players = std::mem::take(&mut self.names).into_iter().zip(window_rows.into_rows());
         let mut players: Vec<_> =
             players.filter_map(|(name, rows)| Some((name, builder.track(rows)?))).collect();
         players.sort_unstable_by(|a, b| a.0.cmp(&b.0));
@@ -106,8 +111,9 @@ impl Rows<'_> {
             self.warnings.push(format!("every row is taken as one player's; if not, use {naming}"));
         }
         if clashes > 0 {
-            let kept = "one is kept for each time";
-            self.warnings.push(format!("{rows} put a player in a second place at once; {kept}"));
+            let window_rows = "one is kept for each time";
+            self.warnings
+                .push(format!("{rows} put a player in a second place at once; {window_rows}"));
         }
         Ok(())
     }

@@ -9,11 +9,11 @@ use unicode_normalization::UnicodeNormalization;
 
 use super::Options;
 use super::columns::{Cells, Layout, Role, not_unicode};
-use super::kept::Kept;
 use super::numbers::Numbers;
-use super::presence::Presence;
+use super::online::OnlineTimes;
 use super::times::{MS_PER_TICK, Times};
 use super::tracks::Row;
+use super::window_rows::WindowRows;
 use crate::format::input::error::Problem;
 use crate::format::input::fields::{COORDINATE_LIMIT, is_coordinate};
 use crate::format::input::time::MAX_TICKS;
@@ -34,9 +34,9 @@ pub(super) struct Rows<'a> {
     dimensions: Vec<Dimension>,
     dimension_indices: FxHashMap<String, DimensionIndex>,
     /// `None` once the first pass is over.
-    presence: Option<Presence>,
+    online: Option<OnlineTimes>,
     /// `None` until the window is known.
-    kept: Option<Kept>,
+    window_rows: Option<WindowRows>,
     /// These three are of the whole log.
     count: u64,
     earliest_ms: i64,
@@ -57,11 +57,11 @@ impl<'a> Rows<'a> {
             player_indices: FxHashMap::default(),
             dimensions: Vec::new(),
             dimension_indices: FxHashMap::default(),
-            presence: Some(Presence::new(options.gap_ticks)),
-            kept: options
+            online: Some(OnlineTimes::new(options.gap_ticks)),
+            window_rows: options
                 .window
                 .is_none()
-                .then(|| Kept::new(i64::MIN..i64::MAX, options.gap_ticks)),
+                .then(|| WindowRows::new(i64::MIN..i64::MAX, options.gap_ticks)),
             count: 0,
             earliest_ms: i64::MAX,
             latest_ms: i64::MIN,
@@ -115,7 +115,7 @@ impl<'a> Rows<'a> {
     pub(super) fn push(&mut self, cells: &Cells<'_>, line: u64) -> Result<(), Problem> {
         let ms = self.times.parse(cells, &self.numbers)?;
         // The first pass has checked the rest of the row.
-        if self.kept.as_ref().is_some_and(|kept| !kept.reach.contains(&ms)) {
+        if self.window_rows.as_ref().is_some_and(|window_rows| !window_rows.reach.contains(&ms)) {
             return Ok(());
         }
         let (earliest_ms, latest_ms) = (self.earliest_ms.min(ms), self.latest_ms.max(ms));
@@ -130,11 +130,11 @@ impl<'a> Rows<'a> {
         for role in [Role::X, Role::Z] {
             self.numbers.observe(cells[role as usize].unwrap_or_default(), line);
         }
-        if let Some(kept) = &mut self.kept {
-            kept.offer(player, Row { ms, x, y, z, dimension }, &self.dimensions)?;
+        if let Some(window_rows) = &mut self.window_rows {
+            window_rows.offer(player, Row { ms, x, y, z, dimension }, &self.dimensions)?;
         }
-        if let Some(presence) = &mut self.presence {
-            presence.see(player, ms);
+        if let Some(online) = &mut self.online {
+            online.see(player, ms);
             (self.earliest_ms, self.latest_ms, self.count) =
                 (earliest_ms, latest_ms, self.count + 1);
         }

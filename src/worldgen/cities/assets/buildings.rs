@@ -2,10 +2,10 @@
 
 use std::sync::Arc;
 
-use super::error::Checked;
+use super::asset_map::AssetMap;
+use super::error::AssetResult;
 use super::parts::{Drawing, MAX_LAYERS};
-use super::shelf::Shelf;
-use super::{Building, Design, Grid, Part, STOREY, Scattered, Setting, Weighted, fields};
+use super::{Building, Design, Grid, Part, Placement, STOREY, Scattered, Weighted, fields};
 use crate::format::input::document::{Node, Value};
 use crate::format::input::fields::Table;
 use crate::format::text::quoted;
@@ -19,7 +19,7 @@ const MAX_SLOPE: i32 = 64;
 const DEFAULT_SLOPE: i32 = 4;
 
 /// A thing, and the parts that a palette must cover to build it.
-pub(super) struct Drawn<'a, T> {
+pub(super) struct WithParts<'a, T> {
     pub(super) thing: Arc<T>,
     pub(super) drawings: Vec<Drawing<'a>>,
 }
@@ -27,8 +27,8 @@ pub(super) struct Drawn<'a, T> {
 pub(super) fn single<'a>(
     name: &Arc<str>,
     node: &Node,
-    parts: &Shelf<Drawing<'a>>,
-) -> Checked<Drawn<'a, Design>> {
+    parts: &AssetMap<Drawing<'a>>,
+) -> AssetResult<WithParts<'a, Design>> {
     let table = fields::table(node, &["floors", "setback", "cellar", "ground", "floor", "top"])?;
     let floors = table.read("floors", floors)?.unwrap_or((1, MAX_FLOORS));
     let setback = table.read("setback", |it| it.integer(0, MAX_SETBACK))?.unwrap_or(0);
@@ -45,10 +45,10 @@ pub(super) fn single<'a>(
     let tops = list(require("top")?, (1, MAX_TOP_LAYERS))?;
     let building = Building { name: name.clone(), floors, setback, cellars, grounds, uppers, tops };
     let grid = Grid { width: 1, depth: 1, pieces: vec![Arc::new(building)] };
-    Ok(Drawn { thing: Arc::new(Design { name: name.clone(), grid }), drawings })
+    Ok(WithParts { thing: Arc::new(Design { name: name.clone(), grid }), drawings })
 }
 
-fn floors(node: &Node) -> Checked<(u32, u32)> {
+fn floors(node: &Node) -> AssetResult<(u32, u32)> {
     let count = |node: &Node| node.integer(1, MAX_FLOORS);
     let (fewest, most) = match node.value {
         Value::Integer(_) => (count(node)?, count(node)?),
@@ -65,9 +65,9 @@ fn floors(node: &Node) -> Checked<(u32, u32)> {
 fn choices<'a>(
     node: &Node,
     heights: (usize, usize),
-    parts: &Shelf<Drawing<'a>>,
+    parts: &AssetMap<Drawing<'a>>,
     drawings: &mut Vec<Drawing<'a>>,
-) -> Checked<Weighted<Arc<Part>>> {
+) -> AssetResult<Weighted<Arc<Part>>> {
     let mut take = |name: &str, origin, weight| {
         let drawing = parts.get(name, &node.key, origin)?;
         drawing.check_height(heights, &node.key, origin)?;
@@ -79,7 +79,7 @@ fn choices<'a>(
         _ => fields::entries(node, "some_part = 2, another_part = 1")?
             .iter()
             .map(|entry| take(&entry.key, &entry.key_origin, fields::weight(entry)?))
-            .collect::<Checked<_>>()?,
+            .collect::<AssetResult<_>>()?,
     };
     fields::weighted(node, all)
 }
@@ -87,8 +87,8 @@ fn choices<'a>(
 pub(super) fn multi<'a>(
     name: &Arc<str>,
     node: &Node,
-    buildings: &Shelf<Drawn<'a, Design>>,
-) -> Checked<Drawn<'a, Design>> {
+    buildings: &AssetMap<WithParts<'a, Design>>,
+) -> AssetResult<WithParts<'a, Design>> {
     let table = fields::table(node, &["size", "pieces"])?;
     table.require("size", "[2, 3]")?;
     let (mut drawings, mut earlier) = (Vec::new(), Vec::<Arc<Building>>::new());
@@ -100,11 +100,11 @@ pub(super) fn multi<'a>(
         drawings.extend_from_slice(&drawn.drawings);
         Ok(piece.clone())
     })?;
-    Ok(Drawn { thing: Arc::new(Design { name: name.clone(), grid }), drawings })
+    Ok(WithParts { thing: Arc::new(Design { name: name.clone(), grid }), drawings })
 }
 
 /// Ranges that overlap two by two have a height in common, so pairs are enough.
-fn check_fit(entry: &Node, piece: &Building, other: &Building) -> Checked<()> {
+fn check_fit(entry: &Node, piece: &Building, other: &Building) -> AssetResult<()> {
     let (key, advice) = if piece.setback != other.setback {
         ("setback", "give all its buildings the same `setback`")
     } else if piece.floors.0 > other.floors.1 || other.floors.0 > piece.floors.1 {
@@ -121,8 +121,8 @@ fn check_fit(entry: &Node, piece: &Building, other: &Building) -> Checked<()> {
 pub(super) fn scattered<'a>(
     name: &Arc<str>,
     node: &Node,
-    parts: &Shelf<Drawing<'a>>,
-) -> Checked<Drawn<'a, Scattered>> {
+    parts: &AssetMap<Drawing<'a>>,
+) -> AssetResult<WithParts<'a, Scattered>> {
     let table = fields::table(node, &["size", "pieces", "setting", "sink", "max_slope"])?;
     let mut drawings = Vec::new();
     let grid = grid(table, |entry| {
@@ -131,17 +131,17 @@ pub(super) fn scattered<'a>(
         Ok(drawing.part.clone())
     })?;
     let settings =
-        [("land", Setting::Land), ("water", Setting::Water), ("highway", Setting::Highway)];
-    let setting = table.read("setting", |it| it.choice(&settings))?.unwrap_or(Setting::Land);
+        [("land", Placement::Land), ("water", Placement::Water), ("highway", Placement::Highway)];
+    let setting = table.read("setting", |it| it.choice(&settings))?.unwrap_or(Placement::Land);
     let height = grid.pieces.iter().map(|part| part.layers.len()).max().unwrap_or(MAX_LAYERS);
     let sink = table.read("sink", |it| it.integer(0, height as i32 - 1))?.unwrap_or(0);
     let max_slope =
         table.read("max_slope", |it| it.integer(0, MAX_SLOPE))?.unwrap_or(DEFAULT_SLOPE);
     let thing = Arc::new(Scattered { name: name.clone(), grid, setting, sink, max_slope });
-    Ok(Drawn { thing, drawings })
+    Ok(WithParts { thing, drawings })
 }
 
-fn grid<T>(table: Table<'_>, piece: impl FnMut(&Node) -> Checked<T>) -> Checked<Grid<T>> {
+fn grid<T>(table: Table<'_>, piece: impl FnMut(&Node) -> AssetResult<T>) -> AssetResult<Grid<T>> {
     let size = |node| fields::pair(node, "[2, 3]", |side| side.integer(1, MAX_SIDE_CHUNKS));
     let (width, depth) = table.read("size", size)?.unwrap_or((1, 1));
     let example = "[\"west_half\", \"east_half\"]";
@@ -154,5 +154,5 @@ fn grid<T>(table: Table<'_>, piece: impl FnMut(&Node) -> Checked<T>) -> Checked<
             "name one piece for each chunk, row by row from the north-west, or change `size`",
         ));
     }
-    Ok(Grid { width, depth, pieces: names.iter().map(piece).collect::<Checked<_>>()? })
+    Ok(Grid { width, depth, pieces: names.iter().map(piece).collect::<AssetResult<_>>()? })
 }

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use super::error::Checked;
+use super::error::AssetResult;
 use crate::format::input::document::{Node, Value};
 use crate::format::input::fields::Table;
 use crate::format::text::quoted;
@@ -23,7 +23,7 @@ const PLAIN: &str = "beacon bed banner beehive bell brewing_stand brushable_bloc
     trial_spawner vault";
 
 /// The block entity of the block called `name`, with the `loot` or `text` that `details` give.
-pub(super) fn read(name: &str, details: Option<Table<'_>>) -> Checked<Option<BlockEntity>> {
+pub(super) fn read(name: &str, details: Option<Table<'_>>) -> AssetResult<Option<BlockEntity>> {
     let kind = name.strip_prefix("minecraft:").map_or("", kind_of);
     let is_in = |list: &str| list.split(' ').any(|it| it == kind);
     let is_sign = is_in("sign hanging_sign");
@@ -71,7 +71,7 @@ fn kind_of(block: &str) -> &str {
     }
 }
 
-fn loot_table(node: &Node) -> Checked<Tag> {
+fn loot_table(node: &Node) -> AssetResult<Tag> {
     let text = node.text()?;
     let (namespace, path) = text.split_once(':').unwrap_or(("minecraft", text));
     let is_word = |word: &str, marks: &str| {
@@ -84,10 +84,12 @@ fn loot_table(node: &Node) -> Checked<Tag> {
     Ok(Tag::String(format!("{namespace}:{path}")))
 }
 
-fn sign_lines(node: &Node) -> Checked<Vec<&str>> {
+fn sign_lines(node: &Node) -> AssetResult<Vec<&str>> {
     let lines: Vec<_> = match &node.value {
         Value::Text(text) => text.lines().collect(),
-        _ => node.items("[\"one\", \"two\"]")?.iter().map(Node::text).collect::<Checked<_>>()?,
+        _ => {
+            node.items("[\"one\", \"two\"]")?.iter().map(Node::text).collect::<AssetResult<_>>()?
+        }
     };
     if lines.len() > SIGN_LINES || lines.iter().any(|it| it.chars().count() > MAX_LINE_CHARS) {
         let advice = format!("give up to {SIGN_LINES} lines of up to {MAX_LINE_CHARS} characters");

@@ -7,7 +7,7 @@ use crate::format::input::error::ScenarioError;
 use crate::format::input::error::{Place, Problem};
 
 /// Assets are read as scenarios are, and their faults take the same form.
-pub(super) type Checked<T> = Result<T, ScenarioError>;
+pub(super) type AssetResult<T> = Result<T, ScenarioError>;
 
 /// Why a set of city assets was refused.
 ///

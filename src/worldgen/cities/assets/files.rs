@@ -8,7 +8,7 @@ use std::path::{Path, PathBuf};
 use include_dir::{Dir, include_dir};
 
 use super::AssetError;
-use super::error::Checked;
+use super::error::AssetResult;
 use crate::format::input::encoding;
 use crate::format::input::error::{Place, Problem};
 use crate::format::text::{listed, nearest, quoted};
@@ -49,7 +49,7 @@ pub(crate) fn read_folder(dir: &Path) -> Result<Files, AssetError> {
 }
 
 /// The folder and the name of the asset at `path`.
-pub(super) fn identify(path: &str) -> Checked<(&'static str, &str)> {
+pub(super) fn identify(path: &str) -> AssetResult<(&'static str, &str)> {
     let refuse = |problem: Problem| Err(problem.at(Place::whole(path)));
     let (folder, file) = path.split_once('/').unwrap_or((path, ""));
     let Some(folder) = FOLDERS.into_iter().find(|known| *known == folder) else {
@@ -73,7 +73,7 @@ pub(super) fn identify(path: &str) -> Checked<(&'static str, &str)> {
     }
 }
 
-pub(super) fn check_size(path: &str, bytes: usize) -> Checked<()> {
+pub(super) fn check_size(path: &str, bytes: usize) -> AssetResult<()> {
     if bytes <= MAX_FILE_BYTES {
         return Ok(());
     }
@@ -120,7 +120,7 @@ fn read(path: &Path) -> Result<Vec<u8>, AssetError> {
     })
 }
 
-fn decode(path: &str, saved: &[u8]) -> Checked<String> {
+fn decode(path: &str, saved: &[u8]) -> AssetResult<String> {
     check_size(path, saved.len())?;
     let problem = || Problem::new("this file is not UTF-8 or UTF-16 text", "save it as UTF-8");
     let mut bytes = Vec::new();

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::error::Checked;
+use super::error::AssetResult;
 use super::{Material, Variant, entities, fields, states};
 use crate::format::input::document::{Node, Value};
 use crate::format::text::{clipped, nearest, quoted};
@@ -18,13 +18,13 @@ pub(super) fn read(
     node: &Node,
     registry: &Registry,
     mut damage: Option<&mut Damage>,
-) -> Checked<Material> {
+) -> AssetResult<Material> {
     let choices = match &node.value {
         Value::Array(items) => &items[..],
         _ => std::slice::from_ref(node),
     };
     let variants = choices.iter().map(|it| choice(it, &node.key, registry, damage.as_deref_mut()));
-    fields::weighted(node, variants.collect::<Checked<_>>()?)
+    fields::weighted(node, variants.collect::<AssetResult<_>>()?)
 }
 
 fn choice(
@@ -32,7 +32,7 @@ fn choice(
     field: &str,
     registry: &Registry,
     damage: Option<&mut Damage>,
-) -> Checked<(u32, Variant)> {
+) -> AssetResult<(u32, Variant)> {
     let keys = ["block", "weight", "loot", "text", "damaged"];
     let details = match node.value {
         Value::Text(_) => None,
@@ -57,7 +57,7 @@ fn choice(
     Ok((detail("weight").map_or(Ok(1), fields::weight)?, whole))
 }
 
-fn variant(node: &Node, field: &str, registry: &Registry) -> Checked<Variant> {
+fn variant(node: &Node, field: &str, registry: &Registry) -> AssetResult<Variant> {
     let state = state(node, field, registry)?;
     // Leaves with no log near them would decay.
     let state = match registry.property(state, "persistent") {
@@ -68,7 +68,7 @@ fn variant(node: &Node, field: &str, registry: &Registry) -> Checked<Variant> {
     Ok(Variant { states, connected, entity: None })
 }
 
-fn state(node: &Node, field: &str, registry: &Registry) -> Checked<BlockState> {
+fn state(node: &Node, field: &str, registry: &Registry) -> AssetResult<BlockState> {
     let text = clipped(node.text()?, MAX_BLOCK_CHARS);
     let refuse = |cause: &str, advice: &str| {
         node.origin.error(format!("in {}: {cause}", quoted(field)), advice)
@@ -97,7 +97,7 @@ pub(super) fn require(
     material: &Material,
     (wanted, example): (&str, &str),
     fits: impl Fn(&Variant) -> bool,
-) -> Checked<()> {
+) -> AssetResult<()> {
     if material.0.iter().all(|(_, variant)| fits(variant)) {
         return Ok(());
     }

@@ -2,6 +2,7 @@
 //!
 //! Everything is checked here, as it loads, so nothing can fail in the middle of generation.
 
+mod asset_map;
 mod buildings;
 mod entities;
 mod error;
@@ -12,26 +13,25 @@ mod model;
 mod palettes;
 mod parts;
 mod pins;
-mod shelf;
 mod states;
 mod styles;
 #[cfg(test)]
 mod tests;
 
+use self::asset_map::{AssetMap, Documents};
 pub use self::error::AssetError;
 pub(crate) use self::files::{Files, builtin, read_folder};
 pub(crate) use self::model::*;
 use self::parts::Alphabet;
-use self::shelf::{Documents, Shelf};
 use crate::Registry;
 
 /// What styles and pins can name.
 struct Catalogue<'a> {
-    palettes: Shelf<std::sync::Arc<Palette>>,
-    parts: Shelf<parts::Drawing<'a>>,
-    buildings: Shelf<buildings::Drawn<'a, Design>>,
-    multi_buildings: Shelf<buildings::Drawn<'a, Design>>,
-    scattered: Shelf<buildings::Drawn<'a, Scattered>>,
+    palettes: AssetMap<std::sync::Arc<Palette>>,
+    parts: AssetMap<parts::Drawing<'a>>,
+    buildings: AssetMap<buildings::WithParts<'a, Design>>,
+    multi_buildings: AssetMap<buildings::WithParts<'a, Design>>,
+    scattered: AssetMap<buildings::WithParts<'a, Scattered>>,
 }
 
 impl Assets {

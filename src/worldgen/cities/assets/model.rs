@@ -105,7 +105,7 @@ pub(crate) struct Design {
 
 /// Where a scattered building stands.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub(crate) enum Setting {
+pub(crate) enum Placement {
     Land,
     /// In the sea. The blocks of its lowest layer go on down to the bed, as legs.
     Water,
@@ -116,7 +116,7 @@ pub(crate) enum Setting {
 pub(crate) struct Scattered {
     pub(crate) name: Arc<str>,
     pub(crate) grid: Grid<Arc<Part>>,
-    pub(crate) setting: Setting,
+    pub(crate) setting: Placement,
     /// How many of its layers are under the top block of the ground or the sea.
     pub(crate) sink: i32,
     /// How much the land may vary in height under it.

@@ -2,17 +2,17 @@
 
 use std::sync::Arc;
 
-use super::error::Checked;
+use super::asset_map::AssetMap;
+use super::error::AssetResult;
 use super::material::{self, Damage};
 use super::parts::Alphabet;
-use super::shelf::Shelf;
 use super::{DOOR, Material, Palette, Symbol, WALL, fields};
 use crate::Registry;
 use crate::format::input::document::Node;
 use crate::format::text::quoted;
 
 /// What one file says, without what it inherits.
-struct Own<'a> {
+struct DeclaredPalette<'a> {
     node: &'a Node,
     inherit: Option<&'a Node>,
     entries: Vec<(Symbol, Material, Damage)>,
@@ -20,10 +20,10 @@ struct Own<'a> {
 
 /// `alphabet` has the characters of all parts, so that any of them can index a palette.
 pub(super) fn read(
-    documents: &Shelf<Node>,
+    documents: &AssetMap<Node>,
     alphabet: &mut Alphabet,
     registry: &Registry,
-) -> Checked<Shelf<Arc<Palette>>> {
+) -> AssetResult<AssetMap<Arc<Palette>>> {
     let all = documents.read(|_, node| own(node, alphabet, registry))?;
     all.read(|name, own| {
         let mut materials = vec![None; alphabet.len()];
@@ -44,7 +44,11 @@ pub(super) fn read(
     })
 }
 
-fn own<'a>(node: &'a Node, alphabet: &mut Alphabet, registry: &Registry) -> Checked<Own<'a>> {
+fn own<'a>(
+    node: &'a Node,
+    alphabet: &mut Alphabet,
+    registry: &Registry,
+) -> AssetResult<DeclaredPalette<'a>> {
     let table = fields::table(node, &["inherit", "blocks"])?;
     let blocks = table.read("blocks", |it| fields::entries(it, "\"#\" = \"stone\""))?;
     let mut entries = Vec::new();
@@ -62,10 +66,10 @@ fn own<'a>(node: &'a Node, alphabet: &mut Alphabet, registry: &Registry) -> Chec
         }
         entries.push((symbol, material, damage));
     }
-    Ok(Own { node, inherit: table.get("inherit"), entries })
+    Ok(DeclaredPalette { node, inherit: table.get("inherit"), entries })
 }
 
-fn character(entry: &Node) -> Checked<char> {
+fn character(entry: &Node) -> AssetResult<char> {
     let mut characters = entry.key.chars();
     let advice = match (characters.next(), characters.next()) {
         (Some(' ' | '.'), None) => "choose another: a space keeps what is there, and `.` is air",

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
 
-use super::error::Checked;
+use super::error::AssetResult;
 use super::{AIR, DOOR, KEEP, Palette, Part, Symbol, WALL, fields};
 use crate::format::input::document::Node;
 use crate::format::input::error::Origin;
@@ -27,7 +27,7 @@ impl Default for Alphabet {
 }
 
 impl Alphabet {
-    pub(super) fn symbol(&mut self, character: char, origin: &Origin) -> Checked<Symbol> {
+    pub(super) fn symbol(&mut self, character: char, origin: &Origin) -> AssetResult<Symbol> {
         if let Some(symbol) = self.0.get(&character) {
             return Ok(*symbol);
         }
@@ -63,7 +63,7 @@ struct Use<'a> {
 
 impl Drawing<'_> {
     /// Refuses a palette that lacks one of its characters. `user` is what brings the two together.
-    pub(super) fn check(&self, name: &str, palette: &Palette, user: &str) -> Checked<()> {
+    pub(super) fn check(&self, name: &str, palette: &Palette, user: &str) -> AssetResult<()> {
         let is_lacking = |it: &&Use<'_>| palette.materials[usize::from(it.symbol)].is_none();
         let Some(Use { character, layer, row, rows, .. }) = self.first_uses.iter().find(is_lacking)
         else {
@@ -92,7 +92,7 @@ impl Drawing<'_> {
         (fewest, most): (usize, usize),
         field: &str,
         origin: &Origin,
-    ) -> Checked<()> {
+    ) -> AssetResult<()> {
         let count = self.part.layers.len();
         if (fewest..=most).contains(&count) {
             return Ok(());
@@ -106,7 +106,7 @@ impl Drawing<'_> {
     }
 }
 
-pub(super) fn read<'a>(node: &'a Node, alphabet: &mut Alphabet) -> Checked<Drawing<'a>> {
+pub(super) fn read<'a>(node: &'a Node, alphabet: &mut Alphabet) -> AssetResult<Drawing<'a>> {
     let example = "[{ rows = '''…''' }], or under [[layers]]";
     let list = fields::table(node, &["layers"])?.require("layers", example)?;
     let (mut layers, mut first_uses) = (Vec::new(), Vec::new());
@@ -150,7 +150,7 @@ pub(super) fn lines(rows: &str) -> impl Iterator<Item = &str> {
     rows.trim_end_matches(' ').lines()
 }
 
-fn sixteen_lines(rows: &Node, layer: usize) -> Checked<Vec<&str>> {
+fn sixteen_lines(rows: &Node, layer: usize) -> AssetResult<Vec<&str>> {
     let lines: Vec<_> = lines(rows.text()?).map(|line| line.trim_end_matches(' ')).collect();
     if lines.len() == SIDE {
         return Ok(lines);
@@ -162,7 +162,7 @@ fn sixteen_lines(rows: &Node, layer: usize) -> Checked<Vec<&str>> {
 }
 
 /// How many layers `lines` draw side by side, from the layer `first` up.
-fn count_layers(rows: &Node, lines: &[&str], first: usize) -> Checked<usize> {
+fn count_layers(rows: &Node, lines: &[&str], first: usize) -> AssetResult<usize> {
     let mut count = None;
     for (row, line) in lines.iter().enumerate() {
         let refuse = |index: usize, fault: &str, advice: &str| -> ScenarioError {

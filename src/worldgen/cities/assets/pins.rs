@@ -2,8 +2,8 @@
 
 use rustc_hash::FxHashMap;
 
-use super::error::Checked;
-use super::shelf::Shelf;
+use super::asset_map::AssetMap;
+use super::error::AssetResult;
 use super::{Catalogue, Pin, Pinned, fields};
 use crate::format::input::document::Node;
 use crate::format::input::fields::Table;
@@ -28,7 +28,7 @@ const KINDS: [(&str, Kind); 4] = [
     ("street", Kind::Street),
 ];
 
-pub(super) fn read(documents: &Shelf<Node>, catalogue: &Catalogue<'_>) -> Checked<Vec<Pin>> {
+pub(super) fn read(documents: &AssetMap<Node>, catalogue: &Catalogue<'_>) -> AssetResult<Vec<Pin>> {
     let mut owners = FxHashMap::default();
     let pins = documents.read(|name, node| {
         let (pin, at) = pin(node, catalogue)?;
@@ -54,7 +54,7 @@ pub(super) fn read(documents: &Shelf<Node>, catalogue: &Catalogue<'_>) -> Checke
 }
 
 /// With its `at`.
-fn pin<'a>(node: &'a Node, catalogue: &Catalogue<'_>) -> Checked<(Pin, &'a Node)> {
+fn pin<'a>(node: &'a Node, catalogue: &Catalogue<'_>) -> AssetResult<(Pin, &'a Node)> {
     let all = fields::table(node, &["kind", "at", "dimension", "radius", "name", "palette"])?;
     let kind = all.require("kind", "\"city\"")?.choice(&KINDS)?;
     let own: &[&str] = match kind {
@@ -76,12 +76,17 @@ fn pin<'a>(node: &'a Node, catalogue: &Catalogue<'_>) -> Checked<(Pin, &'a Node)
     Ok((Pin { dimension, chunk: Position::new(x, 0.0, z).chunk(), what }, at))
 }
 
-fn building(pin: &str, table: Table<'_>, kind: Kind, catalogue: &Catalogue<'_>) -> Checked<Pinned> {
-    let (shelf, example) = match kind {
+fn building(
+    pin: &str,
+    table: Table<'_>,
+    kind: Kind,
+    catalogue: &Catalogue<'_>,
+) -> AssetResult<Pinned> {
+    let (assets, example) = match kind {
         Kind::MultiBuilding => (&catalogue.multi_buildings, "\"town_hall\""),
         _ => (&catalogue.buildings, "\"office\""),
     };
-    let drawn = shelf.named_by(table.require("name", example)?)?;
+    let drawn = assets.named_by(table.require("name", example)?)?;
     let (name, origin) = match table.get("palette") {
         Some(node) => (node.text()?, &node.origin),
         None => ("common", &table.require("name", example)?.origin),
@@ -92,7 +97,7 @@ fn building(pin: &str, table: Table<'_>, kind: Kind, catalogue: &Catalogue<'_>) 
     Ok(Pinned::Building(drawn.thing.clone(), palette.clone()))
 }
 
-fn dimension(node: &Node) -> Checked<Dimension> {
+fn dimension(node: &Node) -> AssetResult<Dimension> {
     node.text()?.parse().map_err(|_| {
         node.mismatch("a dimension's name", "name it as the scenario does: \"overworld\"")
     })

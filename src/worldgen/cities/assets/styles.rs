@@ -3,10 +3,10 @@
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use super::buildings::Drawn;
-use super::error::Checked;
+use super::asset_map::{self, AssetMap};
+use super::buildings::WithParts;
+use super::error::AssetResult;
 use super::parts::Drawing;
-use super::shelf::{self, Shelf};
 use super::{Catalogue, Material, Roadworks, Style, Weighted, fields, files, material};
 use crate::format::input::document::Node;
 use crate::format::input::fields::Table;
@@ -20,14 +20,14 @@ const MAX_PARK_LAYERS: usize = 24;
 const MAX_BIOME_CHARS: usize = 256;
 
 pub(super) fn read(
-    documents: &Shelf<Node>,
+    documents: &AssetMap<Node>,
     catalogue: &Catalogue<'_>,
     registry: &Registry,
-) -> Checked<BTreeMap<Arc<str>, Arc<Style>>> {
+) -> AssetResult<BTreeMap<Arc<str>, Arc<Style>>> {
     let tables = documents.read(|_, node| table(node, KEYS))?;
     let path = "styles/default.toml";
     let text = files::builtin().find(|it| it.0 == path).map_or("", |it| it.1);
-    let usual = shelf::document("default", path, text)?;
+    let usual = asset_map::document("default", path, text)?;
     let usual = table(&usual, KEYS)?;
     let mut claims = Vec::new();
     let styles = tables.read(|name, own| {
@@ -64,7 +64,7 @@ pub(super) fn read(
     Ok(styles.by_name)
 }
 
-fn table<'a>(node: &'a Node, keys: &str) -> Checked<Table<'a>> {
+fn table<'a>(node: &'a Node, keys: &str) -> AssetResult<Table<'a>> {
     fields::table(node, &Vec::from_iter(keys.split(' ')))
 }
 
@@ -78,12 +78,12 @@ struct Choice<'a, T> {
 fn weights<'a, T>(
     lineage: &[&Table<'a>],
     key: &str,
-    shelf: &'a Shelf<T>,
-) -> Checked<Vec<Choice<'a, T>>> {
+    assets: &'a AssetMap<T>,
+) -> AssetResult<Vec<Choice<'a, T>>> {
     let mut choices = BTreeMap::new();
     for node in lineage.iter().filter_map(|table| table.get(key)) {
         for entry in fields::entries(node, "some_name = 2, another_name = 1")? {
-            let thing = shelf.get(&entry.key, key, &entry.key_origin)?;
+            let thing = assets.get(&entry.key, key, &entry.key_origin)?;
             choices.insert(&entry.key, Choice { weight: fields::weight(entry)?, thing, entry });
         }
     }
@@ -93,10 +93,10 @@ fn weights<'a, T>(
 fn built<'a, T>(
     lineage: &[&Table<'a>],
     key: &str,
-    shelf: &'a Shelf<Drawn<'a, T>>,
-    check: impl Fn(&Drawing<'_>) -> Checked<()>,
-) -> Checked<Weighted<Arc<T>>> {
-    let choices = weights(lineage, key, shelf)?;
+    assets: &'a AssetMap<WithParts<'a, T>>,
+    check: impl Fn(&Drawing<'_>) -> AssetResult<()>,
+) -> AssetResult<Weighted<Arc<T>>> {
+    let choices = weights(lineage, key, assets)?;
     choices.iter().flat_map(|it| &it.thing.drawings).try_for_each(check)?;
     Ok(Weighted(choices.iter().map(|it| (it.weight, it.thing.thing.clone())).collect()))
 }
@@ -108,7 +108,7 @@ fn biomes<'a>(
     parent: Option<&'a str>,
     claims: &mut Vec<(&'a str, Biome, &'a str)>,
     registry: &Registry,
-) -> Checked<Vec<Biome>> {
+) -> AssetResult<Vec<Biome>> {
     let mut biomes = Vec::new();
     for item in own.read("biomes", |it| it.items("[\"desert\"]"))?.unwrap_or_default() {
         let Some(parent) = parent else {
@@ -132,7 +132,7 @@ fn biomes<'a>(
     Ok(biomes)
 }
 
-fn biome(node: &Node, registry: &Registry) -> Checked<Biome> {
+fn biome(node: &Node, registry: &Registry) -> AssetResult<Biome> {
     let text = clipped(node.text()?, MAX_BIOME_CHARS);
     // The registry would keep an unknown name in Minecraft's namespace, were it spelled in full.
     let name = text.strip_prefix("minecraft:").unwrap_or(&text);
@@ -143,10 +143,14 @@ fn biome(node: &Node, registry: &Registry) -> Checked<Biome> {
 }
 
 /// What no style in `lineage` names is as in `usual`.
-fn roadworks(usual: Table<'_>, lineage: &[&Table<'_>], registry: &Registry) -> Checked<Roadworks> {
+fn roadworks(
+    usual: Table<'_>,
+    lineage: &[&Table<'_>],
+    registry: &Registry,
+) -> AssetResult<Roadworks> {
     let usual = table(usual.require("roadworks", "{ road = \"stone\" }")?, ROADWORKS)?;
     let own = lineage.iter().rev().filter_map(|style| style.get("roadworks"));
-    let own: Vec<_> = own.map(|node| table(node, ROADWORKS)).collect::<Checked<_>>()?;
+    let own: Vec<_> = own.map(|node| table(node, ROADWORKS)).collect::<AssetResult<_>>()?;
     let read = |key| {
         let node = own.iter().find_map(|table| table.get(key));
         roadwork(node.map_or_else(|| usual.require(key, "\"stone\""), Ok)?, registry)
@@ -167,7 +171,7 @@ fn roadworks(usual: Table<'_>, lineage: &[&Table<'_>], registry: &Registry) -> C
     })
 }
 
-fn roadwork(node: &Node, registry: &Registry) -> Checked<Material> {
+fn roadwork(node: &Node, registry: &Registry) -> AssetResult<Material> {
     let material = material::read(node, registry, None)?;
     let wanted = match &*node.key {
         "stairs" => ("stairs that climb to the north", "stone_stairs"),

@@ -6,31 +6,40 @@ use chunkloom_actors::world::hash;
 
 use crate::worldgen::cities::assets::{AIR, Material, Palette, Symbol};
 use crate::worldgen::cities::compass::{Side, Sides};
-use crate::worldgen::cities::dice::{Dice, Roll};
+use crate::worldgen::cities::seeds::{Decision, Seeds};
 use crate::{BlockPos, BlockState, ChunkDraft, ChunkPos, Registry};
 
 /// Fences and panes that wait for their neighbours, each with its state as placed. A worker
 /// reuses the list.
 #[derive(Default)]
-pub(super) struct Loose(Vec<(BlockPos, BlockState, Arc<[BlockState; 16]>)>);
+pub(super) struct Unconnected(Vec<(BlockPos, BlockState, Arc<[BlockState; 16]>)>);
 
 /// `x` and `z` count from the chunk's corner, as it is when turned so that `front` is north.
 pub(super) struct Brush<'a, 'b> {
     draft: &'a mut ChunkDraft<'b>,
-    loose: &'a mut Loose,
+    unconnected: &'a mut Unconnected,
     seed: u64,
     front: Side,
 }
 
 impl<'a, 'b> Brush<'a, 'b> {
-    pub(super) fn new(draft: &'a mut ChunkDraft<'b>, loose: &'a mut Loose, dice: Dice) -> Self {
-        loose.0.clear();
-        Self { seed: dice.roll(Roll::Block, draft.pos()).bits(), draft, loose, front: Side::North }
+    pub(super) fn new(
+        draft: &'a mut ChunkDraft<'b>,
+        unconnected: &'a mut Unconnected,
+        seeds: Seeds,
+    ) -> Self {
+        unconnected.0.clear();
+        Self {
+            seed: seeds.random(Decision::Block, draft.pos()).bits(),
+            draft,
+            unconnected,
+            front: Side::North,
+        }
     }
 
     /// The same chunk, where what is drawn for the north side lands on `front`.
     pub(super) fn facing(&mut self, front: Side) -> Brush<'_, 'b> {
-        Brush { draft: self.draft, loose: self.loose, seed: self.seed, front }
+        Brush { draft: self.draft, unconnected: self.unconnected, seed: self.seed, front }
     }
 
     pub(super) fn front(&self) -> Side {
@@ -53,7 +62,7 @@ impl<'a, 'b> Brush<'a, 'b> {
 
     /// Random bits that belong to one block.
     #[inline]
-    pub(super) fn luck(&self, pos: BlockPos) -> u64 {
+    pub(super) fn random_bits(&self, pos: BlockPos) -> u64 {
         hash::mix(self.seed ^ ((pos.y << 8 | (pos.z & 15) << 4 | pos.x & 15) as u64))
     }
 
@@ -80,11 +89,11 @@ impl<'a, 'b> Brush<'a, 'b> {
     #[inline]
     pub(super) fn put(&mut self, x: i32, y: i32, z: i32, material: &Material) {
         let pos = self.pos(x, y, z);
-        let bits = if material.0.len() > 1 { self.luck(pos) } else { 0 };
+        let bits = if material.0.len() > 1 { self.random_bits(pos) } else { 0 };
         let Some(variant) = material.pick(bits) else { return };
         let state = variant.states[self.front as usize];
         self.draft.set_block(pos, state);
-        self.loose.0.extend(variant.connected.clone().map(|states| (pos, state, states)));
+        self.unconnected.0.extend(variant.connected.clone().map(|states| (pos, state, states)));
         if let Some(entity) = &variant.entity {
             self.draft.set_block_entity(pos, (**entity).clone());
         }
@@ -109,15 +118,16 @@ impl<'a, 'b> Brush<'a, 'b> {
     /// Joins fences and panes to each other and to walls. One at the chunk's edge cannot see
     /// across it, and goes on as it came.
     pub(super) fn connect(&mut self) {
-        let (registry, draft, loose) = (self.draft.registry(), &mut *self.draft, &mut self.loose.0);
-        loose.retain(|(pos, state, _)| draft.block(*pos) == Some(*state));
-        loose.sort_by_key(|(pos, ..)| *pos);
+        let (registry, draft, unconnected) =
+            (self.draft.registry(), &mut *self.draft, &mut self.unconnected.0);
+        unconnected.retain(|(pos, state, _)| draft.block(*pos) == Some(*state));
+        unconnected.sort_by_key(|(pos, ..)| *pos);
         let joins = |pos: BlockPos, side: Side| {
             let near = pos.offset(side.step().0, 0, side.step().1);
             let state = draft.block(near)?;
             Some(
                 registry.opacity(state) == 15
-                    || loose.binary_search_by_key(&near, |it| it.0).is_ok(),
+                    || unconnected.binary_search_by_key(&near, |it| it.0).is_ok(),
             )
         };
         let sides = |pos| {
@@ -129,8 +139,8 @@ impl<'a, 'b> Brush<'a, 'b> {
             })
         };
         let states: Vec<_> =
-            loose.iter().map(|(pos, _, states)| (*pos, states[sides(*pos).bits()])).collect();
+            unconnected.iter().map(|(pos, _, states)| (*pos, states[sides(*pos).bits()])).collect();
         states.into_iter().for_each(|(pos, state)| draft.set_block(pos, state));
-        loose.clear();
+        unconnected.clear();
     }
 }

@@ -52,7 +52,7 @@ fn stamp(scene: &Scene<'_>, structure: &Structure, piece: &Piece, brush: &mut Br
 fn outer_wall(scene: &Scene<'_>, (own, piece): (&Structure, &Piece), brush: &mut Brush<'_, '_>) {
     let (side, chunk) = (brush.front(), brush.chunk());
     let (near, profile) = (side.from(chunk, 1), &scene.world.profile);
-    let (lot, mut random) = (scene.atlas.lot(near), scene.world.dice.edge(chunk, near));
+    let (lot, mut random) = (scene.plans.lot(near), scene.world.seeds.edge(chunk, near));
     let Use::Building(other) = &lot.what else {
         let is_wanted = side == own.front || random.chance(profile.doorway_chance);
         if lot.pad() == Some(own.y) && is_wanted {

@@ -4,8 +4,8 @@ use super::Scene;
 use super::brush::Brush;
 use crate::worldgen::canvas;
 use crate::worldgen::cities::assets::{Material, STOREY, WALL};
-use crate::worldgen::cities::dice::Roll;
 use crate::worldgen::cities::layout::{Blast, Structure, Use};
+use crate::worldgen::cities::seeds::Decision;
 use crate::worldgen::fields::Field;
 use crate::{BlockState, Random};
 
@@ -15,7 +15,7 @@ const FEWEST_SUPPORTS: usize = 8;
 const DEBRIS: f32 = 40.0;
 
 pub(super) fn draw(scene: &Scene<'_>, brush: &mut Brush<'_, '_>) {
-    let (chunk, blasts) = (brush.chunk(), scene.atlas.blasts(brush.chunk()));
+    let (chunk, blasts) = (brush.chunk(), scene.plans.blasts(brush.chunk()));
     let mut is_hit = false;
     for blast in blasts.iter().filter(|blast| blast.force_in(chunk) > 0.0) {
         explode(scene, *blast, brush);
@@ -50,7 +50,7 @@ fn explode(scene: &Scene<'_>, blast: Blast, brush: &mut Brush<'_, '_>) {
             let (pos, state) = (brush.pos(x, y, z), brush.get(x, y, z));
             let force = if state.is_air() { 0.0 } else { blast.force(pos) };
             if force > 0.0 {
-                let roll = Random::new(brush.luck(pos) ^ blast.radius as u64).unit() as f32;
+                let roll = Random::new(brush.random_bits(pos) ^ blast.radius as u64).unit() as f32;
                 let left = if roll < force {
                     Some(BlockState::AIR)
                 } else {
@@ -75,13 +75,13 @@ fn collapse(building: &Structure, brush: &mut Brush<'_, '_>) {
 /// Each damaged building around drops pieces of its wall here, mostly on its own side.
 fn debris(scene: &Scene<'_>, blasts: &[Blast], street: i32, brush: &mut Brush<'_, '_>) {
     let chunk = brush.chunk();
-    let mut random = scene.world.dice.roll(Roll::Decay, chunk);
+    let mut random = scene.world.seeds.random(Decision::Decay, chunk);
     for near in chunk.offset(-1, -1).up_to(chunk.offset(1, 1)) {
         let harm = |blast: &Blast| {
             blast.force_in(near).clamp(0.0, 1.0) * (blast.radius as f32 / 16.0).min(1.5)
         };
         let count = (DEBRIS * blasts.iter().map(harm).fold(0.0, f32::max)) as u32;
-        let Some(Use::Building(building)) = (count > 0).then(|| scene.atlas.lot(near).what) else {
+        let Some(Use::Building(building)) = (count > 0).then(|| scene.plans.lot(near).what) else {
             continue;
         };
         for _ in 0..count {

@@ -9,32 +9,32 @@ mod railway;
 mod streets;
 mod ways;
 
-use self::brush::{Brush, Loose};
+use self::brush::{Brush, Unconnected};
 pub(super) use self::streets::{MAIN_MARGIN, SIDE_MARGIN};
 pub(super) use self::ways::{DECK_MARGIN, MONORAIL_MARGIN};
 use super::World;
 use super::assets::Roadworks;
-use super::layout::{Atlas, Lot, Use};
+use super::layout::{LocalPlans, Lot, Use};
 use super::profile::Kind;
 use crate::ChunkDraft;
 use crate::worldgen::canvas;
 
 /// What is known while one chunk is drawn.
 struct Scene<'a> {
-    atlas: &'a Atlas<'a>,
+    plans: &'a LocalPlans<'a>,
     world: &'a World,
     lot: &'a Lot,
     works: &'a Roadworks,
 }
 
-pub(super) fn chunk(atlas: &Atlas<'_>, draft: &mut ChunkDraft<'_>) {
-    let (world, chunk) = (&*atlas.planner.world, draft.pos());
-    let lot = &atlas.lot(chunk);
-    world.landscape.paint(draft, &atlas.grade(chunk));
-    let style = lot.town.as_ref().map_or(&atlas.planner.style, |town| &town.style);
-    let scene = Scene { atlas, world, lot, works: &style.roadworks };
-    draft.with_scratch(|draft, loose: &mut Loose| {
-        let brush = &mut Brush::new(draft, loose, world.dice);
+pub(super) fn chunk(plans: &LocalPlans<'_>, draft: &mut ChunkDraft<'_>) {
+    let (world, chunk) = (&*plans.planner.world, draft.pos());
+    let lot = &plans.lot(chunk);
+    world.landscape.paint(draft, &plans.grade(chunk));
+    let style = lot.town.as_ref().map_or(&plans.planner.style, |town| &town.style);
+    let scene = Scene { plans, world, lot, works: &style.roadworks };
+    draft.with_scratch(|draft, unconnected: &mut Unconnected| {
+        let brush = &mut Brush::new(draft, unconnected, world.seeds);
         streets::draw(&scene, brush);
         if let Some(structure) = lot.structure() {
             buildings::draw(&scene, structure, matches!(lot.what, Use::Building(_)), brush);
@@ -48,7 +48,7 @@ pub(super) fn chunk(atlas: &Atlas<'_>, draft: &mut ChunkDraft<'_>) {
     });
 }
 
-fn shell(Scene { world, atlas, .. }: &Scene<'_>, brush: &mut Brush<'_, '_>) {
+fn shell(Scene { world, plans, .. }: &Scene<'_>, brush: &mut Brush<'_, '_>) {
     let Some(sphere) = world.spheres.of(brush.chunk()) else { return };
     // On a wasteland it goes only a little way into the ground.
     let lowest = if world.profile.kind == Kind::Space { i32::MIN } else { -10 };
@@ -61,7 +61,7 @@ fn shell(Scene { world, atlas, .. }: &Scene<'_>, brush: &mut Brush<'_, '_>) {
             .flat_map(|it| [it, -it])
             .filter(|it| *it >= lowest)
         {
-            brush.put(x, sphere.centre.y + rise, z, &atlas.planner.style.roadworks.glass);
+            brush.put(x, sphere.centre.y + rise, z, &plans.planner.style.roadworks.glass);
         }
     }
 }

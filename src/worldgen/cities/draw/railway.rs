@@ -4,7 +4,7 @@ use super::Scene;
 use super::brush::Brush;
 use crate::worldgen::canvas;
 use crate::worldgen::cities::compass::Side;
-use crate::worldgen::cities::fittings::Fittings;
+use crate::worldgen::cities::fixed_blocks::FixedBlocks;
 use crate::worldgen::cities::layout::Use;
 
 const MARGIN: i32 = 5;
@@ -12,7 +12,7 @@ const MARGIN: i32 = 5;
 const HEIGHT: i32 = 5;
 
 pub(super) fn draw(scene: &Scene<'_>, brush: &mut Brush<'_, '_>) {
-    let (world, works, chunk) = (scene.world, &scene.atlas.planner.style.roadworks, brush.chunk());
+    let (world, works, chunk) = (scene.world, &scene.plans.planner.style.roadworks, brush.chunk());
     let (sides, y) = (world.railway(chunk), world.railway_y());
     if sides.count() == 0 {
         return;
@@ -46,7 +46,7 @@ pub(super) fn draw(scene: &Scene<'_>, brush: &mut Brush<'_, '_>) {
         let brush = &mut brush.facing(side);
         (0..8)
             .flat_map(|z| [(7, z), (8, z)])
-            .for_each(|(x, z)| brush.set(x, y + 1, z, Fittings::get().rail(side)));
+            .for_each(|(x, z)| brush.set(x, y + 1, z, FixedBlocks::get().rail(side)));
         brush.pillar((7, y - 1, 7), 64, &works.masonry);
     }
     if let Some(street) = street {
@@ -61,7 +61,7 @@ fn shaft(scene: &Scene<'_>, platform: i32, street: i32, brush: &mut Brush<'_, '_
         lining
             .filter(|_| y >= platform + HEIGHT - 2)
             .for_each(|(x, z)| brush.put(x, y, z, &scene.works.masonry));
-        brush.set(14, y, 1, Fittings::get().ladder(Side::South));
+        brush.set(14, y, 1, FixedBlocks::get().ladder(Side::South));
     }
     brush.clear(14, street + 1..=street + 3, 1);
     [(13, 0), (14, 0), (15, 0), (15, 1)]

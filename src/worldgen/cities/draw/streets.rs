@@ -17,7 +17,7 @@ fn margin(lot: &Lot) -> i32 {
 }
 
 pub(super) fn draw(scene: &Scene<'_>, brush: &mut Brush<'_, '_>) {
-    let Scene { atlas, lot, works, .. } = scene;
+    let Scene { plans, lot, works, .. } = scene;
     if let Use::Bridge { along, y } = lot.what {
         return bridge(scene, y, &mut brush.facing(along));
     }
@@ -26,7 +26,7 @@ pub(super) fn draw(scene: &Scene<'_>, brush: &mut Brush<'_, '_>) {
         canvas::columns().for_each(|(x, z)| brush.put(x, town.y, z, &works.pavement));
     }
     let (links, neighbours) =
-        (atlas.street_links(chunk, lot), Side::ALL.map(|it| atlas.lot(it.from(chunk, 1))));
+        (plans.street_links(chunk, lot), Side::ALL.map(|it| plans.lot(it.from(chunk, 1))));
     let is_street = matches!(lot.what, Use::Road | Use::Lane);
     // An arm is as wide as the narrower of the two streets that it joins.
     let arm_margin = |side: Side| margin(lot).max(margin(&neighbours[side as usize]));
@@ -84,7 +84,7 @@ fn markings(Scene { works, .. }: &Scene<'_>, y: i32, is_junction: bool, brush: &
 fn lamp(Scene { works, world, .. }: &Scene<'_>, y: i32, brush: &mut Brush<'_, '_>) {
     (y + 1..y + 4).for_each(|y| brush.put(1, y, 1, &works.post));
     let is_lit =
-        crate::Random::new(brush.luck(brush.pos(1, y, 1))).chance(world.profile.lamp_chance);
+        crate::Random::new(brush.random_bits(brush.pos(1, y, 1))).chance(world.profile.lamp_chance);
     brush.put(1, y + 4, 1, if is_lit { &works.lamp } else { &works.dead_lamp });
 }
 

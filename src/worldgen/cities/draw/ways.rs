@@ -4,7 +4,7 @@ use super::Scene;
 use super::brush::Brush;
 use crate::worldgen::canvas;
 use crate::worldgen::cities::compass::{Side, Sides};
-use crate::worldgen::cities::fittings::Fittings;
+use crate::worldgen::cities::fixed_blocks::FixedBlocks;
 use crate::worldgen::cities::layout::{Deck, Use};
 
 /// How far a deck keeps from the chunk's edge. Its outermost blocks carry the railing or the wall.
@@ -15,9 +15,9 @@ const SUPPORT_LIMIT: i32 = 96;
 
 pub(super) fn draw(scene: &Scene<'_>, deck: &Deck, brush: &mut Brush<'_, '_>) {
     // A highway looks the same all the way, whatever cities it crosses.
-    let (works, y, chunk) = (&scene.atlas.planner.style.roadworks, deck.y, brush.chunk());
+    let (works, y, chunk) = (&scene.plans.planner.style.roadworks, deck.y, brush.chunk());
     let margin = if deck.is_monorail { MONORAIL_MARGIN } else { DECK_MARGIN };
-    let is_faced = |side: Side| match scene.atlas.lot(side.from(chunk, 1)).what {
+    let is_faced = |side: Side| match scene.plans.lot(side.from(chunk, 1)).what {
         Use::Scattered(it) => it.y == y && it.front == side.opposite() && !it.is_afloat,
         _ => false,
     };
@@ -50,7 +50,7 @@ pub(super) fn draw(scene: &Scene<'_>, deck: &Deck, brush: &mut Brush<'_, '_>) {
                 .filter(|_| deck.sides.has(side))
                 .for_each(|z| brush.put(7, y, z, &works.marking));
         } else if deck.sides.has(side) {
-            let rail = Fittings::get().rail(side);
+            let rail = FixedBlocks::get().rail(side);
             (0..8).flat_map(|z| [(7, z), (8, z)]).for_each(|(x, z)| brush.set(x, y + 1, z, rail));
         }
     }
@@ -67,5 +67,5 @@ fn ladder(scene: &Scene<'_>, street: i32, (margin, top): (i32, i32), brush: &mut
     let lowest =
         scene.lot.decks.iter().map(|deck| deck.y).filter(|y| *y < top).fold(street, i32::max);
     let rungs = if lowest == street { street + 1..top + 1 } else { 0..0 };
-    rungs.for_each(|y| brush.set(margin, y, margin - 1, Fittings::get().ladder(Side::North)));
+    rungs.for_each(|y| brush.set(margin, y, margin - 1, FixedBlocks::get().ladder(Side::North)));
 }

@@ -7,8 +7,8 @@ use pulp::Arch;
 
 use self::slabs::Slabs;
 pub(super) use self::spheres::{SHELL, Sphere, Spheres};
-use super::dice::Dice;
 use super::profile::{CityProfile, Kind};
+use super::seeds::Seeds;
 use crate::worldgen::SEA_LEVEL;
 use crate::worldgen::grade::Grade;
 use crate::worldgen::terrain::Overworld;
@@ -42,10 +42,10 @@ impl Ground {
 }
 
 impl Landscape {
-    pub(super) fn new(profile: &CityProfile, dice: Dice) -> Self {
+    pub(super) fn new(profile: &CityProfile, seeds: Seeds) -> Self {
         match profile.kind {
-            Kind::Default => Self::Terrain(Box::new(Overworld::new(dice.0, Arch::new()))),
-            _ => Self::Slabs(Box::new(Slabs::new(profile, dice))),
+            Kind::Default => Self::Terrain(Box::new(Overworld::new(seeds.0, Arch::new()))),
+            _ => Self::Slabs(Box::new(Slabs::new(profile, seeds))),
         }
     }
 

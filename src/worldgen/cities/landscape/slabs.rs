@@ -6,8 +6,8 @@ use chunkloom_actors::world::hash::{self, Random};
 use super::{Ground, Spheres};
 use crate::worldgen::blocks::Block::{self, *};
 use crate::worldgen::canvas::{self, Canvas};
-use crate::worldgen::cities::dice::Dice;
 use crate::worldgen::cities::profile::{CityProfile, Kind};
+use crate::worldgen::cities::seeds::Seeds;
 use crate::worldgen::column::{self, Column};
 use crate::worldgen::fields::{Field, lerp, ramp, salted};
 use crate::worldgen::grade::Grade;
@@ -51,14 +51,14 @@ impl Slab {
 }
 
 impl Slabs {
-    pub(super) fn new(profile: &CityProfile, dice: Dice) -> Self {
-        let field = |name, width, octaves| Field::new(salted(dice.0, name), width, octaves, 0.5);
+    pub(super) fn new(profile: &CityProfile, seeds: Seeds) -> Self {
+        let field = |name, width, octaves| Field::new(salted(seeds.0, name), width, octaves, 0.5);
         Self {
             kind: profile.kind,
             level: profile.ground_level as f32,
             cavern_height: profile.cavern_height as f32,
-            seed: dice.0,
-            spheres: Spheres::new(profile, dice),
+            seed: seeds.0,
+            spheres: Spheres::new(profile, seeds),
             masses: field("masses", if profile.kind == Kind::Cavern { 110.0 } else { 330.0 }, 3),
             hills: field("hills", 150.0, 2),
             rough: field("rough", 15.0, 2),
@@ -115,8 +115,8 @@ impl Slabs {
         let roof =
             lerp(roof.max(self.cavern_height), roof, if pad.is_some() { 0.0 } else { wildness });
         let roof = if self.kind == Kind::Cavern { (roof as i32).min(CAP - 3) } else { i32::MAX };
-        let luck = column::luck(self.seed, at);
-        let column = Column { top: top.min(roof), slope: 0.0, habitat, patch: rough, luck };
+        let random_bits = column::random_bits(self.seed, at);
+        let column = Column { top: top.min(roof), slope: 0.0, habitat, patch: rough, random_bits };
         Slab { column, bottom, roof, has_room_for_trees }
     }
 
@@ -152,7 +152,7 @@ impl Slabs {
                 canvas.set(x, slab.column.top, z, top_block(slab));
                 let soil = (slab.column.top - 2).max(slab.bottom)..slab.column.top;
                 soil.for_each(|y| canvas.set(x, y, z, slab.column.habitat.soil.under));
-                if slab.roof <= CAP && (slab.column.luck >> 16).is_multiple_of(150) {
+                if slab.roof <= CAP && (slab.column.random_bits >> 16).is_multiple_of(150) {
                     canvas.set(x, slab.roof, z, Glowstone);
                 }
             }

@@ -4,7 +4,7 @@ use std::ops::RangeInclusive;
 
 use crate::worldgen::cities::CityProfile;
 use crate::worldgen::cities::compass::{Side, Sides};
-use crate::worldgen::cities::dice::{Dice, Roll};
+use crate::worldgen::cities::seeds::{Decision, Seeds};
 use crate::{BlockPos, ChunkPos};
 
 /// How thick the glass is. Any thinner, and it would have gaps where it is steep.
@@ -13,7 +13,7 @@ pub(in crate::worldgen::cities) const SHELL: f32 = 1.5;
 #[derive(Clone)]
 pub(in crate::worldgen::cities) struct Spheres {
     profile: CityProfile,
-    dice: Dice,
+    seeds: Seeds,
 }
 
 #[derive(Clone, Copy)]
@@ -25,15 +25,15 @@ pub(in crate::worldgen::cities) struct Sphere {
 }
 
 impl Spheres {
-    pub(in crate::worldgen::cities) fn new(profile: &CityProfile, dice: Dice) -> Self {
-        Self { profile: profile.clone(), dice }
+    pub(in crate::worldgen::cities) fn new(profile: &CityProfile, seeds: Seeds) -> Self {
+        Self { profile: profile.clone(), seeds }
     }
 
     /// The sphere of the cell that `chunk` is in.
     pub(in crate::worldgen::cities) fn of(&self, chunk: ChunkPos) -> Option<Sphere> {
         let (profile, spacing) = (&self.profile, self.profile.sphere_spacing);
         let middle = self.middle(chunk);
-        let mut random = self.dice.roll(Roll::Sphere, middle);
+        let mut random = self.seeds.random(Decision::Sphere, middle);
         // Players start at the origin, and there must be something to stand on.
         let exists = random.chance(profile.sphere_chance) || middle == ChunkPos::new(0, 0);
         let radius = random.between(profile.sphere_min_radius, profile.sphere_max_radius);

@@ -1,7 +1,7 @@
 //! Explosions. Every chunk finds the same ones, and takes its own share of each.
 
-use super::{Atlas, Use};
-use crate::worldgen::cities::dice::Roll;
+use super::{LocalPlans, Use};
+use crate::worldgen::cities::seeds::Decision;
 use crate::{BlockPos, ChunkPos};
 
 /// Below its centre a blast reaches only a third as far, so it leaves a bowl and not a shaft.
@@ -43,29 +43,29 @@ impl Blast {
     }
 }
 
-impl Atlas<'_> {
+impl LocalPlans<'_> {
     /// The blasts that reach `chunk` or its neighbours.
     pub(in crate::worldgen::cities) fn blasts(&self, chunk: ChunkPos) -> Vec<Blast> {
         let (world, it) = (&self.planner.world, &self.planner.world.profile);
         let kinds = [
             (
-                Roll::Explosion,
+                Decision::Explosion,
                 it.explosion_chance,
                 it.explosion_min_radius,
                 it.explosion_max_radius,
             ),
             (
-                Roll::SmallExplosion,
+                Decision::SmallExplosion,
                 it.small_explosion_chance,
                 it.small_explosion_min_radius,
                 it.small_explosion_max_radius,
             ),
         ];
-        let of_kind = |(roll, chance, least, most): (Roll, f64, i32, i32)| {
+        let of_kind = |(roll, chance, least, most): (Decision, f64, i32, i32)| {
             let reach = (most + 15) / 16 + 1;
             chunk.offset(-reach, -reach).up_to(chunk.offset(reach, reach)).filter_map(
                 move |origin| {
-                    let mut random = world.dice.roll(roll, origin);
+                    let mut random = world.seeds.random(roll, origin);
                     let lot = random.chance(chance).then(|| self.lot(origin))?;
                     let street = lot.town.as_ref()?.y;
                     let top = if let Use::Building(building) = &lot.what {

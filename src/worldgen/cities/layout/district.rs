@@ -6,7 +6,7 @@ use std::sync::Arc;
 use super::{Planner, Structure, Town, corners};
 use crate::worldgen::cities::assets::{Design, Grid, Pinned, STOREY};
 use crate::worldgen::cities::compass::{Side, Sides};
-use crate::worldgen::cities::dice::Roll;
+use crate::worldgen::cities::seeds::Decision;
 use crate::{ChunkPos, Random};
 
 /// How many places are tried for each multi-chunk building.
@@ -162,7 +162,7 @@ impl District {
                     if chunks().any(|chunk| self.index(chunk).is_some()) {
                         let (towns, mut random) = (
                             chunks().map(forced).collect::<Vec<_>>(),
-                            planner.world.dice.roll(Roll::Lot, first),
+                            planner.world.seeds.random(Decision::Lot, first),
                         );
                         let built = planner.building(
                             (design, palette),
@@ -196,7 +196,7 @@ impl District {
 
     fn place_multi_chunk_buildings(&mut self, planner: &Planner, area: ChunkPos) {
         let (profile, mut random) =
-            (&planner.world.profile, planner.world.dice.roll(Roll::Multi, area));
+            (&planner.world.profile, planner.world.seeds.random(Decision::Multi, area));
         let vacant: Vec<_> =
             self.first.up_to(self.last).filter(|it| self.lot(*it).is_vacant()).collect();
         let Some(town) = vacant.get(vacant.len() / 2).and_then(|it| self.lot(*it).town.clone())
@@ -238,7 +238,8 @@ impl District {
         for (chunk, lot) in
             self.first.up_to(self.last).zip(&mut self.lots).filter(|(_, lot)| lot.is_vacant())
         {
-            let (Some(town), mut random) = (&lot.town, planner.world.dice.roll(Roll::Lot, chunk))
+            let (Some(town), mut random) =
+                (&lot.town, planner.world.seeds.random(Decision::Lot, chunk))
             else {
                 continue;
             };

@@ -10,7 +10,7 @@ use crate::ChunkPos;
 use crate::worldgen::cities::VERSION;
 use crate::worldgen::cities::assets::STOREY;
 use crate::worldgen::cities::compass::{Side, Sides};
-use crate::worldgen::cities::dice::Roll;
+use crate::worldgen::cities::seeds::Decision;
 
 /// The most central of the samples in one cell.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -67,7 +67,7 @@ impl Planner {
     fn signature(&self) -> u64 {
         let text =
             format!("{VERSION} {} {}", self.world.profile.describe(), self.assets.fingerprint);
-        hash::combine(self.world.dice.0, hash::of_bytes(text.as_bytes()))
+        hash::combine(self.world.seeds.0, hash::of_bytes(text.as_bytes()))
     }
 
     fn find_hub(&self, cell: ChunkPos) -> Option<Hub> {
@@ -135,7 +135,7 @@ impl Planner {
     /// An L, a storey above the higher of its hubs' streets.
     fn route(&self, [one, other]: [Hub; 2]) -> [Stretch; 2] {
         let (from, to) = (one.chunk, other.chunk);
-        let mut random = self.world.dice.roll(Roll::Highway, from.offset(to.x, to.z));
+        let mut random = self.world.seeds.random(Decision::Highway, from.offset(to.x, to.z));
         let bend = if random.chance(0.5) {
             ChunkPos::new(from.x, to.z)
         } else {

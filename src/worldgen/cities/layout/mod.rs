@@ -80,7 +80,7 @@ fn corners(area: ChunkPos, side: i32) -> (ChunkPos, ChunkPos) {
 
 /// The plans that one call has used. It keeps them, so that it takes no lock for them again,
 /// and never builds one twice however small the caches are.
-pub(super) struct Atlas<'a> {
+pub(super) struct LocalPlans<'a> {
     pub(super) planner: &'a Planner,
     districts: RefCell<Vec<(ChunkPos, Arc<District>)>>,
     scattered: RefCell<Vec<(ChunkPos, Option<Arc<Structure>>)>>,
@@ -99,7 +99,7 @@ fn remembered<T: Clone>(
     })
 }
 
-impl<'a> Atlas<'a> {
+impl<'a> LocalPlans<'a> {
     pub(super) fn new(planner: &'a Planner) -> Self {
         Self { planner, districts: RefCell::default(), scattered: RefCell::default() }
     }
@@ -144,7 +144,8 @@ impl<'a> Atlas<'a> {
                 return false;
             };
             let are_lanes = matches!((&own.what, &other.what), (Use::Lane, Use::Lane));
-            let is_closed = || self.planner.world.dice.edge(chunk, side.from(chunk, 1)).chance(0.2);
+            let is_closed =
+                || self.planner.world.seeds.edge(chunk, side.from(chunk, 1)).chance(0.2);
             (y - other_y).abs() <= super::assets::STOREY && !(are_lanes && is_closed())
         })
     }

@@ -3,10 +3,10 @@
 use std::sync::Arc;
 
 use super::district::any_side;
-use super::{Atlas, Structure, corners};
-use crate::worldgen::cities::assets::{Scattered, Setting};
+use super::{LocalPlans, Structure, corners};
+use crate::worldgen::cities::assets::{Placement, Scattered};
 use crate::worldgen::cities::compass::Side;
-use crate::worldgen::cities::dice::Roll;
+use crate::worldgen::cities::seeds::Decision;
 use crate::{ChunkPos, Random};
 
 /// How far the ground may be raised or cut, to meet a highway.
@@ -14,9 +14,10 @@ const MAX_EMBANKMENT: i32 = 10;
 /// The least depth of water for a building on legs.
 const MIN_DEPTH: i32 = 4;
 
-pub(super) fn plan(atlas: &Atlas<'_>, area: ChunkPos) -> Option<Structure> {
-    let (planner, world) = (atlas.planner, &atlas.planner.world);
-    let (side, mut random) = (world.profile.scattered_area, world.dice.roll(Roll::Scattered, area));
+pub(super) fn plan(plans: &LocalPlans<'_>, area: ChunkPos) -> Option<Structure> {
+    let (planner, world) = (plans.planner, &plans.planner.world);
+    let (side, mut random) =
+        (world.profile.scattered_area, world.seeds.random(Decision::Scattered, area));
     if !random.chance(world.profile.scattered_chance) {
         return None;
     }
@@ -29,20 +30,20 @@ pub(super) fn plan(atlas: &Atlas<'_>, area: ChunkPos) -> Option<Structure> {
     let build = |asset: &Scattered, at: ChunkPos, front, highway| {
         let end = asset.grid.last(at, front);
         let is_in_area = at.x >= first.x && at.z >= first.z && end.x <= last.x && end.z <= last.z;
-        let y = is_in_area.then(|| height(atlas, asset, (at, end), highway))??;
+        let y = is_in_area.then(|| height(plans, asset, (at, end), highway))??;
         let stack = |part: &Arc<_>| vec![(y - asset.sink, Arc::clone(part))];
         let mut structure =
             Structure::new(asset.name.clone(), (at, y, front), &asset.grid, palette.clone(), stack);
-        structure.is_afloat = asset.setting == Setting::Water;
+        structure.is_afloat = asset.setting == Placement::Water;
         (structure.top() <= planner.ceiling()).then_some(structure)
     };
     let choose = |setting, random: &mut Random| {
         style.scattered.pick_if(random.bits(), |it| it.setting == setting)
     };
 
-    if let Some(asset) = choose(Setting::Highway, &mut random) {
+    if let Some(asset) = choose(Placement::Highway, &mut random) {
         let beside = |road: ChunkPos| {
-            let deck = *atlas
+            let deck = *plans
                 .district_lot(road)
                 .decks
                 .first()
@@ -58,20 +59,22 @@ pub(super) fn plan(atlas: &Atlas<'_>, area: ChunkPos) -> Option<Structure> {
             return Some(station);
         }
     }
-    let asset =
-        choose(if ground.is_under_water { Setting::Water } else { Setting::Land }, &mut random)?;
+    let asset = choose(
+        if ground.is_under_water { Placement::Water } else { Placement::Land },
+        &mut random,
+    )?;
     let at = first.offset(random.between(0, side - 1), random.between(0, side - 1));
     build(asset, at, any_side(&mut random), None)
 }
 
 /// The height for the whole footprint, if every chunk of it will do.
 fn height(
-    atlas: &Atlas<'_>,
+    plans: &LocalPlans<'_>,
     asset: &Scattered,
     (first, last): (ChunkPos, ChunkPos),
     highway: Option<i32>,
 ) -> Option<i32> {
-    let (planner, world) = (atlas.planner, &atlas.planner.world);
+    let (planner, world) = (plans.planner, &plans.planner.world);
     let is_free = |chunk: ChunkPos| {
         let middle = chunk.block(8, 0, 8);
         let is_by_sphere = world
@@ -79,14 +82,14 @@ fn height(
             .of(chunk)
             .is_some_and(|it| it.distance(middle.x, middle.z) < it.radius + 16.0);
         // A railway would cut through legs.
-        let is_over_railway = asset.setting == Setting::Water && world.railway(chunk).count() > 0;
-        atlas.district_lot(chunk).is_wild() && !is_by_sphere && !is_over_railway
+        let is_over_railway = asset.setting == Placement::Water && world.railway(chunk).count() > 0;
+        plans.district_lot(chunk).is_wild() && !is_by_sphere && !is_over_railway
     };
     let is_near_city = || {
         first
             .offset(-1, -1)
             .up_to(last.offset(1, 1))
-            .any(|it| atlas.district_lot(it).town.is_some())
+            .any(|it| plans.district_lot(it).town.is_some())
     };
     if !first.up_to(last).all(is_free) || is_near_city() {
         return None;
@@ -96,7 +99,7 @@ fn height(
     let (lowest, highest, is_firm) =
         (tops().min()?, tops().max()?, grounds.iter().all(|it| it.is_firm()));
     match (asset.setting, highway) {
-        (Setting::Water, _) => {
+        (Placement::Water, _) => {
             world.landscape.water_level().filter(|level| highest + MIN_DEPTH <= *level)
         }
         (_, Some(y)) => {

@@ -4,9 +4,9 @@ use std::sync::Arc;
 
 use super::Planner;
 use crate::worldgen::cities::assets::{Pinned, STOREY, Style};
-use crate::worldgen::cities::dice::Roll;
 use crate::worldgen::cities::landscape::{Ground, SHELL, Sphere};
 use crate::worldgen::cities::profile::Kind;
+use crate::worldgen::cities::seeds::Decision;
 use crate::worldgen::fields::ramp;
 use crate::{Biome, BlockPos, ChunkPos};
 
@@ -54,7 +54,7 @@ impl Planner {
     ) -> Vec<Centre> {
         let (world, profile) = (&self.world, &self.world.profile);
         let rolled = |chunk| {
-            let mut random = world.dice.roll(Roll::City, chunk);
+            let mut random = world.seeds.random(Decision::City, chunk);
             let radius = |mut random: crate::Random| {
                 random.between(profile.city_min_radius, profile.city_max_radius)
             };

@@ -58,7 +58,7 @@ fn paint(assets: &mut Assets) {
         buildings: Weighted(Vec::new()),
         multi_buildings: one(design.clone()),
         scattered: Weighted(
-            [Setting::Land, Setting::Water, Setting::Highway].map(scattered).into(),
+            [Placement::Land, Placement::Water, Placement::Highway].map(scattered).into(),
         ),
         parks: Weighted(Vec::new()),
         roadworks: assets.styles["default"].roadworks.clone(),
@@ -156,7 +156,7 @@ fn no_building_is_cut_off_by_the_ceiling_a_roof_or_a_sphere() {
         tallest.sort_by_key(|(_, building)| -building.top_y);
         assert!(tallest.len() > 20, "{profile}");
         for (pos, building) in tallest.iter().take(8).chain(tallest.iter().step_by(9).take(8)) {
-            let (blocks, lot) = (fixture.chunks([*pos]), Atlas::new(&planner).lot(*pos));
+            let (blocks, lot) = (fixture.chunks([*pos]), LocalPlans::new(&planner).lot(*pos));
             let piece = lot.structure().unwrap().piece(*pos).unwrap();
             assert!(building.top_y <= 255);
             // The roof is as its asset has it: no rock or glass is in it, and nothing is missing.

@@ -50,9 +50,9 @@ fn follow_highways(fixture: &Fixture, most: usize) -> usize {
         let blocks =
             fixture.chunks(rim.filter(|it| fixture.cities.site(*it).highways.contains(&y)));
         assert!(is_passable(fixture, &blocks, [from, to], y, 3), "from {from} to {to} at {y}");
-        let atlas = Atlas::new(&planner);
+        let plans = LocalPlans::new(&planner);
         let is_hit = |it: &&ChunkPos| {
-            atlas
+            plans
                 .blasts(**it)
                 .iter()
                 .any(|blast| blast.centre.chunk() != **it && blast.force(it.block(0, y, 8)) > 1.0)
@@ -90,7 +90,7 @@ fn an_explosion_leaves_no_hole_with_a_chunks_edges() {
     let (planner, mut certain) = (fixture.cities.planner(), 0);
     for (pos, _) in fixture.sites(20).filter(|(_, site)| site.is_city() && site.highways.is_empty())
     {
-        let blasts = Atlas::new(&planner).blasts(pos);
+        let blasts = LocalPlans::new(&planner).blasts(pos);
         let force = |at| blasts.iter().map(|it| it.force(at)).fold(f32::MIN, f32::max);
         for (at, state) in fixture.chunks(blasts.first().map(|_| pos)).all(70..71) {
             assert!(force(at) < 1.0 || state.is_air(), "{at:?}");
@@ -122,11 +122,11 @@ fn a_monorail_joins_two_spheres_only_if_both_want_one() {
 fn a_bridge_has_a_street_at_each_end() {
     let fixture = Fixture::new("default", &[("city_chance", 0.05)]);
     let (planner, mut bridges) = (fixture.cities.planner(), 0);
-    let atlas = Atlas::new(&planner);
+    let plans = LocalPlans::new(&planner);
     for pos in square(ChunkPos::new(0, 0), 70) {
-        let Use::Bridge { along, y } = atlas.lot(pos).what else { continue };
+        let Use::Bridge { along, y } = plans.lot(pos).what else { continue };
         let ends = [along, along.opposite()].map(|side| side.from(pos, 1));
-        assert!(ends.iter().all(|end| atlas.lot(*end).street_y(along) == Some(y)), "{pos}");
+        assert!(ends.iter().all(|end| plans.lot(*end).street_y(along) == Some(y)), "{pos}");
         bridges += 1;
     }
     assert!(bridges > 5, "{bridges}");

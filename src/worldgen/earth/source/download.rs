@@ -11,14 +11,14 @@ use ureq::http::Uri;
 use ureq::tls::TlsConfig;
 
 use super::Read;
-use super::shelf::Shelf;
+use super::disk_cache::DiskCache;
 use crate::worldgen::earth::settings::{EarthError, EarthSettings};
 
 const MAX_TILE_BYTES: u64 = 4 << 20;
 /// It doubles with each try.
 const FIRST_BACK_OFF: Duration = Duration::from_millis(250);
 /// No try runs past this, so that the engine does not take the generator for hung.
-const PATIENCE: Duration = Duration::from_secs(45);
+const MAX_WAIT: Duration = Duration::from_secs(45);
 /// Hundreds of chunks may need one tile, and they must not each go through all the tries.
 const FAILURE_MEMORY: Duration = Duration::from_secs(3);
 
@@ -38,7 +38,7 @@ pub(super) struct Downloader {
     agent: ureq::Agent,
     timeout: Duration,
     retries: u32,
-    shelf: Shelf,
+    disk_cache: DiskCache,
     free_slots: Mutex<u32>,
     slot_freed: Condvar,
     failures: Mutex<FxHashMap<Tile, (Instant, EarthError)>>,
@@ -85,7 +85,7 @@ impl Downloader {
         {
             config = config.proxy(None);
         }
-        let folder = settings.download_folder.clone().unwrap_or_else(Shelf::usual_folder);
+        let folder = settings.download_folder.clone().unwrap_or_else(DiskCache::usual_folder);
         let folder = folder.join(format!("{:016x}", hash::of_bytes(template.as_bytes())));
         Ok(Self {
             template: template.to_owned(),
@@ -93,7 +93,7 @@ impl Downloader {
             agent: config.build().into(),
             timeout: settings.download_timeout,
             retries: settings.download_retries,
-            shelf: Shelf::new(folder, u64::from(settings.download_cache_mb) * 1_000_000),
+            disk_cache: DiskCache::new(folder, u64::from(settings.download_cache_mb) * 1_000_000),
             free_slots: Mutex::new(settings.max_downloads),
             slot_freed: Condvar::new(),
             failures: Mutex::default(),
@@ -107,7 +107,7 @@ impl Downloader {
     /// Only what `decode` accepts is kept, or taken from the disk.
     pub(super) fn get<T>(&self, tile: Tile, decode: fn(&[u8]) -> Result<T, String>) -> Read<T> {
         let name = filled("{z}-{x}-{y}.png", tile);
-        if let Some(kept) = self.shelf.get(&name).and_then(|bytes| decode(&bytes).ok()) {
+        if let Some(kept) = self.disk_cache.get(&name).and_then(|bytes| decode(&bytes).ok()) {
             return Ok(kept);
         }
         let mut failures = self.failures.lock();
@@ -117,12 +117,12 @@ impl Downloader {
         }
         drop(failures);
 
-        let (deadline, mut tries) = (Instant::now() + PATIENCE, 0);
+        let (deadline, mut tries) = (Instant::now() + MAX_WAIT, 0);
         let why = loop {
             let (why, may_pass) = match self.fetch(tile, deadline) {
                 Ok(bytes) => match decode(&bytes) {
                     Ok(decoded) => {
-                        self.shelf.put(&name, &bytes);
+                        self.disk_cache.put(&name, &bytes);
                         return Ok(decoded);
                     }
                     Err(why) => (why, true),

@@ -1,11 +1,11 @@
 //! Elevation and land cover: files or tiles, read a window at a time through one bounded cache.
 
+mod disk_cache;
 mod download;
 mod geotiff;
 mod hgt;
 mod mosaic;
 mod raster;
-mod shelf;
 mod terrarium;
 mod voids;
 

@@ -29,7 +29,7 @@ pub(super) struct Mosaic {
 }
 
 /// One layer of one file.
-pub(super) struct Sheet<'a> {
+pub(super) struct FileLayer<'a> {
     mosaic: &'a Mosaic,
     id: LayerId,
     layer: &'a Layer,
@@ -90,7 +90,7 @@ impl Mosaic {
 
     /// The coarsest layer at `place` with samples at most `spacing` apart, and where in it that is.
     #[inline]
-    pub(super) fn find(&self, place: Place, spacing: f64) -> Option<(Sheet<'_>, (f64, f64))> {
+    pub(super) fn find(&self, place: Place, spacing: f64) -> Option<(FileLayer<'_>, (f64, f64))> {
         let covers = |index: &&u32| {
             let finest = &self.rasters[**index as usize].layers[0];
             finest.covers(finest.locate(place))
@@ -101,7 +101,7 @@ impl Mosaic {
         let layers = &self.rasters[index as usize].layers;
         let level = layers.iter().rposition(|layer| layer.step.1 <= spacing).unwrap_or(0);
         Some((
-            Sheet { mosaic: self, id: (index, level as u32), layer: &layers[level] },
+            FileLayer { mosaic: self, id: (index, level as u32), layer: &layers[level] },
             layers[level].locate(place),
         ))
     }
@@ -157,7 +157,7 @@ fn open(path: &Path) -> Read<(Raster, u64)> {
     ))
 }
 
-impl Sheet<'_> {
+impl FileLayer<'_> {
     #[inline]
     fn own_sample(&self, reader: &mut Reader<'_>, column: u32, row: u32) -> Read<Option<f32>> {
         let (width, height) = self.layer.window;
@@ -192,7 +192,7 @@ impl Sheet<'_> {
     }
 }
 
-impl Grid for Sheet<'_> {
+impl Grid for FileLayer<'_> {
     fn id(&self) -> LayerId {
         self.id
     }

@@ -5,9 +5,9 @@ use chunkloom_actors::world::BlockPos;
 
 use super::grid::Grid;
 use super::rocks;
-use crate::worldgen::afar::Canopy;
 use crate::worldgen::blocks::Block::*;
 use crate::worldgen::column::{self, Column};
+use crate::worldgen::fast_path::Canopy;
 use crate::worldgen::fields::lattice::RISE;
 use crate::worldgen::terrain::end::{self, End, LEVELS};
 
@@ -19,15 +19,21 @@ impl End {
             end::density(sites[node][0], (level as i32 * RISE) as f32 - sites[node][1], noise)
         });
         let describe = |at: BlockPos, top| {
-            let habitat = end::habitat(at, grid.among(at).blend(&sites)[0]);
-            Column { top, slope: 0.0, habitat, patch: 0.0, luck: column::luck(self.seed, at) }
+            let habitat = end::habitat(at, grid.weights(at).blend(&sites)[0]);
+            Column {
+                top,
+                slope: 0.0,
+                habitat,
+                patch: 0.0,
+                random_bits: column::random_bits(self.seed, at),
+            }
         };
         let mut canopy = Canopy::new(grid.corner, grid.width, self.seed, |at| {
-            let (_, top) = rocks(&grid.among(at).blend(&density)).next()?;
+            let (_, top) = rocks(&grid.weights(at).blend(&density)).next()?;
             Some(describe(at, top))
         });
         for (x, z, at) in grid.columns() {
-            let levels = grid.among(at).blend(&density);
+            let levels = grid.weights(at).blend(&density);
             let mut rocks = rocks(&levels).peekable();
             let top = rocks.peek().map(|(_, top)| *top);
             let column = describe(at, top.unwrap_or(0));

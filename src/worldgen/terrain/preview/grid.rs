@@ -18,7 +18,7 @@ pub(super) struct Grid {
 
 /// A place among the four nodes around it.
 #[derive(Clone, Copy)]
-pub(super) struct Among {
+pub(super) struct NodeWeights {
     nodes: [usize; 4],
     east: f32,
     south: f32,
@@ -51,12 +51,17 @@ impl Grid {
     }
 
     #[inline]
-    pub(super) fn among(&self, at: BlockPos) -> Among {
+    pub(super) fn weights(&self, at: BlockPos) -> NodeWeights {
         let (x, z) = (at.x - self.corner.x + self.step, at.z - self.corner.z + self.step);
         let (shift, step) = (self.step.trailing_zeros(), self.step as f32);
         let node = (z >> shift) as usize * self.side + (x >> shift) as usize;
         let [east, south] = [x, z].map(|it| (it & (self.step - 1)) as f32 / step);
-        Among { nodes: [node, node + 1, node + self.side, node + self.side + 1], east, south, step }
+        NodeWeights {
+            nodes: [node, node + 1, node + self.side, node + self.side + 1],
+            east,
+            south,
+            step,
+        }
     }
 
     /// The squares of nodes that a [`Volume`] samples at once.
@@ -104,7 +109,7 @@ impl Patch<'_> {
     }
 }
 
-impl Among {
+impl NodeWeights {
     /// Interpolates several values at once, given those at every node.
     #[inline]
     pub(super) fn blend<const N: usize>(self, values: &[[f32; N]]) -> [f32; N] {

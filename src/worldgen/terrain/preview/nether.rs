@@ -4,8 +4,8 @@ use chunkloom_actors::ports::TileDraft;
 
 use super::grid::Grid;
 use super::rocks;
-use crate::worldgen::afar::Canopy;
 use crate::worldgen::blocks::Block::*;
+use crate::worldgen::fast_path::Canopy;
 use crate::worldgen::fields::curve;
 use crate::worldgen::fields::lattice::RISE;
 use crate::worldgen::terrain::nether::{self, HEADROOM, LAVA_TOP, LEVELS, Nether, ROOF, SOLIDITY};
@@ -18,16 +18,16 @@ impl Nether {
             std::array::from_fn(|it| curve(&SOLIDITY, (it as i32 * RISE) as f32));
         let density = grid.density::<LEVELS>(&self.rock, |_, level, noise| noise + solidity[level]);
         let mut canopy = Canopy::new(grid.corner, grid.width, self.tree_seed, |at| {
-            let among = grid.among(at);
-            let top = fungus_floor(rocks(&among.blend(&density)))?;
-            Some(self.column(at, among.blend(&climates), top))
+            let weights = grid.weights(at);
+            let top = fungus_floor(rocks(&weights.blend(&density)))?;
+            Some(self.column(at, weights.blend(&climates), top))
         });
         let (mut stack, mut runs) = (Vec::new(), Vec::new());
         for (x, z, at) in grid.columns() {
-            let among = grid.among(at);
-            let column = |top| self.column(at, among.blend(&climates), top);
+            let weights = grid.weights(at);
+            let column = |top| self.column(at, weights.blend(&climates), top);
             stack.clear();
-            stack.extend(rocks(&among.blend(&density)));
+            stack.extend(rocks(&weights.blend(&density)));
             let wooded = fungus_floor(stack.iter().copied());
             runs.push((ROOF..=ROOF, Bedrock.state()));
             let mut ceiling = ROOF;

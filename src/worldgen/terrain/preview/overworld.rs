@@ -5,10 +5,10 @@ use chunkloom_actors::world::BlockPos;
 
 use super::grid::Grid;
 use crate::worldgen::SEA_LEVEL;
-use crate::worldgen::afar::{self, Canopy};
 use crate::worldgen::column::{self, Column};
+use crate::worldgen::fast_path::{self, Canopy};
 use crate::worldgen::fields::lattice::RISE;
-use crate::worldgen::terrain::land::Site;
+use crate::worldgen::terrain::land::LandSample;
 use crate::worldgen::terrain::overworld::{self, NOISE_LIMIT, Overworld};
 
 impl Overworld {
@@ -20,11 +20,11 @@ impl Overworld {
         // A wide column stands for the tallest that it covers, which on a slope is at its edge.
         let lift = 0.6 * (grid.width - 1) as f32;
         let describe = |at: BlockPos, lift: f32| {
-            let (among, luck) = (grid.among(at), column::luck(self.seed, at));
-            let ([height, patch, roof], slope) = (among.blend(&grounds), among.slope(&grounds));
+            let (weights, random_bits) = (grid.weights(at), column::random_bits(self.seed, at));
+            let ([height, patch, roof], slope) = (weights.blend(&grounds), weights.slope(&grounds));
             let top = (height + lift * slope) as i32;
-            let habitat = overworld::habitat(among.blend(&climates), luck, top);
-            let column = Column { top, slope, habitat, patch, luck };
+            let habitat = overworld::habitat(weights.blend(&climates), random_bits, top);
+            let column = Column { top, slope, habitat, patch, random_bits };
             (column, overworld::bears_trees(&column, roof))
         };
         let mut canopy = Canopy::new(grid.corner, grid.width, self.tree_seed, |at| {
@@ -34,15 +34,15 @@ impl Overworld {
         for (x, z, at) in grid.columns() {
             let (column, is_fertile) = describe(at, lift);
             let crown = canopy.over(x, z, &column, is_fertile);
-            afar::set_column(draft, (x, z), &column, crown, SEA_LEVEL);
+            fast_path::set_column(draft, (x, z), &column, crown, SEA_LEVEL);
         }
     }
 
     /// For each node, the height at which the rock ends, its patch and its cave roof.
-    fn grounds(&self, grid: &Grid, sites: &[Site]) -> Vec<[f32; 3]> {
+    fn grounds(&self, grid: &Grid, sites: &[LandSample]) -> Vec<[f32; 3]> {
         let mut grounds: Vec<_> = sites.iter().map(|it| [it.height, it.patch, it.roof]).collect();
         // The levels between which 3D noise can put a site's surface.
-        let span = |site: &Site| {
+        let span = |site: &LandSample| {
             let level =
                 |sign: f32| (site.height + sign * NOISE_LIMIT * site.ruggedness) as i32 / RISE;
             (level(-1.0) - 1, level(1.0) + 1)

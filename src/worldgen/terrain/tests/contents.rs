@@ -7,7 +7,7 @@ use super::*;
 use crate::worldgen::SEA_LEVEL;
 use crate::worldgen::blocks::Block::{self, *};
 use crate::worldgen::canvas::columns;
-use crate::worldgen::fields::lattice::Between;
+use crate::worldgen::fields::lattice::ColumnWeights;
 use crate::worldgen::terrain::Variant;
 
 /// Counts of what some chunks hold.
@@ -116,8 +116,8 @@ fn mountains_have_overhangs() {
     let Variant::Overworld(overworld) = &world.terrain.variant else { unreachable!() };
     let mut overhangs = 0;
     for pos in grid(ChunkPos::new(0, 0), 30, 17) {
-        let density = overworld.survey(pos, &Default::default()).density;
-        let floors: Vec<_> = density.floors(Between::new(8, 8)).collect();
+        let density = overworld.chunk_shape(pos, &Default::default()).density;
+        let floors: Vec<_> = density.floors(ColumnWeights::new(8, 8)).collect();
         if let [.., ledge, brow] = floors[..] {
             let chunk = &world.chunks([pos])[0];
             let is_solid = |y| world.registry.is_solid(chunk.block(pos.block(8, y, 8)).unwrap());

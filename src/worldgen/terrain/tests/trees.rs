@@ -10,10 +10,10 @@ use crate::worldgen::trees::{REACH, Tree};
 fn plans(world: &World, pos: ChunkPos) -> Vec<Tree> {
     match &world.terrain.variant {
         Variant::Overworld(overworld) => {
-            overworld.survey(pos, &Default::default()).trees().collect()
+            overworld.chunk_shape(pos, &Default::default()).trees().collect()
         }
-        Variant::Nether(nether) => nether.survey(pos).trees().collect(),
-        Variant::End(end) => end.survey(pos).trees().collect(),
+        Variant::Nether(nether) => nether.chunk_shape(pos).trees().collect(),
+        Variant::End(end) => end.chunk_shape(pos).trees().collect(),
     }
 }
 

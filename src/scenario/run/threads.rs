@@ -14,9 +14,9 @@ const BATCH: usize = 256;
 const BATCHES: usize = 8;
 
 /// The ticks that have inputs, in order.
-pub(super) type Cues = Peekable<Flatten<mpsc::IntoIter<Vec<(u64, Vec<Input>)>>>>;
+pub(super) type ScriptInputs = Peekable<Flatten<mpsc::IntoIter<Vec<(u64, Vec<Input>)>>>>;
 
-pub(super) fn cues(mut script: Script) -> Cues {
+pub(super) fn script_inputs(mut script: Script) -> ScriptInputs {
     let (sender, receiver) = mpsc::sync_channel(BATCHES);
     spawn_blocking(move || {
         let mut next = || {
@@ -30,26 +30,29 @@ pub(super) fn cues(mut script: Script) -> Cues {
     receiver.into_iter().flatten().peekable()
 }
 
-pub(super) struct Forecasting {
+pub(super) struct ForecastThread {
     next_tick: u64,
     batch: Vec<(Vec<Load>, u64)>,
     sender: SyncSender<Vec<(Vec<Load>, u64)>>,
     forecaster: JoinHandle<Forecaster>,
 }
 
-impl Forecasting {
+impl ForecastThread {
     pub(super) fn start(mut forecaster: Forecaster) -> Self {
         let (next_tick, (sender, receiver)) =
             (forecaster.next_tick(), mpsc::sync_channel::<Vec<(Vec<_>, _)>>(BATCHES));
         let forecaster = spawn_blocking(move || {
-            receiver.into_iter().flatten().for_each(|(loads, tick)| forecaster.price(&loads, tick));
+            receiver
+                .into_iter()
+                .flatten()
+                .for_each(|(loads, tick)| forecaster.add_loads(&loads, tick));
             forecaster
         });
         Self { next_tick, batch: Vec::new(), sender, forecaster }
     }
 
-    /// As [`Forecaster::price`], if a second has ended by `tick`.
-    pub(super) fn price(&mut self, loads: impl FnOnce() -> Vec<Load>, tick: u64) {
+    /// As [`Forecaster::add_loads`], if a second has ended by `tick`.
+    pub(super) fn add_loads(&mut self, loads: impl FnOnce() -> Vec<Load>, tick: u64) {
         if self.next_tick <= tick {
             self.next_tick = end_of_second(tick + 1);
             self.batch.push((loads(), tick));

@@ -9,25 +9,25 @@ pub(crate) const MAX: u8 = 15;
 
 /// How much light one state takes and gives, each from 0 to 15.
 #[derive(Clone, Copy)]
-pub(crate) struct Optic {
+pub(crate) struct LightProperties {
     pub(crate) opacity: u8,
     pub(crate) emission: u8,
 }
 
-/// Remembers each state's [`Optic`], because reading properties is slow.
-pub(crate) struct Optics<'a> {
+/// Remembers each state's [`LightProperties`], because reading properties is slow.
+pub(crate) struct LightPropertyCache<'a> {
     registry: &'a Registry,
-    known: FxHashMap<BlockState, Optic>,
+    known: FxHashMap<BlockState, LightProperties>,
 }
 
-impl<'a> Optics<'a> {
+impl<'a> LightPropertyCache<'a> {
     pub(crate) fn new(registry: &'a Registry) -> Self {
         Self { registry, known: FxHashMap::default() }
     }
 
     #[inline]
-    pub(crate) fn of(&mut self, state: BlockState) -> Optic {
-        *self.known.entry(state).or_insert_with(|| Optic {
+    pub(crate) fn of(&mut self, state: BlockState) -> LightProperties {
+        *self.known.entry(state).or_insert_with(|| LightProperties {
             opacity: opacity(self.registry, state),
             emission: emission(self.registry, state),
         })

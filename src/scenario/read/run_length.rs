@@ -6,12 +6,12 @@ use crate::format::input::document::Node;
 use crate::format::input::error::ScenarioError;
 use crate::format::text::quoted;
 
-pub(super) struct Schedule {
+pub(super) struct RunLength {
     duration_ticks: Option<u64>,
     latest_tick: u64,
 }
 
-impl Schedule {
+impl RunLength {
     pub(super) fn new(duration: Option<&Node>) -> Result<Self, ScenarioError> {
         let read = |node: &Node| match node.ticks()? {
             0 => Err(node.mismatch("at least one tick", "lengthen it, or leave it out")),

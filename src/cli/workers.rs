@@ -16,7 +16,7 @@ async fn connect(url: &str) -> Result<Broker, CliError> {
 
 impl Nats {
     /// The connection lives as long as the runtime that this is called on.
-    pub(super) async fn give_to(&self, builder: Builder) -> Result<Builder, CliError> {
+    pub(super) async fn apply_to(&self, builder: Builder) -> Result<Builder, CliError> {
         match &self.url {
             #[cfg(feature = "nats")]
             Some(url) => Ok(builder.workers(connect(url).await?)),

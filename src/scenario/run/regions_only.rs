@@ -9,12 +9,12 @@ use chunkloom_actors::survey::Load;
 use chunkloom_actors::world::hash;
 use futures_util::FutureExt;
 
-use super::aside::{Cues, Forecasting, cues};
 use super::highlights::Highlights;
 use super::observers::{self, Outcome};
+use super::threads::{ForecastThread, ScriptInputs, script_inputs};
 use super::{Controls, RunError, figures};
 use crate::engine::process;
-use crate::observe::{Frame, Journal, Narrator, Recording, RunInfo, Sample};
+use crate::observe::{EventDescriber, EventLog, Frame, Recording, RunInfo, Sample};
 use crate::scenario::forecast::{Forecaster, end_of_second};
 use crate::scenario::report::{Costs, PlayerState, Snapshot};
 use crate::scenario::script::{Input, Spot};
@@ -27,10 +27,10 @@ const SURFACE_Y: f64 = 64.0;
 const TICKS_PER_TURN: u32 = 256;
 
 /// The script and the outline that it drives.
-struct Play<'a> {
+struct RegionsOnlyRun<'a> {
     scenario: &'a Scenario,
     dimensions: Vec<Dimension>,
-    cues: Cues,
+    script_inputs: ScriptInputs,
     outline: Outline,
     /// Where each player was last, with the dimension's index.
     places: Vec<Option<(usize, Position)>>,
@@ -41,7 +41,7 @@ struct Play<'a> {
     next: u64,
 }
 
-impl<'a> Play<'a> {
+impl<'a> RegionsOnlyRun<'a> {
     fn new(scenario: &'a Scenario) -> Self {
         let dimensions: Vec<_> =
             scenario.dimensions.iter().map(|it| it.dimension.clone()).collect();
@@ -50,7 +50,7 @@ impl<'a> Play<'a> {
             scenario,
             outline: Outline::new((&scenario.world, &scenario.regions), &dimensions, names),
             dimensions,
-            cues: cues(scenario.script().by_chunks()),
+            script_inputs: script_inputs(scenario.script().by_chunks()),
             places: vec![None; names.len()],
             name_hashes: names.iter().map(|name| hash::of_bytes(name.as_bytes())).collect(),
             digest: 0,
@@ -64,11 +64,11 @@ impl<'a> Play<'a> {
         if tick == end {
             return None;
         }
-        let (_, inputs) = self.cues.next_if(|(due, _)| *due == tick).unwrap_or_default();
+        let (_, inputs) = self.script_inputs.next_if(|(due, _)| *due == tick).unwrap_or_default();
         inputs.iter().for_each(|input| self.apply(tick, input));
         self.outline.step(tick);
         self.next = self
-            .cues
+            .script_inputs
             .peek()
             .map(|it| it.0)
             .into_iter()
@@ -178,10 +178,10 @@ impl<'a> Play<'a> {
 
 impl Scenario {
     /// The costs of `[cost]`, fitted to the outline's regions at the time of `observed`.
-    pub(super) async fn outlined_costs(&self) -> Result<Option<Costs>, ScenarioError> {
+    pub(super) async fn fitted_costs(&self) -> Result<Option<Costs>, ScenarioError> {
         let Some(spec) = &self.cost else { return Ok(None) };
         let Some(observed) = &spec.observed else { return spec.fitted(&[]).map(Some) };
-        let mut play = Play::new(self);
+        let mut play = RegionsOnlyRun::new(self);
         play.outline.events = None;
         while play.advance().is_some_and(|(_, last)| last < observed.tick) {
             tokio::task::consume_budget().await;
@@ -189,29 +189,32 @@ impl Scenario {
         spec.fitted(&play.loads()).map(Some)
     }
 
-    pub(super) async fn run_outlined(
+    pub(super) async fn run_regions_only(
         &self,
         controls: Controls<'_, impl Future<Output = ()>>,
     ) -> Result<Outcome, RunError> {
         let usage = (Instant::now(), process::cpu_time());
-        let costs = self.outlined_costs().await?;
-        let mut forecasting = costs.map(|costs| Forecasting::start(Forecaster::new(self, costs)));
+        let costs = self.fitted_costs().await?;
+        let mut forecast_thread =
+            costs.map(|costs| ForecastThread::start(Forecaster::new(self, costs)));
         let (outputs, mut stop) = (controls.outputs, pin!(controls.stop));
         let mut recording = outputs.html.then(|| Recording::new(5));
-        let mut journal =
-            (outputs.html || outputs.events.is_some()).then(|| Journal::new(outputs.events));
-        let (mut highlights, mut narrator) = (Highlights::default(), Narrator::default());
-        let (mut play, mut report, mut turn) = (Play::new(self), self.blank_report(), 0);
+        let mut event_log =
+            (outputs.html || outputs.events.is_some()).then(|| EventLog::new(outputs.events));
+        let (mut highlights, mut describer) = (Highlights::default(), EventDescriber::default());
+        let (mut play, mut report, mut turn) = (RegionsOnlyRun::new(self), self.blank_report(), 0);
         let mut snapshot_ticks = self.snapshot_ticks.iter().copied().peekable();
 
         while let Some((tick, last)) = play.advance() {
             for event in play.outline.events.iter_mut().flat_map(|events| events.drain(..)) {
-                highlights.hear(tick, event.clone());
-                if let Some((journal, entry)) = journal.as_mut().zip(narrator.tell(tick, event)) {
-                    journal.add(entry);
+                highlights.handle(tick, event.clone());
+                if let Some((event_log, entry)) =
+                    event_log.as_mut().zip(describer.describe(tick, event))
+                {
+                    event_log.add(entry);
                 }
             }
-            play.outline.events.take_if(|_| journal.is_none() && highlights.is_full());
+            play.outline.events.take_if(|_| event_log.is_none() && highlights.is_full());
             while let Some(tick) = snapshot_ticks.next_if(|at| *at <= last) {
                 let regions = play.outline.regions().iter().map(figures::region).collect();
                 report.snapshots.push(Snapshot { tick, regions });
@@ -223,8 +226,8 @@ impl Scenario {
                 report.run.interrupted = stop.as_mut().now_or_never().is_some();
             }
             let is_end = report.run.interrupted || last + 1 == self.duration_ticks();
-            let priced = if is_end { end_of_second(last) } else { last };
-            forecasting.iter_mut().for_each(|it| it.price(|| play.loads(), priced));
+            let forecast_tick = if is_end { end_of_second(last) } else { last };
+            forecast_thread.iter_mut().for_each(|it| it.add_loads(|| play.loads(), forecast_tick));
             recording.iter_mut().for_each(|recording| play.record(recording, last, is_end));
             report.run.ticks = last + 1;
             if is_end {
@@ -232,17 +235,17 @@ impl Scenario {
             }
         }
 
-        let forecaster = match forecasting {
-            Some(forecasting) => Some(forecasting.finish().await?),
+        let forecaster = match forecast_thread {
+            Some(forecast_thread) => Some(forecast_thread.finish().await?),
             None => None,
         };
         play.fill(&mut report);
         figures::usage(&mut report, usage);
         report.highlights = highlights.finish();
-        journal.iter_mut().for_each(Journal::flush);
+        event_log.iter_mut().for_each(EventLog::flush);
         let (world, regions) = (self.world.clone(), self.regions.clone());
         let options = Options { world, regions, threads: 1, ..Options::default() };
         let run = self.describe(RunInfo::new(&options, play.dimensions, Vec::new()));
-        Ok(observers::conclude(self, report, forecaster, (&run, recording, journal), None))
+        Ok(observers::conclude(self, report, forecaster, (&run, recording, event_log), None))
     }
 }

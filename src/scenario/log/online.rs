@@ -10,7 +10,7 @@ use super::times::MS_PER_TICK;
 /// tens of millions of them are shuffled.
 const MAX_VISITS: usize = 4_000_000;
 
-pub(super) struct Presence {
+pub(super) struct OnlineTimes {
     /// For each player, the first and last time of each visit.
     visits: Vec<BTreeMap<i64, i64>>,
     count: usize,
@@ -20,7 +20,7 @@ pub(super) struct Presence {
     pub(super) is_coarse: bool,
 }
 
-impl Presence {
+impl OnlineTimes {
     pub(super) fn new(gap_ticks: u64) -> Self {
         let gap_ms = (gap_ticks * MS_PER_TICK + MS_PER_TICK / 2) as i64;
         Self { visits: Vec::new(), count: 0, gap_ms, is_coarse: false }
@@ -82,22 +82,22 @@ impl Presence {
         levels.collect()
     }
 
-    pub(super) fn crowd(&self) -> Crowd {
+    pub(super) fn counts(&self) -> OnlineCounts {
         let visits = self.visits.iter().flatten().map(|(first, last)| (*first, *last));
         let (mut joins, mut leaves): (Vec<_>, Vec<_>) = visits.unzip();
         joins.sort_unstable();
         leaves.sort_unstable();
-        Crowd { joins, leaves }
+        OnlineCounts { joins, leaves }
     }
 }
 
 /// How many were online at each moment. Both lists ascend.
-pub(super) struct Crowd {
+pub(super) struct OnlineCounts {
     joins: Vec<i64>,
     leaves: Vec<i64>,
 }
 
-impl Crowd {
+impl OnlineCounts {
     /// The most online at once in each of `hours` hours from `start_ms`, which cover the log.
     pub(super) fn peaks(&self, start_ms: i64, hours: usize) -> Vec<usize> {
         let online = |ms| before(&self.joins, ms + 1) - before(&self.leaves, ms);
@@ -149,10 +149,10 @@ mod tests {
 
     use super::*;
 
-    fn presence(gap_ticks: u64, rows: &[(usize, i64)]) -> Presence {
-        let mut presence = Presence::new(gap_ticks);
-        rows.iter().for_each(|(player, second)| presence.see(*player, second * 1000));
-        presence
+    fn online(gap_ticks: u64, rows: &[(usize, i64)]) -> OnlineTimes {
+        let mut online = OnlineTimes::new(gap_ticks);
+        rows.iter().for_each(|(player, second)| online.see(*player, second * 1000));
+        online
     }
 
     proptest! {
@@ -160,22 +160,22 @@ mod tests {
         fn visits_depend_on_the_gap_and_not_on_the_order(rows in vec((0..3_usize, 0..99_i64), 1..60)) {
             let mut sorted = rows.clone();
             sorted.sort_unstable();
-            let expected = presence(100, &sorted);
-            prop_assert_eq!(&presence(100, &rows).visits, &expected.visits);
-            let mut coarse = presence(20, &rows);
+            let expected = online(100, &sorted);
+            prop_assert_eq!(&online(100, &rows).visits, &expected.visits);
+            let mut coarse = online(20, &rows);
             coarse.coarsen(expected.gap_ms);
             prop_assert_eq!((coarse.visits, coarse.count), (expected.visits, expected.count));
         }
 
         #[test]
         fn no_stretch_beats_the_busiest(rows in vec((0..3_usize, 0..99_i64), 1..19), length in 1..40_i64) {
-            let presence = presence(200, &rows);
+            let online = online(200, &rows);
             let played = |start: i64| -> i64 {
-                let visits = presence.visits.iter().flatten();
+                let visits = online.visits.iter().flatten();
                 visits.map(|(a, b)| ((start + length * 1000).min(*b) - start.max(*a)).max(0)).sum()
             };
             let best = (0..=100 - length).map(|second| played(second * 1000)).max();
-            prop_assert_eq!(Some(played(presence.crowd().busiest(length * 1000, 0..100_000))), best);
+            prop_assert_eq!(Some(played(online.counts().busiest(length * 1000, 0..100_000))), best);
         }
     }
 }

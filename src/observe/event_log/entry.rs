@@ -124,10 +124,10 @@ fn listed(items: &[impl ToString]) -> String {
 
 /// Turns the engine's events into entries. It remembers where each player is.
 #[derive(Default)]
-pub(crate) struct Narrator(FxHashMap<Arc<str>, Dimension>);
+pub(crate) struct EventDescriber(FxHashMap<Arc<str>, Dimension>);
 
-impl Narrator {
-    pub(crate) fn tell(&mut self, tick: u64, event: Event) -> Option<Entry> {
+impl EventDescriber {
+    pub(crate) fn describe(&mut self, tick: u64, event: Event) -> Option<Entry> {
         let (subject, dimension) = match event {
             Event::RegionCreated { region, dimension, .. } => {
                 (Subject::RegionCreated { region }, Some(dimension))

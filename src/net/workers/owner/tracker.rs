@@ -8,13 +8,15 @@ use std::time::{Duration, Instant};
 
 use chunkloom_actors::ports::Order;
 
-use super::crew::{Crew, PREPARATION, SILENCE};
-use crate::net::workers::message::{MAX_REPLY_BYTES, OrderId, Piece, Stage, Status, WorkerId};
+use super::worker_table::{PREPARATION_TIMEOUT, SILENCE_TIMEOUT, WorkerTable};
+use crate::net::workers::message::{
+    Fragment, MAX_REPLY_BYTES, OrderId, Status, WorkerId, WorkerStage,
+};
 
 /// After this an order is taken back, in time for the engine not to count its batch as hung.
-pub(super) const PATIENCE: Duration = Duration::from_secs(30);
+pub(super) const ORDER_TIMEOUT: Duration = Duration::from_secs(30);
 /// How long the first call waits for its answers.
-const ROLL_CALL: Duration = Duration::from_secs(1);
+const DISCOVERY_TIMEOUT: Duration = Duration::from_secs(1);
 /// The pause when the broker has found no worker with room.
 const BACK_OFF: Duration = Duration::from_millis(20);
 /// A batch that has been lost this often may be what kills the workers.
@@ -33,37 +35,37 @@ struct Entry<R> {
 }
 
 /// `R` is what an order's result is given to.
-pub(super) struct Ledger<R> {
-    pub(super) crew: Crew,
+pub(super) struct OrderTracker<R> {
+    pub(super) workers: WorkerTable,
     entries: BTreeMap<OrderId, Entry<R>>,
     waiting: BTreeSet<OrderId>,
     last_id: OrderId,
     /// Until then, workers may yet turn up.
-    hopes_until: Instant,
+    waits_until: Instant,
     paused_until: Instant,
     reviewed: Instant,
     pub(super) lost: u64,
 }
 
-impl<R> Ledger<R> {
+impl<R> OrderTracker<R> {
     pub(super) fn new(now: Instant) -> Self {
-        let (crew, entries, waiting) = Default::default();
-        let (hopes_until, paused_until, reviewed) = (now + PREPARATION, now, now);
-        Self { crew, entries, waiting, last_id: 0, hopes_until, paused_until, reviewed, lost: 0 }
+        let (workers, entries, waiting) = Default::default();
+        let (waits_until, paused_until, reviewed) = (now + PREPARATION_TIMEOUT, now, now);
+        Self { workers, entries, waiting, last_id: 0, waits_until, paused_until, reviewed, lost: 0 }
     }
 
     /// The first call has gone out.
     pub(super) fn announced(&mut self, now: Instant) {
-        self.hopes_until = now + ROLL_CALL;
+        self.waits_until = now + DISCOVERY_TIMEOUT;
     }
 
     /// The broker says that no worker is listening.
-    pub(super) fn give_up_hope(&mut self, now: Instant) {
-        self.hopes_until = now;
+    pub(super) fn stop_waiting(&mut self, now: Instant) {
+        self.waits_until = now;
     }
 
-    pub(super) fn is_staffed(&self, now: Instant) -> bool {
-        self.crew.capacity() > 0 || now < self.hopes_until || self.crew.is_coming(now)
+    pub(super) fn has_workers(&self, now: Instant) -> bool {
+        self.workers.capacity() > 0 || now < self.waits_until || self.workers.is_coming(now)
     }
 
     pub(super) fn len(&self) -> usize {
@@ -72,7 +74,7 @@ impl<R> Ledger<R> {
 
     pub(super) fn add(&mut self, order: Order, receipt: R, now: Instant) {
         self.last_id += 1;
-        let (deadline, reply) = (now + PATIENCE, (0, Vec::new()));
+        let (deadline, reply) = (now + ORDER_TIMEOUT, (0, Vec::new()));
         let entry = Entry { order, receipt, deadline, lease: None, holder: None, losses: 0, reply };
         self.entries.insert(self.last_id, entry);
         self.waiting.insert(self.last_id);
@@ -82,11 +84,11 @@ impl<R> Ledger<R> {
     pub(super) fn due(&mut self, now: Instant) -> Vec<(OrderId, Order)> {
         let out = self.entries.len() - self.waiting.len();
         let room =
-            if now < self.paused_until { 0 } else { self.crew.capacity().saturating_sub(out) };
+            if now < self.paused_until { 0 } else { self.workers.capacity().saturating_sub(out) };
         let ids = std::iter::from_fn(|| self.waiting.pop_first()).take(room);
         let send = |id| {
             let entry = self.entries.get_mut(&id)?;
-            (entry.lease, entry.holder) = (Some(now + SILENCE), None);
+            (entry.lease, entry.holder) = (Some(now + SILENCE_TIMEOUT), None);
             Some((id, entry.order))
         };
         ids.filter_map(send).collect()
@@ -98,16 +100,16 @@ impl<R> Ledger<R> {
     }
 
     /// No worker had room for it after all.
-    pub(super) fn bounced(&mut self, id: OrderId, now: Instant) {
+    pub(super) fn requeue(&mut self, id: OrderId, now: Instant) {
         if self.entries.get_mut(&id).and_then(|entry| entry.lease.take()).is_some() {
             self.waiting.insert(id);
             self.paused_until = now + BACK_OFF;
         }
     }
 
-    pub(super) fn hear(&mut self, status: &Status, now: Instant) {
-        self.crew.hear(status, now);
-        let until = if status.stage == Stage::Leaving { now } else { now + SILENCE };
+    pub(super) fn handle_status(&mut self, status: &Status, now: Instant) {
+        self.workers.handle_status(status, now);
+        let until = if status.stage == WorkerStage::Leaving { now } else { now + SILENCE_TIMEOUT };
         for id in &status.held {
             if let Some(entry) = self.entries.get_mut(id).filter(|it| it.lease.is_some()) {
                 (entry.lease, entry.holder) = (Some(until), Some(status.worker));
@@ -115,22 +117,23 @@ impl<R> Ledger<R> {
         }
     }
 
-    /// Gives the order up if `piece` makes its reply whole. A late answer is as good as any.
+    /// Gives the order up if `fragment` makes its reply whole. A late answer is as good as any.
     pub(super) fn receive(
         &mut self,
         id: OrderId,
-        piece: &Piece<'_>,
+        fragment: &Fragment<'_>,
     ) -> Option<(Order, R, Vec<u8>)> {
-        let is_welcome = self.crew.is_trusted(piece.from) && piece.total <= MAX_REPLY_BYTES;
+        let is_welcome =
+            self.workers.is_trusted(fragment.from) && fragment.total <= MAX_REPLY_BYTES;
         let (from, reply) = &mut self.entries.get_mut(&id).filter(|_| is_welcome)?.reply;
-        if piece.offset == 0 {
-            (*from, *reply) = (piece.from, Vec::new());
+        if fragment.offset == 0 {
+            (*from, *reply) = (fragment.from, Vec::new());
         }
-        if (*from, reply.len()) != (piece.from, piece.offset) {
+        if (*from, reply.len()) != (fragment.from, fragment.offset) {
             return None;
         }
-        reply.extend(piece.bytes);
-        if reply.len() < piece.total {
+        reply.extend(fragment.bytes);
+        if reply.len() < fragment.total {
             return None;
         }
         self.waiting.remove(&id);
@@ -139,20 +142,20 @@ impl<R> Ledger<R> {
 
     /// Queues again what is lost, and returns what the owner must make itself.
     pub(super) fn review(&mut self, now: Instant) -> Vec<R> {
-        self.crew.review(now, now - std::mem::replace(&mut self.reviewed, now));
+        self.workers.review(now, now - std::mem::replace(&mut self.reviewed, now));
         for (id, entry) in &mut self.entries {
             if entry.lease.take_if(|until| *until <= now).is_some() {
                 (entry.losses, entry.holder, self.lost) = (entry.losses + 1, None, self.lost + 1);
                 self.waiting.insert(*id);
             }
             if let Some(worker) = entry.holder.filter(|_| entry.deadline <= now) {
-                self.crew.dismiss(worker, "it has hung in a batch", now);
+                self.workers.dismiss(worker, "it has hung in a batch", now);
             }
         }
-        let is_alone = !self.is_staffed(now);
-        let is_hopeless =
+        let is_alone = !self.has_workers(now);
+        let is_taken_back =
             |_: &_, it: &mut Entry<R>| is_alone || it.losses > MOST_LOSSES || it.deadline <= now;
-        let taken = self.entries.extract_if(.., is_hopeless);
+        let taken = self.entries.extract_if(.., is_taken_back);
         taken.inspect(|(id, _)| _ = self.waiting.remove(id)).map(|(_, it)| it.receipt).collect()
     }
 

@@ -5,25 +5,25 @@ use std::sync::LazyLock;
 use super::compass::Side;
 use crate::BlockState;
 
-pub(super) struct Fittings {
+pub(super) struct FixedBlocks {
     rails: [BlockState; 2],
     ladders: [BlockState; 4],
     vines: [BlockState; 4],
 }
 
-impl Fittings {
+impl FixedBlocks {
     pub(super) fn get() -> &'static Self {
-        static FITTINGS: LazyLock<Fittings> = LazyLock::new(|| {
+        static BLOCKS: LazyLock<FixedBlocks> = LazyLock::new(|| {
             let block =
                 |text: String| BlockState::vanilla(&text).expect("Minecraft has this block");
             let sides = ["north", "east", "south", "west"];
-            Fittings {
+            FixedBlocks {
                 rails: ["north_south", "east_west"].map(|it| block(format!("rail[shape={it}]"))),
                 ladders: sides.map(|side| block(format!("ladder[facing={side}]"))),
                 vines: sides.map(|side| block(format!("vine[{side}=true]"))),
             }
         });
-        &FITTINGS
+        &BLOCKS
     }
 
     pub(super) fn rail(&self, towards: Side) -> BlockState {

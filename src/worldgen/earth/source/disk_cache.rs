@@ -7,7 +7,7 @@ use std::time::SystemTime;
 
 use parking_lot::Mutex;
 
-pub(super) struct Shelf {
+pub(super) struct DiskCache {
     folder: PathBuf,
     limit_bytes: u64,
     /// `None` until the folder has been counted.
@@ -15,7 +15,7 @@ pub(super) struct Shelf {
     has_warned: AtomicBool,
 }
 
-impl Shelf {
+impl DiskCache {
     pub(super) fn new(folder: PathBuf, limit_bytes: u64) -> Self {
         Self { folder, limit_bytes, bytes: Mutex::default(), has_warned: AtomicBool::new(false) }
     }
@@ -50,13 +50,13 @@ impl Shelf {
         std::fs::write(&temporary, contents).and_then(|()| std::fs::rename(&temporary, path))?;
         *bytes = Some(match bytes.map(|bytes| bytes + contents.len() as u64) {
             Some(bytes) if bytes <= self.limit_bytes => bytes,
-            _ => self.tidy()?,
+            _ => self.evict()?,
         });
         Ok(())
     }
 
     /// Removes the oldest files if there are too many, and returns the size of the rest.
-    fn tidy(&self) -> io::Result<u64> {
+    fn evict(&self) -> io::Result<u64> {
         let describe = |entry: std::fs::DirEntry| {
             let metadata = entry.metadata().ok()?;
             Some((

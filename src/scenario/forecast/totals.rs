@@ -8,13 +8,13 @@ const STEPS: f64 = 100.0;
 
 /// A schedule in one second.
 #[derive(Clone, Copy)]
-pub(super) struct Moment {
+pub(super) struct SecondStats {
     pub(super) tps_min: f64,
     pub(super) mspt_max: f64,
     pub(super) cores_busy: f64,
 }
 
-pub(super) struct Tally {
+pub(super) struct Totals {
     pub(super) schedule: Schedule,
     cores: f64,
     /// Player-seconds at each rate.
@@ -27,7 +27,7 @@ pub(super) struct Tally {
     lost: [f64; 2],
 }
 
-impl Tally {
+impl Totals {
     pub(super) fn new(cores: usize) -> Self {
         Self {
             schedule: Schedule::new(cores),
@@ -41,29 +41,29 @@ impl Tally {
     }
 
     /// Runs one second, and counts it as this many.
-    pub(super) fn run_second(&mut self, weight: u64) -> Moment {
+    pub(super) fn run_second(&mut self, weight: u64) -> SecondStats {
         self.schedule.run_second();
-        let mut moment = Moment { tps_min: FULL_TPS, mspt_max: 0.0, cores_busy: 0.0 };
-        for (lane, tps) in self.schedule.rates() {
-            let (cost_ms, best) = (lane.demand.cost_ms, lane.best_tps());
-            moment.tps_min = moment.tps_min.min(tps);
-            moment.mspt_max = moment.mspt_max.max(cost_ms);
-            moment.cores_busy += tps.min(best) * cost_ms / 1e3;
+        let mut stats = SecondStats { tps_min: FULL_TPS, mspt_max: 0.0, cores_busy: 0.0 };
+        for (clock, tps) in self.schedule.rates() {
+            let (cost_ms, best) = (clock.demand.cost_ms, clock.best_tps());
+            stats.tps_min = stats.tps_min.min(tps);
+            stats.mspt_max = stats.mspt_max.max(cost_ms);
+            stats.cores_busy += tps.min(best) * cost_ms / 1e3;
             if weight > 0 {
-                let time = lane.demand.players as f64 * weight as f64;
+                let time = clock.demand.players as f64 * weight as f64;
                 self.player_time[(tps * STEPS).round() as usize] += time;
                 self.lost[0] += time * (FULL_TPS - best);
                 self.lost[1] += time * (best - tps).max(0.0);
-                let lowest = &mut self.tps_min[usize::from(!lane.has_full_window())..];
+                let lowest = &mut self.tps_min[usize::from(!clock.has_full_window())..];
                 lowest.iter_mut().for_each(|it| *it = Some(it.map_or(tps, |it| it.min(tps))));
             }
         }
-        moment.cores_busy = moment.cores_busy.min(self.cores);
+        stats.cores_busy = stats.cores_busy.min(self.cores);
         if weight > 0 {
-            self.mspt_max = self.mspt_max.max(moment.mspt_max);
-            self.cores_busy_max = self.cores_busy_max.max(moment.cores_busy);
+            self.mspt_max = self.mspt_max.max(stats.mspt_max);
+            self.cores_busy_max = self.cores_busy_max.max(stats.cores_busy);
         }
-        moment
+        stats
     }
 
     pub(super) fn outlook(&self) -> Outlook {

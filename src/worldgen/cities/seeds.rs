@@ -6,7 +6,7 @@ use crate::ChunkPos;
 
 /// Each decision has numbers of its own. Add to the end, or every world changes.
 #[derive(Clone, Copy)]
-pub(super) enum Roll {
+pub(super) enum Decision {
     City,
     Sphere,
     Highway,
@@ -23,17 +23,18 @@ pub(super) enum Roll {
 }
 
 #[derive(Clone, Copy)]
-pub(super) struct Dice(pub(super) u64);
+pub(super) struct Seeds(pub(super) u64);
 
-impl Dice {
+impl Seeds {
     #[inline]
-    pub(super) fn roll(self, roll: Roll, at: ChunkPos) -> Random {
-        Random::new(hash::combine(self.0 ^ (roll as u64) << 56, at.bits()))
+    pub(super) fn random(self, decision: Decision, at: ChunkPos) -> Random {
+        Random::new(hash::combine(self.0 ^ (decision as u64) << 56, at.bits()))
     }
 
     /// The same from both sides of an edge.
     pub(super) fn edge(self, chunk: ChunkPos, neighbour: ChunkPos) -> Random {
-        let roll = if chunk.x == neighbour.x { Roll::NorthEdge } else { Roll::WestEdge };
-        self.roll(roll, ChunkPos::new(chunk.x.max(neighbour.x), chunk.z.max(neighbour.z)))
+        let decision =
+            if chunk.x == neighbour.x { Decision::NorthEdge } else { Decision::WestEdge };
+        self.random(decision, ChunkPos::new(chunk.x.max(neighbour.x), chunk.z.max(neighbour.z)))
     }
 }

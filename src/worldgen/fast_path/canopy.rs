@@ -93,7 +93,7 @@ impl Canopy {
             Self::Grown(crowns) => crowns[z * TileDraft::SIDE + x]?,
             Self::Typical { .. } if !is_fertile => return None,
             Self::Typical { spots, crowns } => {
-                let (mut random, odds) = (Random::new(ground.luck), ground.habitat.trees);
+                let (mut random, odds) = (Random::new(ground.random_bits), ground.habitat.trees);
                 let chance: u32 = odds.iter().map(|(_, chance)| chance).sum();
                 let expected = (chance * *spots) as f32 / 1000.0 / trees::thinning(ground);
                 // About the chance that none of the spots has a tree.

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use xxhash_rust::xxh3::Xxh3;
 
-use super::error::{BUILT_IN, Checked};
+use super::error::{AssetResult, BUILT_IN};
 use super::files::{self, FOLDERS, Files};
 use crate::format::input::document::{Node, Value};
 use crate::format::input::error::Origin;
@@ -14,23 +14,23 @@ use crate::format::text::{nearest, quoted};
 const MAX_ANCESTORS: usize = 32;
 
 /// What the files of one folder hold.
-pub(super) struct Shelf<T> {
+pub(super) struct AssetMap<T> {
     folder: &'static str,
     pub(super) by_name: BTreeMap<Arc<str>, T>,
 }
 
-impl<T> Shelf<T> {
+impl<T> AssetMap<T> {
     /// What `read` makes of each.
     pub(super) fn read<'a, U>(
         &'a self,
-        mut read: impl FnMut(&'a Arc<str>, &'a T) -> Checked<U>,
-    ) -> Checked<Shelf<U>> {
+        mut read: impl FnMut(&'a Arc<str>, &'a T) -> AssetResult<U>,
+    ) -> AssetResult<AssetMap<U>> {
         let all = self.by_name.iter().map(|(name, it)| Ok((name.clone(), read(name, it)?)));
-        Ok(Shelf { folder: self.folder, by_name: all.collect::<Checked<_>>()? })
+        Ok(AssetMap { folder: self.folder, by_name: all.collect::<AssetResult<_>>()? })
     }
 
     /// The one called `name`, which `field` asks for at `origin`.
-    pub(super) fn get(&self, name: &str, field: &str, origin: &Origin) -> Checked<&T> {
+    pub(super) fn get(&self, name: &str, field: &str, origin: &Origin) -> AssetResult<&T> {
         self.by_name.get(name).ok_or_else(|| {
             let (folder, names) = (self.folder, Vec::from_iter(self.by_name.keys()));
             let advice = match nearest(name.trim_end_matches(".toml"), &names) {
@@ -43,7 +43,7 @@ impl<T> Shelf<T> {
     }
 
     /// The one whose name is the value of `node`.
-    pub(super) fn named_by(&self, node: &Node) -> Checked<&T> {
+    pub(super) fn named_by(&self, node: &Node) -> AssetResult<&T> {
         self.get(node.text()?, &node.key, &node.origin)
     }
 
@@ -52,7 +52,7 @@ impl<T> Shelf<T> {
         &'a self,
         heir: &'a T,
         inherit: impl Fn(&'a T) -> Option<&'a Node>,
-    ) -> Checked<Vec<&'a T>> {
+    ) -> AssetResult<Vec<&'a T>> {
         let (mut line, mut names) = (vec![heir], Vec::new());
         while let Some(node) = inherit(line[0]) {
             let name = quoted(node.text()?);
@@ -75,11 +75,11 @@ impl<T> Shelf<T> {
 }
 
 /// Every file of a set, parsed.
-pub(super) struct Documents(BTreeMap<&'static str, Shelf<Node>>);
+pub(super) struct Documents(BTreeMap<&'static str, AssetMap<Node>>);
 
 impl Documents {
-    pub(super) fn parse(own: &Files) -> Checked<Self> {
-        let empty = |folder| (folder, Shelf { folder, by_name: BTreeMap::new() });
+    pub(super) fn parse(own: &Files) -> AssetResult<Self> {
+        let empty = |folder| (folder, AssetMap { folder, by_name: BTreeMap::new() });
         let mut shelves = BTreeMap::from(FOLDERS.map(empty));
         let kept = files::builtin().filter(|(path, _)| !own.contains_key(*path));
         let all = kept
@@ -89,30 +89,30 @@ impl Documents {
             let (folder, name) = files::identify(path)?;
             files::check_size(path, text.len())?;
             let node = document(name, &format!("{mark}{path}"), text)?;
-            if let Some(shelf) = shelves.get_mut(folder) {
-                shelf.by_name.insert(name.into(), node);
+            if let Some(assets) = shelves.get_mut(folder) {
+                assets.by_name.insert(name.into(), node);
             }
         }
         Ok(Self(shelves))
     }
 
     /// `folder` is one of [`FOLDERS`].
-    pub(super) fn of(&self, folder: &str) -> &Shelf<Node> {
+    pub(super) fn of(&self, folder: &str) -> &AssetMap<Node> {
         &self.0[folder]
     }
 
     /// Comments, layout and encoding do not change it.
     pub(super) fn fingerprint(&self) -> String {
         let mut hasher = Xxh3::new();
-        for (folder, shelf) in &self.0 {
+        for (folder, assets) in &self.0 {
             absorb_text(&mut hasher, b'/', folder);
-            shelf.by_name.values().for_each(|node| absorb(&mut hasher, node));
+            assets.by_name.values().for_each(|node| absorb(&mut hasher, node));
         }
         format!("{:016x}", hasher.digest())
     }
 }
 
-pub(super) fn document(name: &str, path: &str, text: &str) -> Checked<Node> {
+pub(super) fn document(name: &str, path: &str, text: &str) -> AssetResult<Node> {
     Node::parse_as(name, path, text, |message, text, offset| {
         let start = text[..text.floor_char_boundary(offset)].rfind('\n').map_or(0, |end| end + 1);
         let line = text[start..].lines().next().unwrap_or_default();

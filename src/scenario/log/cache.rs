@@ -11,17 +11,17 @@ use crate::scenario::script::Track;
 const MAX_POINTS: usize = 20_000_000;
 
 #[derive(Default)]
-pub(in crate::scenario) struct Shelf {
+pub(in crate::scenario) struct LogCache {
     logs: VecDeque<(PathBuf, Options, Log)>,
     /// Those that have been read, and so are empty.
     pipes: Vec<PathBuf>,
-    /// Whether tracks are lent with their first point only, which is enough to check a scenario.
-    pub(in crate::scenario) lends_outlines: bool,
+    /// Whether tracks are copied with their first point only, which is enough to check a scenario.
+    pub(in crate::scenario) first_points_only: bool,
 }
 
-impl Shelf {
+impl LogCache {
     /// A copy of the log at `path`, from `read` if it is not here yet.
-    pub(in crate::scenario) fn lend(
+    pub(in crate::scenario) fn get_or_read(
         &mut self,
         path: &Path,
         options: &Options,
@@ -51,7 +51,7 @@ impl Shelf {
 
     fn copy(&self, log: &Log) -> Log {
         let players = log.players.iter().map(|(name, Track { points, leave_tick })| {
-            let points = if self.lends_outlines { &points[..1] } else { points };
+            let points = if self.first_points_only { &points[..1] } else { points };
             (name.clone(), Track { points: points.to_vec(), leave_tick: *leave_tick })
         });
         Log {

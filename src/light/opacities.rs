@@ -2,8 +2,8 @@
 
 use chunkloom_actors::world::{Subchunk, raw};
 
-use super::optics::{MAX, Optics};
 use super::pages::{FULL, Page, Pages};
+use super::properties::{LightPropertyCache, MAX};
 use crate::{Chunk, Registry};
 
 /// Set beside the opacity of a block that is not air.
@@ -12,9 +12,9 @@ const NOT_UNPACKED: u32 = u32::MAX;
 
 /// Each subchunk has a *slot*. A shell of opaque slots surrounds them, so that every subchunk
 /// has six neighbours.
-pub(super) struct Matter<'a> {
+pub(super) struct Opacities<'a> {
     pub(super) chunks: &'a [Chunk],
-    pub(super) optics: Optics<'a>,
+    pub(super) properties: LightPropertyCache<'a>,
     /// The subchunks in a chunk.
     pub(super) layers: usize,
     /// The slots from one chunk to the next in the east. The subchunk above is the next slot.
@@ -25,18 +25,18 @@ pub(super) struct Matter<'a> {
     pages: Pages,
 }
 
-impl<'a> Matter<'a> {
+impl<'a> Opacities<'a> {
     pub(super) fn new(chunks: &'a [Chunk], width: usize, registry: &'a Registry) -> Self {
         let layers = raw::subchunks(&chunks[0]).len();
         let (east, south) = (layers + 2, (layers + 2) * (width + 2));
         let pages = Pages::new(vec![FULL; south * (chunks.len() / width + 2)], FILLED | MAX);
-        let optics = Optics::new(registry);
-        let mut matter = Self { chunks, optics, layers, east, south, width, pages };
+        let properties = LightPropertyCache::new(registry);
+        let mut opacities = Self { chunks, properties, layers, east, south, width, pages };
         for chunk in 0..chunks.len() {
-            let lowest = matter.slot(chunk, 0);
-            matter.pages.numbers[lowest..lowest + layers].fill(NOT_UNPACKED);
+            let lowest = opacities.slot(chunk, 0);
+            opacities.pages.numbers[lowest..lowest + layers].fill(NOT_UNPACKED);
         }
-        matter
+        opacities
     }
 
     pub(super) fn slots(&self) -> usize {
@@ -72,7 +72,7 @@ impl<'a> Matter<'a> {
     #[cold]
     fn unpack(&mut self, slot: usize) {
         self.pages.unpack(slot, self.subchunk(slot), |state| {
-            if state.is_air() { 0 } else { FILLED | self.optics.of(state).opacity }
+            if state.is_air() { 0 } else { FILLED | self.properties.of(state).opacity }
         });
     }
 }

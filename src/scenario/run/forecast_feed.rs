@@ -10,9 +10,9 @@ use crate::scenario::report::Costs;
 use crate::{Engine, Error};
 
 /// How long a reading waits for a region that is in a tick.
-const PATIENCE: Duration = Duration::from_millis(400);
+const SURVEY_TIMEOUT: Duration = Duration::from_millis(400);
 
-pub(super) struct Pricing<'a> {
+pub(super) struct ForecastFeed<'a> {
     scenario: &'a Scenario,
     spec: &'a CostSpec,
     /// What the outline's regions give, for a run that ends before `observed`.
@@ -23,7 +23,7 @@ pub(super) struct Pricing<'a> {
     next_tick: u64,
 }
 
-impl<'a> Pricing<'a> {
+impl<'a> ForecastFeed<'a> {
     pub(super) fn new(scenario: &'a Scenario, costs: Option<Costs>) -> Option<Self> {
         let (spec, fallback) = scenario.cost.as_ref().zip(costs)?;
         let forecaster =
@@ -56,7 +56,8 @@ impl<'a> Pricing<'a> {
         if tick < self.next_tick() && !is_last {
             return Ok(());
         }
-        let loads = engine.kernel().survey(PATIENCE).await?.loads(&engine.kernel().dimensions());
+        let loads =
+            engine.kernel().survey(SURVEY_TIMEOUT).await?.loads(&engine.kernel().dimensions());
         if self.observed_tick().is_some_and(|observed| tick >= observed) {
             let costs = self.spec.fitted(&loads).unwrap_or_else(|_| self.fallback.clone());
             self.forecaster = Some(Forecaster::new(self.scenario, costs));
@@ -64,7 +65,7 @@ impl<'a> Pricing<'a> {
         self.waiting.push((loads, if is_last { end_of_second(tick) } else { tick }));
         self.next_tick = end_of_second(tick + 1);
         if let Some(forecaster) = &mut self.forecaster {
-            self.waiting.drain(..).for_each(|(loads, tick)| forecaster.price(&loads, tick));
+            self.waiting.drain(..).for_each(|(loads, tick)| forecaster.add_loads(&loads, tick));
         }
         Ok(())
     }
@@ -72,7 +73,7 @@ impl<'a> Pricing<'a> {
     pub(super) fn finish(self) -> Forecaster {
         let mut forecaster =
             self.forecaster.unwrap_or_else(|| Forecaster::new(self.scenario, self.fallback));
-        self.waiting.into_iter().for_each(|(loads, tick)| forecaster.price(&loads, tick));
+        self.waiting.into_iter().for_each(|(loads, tick)| forecaster.add_loads(&loads, tick));
         forecaster
     }
 }

@@ -10,7 +10,7 @@ use crate::format::input::error::Problem;
 
 const MAX_ROWS: u64 = 100_000_000;
 
-pub(super) struct Kept {
+pub(super) struct WindowRows {
     pub(super) window: Range<i64>,
     /// A row outside this is too far off to say that a player is online inside the window.
     pub(super) reach: Range<i64>,
@@ -27,7 +27,7 @@ struct PlayerRows {
     after: Option<Row>,
 }
 
-impl Kept {
+impl WindowRows {
     pub(super) fn new(window: Range<i64>, gap_ticks: u64) -> Self {
         let margin = ((gap_ticks + 1) * MS_PER_TICK) as i64;
         let reach = window.start.saturating_sub(margin)..window.end.saturating_add(margin);

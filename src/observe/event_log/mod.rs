@@ -9,11 +9,11 @@ use std::sync::atomic::{AtomicU64, Ordering};
 
 use tokio::task::JoinHandle;
 
-pub(crate) use self::entry::{Entry, Narrator};
+pub(crate) use self::entry::{Entry, EventDescriber};
 use crate::{Clock, Engine, Error, Event, Events};
 
 /// The most that an HTML report holds.
-const MAX_KEPT: usize = 50_000;
+const MAX_ENTRIES: usize = 50_000;
 
 pub(super) fn subscribe(engine: &Engine) -> Events {
     engine.subscribe_to(|event| !matches!(event, Event::ChunkLoaded { .. }))
@@ -21,15 +21,15 @@ pub(super) fn subscribe(engine: &Engine) -> Events {
 
 /// Writes entries to a file as JSON Lines, and keeps the first ones.
 #[derive(Default)]
-pub(crate) struct Journal {
+pub(crate) struct EventLog {
     file: Option<BufWriter<File>>,
     /// The first failure to write. The run goes on without the file.
     pub(crate) failure: Option<io::Error>,
-    pub(super) kept: Vec<Entry>,
+    pub(super) entries: Vec<Entry>,
     pub(super) left_out: u64,
 }
 
-impl Journal {
+impl EventLog {
     pub(crate) fn new(file: Option<File>) -> Self {
         // A pipe has no length, and nothing to get rid of.
         file.iter().for_each(|file| drop(file.set_len(0)));
@@ -41,8 +41,8 @@ impl Journal {
             serde_json::to_writer(&mut *file, &entry)?;
             writeln!(file)
         });
-        match self.kept.len() < MAX_KEPT {
-            true => self.kept.push(entry),
+        match self.entries.len() < MAX_ENTRIES {
+            true => self.entries.push(entry),
             false => self.left_out += 1,
         }
     }
@@ -58,37 +58,37 @@ impl Journal {
     }
 }
 
-/// Keeps an engine's journal on a thread of its own, so that a slow disk delays no tick.
-pub(crate) struct Scribe {
-    thread: JoinHandle<Journal>,
+/// Keeps an engine's log on a thread of its own, so that a slow disk delays no tick.
+pub(crate) struct EventLogThread {
+    thread: JoinHandle<EventLog>,
     /// The game time from which players and regions end only because the engine does.
     end: Arc<AtomicU64>,
 }
 
-impl Scribe {
+impl EventLogThread {
     pub(crate) fn start(engine: &Engine, file: Option<File>) -> Self {
         let (mut events, first_tick) = (subscribe(engine), engine.game_time());
         let (end, runtime) =
             (Arc::new(AtomicU64::new(u64::MAX)), tokio::runtime::Handle::current());
         let ends_at = end.clone();
         let thread = tokio::task::spawn_blocking(move || {
-            let (mut journal, mut narrator) = (Journal::new(file), Narrator::default());
+            let (mut event_log, mut describer) = (EventLog::new(file), EventDescriber::default());
             while let Some((time, event)) = events.try_next().or_else(|| {
                 // Whoever follows the file sees each event as it happens.
-                journal.flush();
+                event_log.flush();
                 runtime.block_on(events.next())
             }) {
                 let is_ending =
                     matches!(event, Event::PlayerLeft { .. } | Event::RegionEnded { .. });
                 if !(is_ending && time >= ends_at.load(Ordering::Acquire)) {
-                    narrator
-                        .tell(time - first_tick, event)
+                    describer
+                        .describe(time - first_tick, event)
                         .into_iter()
-                        .for_each(|it| journal.add(it));
+                        .for_each(|it| event_log.add(it));
                 }
             }
-            journal.flush();
-            journal
+            event_log.flush();
+            event_log
         });
         Self { thread, end }
     }
@@ -100,7 +100,7 @@ impl Scribe {
     }
 
     /// Waits for the engine to stop, and for its last events to be written.
-    pub(crate) async fn finish(self) -> Result<Journal, Error> {
+    pub(crate) async fn finish(self) -> Result<EventLog, Error> {
         self.thread.await.map_err(|error| Error::Fault(format!("cannot record events: {error}")))
     }
 }

@@ -12,13 +12,13 @@ use futures_util::StreamExt;
 use parking_lot::Mutex;
 use tokio::task::{JoinSet, spawn_blocking};
 
-use super::{Job, Shop};
-use crate::engine::{Parts, work_batch};
+use super::{Job, RunningWorker};
+use crate::engine::{Parts, make_batch};
 use crate::format::msgpack::parse;
 use crate::format::text::{clipped, printable};
 use crate::net::workers::message::{
-    Call, JobId, MAX_REPLY_BYTES, MAX_SPECIFICATION_BYTES, OrderId, PROTOCOL, Parcel, Piece,
-    QUEUE_GROUP, Reply, Stage, Status, orders_subject, owner_subject,
+    Call, EncodedBatch, Fragment, JobId, MAX_REPLY_BYTES, MAX_SPECIFICATION_BYTES, OrderId,
+    PROTOCOL, QUEUE_GROUP, Reply, Status, WorkerStage, orders_subject, owner_subject,
 };
 use crate::net::workers::specification::Specification;
 use crate::store::MemoryStore;
@@ -30,53 +30,57 @@ const SLOTS_PER_THREAD: usize = 4;
 const SPARE_SLOTS: usize = 4;
 
 /// Dropping it ends its work.
-pub(super) struct Shift {
-    desk: Arc<Desk>,
+pub(super) struct JobSession {
+    state: Arc<SessionState>,
     work: JoinSet<()>,
 }
 
-struct Desk {
-    shop: Arc<Shop>,
+struct SessionState {
+    running: Arc<RunningWorker>,
     job: JobId,
-    stage: Mutex<Stage>,
+    stage: Mutex<WorkerStage>,
     held: Mutex<BTreeSet<OrderId>>,
 }
 
 /// What makes a job's chunks.
-struct Tools(Parts, Dimension);
+struct BatchMaker(Parts, Dimension);
 
-impl Shift {
-    pub(super) fn new(shop: &Arc<Shop>, job: JobId) -> Self {
-        let (stage, held) = (Mutex::new(Stage::Preparing), Mutex::default());
-        Self { desk: Arc::new(Desk { shop: shop.clone(), job, stage, held }), work: JoinSet::new() }
+impl JobSession {
+    pub(super) fn new(running: &Arc<RunningWorker>, job: JobId) -> Self {
+        let (stage, held) = (Mutex::new(WorkerStage::Preparing), Mutex::default());
+        Self {
+            state: Arc::new(SessionState { running: running.clone(), job, stage, held }),
+            work: JoinSet::new(),
+        }
     }
 
     pub(super) async fn answer(&mut self, call: &Call) {
         while self.work.try_join_next().is_some() {}
-        let is_refused = matches!(*self.desk.stage.lock(), Stage::Refused(_));
+        let is_refused = matches!(*self.state.stage.lock(), WorkerStage::Refused(_));
         if call.protocol != PROTOCOL && !is_refused {
-            self.desk.refuse(&format!(
+            self.state.refuse(&format!(
                 "the worker speaks protocol {PROTOCOL}, and the owner {}",
                 call.protocol
             ));
-        } else if call.dismissed.contains(&self.desk.shop.id) {
-            *self = Self::new(&self.desk.shop, self.desk.job);
+        } else if call.dismissed.contains(&self.state.running.id) {
+            *self = Self::new(&self.state.running, self.state.job);
         } else if self.work.is_empty() && !is_refused {
-            self.work.spawn(self.desk.clone().work());
+            self.work.spawn(self.state.clone().work());
         }
-        self.desk.report().await;
+        self.state.report().await;
     }
 
     pub(super) async fn leave(mut self) {
         self.work.shutdown().await;
-        *self.desk.stage.lock() = Stage::Leaving;
-        self.desk.report().await;
+        *self.state.stage.lock() = WorkerStage::Leaving;
+        self.state.report().await;
     }
 }
 
-impl Desk {
+impl SessionState {
     async fn report(&self) {
-        let (Shop { id, worker, broker, .. }, stage) = (&*self.shop, self.stage.lock().clone());
+        let (RunningWorker { id, worker, broker, .. }, stage) =
+            (&*self.running, self.stage.lock().clone());
         let held = self.held.lock().iter().copied().collect();
         let status = Status { worker: *id, name: worker.name.clone(), stage, held };
         broker.send(owner_subject(self.job, "status"), None, &status).await;
@@ -85,29 +89,29 @@ impl Desk {
     fn refuse(&self, why: &str) {
         let why = printable(&clipped(why, 400));
         tracing::warn!("a job is refused: {why}");
-        *self.stage.lock() = Stage::Refused(why);
+        *self.stage.lock() = WorkerStage::Refused(why);
     }
 
     /// If it ends for the network's sake, the next call starts it again.
     async fn work(self: Arc<Self>) {
         let Some(specification) = self.fetch_specification().await else { return };
-        let shop = self.shop.clone();
+        let running = self.running.clone();
         let prepared =
-            spawn_blocking(move || prepare(&shop, &specification).map_err(|it| it.to_string()));
-        let tools = match prepared.await.unwrap_or_else(|panic| Err(panic.to_string())) {
-            Ok(tools) => Arc::new(tools),
+            spawn_blocking(move || prepare(&running, &specification).map_err(|it| it.to_string()));
+        let maker = match prepared.await.unwrap_or_else(|panic| Err(panic.to_string())) {
+            Ok(maker) => Arc::new(maker),
             Err(why) => {
                 self.refuse(&why);
                 return self.report().await;
             }
         };
         let (window, mut slots) =
-            (self.shop.worker.threads * SLOTS_PER_THREAD + SPARE_SLOTS, JoinSet::new());
+            (self.running.worker.threads * SLOTS_PER_THREAD + SPARE_SLOTS, JoinSet::new());
         for _ in 0..window {
             let Some(slot) = self.open_slot().await else { return };
-            slots.spawn(self.clone().serve(slot, tools.clone()));
+            slots.spawn(self.clone().serve(slot, maker.clone()));
         }
-        *self.stage.lock() = Stage::Ready(window);
+        *self.stage.lock() = WorkerStage::Ready(window);
         self.report().await;
         slots.join_next().await;
     }
@@ -118,45 +122,45 @@ impl Desk {
             let (subject, offset) =
                 (owner_subject(self.job, "specification"), rmp_serde::to_vec(&whole.len()));
             let answer =
-                self.shop.broker.client.request(subject, offset.ok()?.into()).await.ok()?;
-            let piece: Piece<'_> = parse(&answer.payload).ok()?;
-            if piece.total > MAX_SPECIFICATION_BYTES {
+                self.running.broker.client.request(subject, offset.ok()?.into()).await.ok()?;
+            let fragment: Fragment<'_> = parse(&answer.payload).ok()?;
+            if fragment.total > MAX_SPECIFICATION_BYTES {
                 self.refuse("its assets are past the limit of 256 MiB");
                 return None;
             }
-            whole.extend(piece.bytes);
-            if piece.bytes.is_empty() || whole.len() >= piece.total {
+            whole.extend(fragment.bytes);
+            if fragment.bytes.is_empty() || whole.len() >= fragment.total {
                 return Some(whole);
             }
         }
     }
 
     async fn open_slot(&self) -> Option<Subscriber> {
-        let client = &self.shop.broker.client;
+        let client = &self.running.broker.client;
         let mut slot =
             client.queue_subscribe(orders_subject(self.job), QUEUE_GROUP.into()).await.ok()?;
         slot.unsubscribe_after(1).await.ok().map(|()| slot)
     }
 
-    async fn serve(self: Arc<Self>, mut slot: Subscriber, tools: Arc<Tools>) -> Option<()> {
+    async fn serve(self: Arc<Self>, mut slot: Subscriber, maker: Arc<BatchMaker>) -> Option<()> {
         loop {
             let Ok((id, order)) = parse::<(OrderId, Order)>(&slot.next().await?.payload) else {
                 slot = self.open_slot().await?;
                 continue;
             };
             self.held.lock().insert(id);
-            let (thread, tools) =
-                (self.shop.threads.clone().acquire_owned().await.ok()?, tools.clone());
-            let making = spawn_blocking(move || (make(&tools, order), thread).0);
+            let (thread, maker) =
+                (self.running.threads.clone().acquire_owned().await.ok()?, maker.clone());
+            let making = spawn_blocking(move || (make(&maker, order), thread).0);
             let reply = making.await.unwrap_or_else(|panic| failure(&panic.to_string()));
             // First, so that there is room for the order that the reply brings about.
             slot = self.open_slot().await?;
-            let (Shop { id: from, broker, .. }, subject) =
-                (&*self.shop, owner_subject(self.job, id));
-            let most_bytes = broker.piece_bytes();
+            let (RunningWorker { id: from, broker, .. }, subject) =
+                (&*self.running, owner_subject(self.job, id));
+            let most_bytes = broker.fragment_bytes();
             for offset in (0..reply.len()).step_by(most_bytes) {
                 broker
-                    .send(subject.clone(), None, &Piece::of(*from, &reply, offset, most_bytes))
+                    .send(subject.clone(), None, &Fragment::of(*from, &reply, offset, most_bytes))
                     .await;
             }
             self.held.lock().remove(&id);
@@ -164,16 +168,17 @@ impl Desk {
     }
 }
 
-fn prepare(shop: &Shop, specification: &[u8]) -> Result<Tools, GenerateError> {
+fn prepare(running: &RunningWorker, specification: &[u8]) -> Result<BatchMaker, GenerateError> {
     let wanted: Specification = parse(specification)?;
     let Specification { seed, dimension, generator, settings, recipe, .. } = wanted.clone();
     let job = Job { seed, dimension: dimension.clone(), generator, settings };
-    let mut builder = (shop.worker.setup)(&job)?.seed(seed);
+    let mut builder = (running.worker.setup)(&job)?.seed(seed);
     if !builder.has_generator(&dimension) {
         let recipe =
             recipe.ok_or_else(|| format!("the worker lacks the generator `{}`", job.generator))?;
-        let cooked = Recipe::cook(&recipe, shop.worker.data_folder.as_deref(), builder.registry())?;
-        builder = builder.shared_generator(dimension.clone(), Some(cooked));
+        let generator =
+            Recipe::build(&recipe, running.worker.data_folder.as_deref(), builder.registry())?;
+        builder = builder.shared_generator(dimension.clone(), Some(generator));
     }
     let parts = builder.parts()?;
     wanted.admits(&Specification::of(
@@ -183,11 +188,11 @@ fn prepare(shop: &Shop, specification: &[u8]) -> Result<Tools, GenerateError> {
         parts.registry(),
     )?)?;
     tracing::info!("working on the {dimension} of a world of {}", printable(&job.generator));
-    Ok(Tools(parts, dimension))
+    Ok(BatchMaker(parts, dimension))
 }
 
 /// The reply to `order`, which may come from anyone.
-fn make(Tools(parts, dimension): &Tools, order: Order) -> Vec<u8> {
+fn make(BatchMaker(parts, dimension): &BatchMaker, order: Order) -> Vec<u8> {
     thread_local! {
         static NOTHING: MemoryStore = MemoryStore::default();
     }
@@ -198,10 +203,10 @@ fn make(Tools(parts, dimension): &Tools, order: Order) -> Vec<u8> {
     {
         return failure("the order is not valid");
     }
-    let worked = NOTHING.with(|store| {
-        work_batch(parts.source(store, dimension).map_err(|error| error.to_string())?, order)
+    let made = NOTHING.with(|store| {
+        make_batch(parts.source(store, dimension).map_err(|error| error.to_string())?, order)
     });
-    match worked.map(|it| rmp_serde::to_vec_named(&Reply::Ok(Parcel::new(it.delivery)))) {
+    match made.map(|it| rmp_serde::to_vec_named(&Reply::Ok(EncodedBatch::new(it.delivery)))) {
         Ok(Ok(reply)) if reply.len() <= MAX_REPLY_BYTES => reply,
         Ok(_) => failure("a batch is past the limit of 32 MiB"),
         Err(why) => failure(&why),

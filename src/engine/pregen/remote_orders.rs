@@ -16,7 +16,7 @@ const SPARE_ORDERS: usize = 4;
 const POLL: Duration = Duration::from_millis(50);
 
 #[derive(Default)]
-pub(super) struct Errands {
+pub(super) struct RemoteOrders {
     state: Mutex<State>,
     changed: Condvar,
 }
@@ -36,7 +36,7 @@ pub(super) enum Step {
     Done,
 }
 
-impl Errands {
+impl RemoteOrders {
     /// What a thread is to do next. `capacity` is `None` with no workers.
     pub(super) fn step(&self, has_more: bool, capacity: Option<usize>) -> Step {
         let mut state = self.state.lock();
@@ -62,7 +62,7 @@ impl Errands {
         results: &SyncSender<Finished>,
     ) {
         self.state.lock().out += 1;
-        let (errands, results) = (self.clone(), results.clone());
+        let (remote_orders, results) = (self.clone(), results.clone());
         let receipt = move |delivery| {
             let returned = match delivery {
                 Some(delivery) => {
@@ -71,11 +71,11 @@ impl Errands {
                 }
                 None => Some(order),
             };
-            let mut state = errands.state.lock();
+            let mut state = remote_orders.state.lock();
             state.out -= 1;
             state.returned.extend(returned);
             drop(state);
-            errands.changed.notify_one();
+            remote_orders.changed.notify_one();
         };
         workers.order(dimension, order, Box::new(receipt));
     }

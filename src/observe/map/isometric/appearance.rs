@@ -11,7 +11,7 @@ const EARTH: &str =
 
 /// What a block does to the view.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) enum Matter {
+pub(super) enum Material {
     Air,
     Water,
     /// Glass under the open sky, such as a dome. It must hide next to nothing.
@@ -26,62 +26,69 @@ pub(super) enum Matter {
 
 /// One block, ready to be painted.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) struct Look {
+pub(super) struct Appearance {
     pub(super) colour: Rgb,
-    pub(super) matter: Matter,
+    pub(super) material: Material,
     pub(super) shape: Shape,
 }
 
-impl Look {
-    pub(super) const AIR: Self = Self { colour: [0; 3], matter: Matter::Air, shape: Shape::Cube };
-    pub(super) const ROCK: Self = Self { colour: [112; 3], matter: Matter::Earth, ..Self::AIR };
+impl Appearance {
+    pub(super) const AIR: Self =
+        Self { colour: [0; 3], material: Material::Air, shape: Shape::Cube };
+    pub(super) const ROCK: Self = Self { colour: [112; 3], material: Material::Earth, ..Self::AIR };
 
     /// Whether it hides all that is behind it.
     pub(super) fn is_opaque(self) -> bool {
         self.shape == Shape::Cube
-            && matches!(self.matter, Matter::Earth | Matter::Solid | Matter::Glowing)
+            && matches!(self.material, Material::Earth | Material::Solid | Material::Glowing)
     }
 }
 
 /// Remembers the looks that it has worked out.
-pub(super) struct Looks<'a> {
+pub(super) struct Appearances<'a> {
     registry: &'a Registry,
-    known: FxHashMap<(BlockState, Biome), Look>,
+    known: FxHashMap<(BlockState, Biome), Appearance>,
     pub(super) bedrock: Option<BlockState>,
 }
 
-impl<'a> Looks<'a> {
+impl<'a> Appearances<'a> {
     pub(super) fn new(registry: &'a Registry) -> Self {
         Self { registry, known: FxHashMap::default(), bedrock: BlockState::vanilla("bedrock").ok() }
     }
 
-    pub(super) fn of(&mut self, state: BlockState, biome: Biome) -> Look {
+    pub(super) fn of(&mut self, state: BlockState, biome: Biome) -> Appearance {
         let registry = self.registry;
-        let new = || look(registry, state, colours::tints(&registry.biome_name(biome)));
+        let new = || appearance(registry, state, colours::tints(&registry.biome_name(biome)));
         *self.known.entry((state, biome)).or_insert_with(new)
     }
 }
 
-fn look(registry: &Registry, state: BlockState, tints: Tints) -> Look {
+fn appearance(registry: &Registry, state: BlockState, tints: Tints) -> Appearance {
     let colour = match colours::paint(registry, state) {
-        Paint::Clear => return Look::AIR,
-        Paint::Water => return Look { colour: tints.water, matter: Matter::Water, ..Look::AIR },
+        Paint::Clear => return Appearance::AIR,
+        Paint::Water => {
+            return Appearance {
+                colour: tints.water,
+                material: Material::Water,
+                ..Appearance::AIR
+            };
+        }
         Paint::Plain(colour) => colour,
         Paint::Grass => tints.grass,
         Paint::Foliage(percent) => blend([0; 3], tints.foliage, f32::from(percent) / 100.0),
     };
     let name = registry.name(state);
     let (name, lit) = (colours::path(&name), registry.property(state, "lit"));
-    let matter = if lit.map_or(registry.light(state) >= 10, |lit| lit == "true") {
-        Matter::Glowing
+    let material = if lit.map_or(registry.light(state) >= 10, |lit| lit == "true") {
+        Material::Glowing
     } else if mentions(name, "pane tinted_glass") {
-        Matter::Window
+        Material::Window
     } else if mentions(name, "glass") {
-        Matter::Glass
+        Material::Glass
     } else if mentions(name, "ore") || EARTH.split(' ').any(|earth| earth == name) {
-        Matter::Earth
+        Material::Earth
     } else {
-        Matter::Solid
+        Material::Solid
     };
-    Look { colour, matter, shape: Shape::of(registry, state, name) }
+    Appearance { colour, material, shape: Shape::of(registry, state, name) }
 }
