@@ -8,6 +8,7 @@ mod forecast;
 mod generator;
 mod log;
 mod overrides;
+mod player_limits;
 mod read;
 pub mod report;
 mod run;

@@ -20,14 +20,14 @@ use rustc_hash::FxHashSet;
 use self::dimensions::Dimensions;
 use self::run_length::RunLength;
 use super::log::{LogCache, Summary};
+use super::player_limits::{check_name, too_many_players};
 use super::script::{Motion, Program};
 use super::{Action, Scenario, expect};
 use crate::format::input::document::Node;
-use crate::format::input::error::{Origin, Problem, ScenarioError};
+use crate::format::input::error::{Origin, ScenarioError};
 use crate::format::input::fields::Table;
-use crate::format::text::{grouped, quoted};
+use crate::format::text::quoted;
 
-const MAX_NAME_CHARS: usize = 100;
 const VALUE_KEYS: &[&str] =
     &["name", "seed", "clock", "duration", "warmup", "snapshots", "regions_only"];
 const TABLE_KEYS: &[&str] = &[
@@ -166,25 +166,6 @@ impl Node {
             )),
         }
     }
-}
-
-/// Checks that `name` can be a player's.
-pub(super) fn check_name(name: &str) -> Result<(), Problem> {
-    if !name.trim().is_empty()
-        && name.chars().nth(MAX_NAME_CHARS).is_none()
-        && !name.contains(char::is_control)
-    {
-        return Ok(());
-    }
-    Err(Problem::new(
-        format!("{} cannot name a player", quoted(name)),
-        format!("a name has 1 to {MAX_NAME_CHARS} characters, and no control characters"),
-    ))
-}
-
-pub(super) fn too_many_players() -> Problem {
-    let cause = format!("this is past the limit of {} players", grouped(MAX_PLAYERS as u64));
-    Problem::new(cause, "use fewer players, counting every path, swarm and log")
 }
 
 impl Draft {

@@ -3,11 +3,12 @@
 use chunkloom_actors::settings::{MAX_PLAYERS, TICKS_PER_SECOND};
 use chunkloom_actors::world::{MAX_COORDINATE, hash};
 
-use super::{Draft, too_many_players};
+use super::Draft;
 use crate::format::input::document::Node;
 use crate::format::input::error::ScenarioError;
 use crate::format::input::fields::{COORDINATE_LIMIT, is_coordinate};
 use crate::format::text::quoted;
+use crate::scenario::player_limits::too_many_players;
 use crate::scenario::script::{Behaviour, Motion, Spot, Swarm};
 
 const KEYS: &[&str] =

@@ -8,8 +8,8 @@ use rustc_hash::FxHashMap;
 use super::Run;
 use crate::worldgen::blocks::Block;
 use crate::worldgen::column::Column;
-use crate::worldgen::habitat;
-use crate::worldgen::trees::{self, REACH, SPACING, Species, Tree};
+use crate::worldgen::habitat::{self, Species};
+use crate::worldgen::trees::{self, REACH, SPACING, Tree};
 
 /// Under wider columns there are too many trees to grow each.
 const WIDEST_WITH_REAL_TREES: i32 = 2;

@@ -10,10 +10,29 @@ use chunkloom_actors::world::Biome;
 pub(super) use climate::Climate;
 
 use super::blocks::Block;
-use super::trees::Species;
 
 /// Things with their chances, in thousandths. What is left over is the chance of nothing.
 type Odds<T> = &'static [(T, u32)];
+
+/// A kind of tree.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(super) enum Species {
+    Oak,
+    GreatOak,
+    SwampOak,
+    DarkOak,
+    Birch,
+    Spruce,
+    GreatSpruce,
+    Jungle,
+    GreatJungle,
+    Bush,
+    Acacia,
+    Cherry,
+    CrimsonFungus,
+    WarpedFungus,
+    Chorus,
+}
 
 /// A biome, with its soil and its life.
 pub(super) struct Habitat {

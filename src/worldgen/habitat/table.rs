@@ -1,8 +1,8 @@
 //! Every habitat.
 
+use super::Species::*;
 use super::{Habitat, Soil};
 use crate::worldgen::blocks::Block::*;
-use crate::worldgen::trees::Species::*;
 
 const TURF: Soil = Soil { top: Grass, under: Dirt };
 const SAND: Soil = Soil { top: Sand, under: Sandstone };

@@ -11,31 +11,11 @@ use chunkloom_actors::world::{BlockPos, ChunkPos};
 use super::blocks::Block;
 use super::canvas::Canvas;
 use super::column::{self, Column};
-use super::habitat;
+use super::habitat::{self, Species};
 
 /// How far a tree spreads from its spot, in blocks.
 pub(super) const REACH: i32 = 4;
 pub(super) const SPACING: i32 = 4;
-
-/// A kind of tree.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub(super) enum Species {
-    Oak,
-    GreatOak,
-    SwampOak,
-    DarkOak,
-    Birch,
-    Spruce,
-    GreatSpruce,
-    Jungle,
-    GreatJungle,
-    Bush,
-    Acacia,
-    Cherry,
-    CrimsonFungus,
-    WarpedFungus,
-    Chorus,
-}
 
 /// The plan of one tree.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]

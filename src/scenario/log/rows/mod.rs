@@ -18,7 +18,7 @@ use crate::format::input::error::Problem;
 use crate::format::input::fields::{COORDINATE_LIMIT, is_coordinate};
 use crate::format::input::time::MAX_TICKS;
 use crate::format::text::quoted;
-use crate::scenario::read::{check_name, too_many_players};
+use crate::scenario::player_limits::{check_name, too_many_players};
 use crate::scenario::script::DimensionIndex;
 
 /// How many ways of spelling a world are remembered, to save parsing them again.
