@@ -4,7 +4,6 @@ use std::fmt;
 use std::time::Duration;
 
 use chunkloom_actors::settings::{GenerationSettings, LodSettings};
-use chunkloom_actors::world::view::Detail;
 use chunkloom_actors::world::{BlockPos, BlockState, ChunkPos, Dimension, Registry};
 
 use super::script::Spot;
@@ -49,64 +48,30 @@ pub(crate) enum Action {
     Save,
     PauseGeneration,
     ResumeGeneration,
-    Configure(Change),
+    ConfigureGeneration(Change<GenerationSettings>),
+    ConfigureLod(Change<LodSettings>),
     ReloadAssets,
 }
 
-/// A new value, within its limits, for one key of `[generation]` or `[lod]`.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub(crate) enum Change {
-    Generation(GenerationChange),
-    Lod(LodChange),
+/// A new value, within its limits, for one key of the settings `S`.
+#[derive(Debug)]
+pub(crate) struct Change<S> {
+    pub(super) key: &'static str,
+    /// The defaults, but for that key.
+    pub(super) changed: S,
+    /// Copies that key's field from the second argument to the first.
+    pub(super) copy: fn(&mut S, &S),
 }
 
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub(crate) enum GenerationChange {
-    Enabled(bool),
-    Radius(u32),
-    MaxActiveTasks(u32),
-    MaxQueueSize(u32),
-    MaxRate(u32),
-    MinTps(f64),
-    SaveNormalChunks(bool),
-    FastPath(bool),
-}
-
-impl GenerationChange {
-    pub(super) fn apply(self, settings: &mut GenerationSettings) {
-        match self {
-            Self::Enabled(value) => settings.enabled = value,
-            Self::Radius(value) => settings.radius = value,
-            Self::MaxActiveTasks(value) => settings.max_active_tasks = value,
-            Self::MaxQueueSize(value) => settings.max_queue_size = value,
-            Self::MaxRate(value) => settings.max_rate = value,
-            Self::MinTps(value) => settings.min_tps = value,
-            Self::SaveNormalChunks(value) => settings.save_normal_chunks = value,
-            Self::FastPath(value) => settings.fast_path = value,
-        }
+impl<S> Change<S> {
+    pub(super) fn apply(&self, settings: &mut S) {
+        (self.copy)(settings, &self.changed);
     }
 }
 
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub(crate) enum LodChange {
-    Enabled(bool),
-    Radius(u32),
-    Detail(Detail),
-    UpdateInterval(u64),
-    MaxBandwidth(u64),
-    MaxClients(u32),
-}
-
-impl LodChange {
-    pub(super) fn apply(self, settings: &mut LodSettings) {
-        match self {
-            Self::Enabled(value) => settings.enabled = value,
-            Self::Radius(value) => settings.radius = value,
-            Self::Detail(value) => settings.detail = value,
-            Self::UpdateInterval(value) => settings.update_interval_ticks = value,
-            Self::MaxBandwidth(value) => settings.max_bandwidth = value,
-            Self::MaxClients(value) => settings.max_clients = value,
-        }
+impl<S: PartialEq> PartialEq for Change<S> {
+    fn eq(&self, other: &Self) -> bool {
+        self.key == other.key && self.changed == other.changed
     }
 }
 
@@ -122,7 +87,8 @@ impl Action {
             Self::Save
             | Self::PauseGeneration
             | Self::ResumeGeneration
-            | Self::Configure(_)
+            | Self::ConfigureGeneration(_)
+            | Self::ConfigureLod(_)
             | Self::ReloadAssets => {
                 return None;
             }
@@ -131,8 +97,15 @@ impl Action {
 
     /// Whether it acts at once, and so must come before the work that its tick's joins and moves start.
     pub(super) fn is_control(&self) -> bool {
-        use Action::{Configure, PauseGeneration, ReloadAssets, ResumeGeneration};
-        matches!(self, PauseGeneration | ResumeGeneration | Configure(_) | ReloadAssets)
+        use Action::*;
+        matches!(
+            self,
+            PauseGeneration
+                | ResumeGeneration
+                | ConfigureGeneration(_)
+                | ConfigureLod(_)
+                | ReloadAssets
+        )
     }
 
     pub(super) fn block(&self) -> Option<&BlockName> {

@@ -29,7 +29,6 @@ use chunkloom_actors::world::{Dimension, Registry};
 
 pub(crate) use self::estimate::Estimate;
 pub(crate) use self::event::{Action, Event};
-use self::event::{Change, GenerationChange};
 use self::expect::Expectation;
 use self::forecast::CostSpec;
 use self::generator::{DimensionSpec, GeneratorSpec};
@@ -190,8 +189,9 @@ impl Scenario {
 
     /// Whether chunks that are generated only for distant terrain go unsaved, at any time.
     pub(crate) fn skips_saves(&self) -> bool {
-        let skip = Action::Configure(Change::Generation(GenerationChange::SaveNormalChunks(false)));
-        let is_ever_set = self.program.events.iter().any(|it| it.action == skip);
+        let is_ever_set = self.program.events.iter().any(|event| {
+            matches!(&event.action, Action::ConfigureGeneration(it) if !it.changed.save_normal_chunks)
+        });
         !self.regions_only && (!self.generation.save_normal_chunks || is_ever_set)
     }
 

@@ -6,7 +6,7 @@ use std::time::Duration;
 use chunkloom_actors::settings::{MAX_FILL_BLOCKS, TICKS_PER_SECOND};
 use chunkloom_actors::world::{BlockPos, Dimension, Position};
 
-use super::{Draft, horizon};
+use super::{Draft, settings};
 use crate::format::input::document::Node;
 use crate::format::input::error::ScenarioError;
 use crate::format::input::fields::Table;
@@ -35,7 +35,7 @@ const KINDS: &[(&str, (&[&str], Reader))] = &[
     ("save", (&[], |_, _| Ok(Action::Save))),
     ("pause_generation", (&[], |_, _| Ok(Action::PauseGeneration))),
     ("resume_generation", (&[], |_, _| Ok(Action::ResumeGeneration))),
-    ("configure", (&["key", "value"], |table, _| horizon::configure(table))),
+    ("configure", (&["key", "value"], |table, _| settings::configure(table))),
     ("reload_assets", (&[], |_, _| Ok(Action::ReloadAssets))),
 ];
 

@@ -4,7 +4,6 @@ mod cost;
 mod dimensions;
 mod events;
 mod generators;
-mod horizon;
 mod players;
 mod run_length;
 mod settings;
@@ -70,10 +69,10 @@ pub(super) fn scenario(
     let clocks = [("lockstep", Clock::Lockstep), ("realtime", Clock::Realtime)];
     let clock = table.read("clock", |it| it.choice(&clocks))?.unwrap_or_default();
     let regions_only = table.read("regions_only", Node::boolean)?.unwrap_or(false);
-    let world = table.read("world", settings::world)?.unwrap_or_default();
-    let regions = table.read("regions", settings::regions)?.unwrap_or_default();
-    let generation = table.read("generation", horizon::generation)?.unwrap_or_default();
-    let lod = table.read("lod", horizon::lod)?.unwrap_or_default();
+    let world = settings::WORLD.read(table, "world")?;
+    let regions = settings::REGIONS.read(table, "regions")?;
+    let generation = settings::GENERATION.read(table, "generation")?;
+    let lod = settings::LOD.read(table, "lod")?;
 
     let mut draft = Draft::new(table, folder)?;
     let warmup_ticks = table.read("warmup", |it| draft.run_length.end(it))?.unwrap_or(0);
@@ -141,14 +140,14 @@ fn snapshots(node: &Node, run_length: &mut RunLength) -> Result<Vec<u64>, Scenar
 fn home_of(key: &str) -> Option<String> {
     let homes = [
         (VALUE_KEYS, "at the top of the file, above every `[header]`"),
-        (settings::WORLD_KEYS, "in `[world]`"),
+        (settings::WORLD.keys, "in `[world]`"),
         (&generators::city_keys(), "in `[dimensions.NAME]`, with `generator = \"cities\"`"),
         (generators::EARTH_KEYS, "in `[dimensions.NAME]`, with `generator = \"earth\"`"),
         (cost::KEYS, "in `[cost]`"),
-        (settings::REGION_KEYS, "in `[regions]`"),
+        (settings::REGIONS.keys, "in `[regions]`"),
         (&["enabled", "radius"], "in `[generation]` or `[lod]`"),
-        (horizon::GENERATION_KEYS, "in `[generation]`"),
-        (horizon::LOD_KEYS, "in `[lod]`"),
+        (settings::GENERATION.keys, "in `[generation]`"),
+        (settings::LOD.keys, "in `[lod]`"),
     ];
     let (_, home) = homes.iter().find(|(keys, _)| keys.contains(&key))?;
     Some(format!("`{key}` belongs {home}"))

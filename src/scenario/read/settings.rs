@@ -1,71 +1,152 @@
-//! `[world]` and `[regions]`.
+//! `[world]`, `[regions]`, `[generation]` and `[lod]`, and the `configure` event.
+//!
+//! A setting is one line in a table here. Its default and its limits belong to its struct.
 
-use chunkloom_actors::settings::{RegionSettings, SettingsError, WorldSettings};
+use chunkloom_actors::settings::{
+    GenerationSettings, LodSettings, RegionSettings, SettingsError, WorldSettings,
+};
 
+use crate::Detail;
 use crate::format::input::document::Node;
 use crate::format::input::error::ScenarioError;
 use crate::format::input::fields::Table;
+use crate::format::text::{quoted, suggestion};
+use crate::scenario::event::{Action, Change};
 
-pub(super) const WORLD_KEYS: &[&str] = &[
-    "view_distance",
-    "simulation_distance",
-    "ticket_margin",
-    "unload_delay",
-    "load_budget",
-    "unload_budget",
-    "autosave",
-    "random_tick_speed",
-    "mobs_per_player",
-];
-pub(super) const REGION_KEYS: &[&str] =
-    &["section_shift", "merge_radius", "max_dead_fraction", "single"];
-
-pub(super) fn world(node: &Node) -> Result<WorldSettings, ScenarioError> {
-    let table = node.table(WORLD_KEYS)?;
-    let mut world = WorldSettings::default();
-    count(table, "view_distance", &mut world.view_distance)?;
-    count(table, "simulation_distance", &mut world.simulation_distance)?;
-    count(table, "ticket_margin", &mut world.ticket_margin)?;
-    count(table, "load_budget", &mut world.load_budget)?;
-    count(table, "unload_budget", &mut world.unload_budget)?;
-    count(table, "random_tick_speed", &mut world.random_tick_speed)?;
-    count(table, "mobs_per_player", &mut world.mobs_per_player)?;
-    world.unload_delay_ticks =
-        table.read("unload_delay", Node::ticks)?.unwrap_or(world.unload_delay_ticks);
-    world.autosave_ticks = table.read("autosave", Node::ticks)?.unwrap_or(world.autosave_ticks);
-    world.validate().map_err(|error| locate(&error, table, node))?;
-    Ok(world)
+/// Lists the keys of one struct of settings, as `key => field: reader`.
+macro_rules! settings {
+    ($type:ty { $($key:literal => $field:ident: $read:expr,)* }) => {
+        Settings {
+            keys: &[$($key),*],
+            fields: &[$(Field {
+                read: |settings, node| $read(node).map(|value| settings.$field = value),
+                copy: |settings, from| settings.$field = from.$field,
+            }),*],
+            validate: <$type>::validate,
+        }
+    };
 }
 
-pub(super) fn regions(node: &Node) -> Result<RegionSettings, ScenarioError> {
-    let table = node.table(REGION_KEYS)?;
-    let mut regions = RegionSettings::default();
-    count(table, "section_shift", &mut regions.section_shift)?;
-    count(table, "merge_radius", &mut regions.merge_radius)?;
-    regions.max_dead_fraction =
-        table.read("max_dead_fraction", Node::number)?.unwrap_or(regions.max_dead_fraction);
-    regions.single = table.read("single", Node::boolean)?.unwrap_or(regions.single);
-    regions.validate().map_err(|error| locate(&error, table, node))?;
-    Ok(regions)
+pub(super) const WORLD: Settings<WorldSettings> = settings!(WorldSettings {
+    "view_distance" => view_distance: count,
+    "simulation_distance" => simulation_distance: unlimited_distance,
+    "ticket_margin" => ticket_margin: count,
+    "unload_delay" => unload_delay_ticks: Node::ticks,
+    "load_budget" => load_budget: count,
+    "unload_budget" => unload_budget: count,
+    "autosave" => autosave_ticks: Node::ticks,
+    "random_tick_speed" => random_tick_speed: count,
+    "mobs_per_player" => mobs_per_player: count,
+});
+
+pub(super) const REGIONS: Settings<RegionSettings> = settings!(RegionSettings {
+    "section_shift" => section_shift: count,
+    "merge_radius" => merge_radius: count,
+    "max_dead_fraction" => max_dead_fraction: Node::number,
+    "single" => single: Node::boolean,
+});
+
+pub(super) const GENERATION: Settings<GenerationSettings> = settings!(GenerationSettings {
+    "enabled" => enabled: Node::boolean,
+    "radius" => radius: count,
+    "max_active_tasks" => max_active_tasks: count,
+    "max_queue_size" => max_queue_size: count,
+    "max_rate" => max_rate: count,
+    "min_tps" => min_tps: Node::number,
+    "save_normal_chunks" => save_normal_chunks: Node::boolean,
+    "fast_path" => fast_path: Node::boolean,
+});
+
+pub(super) const LOD: Settings<LodSettings> = settings!(LodSettings {
+    "enabled" => enabled: Node::boolean,
+    "radius" => radius: count,
+    "detail" => detail: detail,
+    "update_interval" => update_interval_ticks: Node::ticks,
+    "max_bandwidth" => max_bandwidth: bytes,
+    "max_clients" => max_clients: count,
+});
+
+/// How a table of a scenario fills an `S`.
+pub(super) struct Settings<S: 'static> {
+    pub(super) keys: &'static [&'static str],
+    /// One for each key.
+    fields: &'static [Field<S>],
+    validate: fn(&S) -> Result<(), SettingsError>,
+}
+
+struct Field<S> {
+    read: fn(&mut S, &Node) -> Result<(), ScenarioError>,
+    copy: fn(&mut S, &S),
+}
+
+impl<S: Default> Settings<S> {
+    /// The defaults, with what the table `name` of `scenario` changes.
+    pub(super) fn read(&self, scenario: Table<'_>, name: &str) -> Result<S, ScenarioError> {
+        let mut settings = S::default();
+        let Some(node) = scenario.get(name) else { return Ok(settings) };
+        node.table(self.keys)?;
+        for entry in node.entries()? {
+            if let Some(change) = self.change(&entry.key, entry)? {
+                change.apply(&mut settings);
+            }
+        }
+        Ok(settings)
+    }
+
+    /// `None` if there is no such key.
+    fn change(&self, key: &str, value: &Node) -> Result<Option<Change<S>>, ScenarioError> {
+        let Some(index) = self.keys.iter().position(|known| *known == key) else { return Ok(None) };
+        let field = &self.fields[index];
+        let mut changed = S::default();
+        (field.read)(&mut changed, value)?;
+        // No limit depends on another key, so a value that suits the defaults suits any settings.
+        (self.validate)(&changed).map_err(|error| past_limit(&error, value))?;
+        Ok(Some(Change { key: self.keys[index], changed, copy: field.copy }))
+    }
+}
+
+pub(super) fn configure(table: Table<'_>) -> Result<Action, ScenarioError> {
+    let node = table.require("key", r#""lod.radius""#)?;
+    let value = table.require("value", "64")?;
+    let dotted = node.text()?.trim();
+    let action = match dotted.split_once('.') {
+        Some(("generation", key)) => {
+            GENERATION.change(key, value)?.map(Action::ConfigureGeneration)
+        }
+        Some(("lod", key)) => LOD.change(key, value)?.map(Action::ConfigureLod),
+        _ => None,
+    };
+    action.ok_or_else(|| {
+        let generation = GENERATION.keys.iter().map(|key| format!("generation.{key}"));
+        let keys: Vec<_> =
+            generation.chain(LOD.keys.iter().map(|key| format!("lod.{key}"))).collect();
+        let cause = format!("{} is not a key that can change in a run", quoted(dotted));
+        node.origin.error(cause, suggestion(dotted, &keys))
+    })
 }
 
 /// The limits belong to the settings, so a number that does not fit is left for them to refuse.
-fn count(table: Table<'_>, key: &str, setting: &mut u32) -> Result<(), ScenarioError> {
-    let Some(node) = table.get(key) else { return Ok(()) };
-    let number = node.integer(i128::MIN, i128::MAX)?;
-    if number < 0 && key == "simulation_distance" {
+fn count(node: &Node) -> Result<u32, ScenarioError> {
+    Ok(u32::try_from(node.integer(i128::MIN, i128::MAX)?).unwrap_or(u32::MAX))
+}
+
+/// With no upper limit, nothing else would refuse a negative one.
+fn unlimited_distance(node: &Node) -> Result<u32, ScenarioError> {
+    if node.integer(i128::MIN, i128::MAX)? < 0 {
         return Err(node.mismatch("0 or more", "it is a distance in chunks"));
     }
-    *setting = u32::try_from(number).unwrap_or(u32::MAX);
-    Ok(())
+    count(node)
 }
 
-fn locate(error: &SettingsError, table: Table<'_>, parent: &Node) -> ScenarioError {
-    let node = error.key().rsplit('.').next().and_then(|key| table.get(key)).unwrap_or(parent);
-    past_limit(error, node)
+fn bytes(node: &Node) -> Result<u64, ScenarioError> {
+    node.integer(0, u64::MAX)
 }
 
-pub(super) fn past_limit(error: &SettingsError, node: &Node) -> ScenarioError {
+fn detail(node: &Node) -> Result<Detail, ScenarioError> {
+    node.choice(&[("tiles", Detail::Tiles), ("full", Detail::Full)])
+}
+
+fn past_limit(error: &SettingsError, node: &Node) -> ScenarioError {
     let message = error.to_string();
     let limit = message.rsplit_once("must be ").map_or("within its limit", |(_, limit)| limit);
     node.mismatch(limit, "choose a value within that limit")

@@ -7,7 +7,6 @@ use tokio::task::{JoinHandle, JoinSet};
 
 use super::RunError;
 use super::viewers::Viewers;
-use crate::scenario::event::Change;
 use crate::scenario::report::Probe;
 use crate::scenario::script::{self, BuildAction, Input};
 use crate::scenario::{Action, Event, Scenario};
@@ -127,10 +126,10 @@ impl<'a> Driver<'a> {
             Action::Save => self.save_is_due = true,
             Action::PauseGeneration => engine.pause_generation(),
             Action::ResumeGeneration => engine.resume_generation(),
-            Action::Configure(Change::Generation(change)) => {
+            Action::ConfigureGeneration(change) => {
                 engine.configure_generation(|settings| change.apply(settings))?;
             }
-            Action::Configure(Change::Lod(change)) => {
+            Action::ConfigureLod(change) => {
                 engine.configure_lod(|settings| change.apply(settings))?;
             }
             Action::ReloadAssets => match engine.reload_assets().await {
