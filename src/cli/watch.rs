@@ -11,6 +11,7 @@ use super::network::TOKEN_ADVICE;
 use super::{CliError, files, output, signals};
 use crate::format::text::{counted, printable, size};
 use crate::observe::map::received;
+use crate::observe::units;
 use crate::{Detail, LodClient, LodError, LodRequest, Registry};
 
 #[derive(Serialize)]
@@ -43,7 +44,7 @@ pub(super) fn watch(args: &WatchArgs) -> Result<ExitCode, CliError> {
         messages: figures.messages,
         missing: figures.missing,
         duplicates: figures.duplicates,
-        horizon_s: figures.horizon.map(|time| time.as_millis() as f64 / 1000.0),
+        horizon_s: figures.horizon.map(units::seconds),
         interrupted: !client.is_up_to_date(),
         picture: args.png.as_deref().map(|path| draw(&client, path)).transpose()?,
     };

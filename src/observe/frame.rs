@@ -9,6 +9,7 @@ use chunkloom_actors::world::{Area, BatchPos, SectionPos};
 use serde::Serialize;
 
 use super::rects::{self, Rect};
+use super::units::rounded;
 use crate::{Clock, Dimension, Engine, RegionId, RegionSettings};
 
 const BATCH_BLOCKS: i32 = 64;
@@ -175,9 +176,4 @@ impl Frontier {
         let working = frontier.working.into_iter().map(|batch| square((batch, 1))).collect();
         Self { dimension: frontier.dimension, done, working, targets }
     }
-}
-
-/// To four places, which keeps the JSON short.
-pub(super) fn rounded(figure: f64) -> f64 {
-    (figure * 1e4).round() / 1e4
 }

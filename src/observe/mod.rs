@@ -10,6 +10,7 @@ pub(crate) mod map;
 mod recording;
 mod rects;
 mod sample;
+pub(crate) mod units;
 mod web;
 
 #[cfg(feature = "dashboard")]

@@ -5,7 +5,7 @@ use std::time::{Duration, Instant};
 use chunkloom_actors::meters::Readings;
 use serde::Serialize;
 
-use super::frame::rounded;
+use super::units::{megabytes, rounded};
 use crate::engine::process::{self, Status};
 use crate::{Engine, Statistics};
 
@@ -41,7 +41,7 @@ impl Sample {
         Self {
             tps_min: now.tps_min.map(rounded),
             generation_remaining: Some(now.statistics.background_remaining),
-            rss_mb: Status::now().resident_bytes().map(|bytes| (bytes / 100_000) as f64 / 10.0),
+            rss_mb: Status::now().resident_bytes().map(megabytes),
             ..Self::counts(tick, &now.statistics, now.players)
         }
     }

@@ -14,6 +14,7 @@ use self::totals::{SecondStats, Totals};
 use super::Scenario;
 use super::report::{Costs, Forecast, LargestRegion};
 use crate::format::input::error::{Origin, ScenarioError};
+use crate::observe::units::round_to;
 
 const MAX_POINTS: u64 = 720;
 /// While nothing changes, a schedule is run this long, and its last second stands for the rest.
@@ -153,7 +154,7 @@ impl Forecaster {
     fn plot(&mut self, (regions, single): (SecondStats, SecondStats), until: u64) {
         let (first, last) =
             (self.second / self.seconds_per_point, (until - 1) / self.seconds_per_point);
-        let rounded = |figure: f64| (figure * 1e3).round() / 1e3;
+        let rounded = |figure: f64| round_to(figure, 3);
         for index in first..=last {
             if self.points.len() as u64 == index {
                 let (tick, tps) =

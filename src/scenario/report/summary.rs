@@ -6,6 +6,7 @@ use chunkloom_actors::settings::{Clock, TICKS_PER_SECOND};
 
 use super::{Report, timeline};
 use crate::format::text::{counted, grouped, printable, size, span};
+use crate::observe::units::round_to;
 
 const MAX_TIMELINE_LINES: usize = 14;
 const MAX_LIST_LINES: usize = 6;
@@ -156,7 +157,7 @@ impl Report {
         let is_short = self.expectations.len() <= MAX_TIMELINE_LINES;
         for outcome in self.expectations.iter().filter(|outcome| is_short || !outcome.passed) {
             let value = match outcome.value.as_f64() {
-                Some(number) if outcome.passed => ((number * 1e3).round() / 1e3).to_string(),
+                Some(number) if outcome.passed => round_to(number, 3).to_string(),
                 _ => outcome.value.to_string(),
             };
             let line = format!("{} {} (it is {value})", outcome.key, outcome.rule);

@@ -3,6 +3,7 @@
 use std::time::{Duration, Instant};
 
 use crate::engine::process::{self, Status};
+use crate::observe::units::{megabytes, millis, round_to, seconds};
 use crate::scenario::Report;
 use crate::scenario::report::{
     ChunkStats, EntityStats, GenerationStats, PlayerState, RegionState, RegionStats, TickStats,
@@ -14,8 +15,7 @@ pub(super) fn usage(report: &mut Report, started: (Instant, Option<Duration>)) {
     report.run.wall_s = seconds(started.0.elapsed());
     report.run.cpu_s =
         process::cpu_time().zip(started.1).map(|(now, before)| seconds(now - before));
-    report.run.peak_rss_mb =
-        Status::now().peak_resident_bytes().map(|bytes| (bytes / 100_000) as f64 / 10.0);
+    report.run.peak_rss_mb = Status::now().peak_resident_bytes().map(megabytes);
 }
 
 pub(super) fn fill(report: &mut Report, summary: &Summary) {
@@ -29,11 +29,10 @@ pub(super) fn fill(report: &mut Report, summary: &Summary) {
 }
 
 fn rounded(tps: f64) -> f64 {
-    (tps * 100.0).round() / 100.0
+    round_to(tps, 2)
 }
 
 pub(super) fn counts(report: &mut Report, counts: &Statistics) {
-    let millis = |duration: Duration| duration.as_micros() as f64 / 1000.0;
     report.run.faults = counts.panics;
     report.regions = RegionStats {
         created: counts.regions_created,
@@ -72,10 +71,6 @@ pub(super) fn counts(report: &mut Report, counts: &Statistics) {
         remaining: counts.background_remaining,
         throttled_s: seconds(counts.throttled),
     };
-}
-
-pub(super) fn seconds(duration: Duration) -> f64 {
-    duration.as_millis() as f64 / 1000.0
 }
 
 pub(super) fn region(region: &RegionInfo) -> RegionState {

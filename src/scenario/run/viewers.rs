@@ -104,7 +104,7 @@ impl Viewers {
             self.totals.missing += self.count(player, &client)?;
         }
         let horizon = self.longest_horizon.filter(|_| !is_anyone_waiting);
-        self.totals.horizon_s = horizon.map(super::figures::seconds);
+        self.totals.horizon_s = horizon.map(crate::observe::units::seconds);
         Ok((self.totals, self.bytes_by_player))
     }
 }
