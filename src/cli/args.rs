@@ -285,9 +285,14 @@ impl Folders {
         self.world.is_none() && self.base.is_none()
     }
 
-    pub(super) fn apply_to(&self, builder: Builder) -> Builder {
-        let builder = self.world.iter().fold(builder, Builder::world_folder);
-        self.base.iter().fold(builder, Builder::base)
+    pub(super) fn apply_to(&self, mut builder: Builder) -> Builder {
+        if let Some(world) = &self.world {
+            builder = builder.world_folder(world);
+        }
+        if let Some(base) = &self.base {
+            builder = builder.base(base);
+        }
+        builder
     }
 }
 

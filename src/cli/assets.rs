@@ -31,7 +31,8 @@ pub(super) fn write(dir: &Path) -> Result<ExitCode, CliError> {
         0 => String::new(),
         count => format!(", which had {count} already"),
     };
-    let (written, dir) = (counted(missing.len() as u64, "file"), printable(&dir.to_string_lossy()));
+    let written = counted(missing.len() as u64, "file");
+    let dir = printable(&dir.to_string_lossy());
     output::print(&format_args!("Wrote {written} to {dir}{kept}\n"))?;
     Ok(ExitCode::SUCCESS)
 }

@@ -20,7 +20,8 @@ pub(super) fn map(args: &MapArgs) -> Result<ExitCode, CliError> {
     let builder = args.folders.apply_to(builder_for(&scenario, &args.dimension, &args.threads)?);
     files::check("--png", &args.png, &scenario.files)?;
     let size = draw(&builder.parts()?, args)?;
-    let (file, name) = (printable(&args.png.to_string_lossy()), &args.dimension);
+    let file = printable(&args.png.to_string_lossy());
+    let name = &args.dimension;
     let (x, z) = (args.center.x, args.center.z);
     output::print(&format_args!("{file}: the {name} around {x},{z}, in {size}\n"))?;
     Ok(ExitCode::SUCCESS)
@@ -38,13 +39,15 @@ fn draw(parts: &Parts, args: &MapArgs) -> Result<String, CliError> {
             Err(error) => Err(error.to_string()),
         },
     };
-    let (centre, threads) = ([args.center.x, args.center.z], args.threads.count());
+    let centre = [args.center.x, args.center.z];
+    let threads = args.threads.count();
     let request = MapRequest { centre, radius: args.radius, threads };
     let bar = output::progress(0, "chunks");
     let progress = |done, total| output::advance(&bar, done, total);
     // The picture is whole before the file is touched, so a failure leaves an older one as it was.
     let mut png = Vec::new();
-    let (registry, height) = (parts.registry(), args.dimension.height());
+    let registry = parts.registry();
+    let height = args.dimension.height();
     let drawn = if args.isometric {
         isometric::draw(request, height, registry, source, progress, &mut png)
             .map(|it| format!("{}x{} pixels, {} to a block", it.width, it.height, it.block_width))

@@ -76,7 +76,9 @@ fn dispatch(arguments: impl Iterator<Item = OsString>) -> Result<ExitCode, CliEr
 fn check(path: &Path, overrides: &Overrides, json: bool) -> Result<ExitCode, CliError> {
     let scenario = accept(Scenario::load(path, &overrides.texts())?)?;
     output::result(&Estimate::of(&scenario), json)?;
-    shortage(&scenario).iter().for_each(|cause| output::note(&format_args!("warning: {cause}")));
+    if let Some(cause) = shortage(&scenario) {
+        output::note(&format_args!("warning: {cause}"));
+    }
     Ok(ExitCode::SUCCESS)
 }
 

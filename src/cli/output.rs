@@ -15,8 +15,8 @@ pub(super) fn result(result: &(impl Display + Serialize), json: bool) -> Result<
     }
     write(|out| {
         // JSON lets some control characters stand as they are, and a terminal would act on them.
-        let (text, is_raw_control) =
-            (serde_json::to_string_pretty(result)?, |c| matches!(c, '\u{7f}'..='\u{9f}'));
+        let text = serde_json::to_string_pretty(result)?;
+        let is_raw_control = |c| matches!(c, '\u{7f}'..='\u{9f}');
         let mut rest = text.as_str();
         while let Some((at, control)) = rest.char_indices().find(|(_, c)| is_raw_control(*c)) {
             write!(out, "{}\\u{:04x}", &rest[..at], u32::from(control))?;

@@ -23,16 +23,19 @@ pub(super) fn pregen(args: &PregenArgs) -> Result<ExitCode, CliError> {
     if let Some(base) = &args.base {
         builder = builder.base(base);
     }
-    let (runtime, stop) = (signals::runtime()?, Arc::new(AtomicBool::new(false)));
+    let runtime = signals::runtime()?;
+    let stop = Arc::new(AtomicBool::new(false));
     let builder = runtime.block_on(args.nats.apply_to(builder))?;
-    let (asked, flag) = (runtime.block_on(async { signals::stop_request() })?, stop.clone());
+    let asked = runtime.block_on(async { signals::stop_request() })?;
+    let flag = stop.clone();
     runtime.spawn(async move {
         asked.await;
         flag.store(true, Ordering::Relaxed);
     });
     let bar = output::progress(0, "chunks");
     let progress = |done, total| output::advance(&bar, done, total);
-    let (dimension, light) = (&args.dimension, args.light);
+    let dimension = &args.dimension;
+    let light = args.light;
     let done = Pregen { dimension, area, light, progress: &progress, stop: &stop }.run(builder);
     bar.finish_and_clear();
     output::result(&Outcome(done?), args.json)?;

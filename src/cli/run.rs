@@ -51,7 +51,9 @@ pub(super) fn saving_note(scenario: &Scenario) -> Option<&'static str> {
 }
 
 fn play(scenario: &Scenario, flags: &RunFlags) -> Result<ExitCode, CliError> {
-    saving_note(scenario).iter().for_each(output::note);
+    if let Some(note) = saving_note(scenario) {
+        output::note(&note);
+    }
     check_flags(scenario, flags)?;
     let progress = output::progress(scenario.duration_ticks(), "ticks");
     let outcome = execute(scenario, flags, &progress, signals::stop_request);
@@ -86,8 +88,10 @@ pub(super) fn check_flags(scenario: &Scenario, flags: &RunFlags) -> Result<(), C
 pub(super) fn check_files(inputs: &[PathBuf], flags: &RunFlags) -> Result<(), CliError> {
     let mut taken = inputs.to_vec();
     for (flag, path) in [("--html", &flags.html), ("--events", &flags.events)] {
-        path.iter().try_for_each(|path| files::check(flag, path, &taken))?;
-        taken.extend(path.clone());
+        if let Some(path) = path {
+            files::check(flag, path, &taken)?;
+            taken.push(path.clone());
+        }
     }
     Ok(())
 }
@@ -119,7 +123,8 @@ pub(super) fn execute<F: Future<Output = ()>>(
     signals::runtime()?.block_on(async {
         let builder = Engine::builder().threads(flags.threads.count()).rules(Rule::ALL);
         let builder = flags.nats.apply_to(flags.folders.apply_to(builder)).await?;
-        let (stop, hold) = (stop()?, flags.hold.then_some(&announce as _));
+        let stop = stop()?;
+        let hold = flags.hold.then_some(&announce as _);
         let listener =
             flags.listen.as_ref().map(|at| network::listen(at, &flags.token)).transpose()?;
         let outputs = Outputs {

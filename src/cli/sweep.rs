@@ -32,8 +32,10 @@ pub(super) fn sweep(path: &Path, vary: &[String], flags: &RunFlags) -> Result<Ex
     let has_expectations = check(&mut template, &grid, flags)?;
 
     // It outlives the runs' own runtimes, so that a signal between two of them is not lost.
-    let (listener, stop) = (signals::runtime()?, CancellationToken::new());
-    let (request, stopper) = (listener.block_on(async { signals::stop_request() })?, stop.clone());
+    let listener = signals::runtime()?;
+    let stop = CancellationToken::new();
+    let request = listener.block_on(async { signals::stop_request() })?;
+    let stopper = stop.clone();
     listener.spawn(async move {
         request.await;
         stopper.cancel();
@@ -93,7 +95,9 @@ fn check(
     flags: &RunFlags,
 ) -> Result<bool, CliError> {
     run::check_files(&[], flags)?;
-    let (mut lines, mut seen, mut has_expectations) = (Vec::new(), FxHashSet::default(), false);
+    let mut lines = Vec::new();
+    let mut seen = FxHashSet::default();
+    let mut has_expectations = false;
     let registry = Registry::default();
     for combination in grid {
         let mut check = || {
@@ -120,7 +124,8 @@ impl Combination<'_> {
         stop: &CancellationToken,
         rows: &mut Vec<Row>,
     ) -> Result<(), CliError> {
-        let (scenario, flags) = (template.fill(&self.choices)?, self.flags(flags));
+        let scenario = template.fill(&self.choices)?;
+        let flags = self.flags(flags);
         let bar = output::progress(scenario.duration_ticks(), "ticks");
         bar.set_prefix(format!("ticks of combination {}", self.number));
         let outcome = run::execute(&scenario, &flags, &bar, || Ok(stop.cancelled()));
@@ -139,7 +144,9 @@ impl Combination<'_> {
         for path in flags.html.iter_mut().chain(&mut flags.events) {
             *path = numbered(path, self.number);
         }
-        flags.folders.world.iter_mut().for_each(|folder| folder.push(self.number.to_string()));
+        if let Some(folder) = &mut flags.folders.world {
+            folder.push(self.number.to_string());
+        }
         flags.hold &= self.is_last;
         flags
     }

@@ -54,9 +54,11 @@ pub(super) fn watch(args: &WatchArgs) -> Result<ExitCode, CliError> {
 
 /// A client that is up to date, unless a signal came first.
 async fn receive(args: &WatchArgs) -> Result<LodClient, CliError> {
-    let (addresses, failed) = (args.address.resolve()?, |error| failure(error, args));
+    let addresses = args.address.resolve()?;
+    let failed = |error| failure(error, args);
     let mut client = LodClient::connect(&addresses[..], request(args)).await.map_err(failed)?;
-    let (stop, bar) = (signals::stop_request()?, output::counter("messages"));
+    let stop = signals::stop_request()?;
+    let bar = output::counter("messages");
     let reading = async {
         while !client.is_up_to_date() {
             client.next().await?;
@@ -72,9 +74,13 @@ async fn receive(args: &WatchArgs) -> Result<LodClient, CliError> {
 }
 
 fn request(args: &WatchArgs) -> LodRequest {
-    let request = LodRequest::new(&args.dimension, args.at.chunk());
-    let request = args.radius.into_iter().fold(request, LodRequest::radius);
-    let request = args.token.get().into_iter().fold(request, LodRequest::token);
+    let mut request = LodRequest::new(&args.dimension, args.at.chunk());
+    if let Some(radius) = args.radius {
+        request = request.radius(radius);
+    }
+    if let Some(token) = args.token.get() {
+        request = request.token(token);
+    }
     match args.detail.as_deref() {
         None => request,
         Some("full") => request.detail(Detail::Full),
@@ -105,7 +111,8 @@ fn draw(client: &LodClient, path: &Path) -> Result<String, CliError> {
     let drawn = received::draw(client, &Registry::default(), &mut png);
     let drawn = drawn.map_err(|error| CliError::Fault(error.to_string()))?;
     files::save(path, &png)?;
-    let (file, side) = (printable(&path.to_string_lossy()), drawn.side);
+    let file = printable(&path.to_string_lossy());
+    let side = drawn.side;
     Ok(format!("{file}: {side}x{side} pixels at 1:{}", drawn.blocks_per_pixel))
 }
 
@@ -115,19 +122,23 @@ impl fmt::Display for Watched {
             0 => counted(self.tiles, "tile"),
             chunks => counted(chunks, "chunk"),
         };
-        let (bytes, messages) = (size(self.bytes), counted(self.messages, "message"));
+        let bytes = size(self.bytes);
+        let messages = counted(self.messages, "message");
         writeln!(
             f,
             "{}, radius {}: {held}, from {bytes} in {messages}",
             self.dimension, self.radius
         )?;
-        let (missing, repeats) =
-            (counted(self.missing, "chunk"), counted(self.duplicates, "duplicate"));
+        let missing = counted(self.missing, "chunk");
+        let repeats = counted(self.duplicates, "duplicate");
         let covered = self.horizon_s.map(|seconds| format!(", covered in {seconds:.2} s"));
         writeln!(f, "{missing} missing, {repeats}{}", covered.unwrap_or_default())?;
         if self.interrupted {
             writeln!(f, "interrupted before it was up to date")?;
         }
-        self.picture.iter().try_for_each(|picture| writeln!(f, "{picture}"))
+        if let Some(picture) = &self.picture {
+            writeln!(f, "{picture}")?;
+        }
+        Ok(())
     }
 }

@@ -40,7 +40,8 @@ pub(super) fn worker(args: &WorkerArgs) -> Result<ExitCode, CliError> {
     }
     let runtime = super::signals::runtime()?;
     let worked = runtime.block_on(async {
-        let (broker, stop) = (connect(&args.nats).await?, super::signals::stop_request()?);
+        let broker = connect(&args.nats).await?;
+        let stop = super::signals::stop_request()?;
         worker.run(broker, stop).await.map_err(|error| CliError::Fault(error.to_string()))
     });
     // A batch that hangs is not waited for.

@@ -21,8 +21,11 @@ pub(crate) struct MadeBatch {
 }
 
 pub(crate) fn make_batch(source: ChunkSource<'_>, order: Order) -> Result<MadeBatch, String> {
-    let (ChunkSource { dimension, registry, .. }, batch) = (source, order.batch);
-    let (mut made, mut chunks, mut new) = (MadeBatch::default(), Vec::new(), Vec::new());
+    let ChunkSource { dimension, registry, .. } = source;
+    let batch = order.batch;
+    let mut made = MadeBatch::default();
+    let mut chunks = Vec::new();
+    let mut new = Vec::new();
     let delivery = &mut made.delivery;
     for pos in batch.chunks(order.chunks) {
         let Fetched { stored, generated, damaged, .. } = fetch(source, pos)?;
@@ -40,14 +43,16 @@ pub(crate) fn make_batch(source: ChunkSource<'_>, order: Order) -> Result<MadeBa
     let around = around.transpose()?;
     let light = around.as_ref().map(|around| Light::new(around, LIT_WIDTH as usize, registry));
     for stored in new {
-        let (pos, corner) = (stored.chunk.pos(), batch.corner().offset(-1, -1));
+        let pos = stored.chunk.pos();
+        let corner = batch.corner().offset(-1, -1);
         let index = ((pos.z - corner.z) * LIT_WIDTH + pos.x - corner.x) as usize;
         let light = light.as_ref().map(|light| light_of(&stored.chunk, index, light));
         let encoded =
             encode_chunk(dimension, &stored, light.as_deref(), order.game_time, registry)?;
         delivery.encoded.push(encoded);
         if stored.has_residents() {
-            let (dimension, stored) = (dimension.clone(), Arc::new(stored));
+            let dimension = dimension.clone();
+            let stored = Arc::new(stored);
             delivery.residents.push(ChunkSave { dimension, stored, blocks_changed: false });
         }
     }

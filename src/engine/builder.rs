@@ -300,7 +300,9 @@ impl Builder {
             let staged = Arc::new(Staged::new(generator, &dimension, added, limits));
             (dimension, staged)
         });
-        let (generators, folder, base) = (generators.collect(), self.folder, self.base);
+        let generators = generators.collect();
+        let folder = self.folder;
+        let base = self.base;
         Ok(Parts {
             options: self.options,
             game,

@@ -39,8 +39,10 @@ impl Parts {
         let resumed = world.map(|(_, resumed)| resumed);
         let workers = self.workers(&store);
         // So that they are ready for the first batch, and their absence is said at the start.
-        if self.generator(&Dimension::OVERWORLD)?.fast_path() != FastPath::Final {
-            workers.iter().for_each(|it| _ = it.takes(&Dimension::OVERWORLD));
+        if self.generator(&Dimension::OVERWORLD)?.fast_path() != FastPath::Final
+            && let Some(workers) = &workers
+        {
+            workers.takes(&Dimension::OVERWORLD);
         }
         let lod = Arc::new(FrameEncoder { registry: self.registry, seed: self.options.seed });
         Ok(Config {
@@ -72,7 +74,8 @@ impl Parts {
         store: &'a dyn Store,
         dimension: &'a Dimension,
     ) -> Result<ChunkSource<'a>, Error> {
-        let (seed, registry) = (self.options.seed, &*self.registry);
+        let seed = self.options.seed;
+        let registry = &*self.registry;
         Ok(ChunkSource { store, generator: self.generator(dimension)?, seed, dimension, registry })
     }
 
@@ -97,7 +100,8 @@ impl Parts {
                 base.display()
             )));
         }
-        let (seed, over_base) = (self.options.seed, self.base.is_some());
+        let seed = self.options.seed;
+        let over_base = self.base.is_some();
         let identity = Identity {
             seed,
             generators: &self.generators,

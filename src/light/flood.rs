@@ -24,7 +24,8 @@ impl<'a, 'b> Flood<'a, 'b> {
     }
 
     pub(super) fn sky(mut self) {
-        let (chunks, layers) = (self.opacities.chunks.len(), self.opacities.layers);
+        let chunks = self.opacities.chunks.len();
+        let layers = self.opacities.layers;
         (0..chunks).for_each(|chunk| self.fall(self.opacities.slot(chunk, 0)));
         let (east, south) = (self.opacities.east, self.opacities.south);
         let reached = self.light.numbers.clone();
@@ -49,8 +50,8 @@ impl<'a, 'b> Flood<'a, 'b> {
         for chunk in 0..self.opacities.chunks.len() {
             for layer in lowest(chunk)..self.opacities.layers {
                 let slot = self.opacities.slot(chunk, layer);
-                let (subchunk, properties) =
-                    (self.opacities.subchunk(slot), &mut self.opacities.properties);
+                let subchunk = self.opacities.subchunk(slot);
+                let properties = &mut self.opacities.properties;
                 self.light.unpack(slot, subchunk, |state| properties.of(state).emission);
                 glowing.extend((self.light.numbers[slot] != EMPTY).then_some(slot));
             }
@@ -75,7 +76,8 @@ impl<'a, 'b> Flood<'a, 'b> {
         }
         let mut falling = [[MAX; 16]; 16];
         for slot in (lowest..slot).rev() {
-            let (opacities, light) = (self.opacities.page(slot), self.light.page_mut(slot));
+            let opacities = self.opacities.page(slot);
+            let light = self.light.page_mut(slot);
             for y in (0..16).rev() {
                 for (z, row) in falling.iter_mut().enumerate() {
                     // Only full daylight falls through clear blocks undimmed.
@@ -94,7 +96,8 @@ impl<'a, 'b> Flood<'a, 'b> {
     /// Has each shaded row of `slot` take light from the sides and from below.
     fn gather(&mut self, slot: usize) {
         for row in (0..256).rev() {
-            let (place, own) = ((slot, row), self.row((slot, row)));
+            let place = (slot, row);
+            let own = self.row((slot, row));
             if each([MAX; 16], self.costs(place), u8::saturating_sub)
                 .iter()
                 .zip(own)
@@ -115,7 +118,8 @@ impl<'a, 'b> Flood<'a, 'b> {
 
     fn settle(&mut self) {
         while let Some(next) = self.queue.pop_front() {
-            let (next, east) = (next as usize, self.opacities.east);
+            let next = next as usize;
+            let east = self.opacities.east;
             self.queued[next / 64] &= !(1 << (next % 64));
             let place @ (slot, row) = (next / 256, next % 256);
             let own = self.row(place);
@@ -152,7 +156,8 @@ impl<'a, 'b> Flood<'a, 'b> {
     #[inline(always)]
     fn enqueue(&mut self, (slot, row): Place) {
         let index = slot * 256 + row;
-        let (word, bit) = (&mut self.queued[index / 64], 1 << (index % 64));
+        let word = &mut self.queued[index / 64];
+        let bit = 1 << (index % 64);
         if *word & bit == 0 {
             *word |= bit;
             self.queue.push_back(index as u32);

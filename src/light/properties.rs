@@ -45,7 +45,8 @@ fn opacity(registry: &Registry, state: BlockState) -> u8 {
 /// The registry knows the light of a block's default state, in which most lamps are off.
 fn emission(registry: &Registry, state: BlockState) -> u8 {
     let number = |property| registry.property(state, property).and_then(|it| it.parse().ok());
-    let (name, lit) = (registry.name(state), registry.property(state, "lit"));
+    let name = registry.name(state);
+    let lit = registry.property(state, "lit");
     let name = name.strip_prefix("minecraft:").unwrap_or_default();
     match (lit, name.trim_start_matches("waxed_")) {
         (Some("false"), _) => 0,

@@ -11,7 +11,8 @@ struct Scene {
 
 impl Scene {
     fn new(generator: &dyn Generator, dimension: &Dimension) -> Self {
-        let (registry, height) = (Registry::default(), dimension.height());
+        let registry = Registry::default();
+        let height = dimension.height();
         let chunk = |at| {
             let pos = ChunkPos::new(at % 2, at / 2);
             generate(generator, 0, pos, height, &registry, &mut Scratch::default()).unwrap()
@@ -30,8 +31,8 @@ impl Scene {
 
     /// Spreads each brightness in turn, one block at a time.
     fn assert_matches_a_plain_flood_fill(&self) {
-        let (height, mut properties) =
-            (self.chunks[0].height(), LightPropertyCache::new(&self.registry));
+        let height = self.chunks[0].height();
+        let mut properties = LightPropertyCache::new(&self.registry);
         let tall = height.max_y() + 1 - height.min_y();
         let place = |cell: usize| [cell % 32, cell / 1024, cell / 32 % 32].map(|it| it as i32);
         let properties_of_block = |[x, y, z]: [i32; 3]| {
@@ -114,11 +115,13 @@ fn light_is_that_of_a_plain_flood_fill() {
     for dimension in [Dimension::OVERWORLD, Dimension::NETHER] {
         let mut scene = Scene::new(&Terrain::new(3, &dimension), &dimension);
         scene.assert_matches_a_plain_flood_fill();
-        let (mut random, height) = (Random::new(1), dimension.height());
+        let mut random = Random::new(1);
+        let height = dimension.height();
         for _ in 0..150 {
             let [x, z] = [(); 2].map(|()| random.between(0, 31));
             let y = random.between(height.min_y() - 20, height.max_y() + 20);
-            let (block, side) = (blocks[random.below(8) as usize], random.between(1, 20));
+            let block = blocks[random.below(8) as usize];
+            let side = random.between(1, 20);
             for at in 0..if block == "torch" { 1 } else { side * side } {
                 let y = y.clamp(height.min_y(), height.max_y());
                 scene.set((x + at % side) % 32, y, (z + at / side) % 32, block);

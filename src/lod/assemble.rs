@@ -41,8 +41,8 @@ pub(crate) fn assemble(
     if let Some(sampler) = sampler {
         sampler.sample(&mut draft).map_err(|error| error.to_string())?;
     }
-    let (mut tile, mut properties) =
-        (Tile::begin(key, sampler.is_none()), LightPropertyCache::new(registry));
+    let mut tile = Tile::begin(key, sampler.is_none());
+    let mut properties = LightPropertyCache::new(registry);
     for (column, exact) in tallest.iter().enumerate() {
         match exact {
             Some(runs) => tile.runs.extend_from_slice(runs),
@@ -61,7 +61,8 @@ fn coarsen(
     tallest: &mut [Option<Vec<Run>>],
     registry: &Registry,
 ) {
-    let (corner, across) = (batches_of(key).0, (1 << key.level).min(SIDE));
+    let corner = batches_of(key).0;
+    let across = (1 << key.level).min(SIDE);
     let (west, north) =
         ((batch.x - corner.x) as usize * SIDE, (batch.z - corner.z) as usize * SIDE);
     let is_kept = |run: &&Run| !is_slight(run.block, registry);
@@ -70,11 +71,13 @@ fn coarsen(
         for x in (0..SIDE).step_by(across) {
             let entry = &mut tallest[((north + z) >> key.level) * SIDE + ((west + x) >> key.level)];
             let kept = entry.get_or_insert_default();
-            let (mut best, mut winner) = (top(kept), None);
+            let mut best = top(kept);
+            let mut winner = None;
             for z in z..z + across {
                 for runs in (x..x + across).map(|x| fine.column(x, z)) {
                     if runs.first().map(|run| run.top) > best && top(runs) > best {
-                        (best, winner) = (top(runs), Some(runs));
+                        best = top(runs);
+                        winner = Some(runs);
                     }
                 }
             }
@@ -103,10 +106,12 @@ fn light_sample(
 ) {
     let (biome, sampled) = drafted(draft, column);
     let daylight = if light::has_sky(draft.height()) { MAX } else { 0 };
-    let (mut sky_light, mut above) = (daylight, None);
+    let mut sky_light = daylight;
+    let mut above = None;
     for (heights, block) in sampled {
-        let (bottom, top, block, own) =
-            (*heights.start(), *heights.end(), *block, properties.of(*block));
+        let (bottom, top) = (*heights.start(), *heights.end());
+        let block = *block;
+        let own = properties.of(block);
         if above.is_some_and(|(bottom, opacity)| bottom > top + 1 || opacity == MAX) {
             sky_light = sky_light.max(SHADE.min(daylight));
         }

@@ -57,11 +57,13 @@ impl GroundPredictor {
 impl Tile {
     pub(crate) fn encode(&self, registry: &Registry) -> Payload {
         let floor = self.runs.iter().map(|run| run.bottom).min().unwrap_or(0);
-        let (mut block_palette, mut biome_palette) = (Palette::default(), Palette::default());
+        let mut block_palette = Palette::default();
+        let mut biome_palette = Palette::default();
         let [mut counts, mut biomes, mut heights] = [(); 3].map(|()| Vec::with_capacity(COLUMNS));
         let [mut blocks, mut gaps, mut lengths, mut sky_light, mut block_light] =
             [(); 5].map(|()| Vec::with_capacity(self.runs.len()));
-        let (mut ground, mut level) = (GroundPredictor([0; SIDE]), floor);
+        let mut ground = GroundPredictor([0; SIDE]);
+        let mut level = floor;
         for (column, runs) in self.columns().enumerate() {
             put(&mut counts, runs.len() as u32);
             let guess = ground.guess(column);
@@ -112,17 +114,21 @@ impl Tile {
 
     fn read(plain: &[u8], key: TileKey, registry: &Registry) -> Result<Self, String> {
         let mut it: Contents<'_> = payload::parse(plain)?;
-        let (blocks, biomes) = (it.block_names.blocks(registry)?, it.biome_names.biomes(registry)?);
+        let blocks = it.block_names.blocks(registry)?;
+        let biomes = it.biome_names.biomes(registry)?;
         if blocks.iter().any(|block| block.is_air()) {
             return Err("it has runs of air".into());
         }
         // The tallest dimension also bounds the runs in a column, and so the memory.
-        let (limits, floor) = (Dimension::OVERWORLD.height(), i32::from(it.floor));
-        let (mut tile, mut ground, mut level) =
-            (Self::begin(key, it.exact), GroundPredictor([0; SIDE]), floor);
+        let limits = Dimension::OVERWORLD.height();
+        let floor = i32::from(it.floor);
+        let mut tile = Self::begin(key, it.exact);
+        let mut ground = GroundPredictor([0; SIDE]);
+        let mut level = floor;
         for column in 0..COLUMNS {
-            let (count, guess, first) =
-                (take(&mut it.counts)?, ground.guess(column), tile.runs.len());
+            let count = take(&mut it.counts)?;
+            let guess = ground.guess(column);
+            let first = tile.runs.len();
             let mut free = floor;
             for index in 0..count {
                 let block = take_from(&mut it.blocks, &blocks)?;
@@ -144,7 +150,8 @@ impl Tile {
                 if sky.max(lamps) > MAX.into() {
                     return Err("it has light above 15".into());
                 }
-                let (sky_light, block_light) = (sky as u8, lamps as u8);
+                let sky_light = sky as u8;
+                let block_light = lamps as u8;
                 tile.runs.push(Run { top, bottom, block, biome, sky_light, block_light });
                 free = top + 1;
             }

@@ -46,7 +46,8 @@ impl LodFormat for FrameEncoder {
                 detail: view.detail,
             },
             Notice::Forget(dimension, keys) => {
-                let (mut tiles, mut chunks) = (Vec::new(), Vec::new());
+                let mut tiles = Vec::new();
+                let mut chunks = Vec::new();
                 for key in keys {
                     match *key {
                         PieceKey::Tile(TileKey { level, x, z }) => tiles.push((level, x, z)),
@@ -70,7 +71,9 @@ pub(crate) fn tile_in(piece: &Piece, registry: &Registry) -> Result<Tile, String
 }
 
 fn piece(dimension: &Dimension, key: PieceKey, payload: &Payload) -> Result<Piece, String> {
-    let (dimension, version, data) = (dimension.clone(), payload.version, &payload.bytes[..]);
+    let dimension = dimension.clone();
+    let version = payload.version;
+    let data = &payload.bytes[..];
     let frame = message::frame(&match key {
         PieceKey::Tile(TileKey { level, x, z }) => {
             ToClient::Tile { dimension, level, x, z, version, data }

@@ -50,9 +50,12 @@ pub(crate) fn full_chunks(around: &[Chunk], registry: &Registry) -> Vec<(ChunkPo
 }
 
 fn encode(chunk: &Chunk, index: usize, light: &Light<'_>, registry: &Registry) -> Payload {
-    let (mut block_palette, mut biome_palette) = (Palette::default(), Palette::default());
-    let (lowest, daylight) = (chunk.height().min_y() / 16, daylight(chunk));
-    let (mut sections, mut below) = (Vec::new(), None);
+    let mut block_palette = Palette::default();
+    let mut biome_palette = Palette::default();
+    let lowest = chunk.height().min_y() / 16;
+    let daylight = daylight(chunk);
+    let mut sections = Vec::new();
+    let mut below = None;
     for (layer, subchunk) in raw::subchunks(chunk).iter().enumerate() {
         let [sky_light, block_light] =
             [light.sky(index, layer), light.block(index, layer)].map(pack);
@@ -91,11 +94,15 @@ fn plane<T: Copy + Eq + std::hash::Hash>(
     cells: impl ExactSizeIterator<Item = T>,
     palette: &mut Palette<T>,
 ) -> Vec<u8> {
-    let (mut plane, mut last, mut changes) = (Vec::with_capacity(cells.len()), None, 0);
+    let mut plane = Vec::with_capacity(cells.len());
+    let mut last = None;
+    let mut changes = 0;
     let mut index = 0;
     for cell in cells {
         if last != Some(cell) {
-            (last, index, changes) = (Some(cell), palette.index(cell), changes + 1);
+            last = Some(cell);
+            index = palette.index(cell);
+            changes += 1;
         }
         put(&mut plane, index);
     }
@@ -165,9 +172,12 @@ impl FullChunk {
         if ChunkPos::new(x, z) != chunk.pos() || lowest != chunk.height().min_y() / 16 {
             return Err(format!("it says that it is at {x}, {z}, from subchunk {lowest} up"));
         }
-        let (states, names) = (block_names.blocks(registry)?, biome_names.biomes(registry)?);
+        let states = block_names.blocks(registry)?;
+        let names = biome_names.biomes(registry)?;
         let mut sections = subchunks.0.into_iter().peekable();
-        let (mut light, mut biomes, mut cells) = (Vec::new(), Vec::new(), [Biome::default(); 64]);
+        let mut light = Vec::new();
+        let mut biomes = Vec::new();
+        let mut cells = [Biome::default(); 64];
         for y in lowest..lowest + raw::subchunks(&chunk).len() as i32 {
             let mut planes = [vec![daylight(&chunk)], vec![0]];
             if let Some(section) = sections.next_if(|section| section.y == y) {

@@ -33,7 +33,8 @@ impl Heights {
     #[inline]
     pub(super) fn below(&self, end: usize) -> Option<usize> {
         let last = end.checked_sub(1)?;
-        let (mut word, mut bits) = (last / 64, self.0[last / 64] & u64::MAX >> (63 - last % 64));
+        let mut word = last / 64;
+        let mut bits = self.0[last / 64] & u64::MAX >> (63 - last % 64);
         while bits == 0 {
             word = word.checked_sub(1)?;
             bits = self.0[word];

@@ -48,8 +48,10 @@ struct Visibility {
 
 /// Finds the open gaps of one chunk, and returns the lowest layer that has any.
 fn survey(index: usize, chunk: &Chunk, light: &mut Light<'_>, sights: &mut [Visibility]) -> usize {
-    let (subchunks, height) = (raw::subchunks(chunk), chunk.height());
-    let (layers, has_sky) = (subchunks.len(), light::has_sky(height));
+    let subchunks = raw::subchunks(chunk);
+    let height = chunk.height();
+    let layers = subchunks.len();
+    let has_sky = light::has_sky(height);
     let is_air = |layer: usize| subchunks[layer].palette() == [BlockState::AIR];
     let halls = (LOWEST_HALL_Y - height.min_y()) as usize / 16;
     let may_open = |layer: &usize| !has_sky || is_air(*layer) || light.sky(index, *layer).is_some();
@@ -58,7 +60,8 @@ fn survey(index: usize, chunk: &Chunk, light: &mut Light<'_>, sights: &mut [Visi
 
     let mut masks = Vec::new();
     // An open gap, such as a deep sea, may go on below the layers in which it can be found.
-    let (mut first, mut descending) = (sky, [true; 256]);
+    let mut first = sky;
+    let mut descending = [true; 256];
     while first > 0 && (first > searched || descending.contains(&true)) {
         first -= 1;
         let lit = light.sky(index, first).map_or([0; 256], |page| columns(page, |it| it > 0));
@@ -70,7 +73,8 @@ fn survey(index: usize, chunk: &Chunk, light: &mut Light<'_>, sights: &mut [Visi
         masks.push((first, opaque, columns(opacities, |it| it & FILLED == 0), lit));
     }
 
-    let (top, mut lowest) = (layers * 16, layers * 16);
+    let top = layers * 16;
+    let mut lowest = layers * 16;
     for column in 0..256 {
         let [mut opaque, mut air, mut lit, mut open] = [Heights::default(); 4];
         for (layer, opaques, airs, lits) in &masks {
@@ -80,7 +84,8 @@ fn survey(index: usize, chunk: &Chunk, light: &mut Light<'_>, sights: &mut [Visi
         }
         air.add(sky * 16, top);
         opaque.add(0, first * 16);
-        let (clear, mut end) = (!opaque, top);
+        let clear = !opaque;
+        let mut end = top;
         while let Some(high) = clear.below(end).filter(|high| *high >= searched * 16) {
             end = opaque.below(high).map_or(0, |y| y + 1);
             let is_hall = high + 1 - end >= HALL_HEIGHT && air.has(high);
@@ -119,8 +124,10 @@ fn trace(
     light: &Light<'_>,
     runs: &mut Vec<Run>,
 ) {
-    let (subchunks, floor) = (raw::subchunks(chunk), chunk.height().min_y());
-    let (Visibility { open, air }, top) = (&sights[z * SIDE + x], subchunks.len() * 16);
+    let subchunks = raw::subchunks(chunk);
+    let floor = chunk.height().min_y();
+    let Visibility { open, air } = &sights[z * SIDE + x];
+    let top = subchunks.len() * 16;
     let filled = !*air;
     let Some(highest) = filled.below(top) else { return };
     let biome =
@@ -140,7 +147,8 @@ fn trace(
 
     let mut next = Some(highest);
     while let Some(high) = next {
-        let (block, base) = (block_at(high), air.below(high).map_or(0, |y| y + 1));
+        let block = block_at(high);
+        let base = air.below(high).map_or(0, |y| y + 1);
         next = shown.below(high);
         while let Some(y) = next.filter(|y| *y >= base) {
             // Beside an open gap, this column may have a cave, which is filled.

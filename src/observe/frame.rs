@@ -132,8 +132,8 @@ impl Frame {
 impl Region {
     fn new(survey: RegionSurvey, settings: &RegionSettings) -> Self {
         let RegionSurvey { id, dimension, sections, vitals } = survey;
-        let (chain, side) =
-            (Chain::of(&vitals.holders, sections.len(), settings), section_blocks(settings));
+        let chain = Chain::of(&vitals.holders, sections.len(), settings);
+        let side = section_blocks(settings);
         let square = |it: &SectionPos| [it.x * side, it.z * side, side, side];
         let places =
             vitals.holders.into_iter().map(|it| Place { name: it.player, x: it.x, z: it.z });

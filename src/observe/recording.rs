@@ -24,8 +24,12 @@ pub(crate) struct Recording {
 
 impl Recording {
     pub(crate) fn new(period_ticks: u64) -> Self {
-        let (samples, frames) = Default::default();
-        Self { samples, frames, sample_ticks: period_ticks, frame_ticks: period_ticks }
+        Self {
+            samples: Vec::new(),
+            frames: Vec::new(),
+            sample_ticks: period_ticks,
+            frame_ticks: period_ticks,
+        }
     }
 
     pub(crate) fn next_sample(&self) -> u64 {
@@ -95,7 +99,8 @@ mod tests {
 
     #[test]
     fn a_day_is_covered_evenly_by_few_samples_and_frames() {
-        let (mut recording, day) = (Recording::new(5), 24 * 3600 * TICKS_PER_SECOND);
+        let mut recording = Recording::new(5);
+        let day = 24 * 3600 * TICKS_PER_SECOND;
         for tick in 0..day {
             if tick >= recording.next_sample() {
                 recording.add_sample(Sample::counts(tick, &Default::default(), 0));

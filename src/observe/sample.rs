@@ -32,7 +32,9 @@ pub(crate) struct Sample {
 impl Sample {
     /// The size of the world, and nothing else.
     pub(crate) fn counts(tick: u64, counts: &Statistics, players: u64) -> Self {
-        let (regions, entities, chunks) = (counts.regions, counts.entities, counts.chunks_loaded);
+        let regions = counts.regions;
+        let entities = counts.entities;
+        let chunks = counts.chunks_loaded;
         Self { tick, regions, players, entities, chunks, ..Self::default() }
     }
 
@@ -86,7 +88,8 @@ impl Sampler {
             it.generated.values().map(|it| it.count()).sum::<u64>()
                 + it.statistics.background_remote
         };
-        let (ticks, counts) = (now.ticks.time.since(&before.ticks.time), &now.statistics);
+        let ticks = now.ticks.time.since(&before.ticks.time);
+        let counts = &now.statistics;
         let busy = now.tick_pool.busy.saturating_sub(before.tick_pool.busy).as_secs_f64();
         let cpu = cpu.zip(cpu_before).map(|(now, before)| now.saturating_sub(before));
         Sample {

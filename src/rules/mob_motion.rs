@@ -66,7 +66,8 @@ impl Motion {
         let is_water = |pos| context.block(pos).is_some_and(|state| self.0.is(state));
         if is_solid(feet, context) {
             // A block was put where it stands.
-            (at.y, mob.fall_speed) = (f64::from(feet.y + 1), 0.0);
+            at.y = f64::from(feet.y + 1);
+            mob.fall_speed = 0.0;
         } else if is_water(feet) {
             mob.fall_speed = 0.0;
             at.y += if is_water(feet.offset(0, 1, 0)) { SWIMMING_SPEED } else { 0.0 };
@@ -77,7 +78,8 @@ impl Motion {
             if let Some(floor) =
                 passed.find(|y| is_solid(BlockPos::new(feet.x, *y, feet.z), context))
             {
-                (at.y, mob.fall_speed) = (f64::from(floor + 1), 0.0);
+                at.y = f64::from(floor + 1);
+                mob.fall_speed = 0.0;
             }
         }
     }
@@ -113,7 +115,8 @@ fn push_on(id: EntityId, at: Position, context: &mut Context<'_>) -> [f64; 2] {
 /// Takes a step along one axis, up a ledge of one block if need be. False if a wall is in the way.
 fn walk(at: &mut Position, [dx, dz]: [f64; 2], context: &Context<'_>) -> bool {
     let lead = |step: f64| if step == 0.0 { 0.0 } else { step + HALF_WIDTH_BLOCKS.copysign(step) };
-    let (here, ahead) = (at.block(), Position::new(at.x + lead(dx), at.y, at.z + lead(dz)).block());
+    let here = at.block();
+    let ahead = Position::new(at.x + lead(dx), at.y, at.z + lead(dz)).block();
     let is_free = |pos: BlockPos, dy| !is_solid(pos.offset(0, dy, 0), context);
     if ahead != here && !is_free(ahead, 1) {
         return false;

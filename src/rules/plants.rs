@@ -11,7 +11,8 @@ const SPREAD_TRIES: usize = 4;
 
 /// Grass dies under an opaque block or water, and otherwise spreads to bare dirt nearby.
 pub(super) fn grass() -> Result<impl BlockHandler, Error> {
-    let ([grass, dirt], water) = (states(["grass_block", "dirt"])?, Water::new()?);
+    let [grass, dirt] = states(["grass_block", "dirt"])?;
+    let water = Water::new()?;
     Ok(move |pos: BlockPos, _: BlockState, context: &mut Context<'_>| {
         let is_covered = |context: &Context<'_>, pos: BlockPos| {
             let above = context.block(pos.offset(0, 1, 0)).filter(|above| !above.is_air());

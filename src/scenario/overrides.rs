@@ -35,7 +35,9 @@ pub(super) fn value(path: &[String], text: &str, origin: &Origin) -> Result<Valu
 
 /// The parts of the key and the text of the value. Quotes in the key protect `.` and `=`.
 pub(super) fn split(assignment: &str) -> Option<(Vec<String>, &str)> {
-    let (mut path, mut part, mut quote) = (Vec::<String>::new(), String::new(), None);
+    let mut path = Vec::<String>::new();
+    let mut part = String::new();
+    let mut quote = None;
     for (index, c) in assignment.char_indices() {
         match (quote, c) {
             (None, '"' | '\'') => quote = Some(c),
@@ -68,7 +70,8 @@ pub(super) fn insert(
         *node = Node::new(&node.key, value, origin);
         return Ok(());
     };
-    let (key, parent) = (key.as_ref(), quoted(&node.key));
+    let key = key.as_ref();
+    let parent = quoted(&node.key);
     let child = match &mut node.value {
         Value::Table(entries) => {
             let index = entries.iter().position(|entry| *entry.key == *key).unwrap_or_else(|| {

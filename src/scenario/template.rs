@@ -112,7 +112,10 @@ fn json(value: &Value) -> Json {
 
 /// The parts of `list` between the commas that are outside quotes and brackets.
 fn items(list: &str) -> Vec<&str> {
-    let (mut items, mut start, mut depth, mut quote) = (Vec::new(), 0, 0_usize, None);
+    let mut items = Vec::new();
+    let mut start = 0;
+    let mut depth = 0_usize;
+    let mut quote = None;
     let mut chars = list.char_indices();
     while let Some((at, c)) = chars.next() {
         match (quote, c) {

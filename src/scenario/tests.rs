@@ -11,7 +11,9 @@ pub(super) fn scenario(text: &str) -> Scenario {
 
 /// Every input of a run, with its tick.
 pub(super) fn inputs(scenario: &Scenario) -> Vec<(u64, Input)> {
-    let (mut script, mut batch, mut all) = (scenario.script(), Vec::new(), Vec::new());
+    let mut script = scenario.script();
+    let mut batch = Vec::new();
+    let mut all = Vec::new();
     for tick in 0..scenario.duration_ticks() {
         script.advance(tick, &mut batch);
         all.extend(batch.iter().map(|input| (tick, input.clone())));
@@ -106,7 +108,8 @@ fn expectations_are_judged_against_the_report() {
         "ticks.tps_min" = "!= 1""#;
     let scenario = Scenario::from_text(text, &["expect.regions.final=> 5"]).unwrap();
     let mut report = scenario.blank_report();
-    (report.regions.merges, report.regions.at_end) = (1, 5);
+    report.regions.merges = 1;
+    report.regions.at_end = 5;
     report.players.insert("a.b".into(), PlayerState { x: -2.0, ..PlayerState::default() });
     let regions = vec![RegionState { chunks: 9, ..RegionState::default() }];
     report.snapshots.push(Snapshot { tick: 0, regions });

@@ -27,7 +27,8 @@ pub(crate) struct Base {
 impl Base {
     /// Refuses what is no world, and a world from before 1.18.
     pub(crate) fn open(root: &Path, registry: Arc<Registry>) -> Result<Self, Error> {
-        let (refuse, shown) = (|why: String| Error::World(why), root.display());
+        let refuse = |why: String| Error::World(why);
+        let shown = root.display();
         if !root.is_dir() {
             return Err(refuse(format!("{shown} is not a folder")));
         }
@@ -96,8 +97,8 @@ impl Store for LayeredStore {
             Found::Absent | Found::Unfinished => {}
             Found::Finished(stored) => {
                 let (entities, data) = lookup.residents.take().unwrap_or_default();
-                (lookup.stored, lookup.from_disk) =
-                    (Some(StoredChunk { entities, data, ..*stored }), true);
+                lookup.stored = Some(StoredChunk { entities, data, ..*stored });
+                lookup.from_disk = true;
             }
             Found::TooOld(version) => {
                 let what = format!("chunk {pos} of {}", self.base.root.display());

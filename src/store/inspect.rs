@@ -83,8 +83,8 @@ pub(crate) fn inspect(
     progress: &(dyn Fn(u64, u64) + Sync),
 ) -> Result<Inspection, Error> {
     let registry = Arc::<Registry>::default();
-    let (base, unreadable) =
-        (Base::open(root, registry.clone())?, |it: io::Error| Error::Fault(it.to_string()));
+    let base = Base::open(root, registry.clone())?;
+    let unreadable = |it: io::Error| Error::Fault(it.to_string());
     let manifest = Manifest::read(root)?;
     let mut files = Vec::new();
     for dimension in only
@@ -97,7 +97,8 @@ pub(crate) fn inspect(
     let mut inspection = read_all(&files, &registry, progress)?;
     let dimension = only.unwrap_or(&Dimension::OVERWORLD);
     let counts = inspection.dimensions.entry(dimension.clone()).or_default();
-    (inspection.chunks, inspection.unfinished) = (counts.chunks, counts.unfinished);
+    inspection.chunks = counts.chunks;
+    inspection.unfinished = counts.unfinished;
     inspection.dimension = dimension.to_string();
     for &BlockPos { x, z, .. } in columns {
         let top = match base.find(dimension, BlockPos::new(x, 0, z).chunk()).map_err(unreadable)? {
@@ -119,7 +120,8 @@ fn read_all(
     registry: &Registry,
     progress: &(dyn Fn(u64, u64) + Sync),
 ) -> Result<Inspection, Error> {
-    let (next, found) = (AtomicUsize::new(0), Mutex::new(Ok(Inspection::default())));
+    let next = AtomicUsize::new(0);
+    let found = Mutex::new(Ok(Inspection::default()));
     let work = || {
         while let Some((index, file)) =
             Some(next.fetch_add(1, Ordering::Relaxed)).and_then(|it| Some((it, files.get(it)?)))
@@ -147,7 +149,8 @@ fn read_file(
     registry: &Registry,
 ) -> Result<(Counts, Vec<DamageNote>), Error> {
     let unreadable = |error: io::Error| Error::Fault(error.to_string());
-    let (mut counts, mut damage) = (Counts::default(), Vec::new());
+    let mut counts = Counts::default();
+    let mut damage = Vec::new();
     let Some(file) = RegionFile::open(path.clone()).map_err(unreadable)? else {
         return Ok((counts, damage));
     };
@@ -188,7 +191,8 @@ impl Inspection {
     }
 
     fn add_our_own(&mut self, root: &Path, manifest: Manifest) {
-        (self.format, self.seed) = (Some(manifest.format), Some(manifest.seed));
+        self.format = Some(manifest.format);
+        self.seed = Some(manifest.seed);
         for (dimension, record) in manifest.dimensions {
             self.dimensions.entry(dimension).and_modify(|it| it.generator = Some(record.generator));
         }
@@ -207,8 +211,8 @@ impl Inspection {
             (name.to_string(), PlayerNote { dimension, position: entity.position })
         };
         self.players = Some(database.players()?.into_iter().map(note).collect());
-        (self.game_time, self.entities) =
-            (Some(database.time()?.game_time), Some(database.entity_count()?));
+        self.game_time = Some(database.time()?.game_time);
+        self.entities = Some(database.entity_count()?);
         Ok(())
     }
 

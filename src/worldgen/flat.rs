@@ -25,7 +25,8 @@ impl Generator for Flat {
     }
 
     fn sample(&self, draft: &mut TileDraft<'_>) -> Result<(), GenerateError> {
-        let (biome, grass) = (Biome::default(), Block::Grass.state());
+        let biome = Biome::default();
+        let grass = Block::Grass.state();
         for z in 0..TileDraft::SIDE {
             for x in 0..TileDraft::SIDE {
                 draft.set_column(x, z, biome, [(i32::MIN..=GRASS_Y, grass)]);
@@ -59,7 +60,8 @@ mod tests {
 
     #[test]
     fn flat_has_its_layers_in_every_dimension() {
-        let (registry, pos) = (Registry::default(), ChunkPos::new(-3, 9));
+        let registry = Registry::default();
+        let pos = ChunkPos::new(-3, 9);
         for height in [Dimension::OVERWORLD.height(), Dimension::NETHER.height()] {
             let chunk =
                 generate(&Flat, 0, pos, height, &registry, &mut Scratch::default()).unwrap();

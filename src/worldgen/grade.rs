@@ -32,7 +32,9 @@ impl Grade {
     /// What becomes of ground that would end at `height`, and how untouched it is, from 0 to 1.
     #[inline]
     pub(super) fn shape(&self, x: i32, z: i32, height: f32) -> (f32, f32) {
-        let (mut low, mut high, mut nearest) = (f32::MIN, f32::MAX, REACH);
+        let mut low = f32::MIN;
+        let mut high = f32::MAX;
+        let mut nearest = REACH;
         // A gentle slope would fill in every river that a city stands on.
         let wetness = self.water_level.map_or(0.0, |it| ramp(it as f32 + 5.0, it as f32, height));
         let slope = lerp(SLOPE, QUAY_SLOPE, wetness);
@@ -41,7 +43,8 @@ impl Grade {
             let gap = |at: i32, first: i32| (first - at).max(at - first - 16).max(0) as f32;
             let distance = (gap(x, corner.x).powi(2) + gap(z, corner.z).powi(2)).sqrt();
             if distance < REACH {
-                let (middle, play) = (*y as f32 + 0.5, slope * distance / (1.0 - distance / REACH));
+                let middle = *y as f32 + 0.5;
+                let play = slope * distance / (1.0 - distance / REACH);
                 (low, high) = (low.max(middle - play), high.min(middle + play));
                 nearest = nearest.min(distance);
             }

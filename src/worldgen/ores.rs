@@ -73,7 +73,10 @@ fn vein(canvas: &mut Canvas, ore: &Ore, [mut x, mut y, mut z]: [i32; 3], mut tur
             other => other,
         });
         let [dx, dy, dz] = MOVES[turns as usize % 8];
-        (x, y, z, turns) = (x + dx, y + dy, z + dz, turns / 8);
+        x += dx;
+        y += dy;
+        z += dz;
+        turns /= 8;
     }
 }
 

@@ -14,7 +14,8 @@ use super::{SEA_LEVEL, habitat};
 pub(super) fn grow(canvas: &mut Canvas, x: i32, z: i32, column: &Column) {
     let mut random = Random::new(column.random_bits);
     let Some(plant) = habitat::pick(column.habitat.plants, random.below(1000)) else { return };
-    let (y, depth) = (column.top + 1, SEA_LEVEL - column.top);
+    let y = column.top + 1;
+    let depth = SEA_LEVEL - column.top;
     let ground = canvas.get(x, column.top, z);
     if ground.is_open() || !can_grow(canvas, plant, ground, [x, y, z]) {
         return;

@@ -45,14 +45,16 @@ fn ticks(it: &Readings, out: &mut Metrics) {
         *phases.entry(name).or_default() += *time;
     }
     for (phase, time) in phases {
-        let (name, help) = ("chunkloom_tick_phase_seconds_total", "Tick time by phase and system.");
+        let name = "chunkloom_tick_phase_seconds_total";
+        let help = "Tick time by phase and system.";
         out.counter(name, help, &[("phase", phase)], time.as_secs_f64());
     }
     if let Some(tps) = it.tps_min {
         out.gauge("chunkloom_tps_min", "The slowest region's ticks a second.", &[], tps);
     }
     for (name, pool) in [("tick", it.tick_pool), ("generation", it.generation_pool)] {
-        let (labels, busy) = (&[("pool", name)], pool.busy.as_secs_f64());
+        let labels = &[("pool", name)];
+        let busy = pool.busy.as_secs_f64();
         out.gauge("chunkloom_pool_threads", "Threads in a pool.", labels, pool.threads as f64);
         out.counter("chunkloom_pool_busy_seconds_total", "Time spent in jobs.", labels, busy);
         let help = "The share of the last second that a pool's threads were busy.";
@@ -86,7 +88,8 @@ fn generation(it: &Readings, out: &mut Metrics) {
         counts.chunks_generated,
     );
     for (generator, times) in &it.generated {
-        let (name, help) = ("chunkloom_generation_chunk_seconds", "Time to generate a chunk.");
+        let name = "chunkloom_generation_chunk_seconds";
+        let help = "Time to generate a chunk.";
         out.histogram(name, help, &[("generator", generator)], times);
     }
     let statuses = [
@@ -97,8 +100,8 @@ fn generation(it: &Readings, out: &mut Metrics) {
         (Disabled, "disabled"),
     ];
     for (status, label) in statuses {
-        let (name, help) =
-            ("chunkloom_generation_status", "1 for what background generation is doing.");
+        let name = "chunkloom_generation_status";
+        let help = "1 for what background generation is doing.";
         out.gauge(name, help, &[("status", label)], (status == it.generation_status).into());
     }
     let results = [
@@ -107,13 +110,15 @@ fn generation(it: &Readings, out: &mut Metrics) {
         ("failed", counts.background_failed),
     ];
     for (result, chunks) in results {
-        let (name, help) = ("chunkloom_generation_chunks_total", "Chunks of background batches.");
+        let name = "chunkloom_generation_chunks_total";
+        let help = "Chunks of background batches.";
         out.counter(name, help, &[("result", result)], chunks as f64);
     }
-    let (name, help) = ("chunkloom_generation_chunks_per_second", "The recent background rate.");
+    let name = "chunkloom_generation_chunks_per_second";
+    let help = "The recent background rate.";
     out.gauge(name, help, &[], counts.background_rate);
-    let (name, help) =
-        ("chunkloom_generation_remaining_chunks", "Background chunks still to make.");
+    let name = "chunkloom_generation_remaining_chunks";
+    let help = "Background chunks still to make.";
     out.level(name, help, counts.background_remaining);
     let eta = counts.background_eta.map_or(f64::INFINITY, |eta| eta.as_secs_f64());
     let eta = if counts.background_remaining == 0 { 0.0 } else { eta };
@@ -123,8 +128,8 @@ fn generation(it: &Readings, out: &mut Metrics) {
         "Batches being made.",
         it.batches_in_flight,
     );
-    let (name, help) =
-        ("chunkloom_generation_throttled_seconds_total", "Time held back by slow regions.");
+    let name = "chunkloom_generation_throttled_seconds_total";
+    let help = "Time held back by slow regions.";
     out.counter(name, help, &[], counts.throttled.as_secs_f64());
 }
 
@@ -164,7 +169,8 @@ fn traffic(it: &Readings, out: &mut Metrics) {
         ("promoted", counts.promoted),
     ];
     for (event, chunks) in events {
-        let (name, help) = ("chunkloom_storage_chunks_total", "Chunks, by what storage did.");
+        let name = "chunkloom_storage_chunks_total";
+        let help = "Chunks, by what storage did.";
         out.counter(name, help, &[("event", event)], chunks as f64);
     }
 }
@@ -174,7 +180,9 @@ fn bounds(it: &Readings, out: &mut Metrics) {
         for fill in fills {
             let labels = &[(label, fill.name)];
             out.gauge(used.0, used.1, labels, fill.used as f64);
-            fill.limit.into_iter().for_each(|it| out.gauge(limit.0, limit.1, labels, it as f64));
+            if let Some(most) = fill.limit {
+                out.gauge(limit.0, limit.1, labels, most as f64);
+            }
         }
     };
     let used = ("chunkloom_queue_length", "Items in a queue.");
@@ -188,7 +196,8 @@ fn bounds(it: &Readings, out: &mut Metrics) {
 
 fn actors(it: &Readings, out: &mut Metrics) {
     for actor in &it.actors {
-        let (labels, task) = (&[("actor", actor.name)], &actor.handlers);
+        let labels = &[("actor", actor.name)];
+        let task = &actor.handlers;
         out.gauge("chunkloom_mailbox_depth", "Messages waiting.", labels, actor.depth as f64);
         out.histogram("chunkloom_mailbox_wait_seconds", "How long they wait.", labels, &actor.wait);
         let mut add = |name, help, value| out.counter(name, help, labels, value);
@@ -217,7 +226,8 @@ fn runtime(Readings { runtime: it, .. }: &Readings, out: &mut Metrics) {
     out.level("chunkloom_runtime_tasks", "Its tasks.", it.tasks as u64);
     out.level("chunkloom_runtime_queue_depth", "Tasks in its shared queue.", it.queue_depth as u64);
     out.count("chunkloom_runtime_parks_total", "Times that a thread went to sleep.", it.parks);
-    let (name, help) = ("chunkloom_runtime_busy_seconds_total", "Time that its threads worked.");
+    let name = "chunkloom_runtime_busy_seconds_total";
+    let help = "Time that its threads worked.";
     out.counter(name, help, &[], it.busy.as_secs_f64());
 }
 
@@ -232,6 +242,8 @@ fn process(out: &mut Metrics) {
         ("process_open_fds", "Open files and sockets.", process::open_files()),
     ];
     for (name, help, amount) in levels {
-        amount.into_iter().for_each(|amount| out.level(name, help, amount));
+        if let Some(amount) = amount {
+            out.level(name, help, amount);
+        }
     }
 }

@@ -58,7 +58,8 @@ impl Metrics {
     /// Adds a figure that only rises. One that Prometheus would refuse, for its name or as a
     /// repeat, is left out with a warning in the log.
     pub fn counter(&mut self, name: &str, help: &str, labels: &[(&str, &str)], value: f64) {
-        let (mut metric, mut counter) = (Metric::default(), Counter::default());
+        let mut metric = Metric::default();
+        let mut counter = Counter::default();
         counter.set_value(value);
         metric.set_counter(counter);
         self.add((name, help, MetricType::COUNTER), labels, metric);
@@ -78,7 +79,8 @@ impl Metrics {
             bucket.set_cumulative_count(count);
             bucket
         };
-        let (mut metric, mut histogram) = (Metric::default(), Histogram::default());
+        let mut metric = Metric::default();
+        let mut histogram = Histogram::default();
         histogram.set_bucket(times.cumulative().map(bucket).collect());
         histogram.set_sample_count(times.count());
         histogram.set_sample_sum(times.sum().as_secs_f64());

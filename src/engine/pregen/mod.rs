@@ -82,19 +82,19 @@ struct WorkQueue<'a, I: Iterator> {
 impl Pregen<'_> {
     /// `builder` must name a world folder.
     pub(crate) fn run(&self, builder: Builder) -> Result<Pregenerated, Error> {
-        let (began, parts) = (Instant::now(), builder.parts()?);
+        let began = Instant::now();
+        let parts = builder.parts()?;
         let Stores { all, world: Some((world, mut resumed)) } = parts.open_stores()? else {
             return Err(Error::Setup("pre-generation needs a world folder".to_owned()));
         };
         let source = parts.source(&*all, self.dimension)?;
         let chunks = DistanceGraph::default().count_missing(self.area);
         let mut report = Pregenerated { chunks, ..Pregenerated::default() };
-        let (stored, (results, made)) = (
-            resumed.progress.remove(self.dimension).unwrap_or_default().chunks,
-            mpsc::sync_channel(CHANNEL_BATCHES),
-        );
-        let (game_time, wants_light, workers) =
-            (resumed.time.game_time, self.light, parts.workers(&all));
+        let stored = resumed.progress.remove(self.dimension).unwrap_or_default().chunks;
+        let (results, made) = mpsc::sync_channel(CHANNEL_BATCHES);
+        let game_time = resumed.time.game_time;
+        let wants_light = self.light;
+        let workers = parts.workers(&all);
         let order = |(batch, chunks)| Order {
             batch,
             chunks,
@@ -121,8 +121,8 @@ impl Pregen<'_> {
         };
         let committed = std::thread::scope(|scope| {
             let started = (0..parts.options.threads).try_for_each(|_| {
-                let (results, thread) =
-                    (results.clone(), std::thread::Builder::new().name("pregen".into()));
+                let results = results.clone();
+                let thread = std::thread::Builder::new().name("pregen".into());
                 thread.spawn_scoped(scope, move || self.work(queue, &results)).map(drop)
             });
             drop(results);
@@ -169,7 +169,9 @@ impl Pregen<'_> {
                 .ok();
         }
         // The orders that are out hold the channel open.
-        queue.workers.into_iter().for_each(Workers::close);
+        if let Some(workers) = queue.workers {
+            workers.close();
+        }
     }
 
     /// Returns the digest of all that it was sent. What came before an error is saved.
@@ -179,16 +181,18 @@ impl Pregen<'_> {
         made: Receiver<Finished>,
         report: &mut Pregenerated,
     ) -> Result<u64, Error> {
-        let (mut pending, mut digest) = (SaveBatch::default(), 0u64);
-        let (mut bytes, mut limit_bytes, mut deadline) =
-            (0, FIRST_COMMIT_BYTES, Instant::now() + LONGEST_COMMIT_PERIOD);
+        let mut pending = SaveBatch::default();
+        let mut digest = 0u64;
+        let mut bytes = 0;
+        let mut limit_bytes = FIRST_COMMIT_BYTES;
+        let mut deadline = Instant::now() + LONGEST_COMMIT_PERIOD;
         loop {
             let (new, end) = match made
                 .recv_timeout(deadline.saturating_duration_since(Instant::now()))
             {
                 Ok(Finished::Here(MadeBatch { delivery, skipped, damaged })) => {
-                    (report.skipped, report.damaged) =
-                        (report.skipped + skipped, report.damaged + damaged);
+                    report.skipped += skipped;
+                    report.damaged += damaged;
                     (delivery, None)
                 }
                 Ok(Finished::Remote(delivery)) => {
@@ -214,7 +218,8 @@ impl Pregen<'_> {
                         .save(&batch)
                         .map_err(|error| Error::Fault(format!("cannot save the world: {error}")))?;
                 }
-                (bytes, limit_bytes) = (0, MOST_COMMIT_BYTES.min(limit_bytes * 2));
+                bytes = 0;
+                limit_bytes = MOST_COMMIT_BYTES.min(limit_bytes * 2);
                 deadline = Instant::now() + LONGEST_COMMIT_PERIOD;
             }
             if let Some(end) = end {
@@ -227,8 +232,9 @@ impl Pregen<'_> {
 /// First what is missing, nearest first. Then what was stored already, which is read for the
 /// digest, and so is verified too.
 fn plan(area: Area, stored: &DistanceGraph) -> impl Iterator<Item = (BatchPos, u16)> {
-    let (mut missing, mut all, nothing) =
-        (Search::new(area), Search::new(area), DistanceGraph::default());
+    let mut missing = Search::new(area);
+    let mut all = Search::new(area);
+    let nothing = DistanceGraph::default();
     let all = std::iter::from_fn(move || all.next(&nothing));
     let present = all.map(|(batch, chunks)| (batch, chunks & stored.finished(batch)));
     std::iter::from_fn(move || missing.next(stored))

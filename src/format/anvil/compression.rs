@@ -73,7 +73,8 @@ fn inflate_lz4(mut bytes: &[u8]) -> Result<Vec<u8>, String> {
         let (method, numbers) = header.and_then(<[u8]>::split_first).ok_or_else(malformed)?;
         let [packed, plain, checksum] =
             [0, 1, 2].map(|n| u32::from_le_bytes(numbers.as_chunks().0[n]));
-        let (start, plain) = (inflated.len(), plain as usize);
+        let start = inflated.len();
+        let plain = plain as usize;
         if plain == 0 {
             break;
         }

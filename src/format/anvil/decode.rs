@@ -181,7 +181,8 @@ fn unpack<const N: usize>(
         return Err("a palette is empty, or longer than a section".to_owned());
     }
     let bits = index_bits(length, least_bits) as usize;
-    let (per_long, mut indices) = (64 / bits, [0; N]);
+    let per_long = 64 / bits;
+    let mut indices = [0; N];
     let longs = match container.get("data") {
         Some(Tag::LongArray(longs)) if longs.len() == N.div_ceil(per_long) => longs,
         _ => return Err(format!("the data does not fit a palette of {length}")),

@@ -19,7 +19,8 @@ pub(crate) fn encode_chunk(
     game_time: u64,
     registry: &Registry,
 ) -> Result<EncodedChunk, String> {
-    let (nbt, pos) = (encode(stored, light, game_time, registry), stored.chunk.pos());
+    let nbt = encode(stored, light, game_time, registry);
+    let pos = stored.chunk.pos();
     if nbt.len() > MAX_CHUNK_BYTES {
         return Err(format!("chunk {pos} of the {dimension}: {}", compression::too_large()));
     }
@@ -32,7 +33,8 @@ pub(crate) fn encode(
     game_time: u64,
     registry: &Registry,
 ) -> Vec<u8> {
-    let (chunk, none) = (&stored.chunk, ForeignTags::none());
+    let chunk = &stored.chunk;
+    let none = ForeignTags::none();
     let foreign = stored.foreign.as_ref().and_then(|it| it.downcast_ref()).unwrap_or(&none);
     let mut encoder = Encoder { chunk, foreign, light, registry, names: FxHashMap::default() };
     let lowest = chunk.height().min_y() / 16;
@@ -136,7 +138,8 @@ impl Encoder<'_> {
 
     /// Minecraft keeps the ticks of fluids apart, under the fluid's name.
     fn ticks(&self, root: &mut Writer, ticks: &[(BlockPos, u32)]) {
-        let (mut of_blocks, mut of_fluids) = (Vec::new(), Vec::new());
+        let mut of_blocks = Vec::new();
+        let mut of_fluids = Vec::new();
         for (pos, delay_ticks) in ticks {
             let state = self.chunk.block(*pos).unwrap_or_default();
             let name = self.registry.name(state).to_string();
@@ -169,7 +172,8 @@ fn write_position(out: &mut Writer, pos: BlockPos) {
 
 /// The distinct values in the order of their first use, and each cell's index among them.
 fn palette_of<T: Copy + PartialEq>(cells: impl Iterator<Item = T>) -> (Vec<T>, Vec<u16>) {
-    let (mut palette, mut last) = (Vec::new(), 0);
+    let mut palette = Vec::new();
+    let mut last = 0;
     let indices = cells.map(|value| {
         if palette.get(last) != Some(&value) {
             last = palette.iter().position(|known| *known == value).unwrap_or(palette.len());

@@ -29,7 +29,8 @@ impl SubchunkLight {
 /// Each heightmap has, for each column, how far above the bottom its highest block ends.
 pub(super) fn write_heightmaps(out: &mut Writer, chunk: &Chunk, registry: &Registry) {
     let subchunks = raw::subchunks(chunk);
-    let (mut maps, mut missing) = ([[0; 256]; HEIGHTMAPS.len()], [0b1111; 256]);
+    let mut maps = [[0; 256]; HEIGHTMAPS.len()];
+    let mut missing = [0b1111; 256];
     let mut known = rustc_hash::FxHashMap::default();
     for (layer, subchunk) in subchunks.iter().enumerate().rev() {
         if subchunk.palette() == [BlockState::AIR] {

@@ -12,7 +12,8 @@ pub(crate) fn verify_chunk(
     height: HeightRange,
 ) -> Result<(), String> {
     compression::with_inflated(packed, |nbt| {
-        let (mut reader, mut found) = (Reader::document(nbt)?, 0);
+        let mut reader = Reader::document(nbt)?;
+        let mut found = 0;
         reader.skim(1, |reader, kind, name| {
             let (bit, is_right) = match (kind, name) {
                 (INT, b"DataVersion") => (1, reader.array()? == versions::CURRENT.to_be_bytes()),
@@ -50,7 +51,8 @@ fn has_sections(reader: &mut Reader<'_>, height: HeightRange) -> Result<bool, St
 
 /// Whether a palette of `entry` tags and its data describe `cells` cells.
 fn fits(reader: &mut Reader<'_>, entry: u8, cells: usize, least_bits: u32) -> Result<bool, String> {
-    let (mut length, mut data) = (0, &[][..]);
+    let mut length = 0;
+    let mut data = &[][..];
     reader.skim(4, |reader, kind, name| {
         match (kind, name) {
             (LIST, b"palette") if reader.array()? == [entry] => {

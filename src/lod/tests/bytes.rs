@@ -15,12 +15,14 @@ fn a_full_chunk_has_every_block_and_biome_and_the_light_of_its_neighbours() {
         for (at, state) in (0..).zip(registry.states("redstone_wire").unwrap()) {
             around[7].set_block(BlockPos::new(at % 16, 224 + at / 256, at / 16 % 16), state);
         }
-        let (light, payloads) = (Light::new(&around, 6, registry), full_chunks(&around, registry));
+        let light = Light::new(&around, 6, registry);
+        let payloads = full_chunks(&around, registry);
         let places: Vec<_> = payloads.iter().map(|(pos, _)| *pos).collect();
         assert_eq!(places, BatchPos::new(0, 0).chunks(u16::MAX).collect::<Vec<_>>());
         for (pos, payload) in &payloads {
             let full = FullChunk::decode(&payload.bytes, *pos, &dimension, registry).unwrap();
-            let (real, height) = (&around[(pos.z * 6 + pos.x + 7) as usize], dimension.height());
+            let real = &around[(pos.z * 6 + pos.x + 7) as usize];
+            let height = dimension.height();
             assert_eq!(full.chunk().digest(registry), real.digest(registry));
             for (y, step) in (height.min_y()..=height.max_y()).zip(0..) {
                 let at = pos.block(step % 16, y, step / 3 % 16);
@@ -39,10 +41,12 @@ fn a_full_chunk_has_every_block_and_biome_and_the_light_of_its_neighbours() {
 
 #[test]
 fn damaged_bytes_are_refused_or_give_something_well_formed() {
-    let (world, key) = (World::terrain(1, &Dimension::OVERWORLD), TileKey { level: 0, x: 0, z: 0 });
+    let world = World::terrain(1, &Dimension::OVERWORLD);
+    let key = TileKey { level: 0, x: 0, z: 0 };
     let (pos, chunk) =
         full_chunks(&world.chunks(ChunkPos::new(0, 0), 6), &world.registry).remove(0);
-    let (mut random, mut refused) = (Random::new(5), 0);
+    let mut random = Random::new(5);
+    let mut refused = 0;
     for whole in [world.exact(key).bytes, chunk.bytes] {
         let plain = payload::expand(&whole).unwrap();
         for round in 0..300 {
@@ -69,8 +73,8 @@ fn damaged_bytes_are_refused_or_give_something_well_formed() {
 #[test]
 fn little_input_cannot_take_much_memory() {
     let refusal = |plain: &[u8]| {
-        let (bytes, key) =
-            (zstd::bulk::compress(plain, 1).unwrap(), TileKey { level: 0, x: 0, z: 0 });
+        let bytes = zstd::bulk::compress(plain, 1).unwrap();
+        let key = TileKey { level: 0, x: 0, z: 0 };
         Tile::decode(&bytes, key, &Registry::default()).unwrap_err()
     };
     assert!(refusal(&vec![0; 17 << 20]).contains("expands to more than"));

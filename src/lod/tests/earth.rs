@@ -7,7 +7,9 @@ use crate::{Earth, EarthSettings, Run};
 fn level_0_tiles_agree_with_the_chunks() {
     let mut settings =
         EarthSettings::new(concat!(env!("CARGO_MANIFEST_DIR"), "/scenarios/data/island.tif"));
-    (settings.lat, settings.lon, settings.vertical_metres_per_block) = (45.0, -30.0, Some(20.0));
+    settings.lat = 45.0;
+    settings.lon = -30.0;
+    settings.vertical_metres_per_block = Some(20.0);
     let world = World {
         generator: Box::new(Earth::new(3, &Dimension::OVERWORLD, settings).unwrap()),
         ..World::flat()
@@ -18,7 +20,9 @@ fn level_0_tiles_agree_with_the_chunks() {
         let run = runs.iter().find(|it| !is_tree(it) && world.registry.opacity(it.block) > 0);
         run.map(|run| (run.top, name(run)))
     };
-    let (mut kinds, mut wooded, mut unlike) = (std::collections::BTreeSet::new(), 0, Vec::new());
+    let mut kinds = std::collections::BTreeSet::new();
+    let mut wooded = 0;
+    let mut unlike = Vec::new();
     // From the sea, over the summit.
     for key in (-12..6).map(|x| TileKey { level: 0, x, z: -3 }) {
         let [sampled, exact] =

@@ -66,7 +66,8 @@ fn terrain_survives_reduction_and_encoding_with_no_gap_in_it() {
         let tile = reduce(batch, &chunks, &world.registry);
         assert_eq!(world.decode(tile.key(), &tile.encode(&world.registry)), tile);
         for (x, z) in (0..64).flat_map(|x| (0..64).map(move |z| (x, z))) {
-            let (chunk, runs) = (&chunks[z / 16 * 4 + x / 16], tile.column(x, z));
+            let chunk = &chunks[z / 16 * 4 + x / 16];
+            let runs = tile.column(x, z);
             let at = |y| batch.corner().block(x as i32, y, z as i32);
             assert_eq!(
                 runs.first().map(|it| (it.top, it.block)),
@@ -89,7 +90,8 @@ fn terrain_survives_reduction_and_encoding_with_no_gap_in_it() {
 #[test]
 fn air_is_a_tiny_tile() {
     let world = World::terrain(1, &Dimension::END);
-    let (key, payload) = (TileKey { level: 0, x: 6, z: 0 }, world.reduced(BatchPos::new(6, 0)));
+    let key = TileKey { level: 0, x: 6, z: 0 };
+    let payload = world.reduced(BatchPos::new(6, 0));
     assert!(payload.bytes.len() < 200, "{}", payload.bytes.len());
     assert!(world.decode(key, &payload).columns().all(<[_]>::is_empty));
     assert_eq!(world.exact(key), payload);
@@ -101,11 +103,13 @@ fn a_tower_shows_at_every_level_and_the_rest_is_sampled_or_empty() {
     let mut chunks = world.chunks(ORIGIN.corner(), 4);
     fill(&world, &mut chunks, [37..=37, 64..=200, 21..=21], "bricks");
     fill(&world, &mut chunks, [0..=0, 64..=64, 0..=0], "poppy");
-    let (tower, plain) = (reduce(ORIGIN, &chunks, &world.registry), world.reduced(ORIGIN));
+    let tower = reduce(ORIGIN, &chunks, &world.registry);
+    let plain = world.reduced(ORIGIN);
     let stored =
         |batch| if batch == ORIGIN { tower.encode(&world.registry) } else { plain.clone() };
     for level in 1..=8 {
-        let (key, finished) = (TileKey { level, x: 0, z: 0 }, [BatchPos::new(1, 0), ORIGIN]);
+        let key = TileKey { level, x: 0, z: 0 };
+        let finished = [BatchPos::new(1, 0), ORIGIN];
         let tile = world.decode(key, &world.assemble(key, &finished, stored));
         assert!(spell(&world, &tile, 37 >> level, 21 >> level).starts_with("200..-64 bricks"));
         assert_eq!(tile.columns().filter(|runs| runs[0].top == 63).count(), 4095);

@@ -36,7 +36,8 @@ impl World {
 
     /// A square of chunks, row by row.
     fn chunks(&self, first: ChunkPos, side: i32) -> Vec<Chunk> {
-        let (mut scratch, height) = (Scratch::default(), self.dimension.height());
+        let mut scratch = Scratch::default();
+        let height = self.dimension.height();
         let places = (0..side * side).map(|at| first.offset(at % side, at / side));
         let chunk = |pos| generate(&*self.generator, 0, pos, height, &self.registry, &mut scratch);
         places.map(chunk).collect::<Result<_, _>>().unwrap()

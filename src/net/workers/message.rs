@@ -168,8 +168,8 @@ impl EncodedBatch {
             let entities: Vec<_> = self.entities.extract_if(.., is_here).collect();
             if !entities.is_empty() {
                 let empty = StoredChunk::new(Chunk::empty(pos, dimension.height()));
-                let (dimension, stored) =
-                    (dimension.clone(), Arc::new(StoredChunk { entities, ..empty }));
+                let dimension = dimension.clone();
+                let stored = Arc::new(StoredChunk { entities, ..empty });
                 delivery.residents.push(ChunkSave { dimension, stored, blocks_changed: false });
             }
         }
@@ -197,7 +197,8 @@ mod tests {
     };
 
     fn encoded_batch() -> EncodedBatch {
-        let (parts, store) = (Engine::builder().parts().unwrap(), MemoryStore::default());
+        let parts = Engine::builder().parts().unwrap();
+        let store = MemoryStore::default();
         let source = parts.source(&store, &Dimension::OVERWORLD).unwrap();
         EncodedBatch::new(make_batch(source, ORDER).unwrap().delivery)
     }

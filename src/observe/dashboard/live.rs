@@ -114,8 +114,8 @@ impl Live {
             (event_log::subscribe(&self.engine), Sampler::new(&self.engine));
         async move {
             let start = tokio::time::Instant::now() + SAMPLE_PERIOD;
-            let (mut describer, mut timer) =
-                (EventDescriber::default(), tokio::time::interval_at(start, SAMPLE_PERIOD));
+            let mut describer = EventDescriber::default();
+            let mut timer = tokio::time::interval_at(start, SAMPLE_PERIOD);
             timer.set_missed_tick_behavior(tokio::time::MissedTickBehavior::Delay);
             loop {
                 tokio::select! {
@@ -124,8 +124,9 @@ impl Live {
                         if matches!(event, Event::AssetsReloaded { .. }) {
                             self.terrain.renew();
                         }
-                        let entry = describer.describe(time - self.first_tick, event);
-                        entry.into_iter().for_each(|it| self.events.lock().push(it, MAX_EVENTS));
+                        if let Some(entry) = describer.describe(time - self.first_tick, event) {
+                            self.events.lock().push(entry, MAX_EVENTS);
+                        }
                     }
                     _ = timer.tick() => {
                         let sample = sampler.take(&self.engine, self.tick());
@@ -170,9 +171,10 @@ impl Live {
         if let Some((_, frame)) = latest.as_ref().filter(|(at, _)| at.elapsed() < FRAME_LIFE) {
             return Ok(frame.clone());
         }
-        let (kernel, tick) = (self.engine.kernel(), self.tick());
-        let (survey, settings) =
-            (kernel.survey(SURVEY_TIMEOUT).await?, kernel.options().regions.clone());
+        let kernel = self.engine.kernel();
+        let tick = self.tick();
+        let survey = kernel.survey(SURVEY_TIMEOUT).await?;
+        let settings = kernel.options().regions.clone();
         // The chains of a crowd take a while, and the actors need these threads.
         let draw = move || to_raw_value(&Frame::new(tick, survey, &settings)).ok();
         let frame =

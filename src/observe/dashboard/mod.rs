@@ -60,8 +60,10 @@ impl DashboardSocket {
     }
 
     pub(crate) fn serve(self, engine: &Engine, run: RunInfo) -> Dashboard {
-        let (live, (running, stop)) = (Arc::new(Live::new(engine, run)), oneshot::channel());
-        let (router, follow) = (routes::router(live.clone(), self.is_loopback()), live.follow());
+        let live = Arc::new(Live::new(engine, run));
+        let (running, stop) = oneshot::channel();
+        let router = routes::router(live.clone(), self.is_loopback());
+        let follow = live.follow();
         let until_dropped = async move {
             tokio::select! {
                 () = follow => {}

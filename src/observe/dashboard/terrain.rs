@@ -52,7 +52,8 @@ impl Terrain {
         dimension: &Dimension,
         square: Square,
     ) -> Result<Vec<u8>, Error> {
-        let (_turn, mut pieces) = (self.turn.acquire().await, Vec::new());
+        let _turn = self.turn.acquire().await;
+        let mut pieces = Vec::new();
         for key in square.tiles() {
             pieces.push(engine.kernel().tile(dimension, key, square.level < EXACT_LEVELS).await?);
         }

@@ -32,7 +32,9 @@ pub(crate) struct EventLog {
 impl EventLog {
     pub(crate) fn new(file: Option<File>) -> Self {
         // A pipe has no length, and nothing to get rid of.
-        file.iter().for_each(|file| drop(file.set_len(0)));
+        if let Some(file) = &file {
+            file.set_len(0).ok();
+        }
         Self { file: file.map(BufWriter::new), ..Self::default() }
     }
 
@@ -53,7 +55,8 @@ impl EventLog {
 
     fn write(&mut self, write: impl FnOnce(&mut BufWriter<File>) -> io::Result<()>) {
         if let Some(Err(error)) = self.file.as_mut().map(write) {
-            (self.file, self.failure) = (None, Some(error));
+            self.file = None;
+            self.failure = Some(error);
         }
     }
 }
@@ -67,12 +70,14 @@ pub(crate) struct EventLogThread {
 
 impl EventLogThread {
     pub(crate) fn start(engine: &Engine, file: Option<File>) -> Self {
-        let (mut events, first_tick) = (subscribe(engine), engine.game_time());
-        let (end, runtime) =
-            (Arc::new(AtomicU64::new(u64::MAX)), tokio::runtime::Handle::current());
+        let mut events = subscribe(engine);
+        let first_tick = engine.game_time();
+        let end = Arc::new(AtomicU64::new(u64::MAX));
+        let runtime = tokio::runtime::Handle::current();
         let ends_at = end.clone();
         let thread = tokio::task::spawn_blocking(move || {
-            let (mut event_log, mut describer) = (EventLog::new(file), EventDescriber::default());
+            let mut event_log = EventLog::new(file);
+            let mut describer = EventDescriber::default();
             while let Some((time, event)) = events.try_next().or_else(|| {
                 // Whoever follows the file sees each event as it happens.
                 event_log.flush();
@@ -80,11 +85,10 @@ impl EventLogThread {
             }) {
                 let is_ending =
                     matches!(event, Event::PlayerLeft { .. } | Event::RegionEnded { .. });
-                if !(is_ending && time >= ends_at.load(Ordering::Acquire)) {
-                    describer
-                        .describe(time - first_tick, event)
-                        .into_iter()
-                        .for_each(|it| event_log.add(it));
+                if !(is_ending && time >= ends_at.load(Ordering::Acquire))
+                    && let Some(entry) = describer.describe(time - first_tick, event)
+                {
+                    event_log.add(entry);
                 }
             }
             event_log.flush();

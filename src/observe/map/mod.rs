@@ -78,9 +78,12 @@ pub(crate) fn draw<C: Into<Option<Chunk>>, E: Send>(
     encoder.set_color(png::ColorType::Rgb);
     let mut file = encoder.write_header().map_err(io::Error::from)?;
     let mut stream = file.stream_writer_with_size(1 << 16).map_err(io::Error::from)?;
-    let (mut relief, tiles) = (Relief::new(extent.blocks_per_pixel()), extent.tiles as u64);
+    let mut relief = Relief::new(extent.blocks_per_pixel());
+    let tiles = extent.tiles as u64;
     let worker = || {
-        let (mut renderer, extent, source) = (Renderer::new(registry), &extent, &source);
+        let mut renderer = Renderer::new(registry);
+        let extent = &extent;
+        let source = &source;
         move |row| band(extent, row, &mut renderer, source)
     };
     rows::in_order(extent.tiles, threads, worker, |row, band| {

@@ -29,7 +29,8 @@ pub(crate) fn draw(
         let source = |pos| Ok(client.chunk(pos, registry)?.map(|full| full.chunk().clone()));
         return super::draw(request, registry, source, |_, _| {}, png);
     }
-    let (mut canvas, mut renderer) = (Canvas::new(view), Renderer::new(registry));
+    let mut canvas = Canvas::new(view);
+    let mut renderer = Renderer::new(registry);
     let mut keys: Vec<_> = client.tiles().collect();
     keys.sort_unstable_by_key(|key| Reverse(key.level));
     for key in keys {
@@ -59,14 +60,18 @@ struct Canvas<'a> {
 impl<'a> Canvas<'a> {
     fn new(view: &'a View) -> Self {
         let (first, last) = view.area().bounds();
-        let (first, blocks) = (first.block(0, 0, 0), (last.x - first.x + 1) * 16);
+        let blocks = (last.x - first.x + 1) * 16;
+        let first = first.block(0, 0, 0);
         let shift = (blocks as u32).div_ceil(MAX_SIDE as u32).next_power_of_two().ilog2();
-        let (corner, side) = ([first.x >> shift, first.z >> shift], blocks >> shift);
+        let corner = [first.x >> shift, first.z >> shift];
+        let side = blocks >> shift;
         Self { view, corner, shift, side, pixels: vec![Pixel::VOID; (side * side) as usize] }
     }
 
     fn paint(&mut self, key: TileKey, columns: &[Pixel]) {
-        let (area, shift, side) = (self.view.area(), self.shift, self.side);
+        let area = self.view.area();
+        let shift = self.shift;
+        let side = self.side;
         let width = (COLUMNS << key.level) >> shift;
         let (west, north) = (key.x * width - self.corner[0], key.z * width - self.corner[1]);
         for z in north.max(0)..(north + width).min(side) {
@@ -82,10 +87,12 @@ impl<'a> Canvas<'a> {
     }
 
     fn write(self, png: impl Write) -> io::Result<MapSummary> {
-        let (side, blocks_per_pixel) = (self.side as u32, 1 << self.shift);
+        let side = self.side as u32;
+        let blocks_per_pixel = 1 << self.shift;
         let mut encoder = png::Encoder::new(png, side, side);
         encoder.set_color(png::ColorType::Rgb);
-        let (mut file, mut relief) = (encoder.write_header()?, Relief::new(blocks_per_pixel));
+        let mut file = encoder.write_header()?;
+        let mut relief = Relief::new(blocks_per_pixel);
         let shaded: Vec<_> =
             self.pixels.chunks(side as usize).flat_map(|row| relief.shade(row)).collect();
         file.write_image_data(shaded.as_flattened())?;

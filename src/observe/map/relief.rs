@@ -43,10 +43,11 @@ impl Relief {
 
     pub(super) fn shade(&mut self, row: &[Pixel]) -> Vec<Rgb> {
         self.north.resize(row.len(), CarriedShade::VOID);
-        let (mut west, mut north_west) = (CarriedShade::VOID, CarriedShade::VOID);
+        let mut west = CarriedShade::VOID;
+        let mut north_west = CarriedShade::VOID;
         let shaded = row.iter().zip(&mut self.north).map(|(pixel, north)| {
-            let (height, level) =
-                (pixel.height, Ground { height: pixel.height, mean: pixel.height });
+            let height = pixel.height;
+            let level = Ground { height, mean: height };
             let (a, b) = (west.ground.unwrap_or(level), north.ground.unwrap_or(level));
             let mean = (a.mean + b.mean) / 2.0;
             let step = height - (a.height + b.height) / 2.0;

@@ -13,7 +13,9 @@ pub(super) fn in_order<T: Send, E: Send, W: FnMut(usize) -> Result<T, MapError<E
     mut take: impl FnMut(usize, T) -> Result<(), MapError<E>>,
 ) -> Result<(), MapError<E>> {
     thread::scope(|scope| {
-        let (mut workers, mut receivers, worker) = (Vec::new(), Vec::new(), &worker);
+        let mut workers = Vec::new();
+        let mut receivers = Vec::new();
+        let worker = &worker;
         for first in 0..threads {
             let (sender, receiver) = mpsc::sync_channel(1);
             let work = move || {

@@ -48,7 +48,8 @@ pub(crate) fn draw(
     dimension: &Dimension,
     registry: &Registry,
 ) -> io::Result<Vec<u8>> {
-    let (mut renderer, half) = (Renderer::new(registry), TileDraft::SIDE);
+    let mut renderer = Renderer::new(registry);
+    let half = TileDraft::SIDE;
     let column = |at: usize| {
         let (x, z) = (at % SIDE, at / SIDE);
         tiles[z / half * 2 + x / half].column(x % half, z % half)
@@ -59,11 +60,13 @@ pub(crate) fn draw(
     // there would show as a seam.
     let pixel = |x: isize, z: isize| {
         let at = |x: isize, z: isize| pixels[z as usize * SIDE + x as usize];
-        let (edge, mirrored) = (at(x.max(0), z.max(0)), at(x.abs(), z.abs()));
+        let edge = at(x.max(0), z.max(0));
+        let mirrored = at(x.abs(), z.abs());
         let rise = if mirrored.clarity > 0.0 { edge.height - mirrored.height } else { 0.0 };
         Pixel { height: edge.height + rise, ..edge }
     };
-    let (mut relief, mut rgba) = (Relief::new(1 << tiles[0].key().level), Vec::new());
+    let mut relief = Relief::new(1 << tiles[0].key().level);
+    let mut rgba = Vec::new();
     let span = || -(LEAD_IN as isize)..SIDE as isize;
     for z in span() {
         let shaded = relief.shade(&span().map(|x| pixel(x, z)).collect::<Vec<_>>());

@@ -27,7 +27,8 @@ fn chunk(
 }
 
 fn rows(request: MapRequest, source: impl Fn(ChunkPos) -> Option<Chunk> + Sync) -> Vec<Vec<Rgb>> {
-    let (mut png, source) = (Vec::new(), |pos| Ok::<_, String>(source(pos)));
+    let mut png = Vec::new();
+    let source = |pos| Ok::<_, String>(source(pos));
     let summary = draw(request, &Registry::default(), source, |_, _| {}, &mut png).unwrap();
     let mut reader = png::Decoder::new(Cursor::new(png)).read_info().unwrap();
     let mut bytes = vec![0; reader.output_buffer_size().unwrap()];
@@ -94,15 +95,16 @@ fn no_radius_makes_a_huge_picture_or_reads_every_chunk() {
 #[test]
 fn a_scaled_down_map_averages_its_columns() {
     let stripes = |x: i32| vec![(5, if x % 2 == 0 { "white_wool" } else { "black_wool" })];
-    let (stripes, registry) =
-        (chunk(ChunkPos::new(0, 0), &Dimension::END, stripes), Registry::default());
+    let stripes = chunk(ChunkPos::new(0, 0), &Dimension::END, stripes);
+    let registry = Registry::default();
     let grey = Renderer::new(&registry).square(&stripes, 3, 3, 2).colour[0];
     assert!((110..145).contains(&grey), "{grey}");
 }
 
 #[test]
 fn progress_counts_chunks_and_none_is_asked_for_past_the_edge_of_the_world() {
-    let (asked, mut heard) = (AtomicU64::new(0), Vec::new());
+    let asked = AtomicU64::new(0);
+    let mut heard = Vec::new();
     let source = |_| {
         asked.fetch_add(1, Ordering::Relaxed);
         Ok::<Option<Chunk>, String>(None)

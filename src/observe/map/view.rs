@@ -29,11 +29,16 @@ impl Pixel {
     const WALL: Self = Self { colour: [52, 26, 28], ..Self::VOID };
 
     pub(super) fn mean(pixels: impl Iterator<Item = Self>) -> Self {
-        let (mut height, mut clarity, mut seen, mut colour, mut count) = (0.0, 0.0, 0.0, [0; 3], 0);
+        let mut height = 0.0;
+        let mut clarity = 0.0;
+        let mut seen = 0.0;
+        let mut colour = [0; 3];
+        let mut count = 0;
         for pixel in pixels {
             seen += f32::from(pixel.clarity > 0.0);
             colour = std::array::from_fn(|i| colour[i] + u32::from(pixel.colour[i]));
-            (height, clarity) = (height + pixel.height, clarity + pixel.clarity);
+            height += pixel.height;
+            clarity += pixel.clarity;
             count += 1;
         }
         Self {
@@ -84,7 +89,8 @@ impl<'a> Renderer<'a> {
         let Some(top) = runs.iter().position(|run| self.paint(run.block) != Paint::Clear) else {
             return Pixel::VOID;
         };
-        let (surface, tints) = (&runs[top], self.tints(runs[top].biome));
+        let surface = &runs[top];
+        let tints = self.tints(runs[top].biome);
         let below = runs[top..].iter().map(|run| (run.top, run.block));
         self.surface((surface.top, surface.block), below, dimension.height(), tints)
     }

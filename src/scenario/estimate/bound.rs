@@ -68,7 +68,8 @@ impl ChunkBound {
 
     fn cover(&mut self, spot: Spot, range: f64) {
         for ((min, max), at) in self.extent.iter_mut().zip([spot.x, spot.z]) {
-            (*min, *max) = (min.min(at - range), max.max(at + range));
+            *min = min.min(at - range);
+            *max = max.max(at + range);
         }
     }
 
@@ -96,14 +97,16 @@ impl ChunkBound {
     }
 
     fn stretch(&mut self, points: &[Waypoint], end: u64) {
-        let (mut length, mut speed) = (0.0, 0.0_f64);
+        let mut length = 0.0;
+        let mut speed = 0.0_f64;
         self.cover(points[0].spot(), 0.0);
         for (from, to) in points.iter().zip(&points[1..]) {
             if from.tick() >= end {
                 break;
             }
             let leg = along_axes(from.spot(), to.spot());
-            (length, speed) = (length + leg, speed.max(leg / (to.tick() - from.tick()) as f64));
+            length += leg;
+            speed = speed.max(leg / (to.tick() - from.tick()) as f64);
             self.cover(to.spot(), 0.0);
         }
         let trail = length.min(speed * self.delay_ticks as f64);

@@ -71,7 +71,8 @@ impl Estimate {
         {
             return None;
         }
-        let (estimate, limit_mb) = (Self::of(scenario), limit_bytes as f64 / 1e6);
+        let estimate = Self::of(scenario);
+        let limit_mb = limit_bytes as f64 / 1e6;
         (estimate.memory_mb > limit_mb).then(|| {
             format!(
                 "the scenario needs {} {} of memory, for {} loaded chunks and their mobs, and there is {}",
@@ -189,7 +190,8 @@ mod tests {
                  speed = {speed}
                  join_over = '4s'"
             ));
-            let (walked, bound) = (walk::chunks(&scenario).unwrap(), bound::chunks(&scenario));
+            let walked = walk::chunks(&scenario).unwrap();
+            let bound = bound::chunks(&scenario);
             prop_assert!(walked.peak <= bound.peak && walked.touched <= bound.touched);
         }
     }

@@ -39,7 +39,9 @@ pub(super) fn chunks(scenario: &Scenario) -> Option<Chunks> {
         loaded_kb: 0,
         steps: 0,
     };
-    let (mut script, mut inputs, mut chunks) = (scenario.script(), Vec::new(), Chunks::default());
+    let mut script = scenario.script();
+    let mut inputs = Vec::new();
+    let mut chunks = Chunks::default();
     while let Some(tick) = script.next_tick() {
         script.advance(tick, &mut inputs);
         walk.steps += script.busy_players() as u64 + 1;

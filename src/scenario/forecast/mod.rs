@@ -157,8 +157,8 @@ impl Forecaster {
         let rounded = |figure: f64| round_to(figure, 3);
         for index in first..=last {
             if self.points.len() as u64 == index {
-                let (tick, tps) =
-                    (index * self.seconds_per_point * TICKS_PER_SECOND, schedule::FULL_TPS);
+                let tick = index * self.seconds_per_point * TICKS_PER_SECOND;
+                let tps = schedule::FULL_TPS;
                 self.points.push(Point {
                     tick,
                     tps_min: tps,

@@ -48,7 +48,9 @@ impl RegionClock {
     /// Regions that start together are spread over a tick, as in the engine.
     fn restart(&mut self, now: u64) {
         let golden_fraction = self.demand.id.wrapping_mul(0x9e37_79b9) & 0xffff_ffff;
-        (self.deadline, self.began, self.free) = (now + ((golden_fraction * TICK) >> 32), now, now);
+        self.deadline = now + ((golden_fraction * TICK) >> 32);
+        self.began = now;
+        self.free = now;
     }
 
     /// The rate that it would have on a core of its own.
@@ -161,7 +163,8 @@ impl Schedule {
         let ready_at =
             |(index, clock): (usize, &RegionClock)| key(clock.deadline.max(clock.free), index);
         let mut waiting: BinaryHeap<_> = self.clocks.iter().enumerate().map(ready_at).collect();
-        let (mut due, mut time) = (BinaryHeap::new(), self.now);
+        let mut due = BinaryHeap::new();
+        let mut time = self.now;
         while let Some(mut core) = self.busy.peek_mut() {
             let next_ready = waiting.peek().filter(|_| due.is_empty()).map_or(0, |it| parts(*it).0);
             time = time.max(core.0).max(next_ready);
@@ -178,8 +181,9 @@ impl Schedule {
             let clock = &mut self.clocks[index];
             let deadlines = (time - clock.deadline) / TICK + 1;
             clock.deadline += deadlines * TICK;
-            (clock.began, clock.free, core.0) =
-                (time, time + clock.cost + HAND_BACK, time + clock.cost);
+            clock.began = time;
+            clock.free = time + clock.cost + HAND_BACK;
+            core.0 = time + clock.cost;
             let second = clock.this_second();
             *second = (second.0 + 1.0, second.1 + deadlines as f64);
             waiting.push(ready_at((index, clock)));

@@ -45,7 +45,8 @@ impl Totals {
         self.schedule.run_second();
         let mut stats = SecondStats { tps_min: FULL_TPS, mspt_max: 0.0, cores_busy: 0.0 };
         for (clock, tps) in self.schedule.rates() {
-            let (cost_ms, best) = (clock.demand.cost_ms, clock.best_tps());
+            let cost_ms = clock.demand.cost_ms;
+            let best = clock.best_tps();
             stats.tps_min = stats.tps_min.min(tps);
             stats.mspt_max = stats.mspt_max.max(cost_ms);
             stats.cores_busy += tps.min(best) * cost_ms / 1e3;
@@ -67,7 +68,8 @@ impl Totals {
     }
 
     pub(super) fn outlook(&self) -> Outlook {
-        let (total, mut below) = (self.player_time.iter().sum::<f64>(), 0.0);
+        let total = self.player_time.iter().sum::<f64>();
+        let mut below = 0.0;
         let step = self.player_time.iter().position(|time| {
             below += time;
             below > total * 0.05

@@ -34,7 +34,8 @@ impl Record {
             if !self.is_open
                 && let Some(inner) = rest.trim_start_matches(' ').strip_prefix('"')
             {
-                (self.is_open, rest) = (true, inner);
+                self.is_open = true;
+                rest = inner;
             }
             while self.is_open {
                 let Some((inner, after)) = rest.split_once('"') else {
@@ -158,7 +159,9 @@ fn take(
         let advice = "close it; a quote inside a quoted field is written twice";
         return Err((Problem::new("a quote opens in this row and never closes", advice), true));
     }
-    let (fields, filled, width) = (record.ends.len(), record.filled(), header.layout.width());
+    let fields = record.ends.len();
+    let filled = record.filled();
+    let width = header.layout.width();
     if filled == 0 {
         return Ok(());
     }

@@ -37,7 +37,9 @@ impl OnlineTimes {
     }
 
     fn coarsen(&mut self, gap_ms: i64) {
-        (self.gap_ms, self.count, self.is_coarse) = (gap_ms, 0, true);
+        self.gap_ms = gap_ms;
+        self.count = 0;
+        self.is_coarse = true;
         for player in 0..self.visits.len() {
             for (first, last) in std::mem::take(&mut self.visits[player]) {
                 self.add(player, first, last);
@@ -51,7 +53,8 @@ impl OnlineTimes {
             && next - last <= self.gap_ms
         {
             visits.remove(&next);
-            (last, self.count) = (end, self.count - 1);
+            last = end;
+            self.count -= 1;
         }
         match visits.range_mut(..=first).next_back() {
             Some((_, end)) if first - *end <= self.gap_ms => *end = last.max(*end),

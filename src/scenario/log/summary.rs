@@ -114,8 +114,10 @@ impl fmt::Display for Summary {
         writeln!(f, "      rows  {}", grouped(self.whole.rows))?;
         writeln!(f, "   players  {}", grouped(self.whole.players as u64))?;
         if let Some(window) = &self.window {
-            let (rows, players) = (window.rows, window.players as u64);
-            let (rows, players) = (counted(rows, "row"), counted(players, "player"));
+            let rows = window.rows;
+            let players = window.players as u64;
+            let rows = counted(rows, "row");
+            let players = counted(players, "player");
             writeln!(f, "    window  {window}: {rows}, {players}")?;
         }
         self.chart(f, "peak players", |hour| hour.peak)?;

@@ -83,7 +83,8 @@ impl<'a> Builder<'a> {
         let rejoined = points.iter().skip(1).filter(|it| it.arrival == Arrival::Join).count();
         self.rejoined += rejoined as u64;
         self.continued += points.len().saturating_sub(1 + rejoined) as u64;
-        let (tick, gap) = (self.tick(last.ms), self.options.gap_ticks);
+        let tick = self.tick(last.ms);
+        let gap = self.options.gap_ticks;
         let onward = after.filter(|after| self.arrival(&last, after) != Arrival::Join);
         // Whoever was heard from near the end of the log was still online when it ended.
         if onward.is_none() && self.tick(self.latest_ms).abs_diff(tick) > gap {
@@ -107,7 +108,8 @@ impl<'a> Builder<'a> {
         let mut previous = None;
         for same_tick in rows.chunk_by(|a, b| self.tick(a.ms) == self.tick(b.ms)) {
             let row = &same_tick[same_tick.len() - 1];
-            let (from, tick) = (previous.replace(row), self.tick(row.ms));
+            let from = previous.replace(row);
+            let tick = self.tick(row.ms);
             let arrival = from.map_or(Arrival::Join, |from| self.arrival(from, row));
             if let Some(from) =
                 from.filter(|_| points.is_empty() && tick > 0 && arrival != Arrival::Join)

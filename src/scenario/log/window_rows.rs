@@ -60,7 +60,8 @@ impl WindowRows {
                 inside.reserve_exact(inside.len() / 4 + 4);
             }
             inside.push(row);
-            (self.count, self.earliest_ms) = (self.count + 1, self.earliest_ms.min(row.ms));
+            self.count += 1;
+            self.earliest_ms = self.earliest_ms.min(row.ms);
         }
         Ok(())
     }

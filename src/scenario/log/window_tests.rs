@@ -22,7 +22,8 @@ fn windowed(log: &str, keys: &[&str]) -> Result<Scenario, ScenarioError> {
 
 /// Who is online after `tick`, in which dimension, and at which x.
 fn online(scenario: &Scenario, tick: u64) -> BTreeMap<&str, (String, f64)> {
-    let (mut online, mut inputs) = (BTreeMap::new(), Vec::new());
+    let mut online = BTreeMap::new();
+    let mut inputs = Vec::new();
     let name = |player: usize| scenario.player_names()[player].as_str();
     scenario.script().advance(tick, &mut inputs);
     for input in inputs {
@@ -137,7 +138,8 @@ proptest! {
         prop_assert_eq!(part.is_ok(), start.is_some());
         if let (Ok(part), Some(start)) = (part, start) {
             for tick in start..to.min(ticks().max().unwrap() + 1) {
-                let (got, expected) = (online(&part, tick - start), online(&whole, tick));
+                let got = online(&part, tick - start);
+                let expected = online(&whole, tick);
                 prop_assert!(got.keys().eq(expected.keys()), "{tick}: {got:?} {expected:?}");
                 for (got, expected) in got.values().zip(expected.values()) {
                     prop_assert!(got.0 == expected.0 && (got.1 - expected.1).abs() < 1e-9);

@@ -11,7 +11,8 @@ const MAX_CORES: u32 = 4096;
 const MAX_MS: f64 = 60_000.0;
 
 pub(super) fn read(node: &Node, run_length: &mut RunLength) -> Result<CostSpec, ScenarioError> {
-    let (table, mut costs) = (node.table(KEYS)?, Costs::default());
+    let table = node.table(KEYS)?;
+    let mut costs = Costs::default();
     costs.cores = table.read("cores", |it| it.integer(1, MAX_CORES))?.unwrap_or(costs.cores);
     let Costs { player_ms, entity_ms, chunk_ms, .. } = &mut costs;
     for (key, cost) in [("player_ms", player_ms), ("entity_ms", entity_ms), ("chunk_ms", chunk_ms)]

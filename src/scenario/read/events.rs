@@ -76,7 +76,8 @@ fn fill(table: Table<'_>, dimension: &Dimension) -> Result<Action, ScenarioError
         [(blocks, MAX_FILL_BLOCKS, "blocks"), (chunks, MAX_FILL_CHUNKS, "chunks")]
     {
         if size > limit {
-            let (size, limit) = (grouped(size), grouped(limit));
+            let size = grouped(size);
+            let limit = grouped(limit);
             return Err(table.require("to", POS_EXAMPLE)?.origin.error(
                 format!("this fill covers {size} {unit}, past the limit of {limit}"),
                 "make it smaller, or split it into several",

@@ -52,7 +52,9 @@ fn cities(node: &Node, folder: &Path) -> Result<GeneratorSpec, ScenarioError> {
             profile = profile.with(key, value).map_err(refuse)?;
         }
     }
-    profile = table.read("style", Node::text)?.into_iter().fold(profile, CityProfile::with_style);
+    if let Some(style) = table.read("style", Node::text)? {
+        profile = profile.with_style(style);
+    }
     profile.validate().map_err(refuse)?;
     let assets = table.read("assets", |it| it.path(folder))?;
     let origin = table.get("style").map_or(&node.key_origin, |it| &it.origin).clone();

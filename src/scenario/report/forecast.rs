@@ -106,10 +106,12 @@ impl Forecast {
     }
 
     fn verdict(&self) -> String {
-        let (LargestRegion { tick, players, .. }, cores) = (&self.largest, self.cost.cores);
+        let LargestRegion { tick, players, .. } = &self.largest;
+        let cores = self.cost.cores;
         let Outlook { mspt_max, cores_busy_max, .. } = self.regions;
         let largest = format!("{} at {}", counted(*players, "player"), span(tick + 1));
-        let (of_tick, of_cores) = (mspt_max * 2.0, cores_busy_max * 100.0 / f64::from(cores));
+        let of_tick = mspt_max * 2.0;
+        let of_cores = cores_busy_max * 100.0 / f64::from(cores);
         match self.limit {
             Limit::Region => format!("one large region ({largest}); more cores would not help it"),
             Limit::Cores if mspt_max > 50.0 => {

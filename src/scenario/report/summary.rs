@@ -18,8 +18,10 @@ impl fmt::Display for Report {
             Clock::Lockstep => "lockstep",
             _ => "real time",
         };
-        let (name, ticks) = (printable(&self.scenario), self.run.ticks);
-        let (length, players) = (span(ticks), counted(self.players.len() as u64, "player"));
+        let name = printable(&self.scenario);
+        let ticks = self.run.ticks;
+        let length = span(ticks);
+        let players = counted(self.players.len() as u64, "player");
         let ticks = counted(ticks, "tick");
         writeln!(f, "{name}: {players}, {length} ({ticks}), {clock}, seed {}", self.seed)?;
         self.write_timeline(f)?;
@@ -72,8 +74,8 @@ impl Report {
             ticks.tps_min.map(|tps| format!("at least {tps:.1} TPS")),
         ];
         row(f, "ticks", lengths)?;
-        let (generated, loaded) =
-            (number(chunks.generated, "generated"), number(chunks.peak_loaded, "loaded at peak"));
+        let generated = number(chunks.generated, "generated");
+        let loaded = number(chunks.peak_loaded, "loaded at peak");
         let generated = generated.filter(|_| !self.regions_only);
         row(f, "chunks", [generated, loaded, ms("p99 wait", chunks.wait_ms_p99)])?;
         let on_disk = [
@@ -140,7 +142,8 @@ impl Report {
         });
         list(f, "snapshot", snapshots)?;
         let probes = self.probes.iter().map(|probe| {
-            let ([x, y, z], time) = (probe.pos, span(probe.tick));
+            let [x, y, z] = probe.pos;
+            let time = span(probe.tick);
             format!("at {time}: {x},{y},{z} in {} is {}", probe.dimension, probe.block)
         });
         list(f, "probe", probes)

@@ -61,7 +61,8 @@ pub(super) fn fold(highlights: &[Highlight]) -> Vec<Entry<'_>> {
             entries.len() - 1
         });
         let entry = &mut entries[index];
-        (entry.last_tick, entry.count) = (*tick, entry.count + 1);
+        entry.last_tick = *tick;
+        entry.count += 1;
         entry.players.extend(players.iter().map(String::as_str));
     }
     entries

@@ -36,17 +36,17 @@ pub(super) struct Driver<'a> {
 
 impl<'a> Driver<'a> {
     pub(super) fn new(scenario: &'a Scenario, engine: Engine) -> Self {
-        let (first_tick, online) = (engine.game_time(), vec![None; scenario.player_names().len()]);
-        let (pending_probes, due_probes, saves) = Default::default();
+        let first_tick = engine.game_time();
+        let online = vec![None; scenario.player_names().len()];
         Self {
             scenario,
             engine,
             first_tick,
             online,
             viewers: Viewers::default(),
-            pending_probes,
-            due_probes,
-            saves,
+            pending_probes: Vec::new(),
+            due_probes: Vec::new(),
+            saves: JoinSet::new(),
             save_is_due: false,
         }
     }
@@ -78,11 +78,14 @@ impl<'a> Driver<'a> {
                     self.viewers.follow(*player, dimension, spot.chunk())?;
                 }
                 Input::Leave { player } => {
-                    self.online[*player].take().iter().for_each(|it| it.0.leave());
+                    if let Some((leaver, _)) = self.online[*player].take() {
+                        leaver.leave();
+                    }
                     self.viewers.leave(*player)?;
                 }
                 Input::Build { player, x, z, action } => {
-                    let (dimension, action) = (self.visit(*player)?.1.clone(), *action);
+                    let dimension = self.visit(*player)?.1.clone();
+                    let action = *action;
                     let column = BlockPos::new(*x, 0, *z);
                     self.engine
                         .at(&dimension, column)
@@ -102,7 +105,8 @@ impl<'a> Driver<'a> {
     }
 
     async fn start_event(&mut self, tick: u64, event: &Event) -> Result<(), RunError> {
-        let (engine, dimension) = (&self.engine, &event.dimension);
+        let engine = &self.engine;
+        let dimension = &event.dimension;
         let at =
             |spot: &script::Spot| engine.at(dimension, Position::new(spot.x, 0.0, spot.z).block());
         match &event.action {
@@ -147,7 +151,8 @@ impl<'a> Driver<'a> {
     fn probe_in_real_time(&mut self) -> Result<(), Error> {
         for (tick, dimension, pos) in std::mem::take(&mut self.due_probes) {
             let seen = self.engine.at(&dimension, pos).run(move |context| context.block(pos))?;
-            let (engine, probe) = (self.engine.clone(), blank_probe(tick, &dimension, pos));
+            let engine = self.engine.clone();
+            let probe = blank_probe(tick, &dimension, pos);
             let read = async move {
                 match seen.await {
                     Ok(Some(state)) => Ok(state),

@@ -22,7 +22,8 @@ pub(super) fn fill(report: &mut Report, summary: &Summary) {
     counts(report, &summary.statistics);
     report.digest = format!("{:016x}", summary.digest.unwrap_or_default());
     for player in &summary.players {
-        let (Position { x, y, z }, dimension) = (player.position, player.dimension.to_string());
+        let Position { x, y, z } = player.position;
+        let dimension = player.dimension.to_string();
         let state = PlayerState { dimension, x, y, z, tps: player.tps.map(rounded), lod_bytes: 0 };
         report.players.insert(player.name.to_string(), state);
     }

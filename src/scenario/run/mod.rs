@@ -64,8 +64,13 @@ impl Scenario {
     /// An expectation that does not hold is no error: see [`Report::passed`].
     pub async fn run(&self, builder: Builder) -> Result<Report, RunError> {
         let stop = std::future::pending();
-        let (hold, listener, outputs) = Default::default();
-        let controls = Controls { progress: &|_| {}, stop, hold, listener, outputs };
+        let controls = Controls {
+            progress: &|_| {},
+            stop,
+            hold: None,
+            listener: None,
+            outputs: Default::default(),
+        };
         Ok(self.run_with(builder, controls).await?.report)
     }
 
@@ -83,8 +88,10 @@ impl Scenario {
         let server = controls.listener.map(|listener| listener.serve(engine.clone()));
         let first_tick = engine.game_time();
         let mut driver = Driver::new(self, engine.clone());
-        let (mut highlights, mut snapshots) = (LiveHighlights::new(&engine), Vec::new());
-        let (mut report, mut stop) = (self.blank_report(), pin!(controls.stop));
+        let mut highlights = LiveHighlights::new(&engine);
+        let mut snapshots = Vec::new();
+        let mut report = self.blank_report();
+        let mut stop = pin!(controls.stop);
         let mut observers = Observers::start(self, &engine, controls.outputs, costs);
         // In real time the script must not wait for a frame.
         let (in_step, beside) = match self.clock {
@@ -132,8 +139,9 @@ impl Scenario {
         let (lod, bytes_by_player) = driver.viewers.finish()?;
         report.lod = lod;
         for (player, bytes) in bytes_by_player {
-            let state = report.players.get_mut(&self.player_names()[player]);
-            state.into_iter().for_each(|state| state.lod_bytes = bytes);
+            if let Some(state) = report.players.get_mut(&self.player_names()[player]) {
+                state.lod_bytes = bytes;
+            }
         }
         Ok(observers.finish(report).await?)
     }
@@ -172,7 +180,9 @@ impl Scenario {
         snapshots: &mut Vec<PendingSnapshot>,
         progress: &(dyn Fn(u64) + Sync),
     ) -> Result<(), RunError> {
-        let (engine, mut script, mut inputs) = (driver.engine.clone(), self.script(), Vec::new());
+        let engine = driver.engine.clone();
+        let mut script = self.script();
+        let mut inputs = Vec::new();
         for tick in 0..self.duration_ticks() {
             script.advance(tick, &mut inputs);
             driver.apply(tick, &inputs).await?;

@@ -94,9 +94,9 @@ impl<'a> Observers<'a> {
     }
 
     pub(super) fn end_run(&self) {
-        self.event_log_thread
-            .iter()
-            .for_each(|event_log_thread| event_log_thread.end_run(&self.engine));
+        if let Some(event_log_thread) = &self.event_log_thread {
+            event_log_thread.end_run(&self.engine);
+        }
     }
 
     /// The engine must have stopped.
@@ -140,7 +140,8 @@ pub(super) fn conclude(
 
 impl Scenario {
     pub(in crate::scenario) fn describe(&self, mut run: RunInfo) -> RunInfo {
-        (run.name, run.seed) = (self.name.clone(), self.seed.to_string());
+        run.name = self.name.clone();
+        run.seed = self.seed.to_string();
         run.duration_ticks = Some(self.duration_ticks());
         run
     }

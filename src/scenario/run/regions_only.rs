@@ -60,7 +60,8 @@ impl<'a> RegionsOnlyRun<'a> {
 
     /// Runs the next tick that has a change. It returns that tick and the last one that is like it.
     fn advance(&mut self) -> Option<(u64, u64)> {
-        let (tick, end) = (self.next, self.scenario.duration_ticks());
+        let tick = self.next;
+        let end = self.scenario.duration_ticks();
         if tick == end {
             return None;
         }
@@ -197,12 +198,16 @@ impl Scenario {
         let costs = self.fitted_costs().await?;
         let mut forecast_thread =
             costs.map(|costs| ForecastThread::start(Forecaster::new(self, costs)));
-        let (outputs, mut stop) = (controls.outputs, pin!(controls.stop));
+        let outputs = controls.outputs;
+        let mut stop = pin!(controls.stop);
         let mut recording = outputs.html.then(|| Recording::new(5));
         let mut event_log =
             (outputs.html || outputs.events.is_some()).then(|| EventLog::new(outputs.events));
-        let (mut highlights, mut describer) = (Highlights::default(), EventDescriber::default());
-        let (mut play, mut report, mut turn) = (RegionsOnlyRun::new(self), self.blank_report(), 0);
+        let mut highlights = Highlights::default();
+        let mut describer = EventDescriber::default();
+        let mut play = RegionsOnlyRun::new(self);
+        let mut report = self.blank_report();
+        let mut turn = 0;
         let mut snapshot_ticks = self.snapshot_ticks.iter().copied().peekable();
 
         while let Some((tick, last)) = play.advance() {
@@ -227,8 +232,12 @@ impl Scenario {
             }
             let is_end = report.run.interrupted || last + 1 == self.duration_ticks();
             let forecast_tick = if is_end { end_of_second(last) } else { last };
-            forecast_thread.iter_mut().for_each(|it| it.add_loads(|| play.loads(), forecast_tick));
-            recording.iter_mut().for_each(|recording| play.record(recording, last, is_end));
+            if let Some(thread) = &mut forecast_thread {
+                thread.add_loads(|| play.loads(), forecast_tick);
+            }
+            if let Some(recording) = &mut recording {
+                play.record(recording, last, is_end);
+            }
             report.run.ticks = last + 1;
             if is_end {
                 break;
@@ -242,7 +251,9 @@ impl Scenario {
         play.fill(&mut report);
         figures::usage(&mut report, usage);
         report.highlights = highlights.finish();
-        event_log.iter_mut().for_each(EventLog::flush);
+        if let Some(event_log) = &mut event_log {
+            event_log.flush();
+        }
         let (world, regions) = (self.world.clone(), self.regions.clone());
         let options = Options { world, regions, threads: 1, ..Options::default() };
         let run = self.describe(RunInfo::new(&options, play.dimensions, Vec::new()));

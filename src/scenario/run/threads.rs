@@ -20,7 +20,8 @@ pub(super) fn script_inputs(mut script: Script) -> ScriptInputs {
     let (sender, receiver) = mpsc::sync_channel(BATCHES);
     spawn_blocking(move || {
         let mut next = || {
-            let (tick, mut inputs) = (script.next_tick()?, Vec::with_capacity(8));
+            let tick = script.next_tick()?;
+            let mut inputs = Vec::with_capacity(8);
             script.advance(tick, &mut inputs);
             Some((tick, inputs))
         };
@@ -39,8 +40,8 @@ pub(super) struct ForecastThread {
 
 impl ForecastThread {
     pub(super) fn start(mut forecaster: Forecaster) -> Self {
-        let (next_tick, (sender, receiver)) =
-            (forecaster.next_tick(), mpsc::sync_channel::<Vec<(Vec<_>, _)>>(BATCHES));
+        let next_tick = forecaster.next_tick();
+        let (sender, receiver) = mpsc::sync_channel::<Vec<(Vec<_>, _)>>(BATCHES);
         let forecaster = spawn_blocking(move || {
             receiver
                 .into_iter()

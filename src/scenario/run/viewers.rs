@@ -49,7 +49,8 @@ impl Viewers {
         center: ChunkPos,
     ) -> Result<(), Error> {
         let replica = Replica::new(false, Instant::now());
-        let (dimension, held) = (dimension.clone(), Vec::new());
+        let dimension = dimension.clone();
+        let held = Vec::new();
         let request =
             ViewRequest { dimension, center, radius: None, detail: None, held, is_local: true };
         let (viewer, mut frames) = engine.connect(request).await?;

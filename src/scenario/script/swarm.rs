@@ -144,7 +144,8 @@ impl Walker {
         if tick == bot.join_tick {
             out.join(bot.dimension, bot.home);
         }
-        let (on_the_way, to) = (self.leg.spot_at(bot, tick), self.leg.to);
+        let on_the_way = self.leg.spot_at(bot, tick);
+        let to = self.leg.to;
         let has_arrived = on_the_way.is_none();
         out.walk(&mut self.here, on_the_way.unwrap_or(to));
         if has_arrived && bot.range > 0.0 {

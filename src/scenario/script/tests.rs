@@ -85,7 +85,8 @@ fn players_who_stand_still_cost_no_ticks() {
         "swarms.crowd = { count = 99999, behaviour = 'idle' }
          players.a.path = [{}, { at = '24h' }, { at = '48h', teleport = true }]",
     );
-    let (mut script, mut visited) = (scenario.script(), Vec::new());
+    let mut script = scenario.script();
+    let mut visited = Vec::new();
     while let Some(tick) = script.next_tick() {
         script.advance(tick, &mut Vec::new());
         visited.push(tick);
@@ -153,7 +154,8 @@ fn nobody_leaves_the_world() {
 #[test]
 fn builders_work_within_reach_about_once_a_second() {
     let scenario = scenario("duration = '100s'\nswarms.a.behaviour = 'build'");
-    let (mut here, mut actions) = (at(0.0, 0.0), Vec::new());
+    let mut here = at(0.0, 0.0);
+    let mut actions = Vec::new();
     for (_, input) in inputs(&scenario) {
         match input {
             Input::Move { spot, .. } => here = spot,

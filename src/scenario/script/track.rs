@@ -95,7 +95,8 @@ impl Cursor {
 
     /// Where the walk to the next point has got to.
     fn spot_at(&self, track: &Track, tick: u64) -> Spot {
-        let (start, goal) = (&track.points[self.next - 1], &track.points[self.next]);
+        let start = &track.points[self.next - 1];
+        let goal = &track.points[self.next];
         let fraction = (tick - start.tick()) as f64 / (goal.tick() - start.tick()) as f64;
         start.spot().towards(goal.spot(), fraction)
     }

@@ -142,7 +142,8 @@ impl FreeSectors {
     pub(in crate::store) fn new(header: &[u8]) -> Self {
         let mut used: Vec<_> = locations(header).map(Location::sectors).collect();
         used.sort_unstable_by_key(|sectors| sectors.start);
-        let (mut free, mut next) = (Vec::new(), (HEADER_BYTES / SECTOR_BYTES) as u32);
+        let mut free = Vec::new();
+        let mut next = (HEADER_BYTES / SECTOR_BYTES) as u32;
         for sectors in used {
             free.extend((next < sectors.start).then_some(next..sectors.start));
             next = next.max(sectors.end);

@@ -20,7 +20,8 @@ const WORLD: &Dimension = &Dimension::OVERWORLD;
 
 /// Terrain, with a subchunk of each width of palette, and all that else a chunk can have.
 fn sample(registry: &Registry) -> StoredChunk {
-    let (terrain, scratch) = (Terrain::new(5, WORLD), &mut Scratch::default());
+    let terrain = Terrain::new(5, WORLD);
+    let scratch = &mut Scratch::default();
     let mut chunk = generate(&terrain, 5, POS, WORLD.height(), registry, scratch).unwrap();
     let mut states = registry.states("redstone_wire").unwrap();
     states.insert(0, registry.block("mod:gear[size=2,axis=x]").unwrap());
@@ -101,7 +102,8 @@ fn compressed(kind: u8, plain: &[u8]) -> Vec<u8> {
 
 #[test]
 fn a_chunk_comes_back_whole_under_each_compression_and_from_a_file_of_its_own() {
-    let (registry, other_registry) = (Registry::default(), Registry::default());
+    let registry = Registry::default();
+    let other_registry = Registry::default();
     let written = sample(&registry);
     let biome_names = |chunk: &Chunk, registry: &Registry| -> Vec<_> {
         (0..24)
@@ -215,11 +217,13 @@ proptest! {
 
     #[test]
     fn a_mangled_file_is_refused_or_unharmed(kind in prop::sample::select(&[1, 2, 4][..]), seed: u64) {
-        let ((registry, document), mut random) = (&*SAMPLE, Random::new(seed));
+        let (registry, document) = &*SAMPLE;
+        let mut random = Random::new(seed);
         let mut region = region_with(kind, &compressed(kind, document));
         for _ in 0..=random.below(3) {
             let starts = [table_index(POS) * 4, HEADER_BYTES, HEADER_BYTES];
-            let (choice, lengths) = (random.below(3) as usize, [4, 32, region.len() - HEADER_BYTES]);
+            let choice = random.below(3) as usize;
+            let lengths = [4, 32, region.len() - HEADER_BYTES];
             region[starts[choice] + random.below(lengths[choice] as u32) as usize] = random.bits() as u8;
         }
         // These three have checksums, so what is accepted must be what was written.
@@ -230,7 +234,8 @@ proptest! {
 
     #[test]
     fn mangled_nbt_is_an_error_or_a_chunk_that_can_be_saved_again(seed: u64) {
-        let ((registry, document), mut random) = (&*SAMPLE, Random::new(seed));
+        let (registry, document) = &*SAMPLE;
+        let mut random = Random::new(seed);
         for _ in 0..8 {
             let mut bytes = document.clone();
             for _ in 0..=random.below(3) {
@@ -248,8 +253,8 @@ proptest! {
 
 #[test]
 fn block_entities_that_nbt_cannot_hold_are_not_attached() {
-    let (mut chunk, pos) =
-        (Chunk::empty(POS, WORLD.height()), BlockPos { y: 1, ..POS.block(0, 0, 0) });
+    let mut chunk = Chunk::empty(POS, WORLD.height());
+    let pos = BlockPos { y: 1, ..POS.block(0, 0, 0) };
     for tag in [Tag::String("€".repeat(30_000)), Tag::List(vec![Tag::Int(1), Tag::Byte(1)])] {
         let mut entity = BlockEntity::new("minecraft:sign");
         entity.data.insert("text".to_owned(), tag);

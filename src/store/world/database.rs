@@ -69,7 +69,8 @@ impl Database {
     pub(super) fn open(disk: &Arc<Disk>, root: &Path) -> Result<Self, StoreError> {
         let path = root.join(FILE);
         let attach = |path: &Path| -> Result<_, StoreError> {
-            let (disk, file) = (disk.clone(), Mutex::new(disk.open(path)?));
+            let file = Mutex::new(disk.open(path)?);
+            let disk = disk.clone();
             Ok(options().create_with_backend(Writable { disk, path: path.to_owned(), file })?)
         };
         // A crash while redb sets a file up would leave one that it refuses.
@@ -137,7 +138,8 @@ impl Database {
         dimension: &Dimension,
         pos: ChunkPos,
     ) -> Result<Option<(Vec<StoredEntity>, EncodedData)>, StoreError> {
-        let (transaction, place) = (self.0.begin_read()?, (dimension.name(), pos.x, pos.z));
+        let transaction = self.0.begin_read()?;
+        let place = (dimension.name(), pos.x, pos.z);
         let mut entities = Vec::new();
         for entry in transaction.open_table(ENTITIES)?.range(residents_of(place))? {
             let (key, record) = entry?;
@@ -191,7 +193,8 @@ impl Database {
         version: u32,
         needs_chunks: bool,
     ) -> Result<DistanceGraph, StoreError> {
-        let (table, name) = (self.0.begin_read()?.open_table(FINISHED)?, dimension.name());
+        let table = self.0.begin_read()?.open_table(FINISHED)?;
+        let name = dimension.name();
         let mut finished = DistanceGraph::default();
         for entry in table.range((name, i32::MIN, i32::MIN)..=(name, i32::MAX, i32::MAX))? {
             let (key, state) = entry?;
@@ -275,7 +278,8 @@ impl<'t> Tables<'t> {
         &mut self,
         ChunkSave { dimension, stored, .. }: &ChunkSave,
     ) -> Result<(), StoreError> {
-        let (name, ChunkPos { x, z }) = (dimension.name(), stored.chunk.pos());
+        let name = dimension.name();
+        let ChunkPos { x, z } = stored.chunk.pos();
         for entry in self.entities.range(residents_of((name, x, z)))? {
             self.strays.insert(entry?.0.value().3, ())?;
         }

@@ -60,9 +60,11 @@ impl Journal {
                 .or_default()
                 .push(*chunk);
         }
-        let (mut files, mut folders_with_new_names) = (Vec::new(), BTreeSet::new());
+        let mut files = Vec::new();
+        let mut folders_with_new_names = BTreeSet::new();
         for (path, chunks) in by_file {
-            let (dimension, is_new) = (chunks[0].dimension.clone(), !path.exists());
+            let dimension = chunks[0].dimension.clone();
+            let is_new = !path.exists();
             let folder = layout::region_folder(root, &dimension);
             disk.create_folder(&folder)?;
             let entries = stage_file(disk, &path, &chunks)?;
@@ -102,8 +104,8 @@ impl Journal {
             let (table, _) = header.as_chunks_mut::<4>();
             let mut outdated = Vec::new();
             for entry @ Entry(.., location, _, external) in entries.entries.iter().copied() {
-                let (index, own_file) =
-                    (table_index(entry.pos()), layout::external_file(&path, entry.pos()));
+                let index = table_index(entry.pos());
+                let own_file = layout::external_file(&path, entry.pos());
                 match external {
                     Some(hash) => publish_external(disk, &own_file, hash)?,
                     // Only a chunk of one sector can have been in a file of its own.
@@ -134,7 +136,8 @@ fn stage_file(disk: &Disk, path: &Path, chunks: &[&EncodedChunk]) -> io::Result<
     }
     let mut free = FreeSectors::new(&header);
     // Neighbouring sectors go out in one write.
-    let (mut entries, mut runs) = (Vec::new(), Vec::<(u64, Vec<u8>)>::new());
+    let mut entries = Vec::new();
+    let mut runs = Vec::<(u64, Vec<u8>)>::new();
     for chunk in chunks {
         let (sectors, external) = sectors_of(disk, path, chunk)?;
         let location = Location::new(&free.take((sectors.len() / SECTOR_BYTES) as u32));
@@ -161,12 +164,14 @@ fn sectors_of(
     chunk: &EncodedChunk,
 ) -> io::Result<(Vec<u8>, Option<u64>)> {
     let is_external = PREFIX_BYTES + chunk.bytes.len() > MAX_SECTORS * SECTOR_BYTES;
-    let (mut kind, mut data) = (ZLIB, &chunk.bytes[..]);
+    let mut kind = ZLIB;
+    let mut data = &chunk.bytes[..];
     if is_external {
         disk.create(&temporary(&layout::external_file(region_file, chunk.pos)), |out| {
             out.write_all(data)
         })?;
-        (kind, data) = (kind | EXTERNAL, &[]);
+        kind |= EXTERNAL;
+        data = &[];
     }
     let mut sectors = [&(data.len() as u32 + 1).to_be_bytes()[..], &[kind], data].concat();
     sectors.resize(sectors.len().next_multiple_of(SECTOR_BYTES), 0);

@@ -53,8 +53,13 @@ impl GeneratorRecord {
 
 impl Manifest {
     pub(super) fn new(seed: i64) -> Self {
-        let (dimensions, assets) = Default::default();
-        Self { format: FORMAT, seed, over_base: false, dimensions, assets }
+        Self {
+            format: FORMAT,
+            seed,
+            over_base: false,
+            dimensions: BTreeMap::new(),
+            assets: BTreeMap::new(),
+        }
     }
 
     /// `None` if the folder is not a world of ours.

@@ -130,7 +130,8 @@ impl WorldStore {
     /// Copies a damaged chunk's bytes to where no save will touch them, and says so.
     fn set_aside(&self, dimension: &Dimension, damage: &Damage) -> std::io::Result<()> {
         let folder = self.root.join("damaged").join(layout::file_name_part(dimension));
-        let (ChunkPos { x, z }, hash) = (damage.pos, hash::of_bytes(&damage.bytes));
+        let ChunkPos { x, z } = damage.pos;
+        let hash = hash::of_bytes(&damage.bytes);
         let path = folder.join(format!("c.{x}.{z}.{hash:016x}.bin"));
         // Two threads that meet the same damage must not share a temporary file.
         let _one_at_a_time = self.progress.lock();
@@ -152,8 +153,8 @@ impl Store for WorldStore {
             Found::Absent | Found::Unfinished => {}
             Found::Finished(stored) => {
                 let (entities, data) = lookup.residents.take().unwrap_or_default();
-                (lookup.stored, lookup.from_disk) =
-                    (Some(StoredChunk { entities, data, ..*stored }), true);
+                lookup.stored = Some(StoredChunk { entities, data, ..*stored });
+                lookup.from_disk = true;
             }
             Found::TooOld(version) => return Err(versions::refusal("it", version).into()),
             Found::Damaged(damage) => {

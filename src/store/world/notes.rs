@@ -81,7 +81,9 @@ mod tests {
 
     #[test]
     fn the_buffer_is_bounded_and_keeps_what_was_written_during_a_save() {
-        let (dimension, unsaved, database) = (Dimension::END, Arc::default(), Weak::new());
+        let dimension = Dimension::END;
+        let unsaved = Arc::default();
+        let database = Weak::new();
         let notebook = WorldNotebook { dimension, unsaved, database };
         ["a", "b"].into_iter().for_each(|key| notebook.write(key, vec![1]));
         notebook.write("huge", vec![0; MAX_BYTES]);

@@ -92,7 +92,8 @@ impl WorldStore {
         for (name, generator) in identity.generators {
             let listed = Progress::scan(root, name).map_err(|error| fault(&error))?;
             let tiles = database.finished(name, generator.version(), identity.saves_all_chunks);
-            let (tiles, chunks) = (tiles.map_err(|error| fault(&error))?, listed.graph.clone());
+            let tiles = tiles.map_err(|error| fault(&error))?;
+            let chunks = listed.graph.clone();
             resumed.progress.insert(name.clone(), StoredProgress { tiles, chunks });
             progress.insert(name.clone(), listed);
         }

@@ -58,7 +58,9 @@ pub(super) fn write(disk: &Disk, path: &Path, graph: &DistanceGraph) -> io::Resu
 }
 
 fn lists(mut file: impl Read, graph: &DistanceGraph) -> io::Result<bool> {
-    let ((count, entries), mut head, mut entry) = (entries(graph), [0; 4], [0; 8]);
+    let (count, entries) = entries(graph);
+    let mut head = [0; 4];
+    let mut entry = [0; 8];
     file.read_exact(&mut head)?;
     for expected in entries {
         file.read_exact(&mut entry)?;

@@ -33,9 +33,11 @@ fn open(root: &Path) -> (WorldStore, Resumed) {
 
 /// A chunk whose top block's height is `version`, with `ballast_bytes` that do not compress.
 fn chunk(pos: ChunkPos, version: u64, ballast_bytes: usize, has_mob: bool) -> ChunkSave {
-    let (mut chunk, top) = (Chunk::empty(pos, WORLD.height()), pos.block(0, version as i32, 0));
+    let mut chunk = Chunk::empty(pos, WORLD.height());
+    let top = pos.block(0, version as i32, 0);
     chunk.set_block(top, BlockState::vanilla("chest").unwrap());
-    let (mut entity, mut random) = (BlockEntity::new("minecraft:chest"), Random::new(version));
+    let mut entity = BlockEntity::new("minecraft:chest");
+    let mut random = Random::new(version);
     let ballast = (0..ballast_bytes / 8).map(|_| random.bits() as i64).collect();
     entity.data.insert("ballast".to_owned(), Tag::LongArray(ballast));
     raw::set_block_entity(&mut chunk, top, entity);
@@ -104,7 +106,8 @@ fn check_every_step(fault: Fault) {
     let mut outcomes = BTreeSet::new();
     for step in 0..healthy.faults.steps.load(Ordering::Relaxed) {
         let folder = scratch_folder();
-        let (root, case) = (folder.path(), format!("{fault:?} at step {step}"));
+        let root = folder.path();
+        let case = format!("{fault:?} at step {step}");
         let acknowledged = save_all(&sabotaged(step, fault), root);
         let listed = std::fs::read(root.join("voxy_gen_overworld.bin")).map_or(0, |list| list[3]);
         // The recovery is broken off too, at a step of its own.
@@ -147,7 +150,8 @@ fn freed_sectors_are_used_again() {
 #[test]
 fn a_chunk_that_shrinks_leaves_no_file_of_its_own_behind() {
     let folder = scratch_folder();
-    let ((store, _), own_file) = (open(folder.path()), folder.path().join("region/c.1.0.mcc"));
+    let (store, _) = open(folder.path());
+    let own_file = folder.path().join("region/c.1.0.mcc");
     store.save(&save_number(2)).unwrap();
     assert!(own_file.exists());
     store.save(&save_number(4)).unwrap();
@@ -177,7 +181,8 @@ fn an_entity_that_has_left_its_chunk_is_neither_doubled_nor_lost() {
 #[test]
 fn a_damaged_chunk_is_set_aside_and_keeps_its_entities() {
     let folder = scratch_folder();
-    let ((store, _), path) = (open(folder.path()), folder.path().join("region/r.0.0.mca"));
+    let (store, _) = open(folder.path());
+    let path = folder.path().join("region/r.0.0.mca");
     store.save(&batch(vec![chunk(CHUNKS[0], 1, 0, true), chunk(CHUNKS[1], 1, 0, false)])).unwrap();
     let mut bytes = std::fs::read(&path).unwrap();
     bytes[8192 + 40] ^= 0xff;

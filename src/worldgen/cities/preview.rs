@@ -20,10 +20,13 @@ type Run = (RangeInclusive<i32>, BlockState);
 const WIDEST_PLANNED: i32 = 16;
 
 pub(super) fn overlay(planner: &Planner, draft: &mut TileDraft<'_>) {
-    let (plans, width, side) = (LocalPlans::new(planner), draft.column_width(), TileDraft::SIDE);
+    let plans = LocalPlans::new(planner);
+    let width = draft.column_width();
+    let side = TileDraft::SIDE;
     let across = (16 / width).max(1) as usize;
     let starts = || (0..side).step_by(across);
-    let (mut built, mut runs) = (Vec::new(), Vec::new());
+    let mut built = Vec::new();
+    let mut runs = Vec::new();
     for (first_x, first_z) in starts().flat_map(|z| starts().map(move |x| (x, z))) {
         let (west, north) = draft.corner(first_x, first_z);
         let chunk = BlockPos::new(west + (width - 1) / 2, 0, north + (width - 1) / 2).chunk();
@@ -50,7 +53,8 @@ pub(super) fn overlay(planner: &Planner, draft: &mut TileDraft<'_>) {
             built.clear();
             view.column(at, &mut built);
             if let Some((sphere, shell)) = sphere.and_then(|it| Some((it, it.shell(at.x, at.z)?))) {
-                let (y, glass) = (sphere.centre.y, usual(&planner.style.roadworks.glass));
+                let y = sphere.centre.y;
+                let glass = usual(&planner.style.roadworks.glass);
                 built.push((y + shell.start()..=y + shell.end(), glass));
                 built.extend(
                     (planner.world.profile.kind == Kind::Space)
@@ -103,7 +107,9 @@ struct ChunkPreview<'a> {
 
 impl ChunkPreview<'_> {
     fn column(&self, at: BlockPos, runs: &mut Vec<Run>) {
-        let (x, z, town) = (at.x & 15, at.z & 15, self.lot.town.as_ref());
+        let x = at.x & 15;
+        let z = at.z & 15;
+        let town = self.lot.town.as_ref();
         let works = &town.map_or(&self.planner.style, |town| &town.style).roadworks;
         for deck in &self.lot.decks {
             let margin = if deck.is_monorail { MONORAIL_MARGIN } else { DECK_MARGIN };
@@ -171,8 +177,10 @@ impl ChunkPreview<'_> {
     }
 
     fn typical_building(&self) -> Option<Run> {
-        let (town, world) = (self.lot.town.as_ref()?, &self.planner.world);
-        let (profile, mut random) = (&world.profile, world.seeds.random(Decision::Lot, self.chunk));
+        let town = self.lot.town.as_ref()?;
+        let world = &self.planner.world;
+        let profile = &world.profile;
+        let mut random = world.seeds.random(Decision::Lot, self.chunk);
         let palette = town.style.palettes.pick(random.bits())?;
         let floors = (town.factor.min(1.0) * profile.max_floors as f32) as i32;
         let top = (town.y + STOREY * floors.max(profile.min_floors)).min(town.ceiling);

@@ -218,7 +218,8 @@ impl CityProfile {
 
     /// Its name, and whatever differs from that profile and reaches the blocks.
     pub(super) fn describe(&self) -> String {
-        let (usual, mut text) = (Self::of(self.kind), KINDS[self.kind as usize].0.to_owned());
+        let usual = Self::of(self.kind);
+        let mut text = KINDS[self.kind as usize].0.to_owned();
         for ((key, value), (_, usual)) in self.numbers().into_iter().zip(usual.numbers()) {
             if value != usual && !key.starts_with("cache_") {
                 text += &format!(", {key} = {value}");

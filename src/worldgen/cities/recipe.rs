@@ -21,7 +21,8 @@ pub(crate) struct CitiesRecipe {
 impl CitiesRecipe {
     pub(super) fn of(cities: &Cities) -> Self {
         let planner = cities.planner();
-        let (world, profile) = (&planner.world, &planner.world.profile);
+        let world = &planner.world;
+        let profile = &planner.world.profile;
         let numbers = profile.numbers().into_iter().map(|(key, value)| (key.to_owned(), value));
         Self {
             seed: world.seed,

@@ -111,8 +111,8 @@ impl Generator for Earth {
 
     fn settings(&self) -> String {
         let EarthSettings { lat, lon, metres_per_block, zero_is_sea, .. } = &self.settings;
-        let (vertical, sea) =
-            (self.settings.vertical(), if *zero_is_sea { ", zero_is_sea" } else { "" });
+        let vertical = self.settings.vertical();
+        let sea = if *zero_is_sea { ", zero_is_sea" } else { "" };
         format!("origin {lat}, {lon}, {metres_per_block} metres a block, {vertical} upwards{sea}")
     }
 
@@ -125,7 +125,9 @@ impl Generator for Earth {
     }
 
     fn sample(&self, draft: &mut TileDraft<'_>) -> Result<(), GenerateError> {
-        let ((x, z), width, side) = (draft.corner(0, 0), draft.column_width(), TileDraft::SIDE);
+        let (x, z) = draft.corner(0, 0);
+        let width = draft.column_width();
+        let side = TileDraft::SIDE;
         let corner = BlockPos::new(x, 0, z);
         let relief = Relief::read(self, corner, side as i32, width)?;
         let mut canopy =
@@ -151,7 +153,8 @@ impl Generator for Earth {
     }
 
     fn base(&self, draft: &mut ChunkDraft<'_>) -> Result<(), GenerateError> {
-        let (chunk, min_y) = (draft.pos(), draft.height().min_y());
+        let chunk = draft.pos();
+        let min_y = draft.height().min_y();
         let relief = Relief::read(self, chunk.block(0, 0, 0), 16, 1)?;
         let grounds: Vec<_> =
             canvas::columns().map(|(x, z)| relief.ground(chunk.block(x, 0, z))).collect();

@@ -30,7 +30,8 @@ fn is_file(path: &Path) -> bool {
 
 impl EarthRecipe {
     pub(super) fn of(earth: &Earth) -> Self {
-        let (settings, (seed, dimension)) = (&earth.settings, earth.world.clone());
+        let settings = &earth.settings;
+        let (seed, dimension) = earth.world.clone();
         let absolute = |path: &PathBuf| {
             let resolved = is_file(path).then(|| path.canonicalize().ok()).flatten();
             resolved.unwrap_or_else(|| path.clone())

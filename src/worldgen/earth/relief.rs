@@ -57,13 +57,14 @@ impl<'a> Relief<'a> {
         width: i32,
     ) -> Result<Self, EarthError> {
         let margin = BEACH + (trees::REACH + width - 1) / width;
-        let (corner, side) =
-            (corner.offset(-margin * width, 0, -margin * width), columns + 2 * margin);
+        let corner = corner.offset(-margin * width, 0, -margin * width);
+        let side = columns + 2 * margin;
         let mut heights = earth.elevation.reader(&earth.projection, width);
         let mut classes = earth.land_cover.as_ref().map(|it| it.reader(&earth.projection, width));
         let (lowest, highest) = (earth.height.min_y() + 1, earth.height.max_y());
-        let (mut samples, mut is_clamped, mut is_outside) =
-            (Vec::with_capacity((side * side) as usize), false, false);
+        let mut samples = Vec::with_capacity((side * side) as usize);
+        let mut is_clamped = false;
+        let mut is_outside = false;
         for (x, z) in (0..side).flat_map(|z| (0..side).map(move |x| (x, z))) {
             let place = earth
                 .projection
@@ -75,8 +76,8 @@ impl<'a> Relief<'a> {
                 Some(metres) => (metres / earth.settings.vertical()).round() as i32,
             };
             let top = (SEA_LEVEL + blocks).clamp(lowest, highest);
-            (is_clamped, is_outside) =
-                (is_clamped || top != SEA_LEVEL + blocks, is_outside || metres.is_none());
+            is_clamped = is_clamped || top != SEA_LEVEL + blocks;
+            is_outside = is_outside || metres.is_none();
             let class = classes.as_mut().map(|it| it.class(place)).transpose()?.flatten();
             let metres = metres.unwrap_or(f64::from(blocks) * earth.settings.vertical()) as f32;
             samples.push(Sample { metres, top, class });
@@ -90,8 +91,8 @@ impl<'a> Relief<'a> {
                     .max(high / f64::from(highest - SEA_LEVEL))
                     .ceil()
             };
-            let (near, anywhere) =
-                (fit((heights.range.0.into(), heights.range.1.into())), fit(EXTREMES_METRES));
+            let near = fit((heights.range.0.into(), heights.range.1.into()));
+            let anywhere = fit(EXTREMES_METRES);
             tracing::warn!(
                 "heights past the world's limits are clamped; vertical_metres_per_block = {near} fits the \
                  data that was being read, and {anywhere} fits all of the Earth"
@@ -109,15 +110,16 @@ impl<'a> Relief<'a> {
         let around = |reach: i32| {
             [(reach, 0), (-reach, 0), (0, reach), (0, -reach)].map(|(dx, dz)| near(dx, dz))
         };
-        let (Sample { metres, top, class }, [east, west, south, north], earth) =
-            (near(0, 0), around(1), self.earth);
+        let Sample { metres, top, class } = near(0, 0);
+        let [east, west, south, north] = around(1);
+        let earth = self.earth;
         let run = 2.0 * self.width as f32 * earth.settings.metres_per_block as f32;
         let slope = ((east.metres - west.metres).powi(2) + (south.metres - north.metres).powi(2))
             .sqrt()
             / run;
 
-        let (patch, random_bits) =
-            (earth.patches.at(at.x.into(), at.z.into()), column::random_bits(earth.seed, at));
+        let patch = earth.patches.at(at.x.into(), at.z.into());
+        let random_bits = column::random_bits(earth.seed, at);
         let noise = patch + f32::from(random_bits as i8) / 256.0;
         let weather =
             Surroundings::new(earth.projection.place(at.x, at.z).lat as f32, metres, slope, noise);

@@ -36,7 +36,8 @@ impl Crown {
         let crown = crown.get_or_insert(Self { bottom: y, top: y, block });
         crown.bottom = crown.bottom.min(y);
         if y > crown.top {
-            (crown.top, crown.block) = (y, block);
+            crown.top = y;
+            crown.block = block;
         }
     }
 
@@ -62,8 +63,8 @@ impl Canopy {
             let spots = ((width + CROWN_WIDTH) / SPACING).pow(2) as u32;
             return Self::Typical { spots, crowns: FxHashMap::default() };
         }
-        let (mut crowns, blocks) =
-            (vec![None; TileDraft::SIDE.pow(2)], TileDraft::SIDE as i32 * width);
+        let mut crowns = vec![None; TileDraft::SIDE.pow(2)];
+        let blocks = TileDraft::SIDE as i32 * width;
         let squares = || (-REACH..blocks + REACH).step_by(SPACING as usize);
         for square in squares().flat_map(|z| squares().map(move |x| corner.offset(x, 0, z))) {
             let Some(tree) = trees::in_square(seed, square, &ground) else { continue };
@@ -93,7 +94,8 @@ impl Canopy {
             Self::Grown(crowns) => crowns[z * TileDraft::SIDE + x]?,
             Self::Typical { .. } if !is_fertile => return None,
             Self::Typical { spots, crowns } => {
-                let (mut random, odds) = (Random::new(ground.random_bits), ground.habitat.trees);
+                let mut random = Random::new(ground.random_bits);
+                let odds = ground.habitat.trees;
                 let chance: u32 = odds.iter().map(|(_, chance)| chance).sum();
                 let expected = (chance * *spots) as f32 / 1000.0 / trees::thinning(ground);
                 // About the chance that none of the spots has a tree.

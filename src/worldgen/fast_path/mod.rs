@@ -23,7 +23,8 @@ pub(super) fn set_column(
     crown: Option<Run>,
     water: i32,
 ) {
-    let (top, mut soil) = (column.top, surface::top_block(column));
+    let top = column.top;
+    let mut soil = surface::top_block(column);
     let mut cover = surface::is_iced(column).then_some((SEA_LEVEL, Ice));
     if column.habitat.frozen && top >= SEA_LEVEL && surface::holds_snow(soil) {
         cover = Some((top + 1, SnowLayer));

@@ -46,11 +46,14 @@ impl Field {
     /// The broadest octave has cells of `width` blocks, and each next one `gain` times its height.
     pub(crate) fn new(seed: u64, width: f64, octaves: usize, gain: f64) -> Self {
         let mut random = Random::new(seed);
-        let (mut frequency, mut amplitude, mut power) = (1.0 / width, 1.0, 0.0);
+        let mut frequency = 1.0 / width;
+        let mut amplitude = 1.0;
+        let mut power = 0.0;
         let mut list = Vec::new();
         for _ in 0..octaves {
             let (sin, cos) = libm::sincos(random.unit() * std::f64::consts::TAU);
-            let (corners, shift) = (Corners(random.bits()), [random.unit(), random.unit()]);
+            let corners = Corners(random.bits());
+            let shift = [random.unit(), random.unit()];
             list.push(Octave {
                 corners,
                 cos: cos * frequency,
@@ -59,7 +62,8 @@ impl Field {
                 amplitude,
             });
             power += amplitude * amplitude;
-            (frequency, amplitude) = (frequency * LACUNARITY, amplitude * gain);
+            frequency *= LACUNARITY;
+            amplitude *= gain;
         }
         list.iter_mut().for_each(|octave| octave.amplitude /= DEVIATION * libm::sqrt(power));
         Self(list)
@@ -71,7 +75,9 @@ impl Field {
 
     /// From 0 in valleys to 1 on sharp crests, with the finer ridges branching off the broader.
     pub(crate) fn ridges(&self, x: f64, z: f64) -> f32 {
-        let (mut sum, mut most, mut weight) = (0.0, 0.0, 1.0);
+        let mut sum = 0.0;
+        let mut most = 0.0;
+        let mut weight = 1.0;
         for octave in &self.0 {
             let crest = 1.0 - octave.at(x, z).abs();
             let crest = crest * crest * weight;

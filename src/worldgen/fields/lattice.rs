@@ -54,7 +54,9 @@ impl ColumnWeights {
     /// `x` and `z` count from the chunk's corner, and lie in the chunk or its apron.
     #[inline]
     pub(crate) fn new(x: i32, z: i32) -> Self {
-        let (x, z, step) = ((x + APRON) as usize, (z + APRON) as usize, STEP as usize);
+        let x = (x + APRON) as usize;
+        let z = (z + APRON) as usize;
+        let step = STEP as usize;
         let part = |at: usize| (at % step) as f32 / STEP as f32;
         Self { node: z / step * ROW + x / step, east: part(x), south: part(z) }
     }

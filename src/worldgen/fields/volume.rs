@@ -77,7 +77,8 @@ impl WithSimd for Kernel<'_> {
     // Only what is inlined into this is compiled for the chosen instruction set.
     #[inline(always)]
     fn with_simd<S: Simd>(self, simd: S) {
-        let (corner, step) = (self.first, self.step);
+        let corner = self.first;
+        let step = self.step;
         for octave in self.octaves {
             let axes = [Axis::new(octave, 0, corner.x, step), Axis::new(octave, 2, corner.z, step)];
             let (mut cell, mut rest) = octave.split(1, corner.y.into());
@@ -94,7 +95,8 @@ impl WithSimd for Kernel<'_> {
                 add_level(simd, level, pair, rest as f32 / octave.size[1] as f32, octave.amplitude);
                 rest += i64::from(RISE);
                 while rest >= octave.size[1] {
-                    (cell, rest) = (cell + 1, rest - octave.size[1]);
+                    cell += 1;
+                    rest -= octave.size[1];
                 }
             }
         }
@@ -128,7 +130,8 @@ impl Axis {
             for other in 0..ROW {
                 let lane = if axis == 0 { other * ROW + index } else { index * ROW + other };
                 this.key[lane] = (cell as u32).wrapping_mul(STRIDES[axis / 2]);
-                (this.part[lane], this.fade[lane]) = (part, fade(part));
+                this.part[lane] = part;
+                this.fade[lane] = fade(part);
             }
         }
         this
@@ -149,7 +152,8 @@ impl Face {
         let (values, slopes) =
             (vectors_mut::<S>(&mut self.value), vectors_mut::<S>(&mut self.slope));
         let (x_keys, z_keys) = (S::as_simd_u32s(&x.key).0, S::as_simd_u32s(&z.key).0);
-        let (seed, one) = (simd.splat_u32s(seed as u32), simd.splat_f32s(1.0));
+        let seed = simd.splat_u32s(seed as u32);
+        let one = simd.splat_f32s(1.0);
         for i in 0..values.len() {
             let (west, north) = (x_keys[i], z_keys[i]);
             let east = simd.add_u32s(west, simd.splat_u32s(STRIDES[0]));
@@ -248,8 +252,8 @@ mod tests {
     #[test]
     fn a_node_has_one_value_whichever_chunk_asks() {
         for chunk in PLACES {
-            let (here, there) =
-                (bits(Arch::new(), chunk, -64), bits(Arch::new(), chunk.offset(1, 1), -56));
+            let here = bits(Arch::new(), chunk, -64);
+            let there = bits(Arch::new(), chunk.offset(1, 1), -56);
             for (here, there) in here[1..].iter().zip(there) {
                 assert_eq!(here[4 * ROW + 4..][..4], there[..4]);
             }
@@ -264,7 +268,8 @@ mod tests {
                 (0..200).flat_map(|i| volume.sample(chunk.offset(i * 3, i), 0, 40)).collect();
             let mean =
                 |of: fn(&Level) -> f32| levels.iter().map(of).sum::<f32>() / levels.len() as f32;
-            let (variance, step) = (mean(|l| l[0] * l[0]), mean(|l| (l[1] - l[0]).abs()));
+            let variance = mean(|l| l[0] * l[0]);
+            let step = mean(|l| (l[1] - l[0]).abs());
             assert!(
                 (0.8..1.25).contains(&variance) && (0.05..0.25).contains(&step),
                 "{variance} {step}"

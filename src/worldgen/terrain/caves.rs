@@ -83,7 +83,8 @@ impl WithSimd for Carve<'_> {
         let mut roof = [0.0; 256];
         lattice::spread(self.roof, &mut roof);
         let mut slabs = [Slab::new(), Slab::new(), Slab::new(), Slab::new()];
-        let (mut ground, mut blocks) = (Slab::new(), [0; 256]);
+        let mut ground = Slab::new();
+        let mut blocks = [0; 256];
         for index in 0..self.noises[0].len().saturating_sub(1) {
             ground.load(&self.ground.levels, index);
             for (slab, levels) in slabs.iter_mut().zip(self.noises) {
@@ -126,7 +127,8 @@ impl<S: Simd> LayerRule<S> {
             0..24 => [Granite, Andesite],
             _ => [Diorite, Granite],
         };
-        let (hollow, y) = (if y <= LAVA_TOP { Lava } else { Air }, y as f32);
+        let hollow = if y <= LAVA_TOP { Lava } else { Air };
+        let y = y as f32;
         let (cavern_rarity, vein_rarity) = (curve(&CAVERN_RARITY, y), curve(&VEIN_RARITY, y));
         Self { simd, y, hollow, cavern_rarity, veins, vein_rarity }
     }

@@ -91,7 +91,8 @@ impl WithSimd for Cast<'_> {
     #[inline(always)]
     fn with_simd<S: Simd>(self, _: S) -> [i32; 256] {
         let Self { density, materials: Materials { rock, fluid, fluid_top }, canvas } = self;
-        let (mut tops, mut slab) = ([density.bottom; 256], Slab::new());
+        let mut tops = [density.bottom; 256];
+        let mut slab = Slab::new();
         for (index, pair) in density.levels.windows(2).enumerate() {
             let floor = density.height_of(index);
             let positive = |level| lattice::inner(level).filter(|value| *value > 0.0).count();

@@ -79,7 +79,8 @@ impl End {
     }
 
     pub(super) fn chunk_shape(&self, chunk: ChunkPos) -> ChunkShape<'_> {
-        let (mut bulk, mut altitude) = ([-1.0; ROW * ROW], [0.0; ROW * ROW]);
+        let mut bulk = [-1.0; ROW * ROW];
+        let mut altitude = [0.0; ROW * ROW];
         for (node, x, z) in lattice::nodes() {
             (bulk[node], altitude[node]) = self.site(chunk.block(x, 0, z));
         }
@@ -93,8 +94,11 @@ impl End {
 
     /// How thick the island here is, from 0 at its rim to 1.3, and the height of that rim.
     pub(super) fn site(&self, at: BlockPos) -> (f32, f32) {
-        let (x, z, distance) = (f64::from(at.x), f64::from(at.z), from_origin(at));
-        let (noise, reach) = (self.islands.at(x, z), distance / HOME_RADIUS);
+        let x = f64::from(at.x);
+        let z = f64::from(at.z);
+        let distance = from_origin(at);
+        let noise = self.islands.at(x, z);
+        let reach = distance / HOME_RADIUS;
         if distance < GULF_RADIUS / 2.0 {
             return ((1.2 * (1.0 - reach * reach) + 0.25 * noise * reach).min(1.2), HOME_ALTITUDE);
         }

@@ -77,7 +77,8 @@ impl Land {
         let uplift = self.uplift.at(bent.0, bent.1);
         let mut climate = self.climate(bent, uplift, hills + 0.25 * patch);
 
-        let (ashore, hilly) = (ramp(0.0, 0.45, climate.inland), ramp(-0.8, 0.7, uplift));
+        let ashore = ramp(0.0, 0.45, climate.inland);
+        let hilly = ramp(-0.8, 0.7, uplift);
         let swell = 0.9 + 3.0 * ramp(-0.1, -0.8, climate.inland) + ashore * (1.3 + 6.0 * hilly);
         let mut height = curve(&SHELF, climate.inland) + hills * swell + 11.0 * ashore * hilly;
         if climate.mountain > 0.0 {

@@ -47,7 +47,8 @@ pub(super) struct ChunkShape<'a> {
 impl Overworld {
     pub(in crate::worldgen) fn new(seed: u64, arch: Arch) -> Self {
         let crags = Volume::new(arch, salted(seed, "crags"), 52, 30, 2);
-        let (land, caves) = (Land::new(seed), Caves::new(seed, arch));
+        let land = Land::new(seed);
+        let caves = Caves::new(seed, arch);
         Self { seed, tree_seed: salted(seed, "trees"), arch, land, crags, caves }
     }
 
@@ -58,7 +59,8 @@ impl Overworld {
     }
 
     pub(in crate::worldgen) fn generate(&self, draft: &mut ChunkDraft<'_>, grade: &Grade) {
-        let (chunk, min_y) = (draft.pos(), draft.height().min_y());
+        let chunk = draft.pos();
+        let min_y = draft.height().min_y();
         let chunk_shape = self.chunk_shape(chunk, grade);
         let mut random = Random::new(hash::combine(!self.seed, chunk.bits()));
         let mut columns = Vec::with_capacity(256);
@@ -95,7 +97,8 @@ impl Overworld {
             let mut site = self.land.site(at.x, at.z);
             let (height, wildness) = pad.unwrap_or_else(|| grade.shape(at.x, at.z, site.height));
             if wildness < 1.0 {
-                (site.height, site.ruggedness) = (height, site.ruggedness * wildness * wildness);
+                site.height = height;
+                site.ruggedness = site.ruggedness * wildness * wildness;
                 site.roof = lerp(CAVE_ROOF, site.roof, wildness * wildness);
             }
             sites[node] = site;
@@ -132,15 +135,13 @@ impl ChunkShape<'_> {
 
     #[inline]
     fn column(&self, x: i32, z: i32, top: i32) -> Column {
-        let (at, random_bits) = (
-            ColumnWeights::new(x, z),
-            column::random_bits(self.world.seed, self.chunk.block(x, 0, z)),
-        );
+        let at = ColumnWeights::new(x, z);
+        let random_bits = column::random_bits(self.world.seed, self.chunk.block(x, 0, z));
         let habitat = habitat(at.blend(|node| self.climates[node]), random_bits, top);
         // Beside a sheer drop the nodes' slope is not this column's, which is a ledge or a foot.
         let is_ledge = (top as f32 - at.of(&self.surface)).abs() > 4.0;
-        let (slope, patch) =
-            (if is_ledge { 1.0 } else { at.slope(&self.surface) }, at.of(&self.patch));
+        let slope = if is_ledge { 1.0 } else { at.slope(&self.surface) };
+        let patch = at.of(&self.patch);
         Column { top, slope, habitat, patch, random_bits }
     }
 }

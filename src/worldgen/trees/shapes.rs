@@ -95,7 +95,8 @@ impl<F: FnMut([i32; 3], Block)> TreeBuilder<F> {
     }
 
     fn acacia(&mut self) {
-        let (fork, (dx, dz)) = (self.random.between(2, 4), self.direction());
+        let fork = self.random.between(2, 4);
+        let (dx, dz) = self.direction();
         self.trunk([0, 0, 0], fork + 1);
         self.trunk([dx, fork, dz], 3);
         self.crown([dx, fork + 4, dz], 1, &[11, 4]);
@@ -159,7 +160,8 @@ impl<F: FnMut([i32; 3], Block)> TreeBuilder<F> {
     fn crown(&mut self, [x, top, z]: [i32; 3], width: i32, squared_radii: &[i32]) {
         for (y, limit) in (top + 1 - squared_radii.len() as i32..).zip(squared_radii) {
             // In half blocks, since the middle of a thick trunk lies between blocks.
-            let (limit, mut random_bits) = (limit * 4, self.random.bits());
+            let limit = limit * 4;
+            let mut random_bits = self.random.bits();
             let half = ((limit as f32).sqrt() as i32 + 1 - width) / 2;
             for dz in -half..half + width {
                 for dx in -half..half + width {

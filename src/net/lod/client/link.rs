@@ -35,7 +35,8 @@ impl Link {
         socket.set_nodelay(true)?;
         let LodRequest { dimension, center: ChunkPos { x, z }, radius, detail, token } =
             request.clone();
-        let (protocol, count) = (PROTOCOL, held.len());
+        let protocol = PROTOCOL;
+        let count = held.len();
         let hello = Hello { protocol, token, dimension, x, z, radius, detail, held: count };
         let lists = held.chunks(HELD_PER_FRAME).map(|part| list(&request.dimension, part));
         for message in [ToServer::Hello(hello)].into_iter().chain(lists) {
@@ -85,7 +86,8 @@ impl Link {
 }
 
 fn list(dimension: &Dimension, held: &[(PieceKey, u64)]) -> ToServer {
-    let (mut tiles, mut chunks) = (Vec::new(), Vec::new());
+    let mut tiles = Vec::new();
+    let mut chunks = Vec::new();
     for &(key, version) in held {
         match key {
             PieceKey::Tile(TileKey { level, x, z }) => tiles.push((level, x, z, version)),

@@ -115,7 +115,8 @@ impl LodClient {
     /// # Errors
     /// As for [`Self::connect`]. It keeps what it holds, and can try again.
     pub async fn reconnect(&mut self, address: impl ToSocketAddrs) -> Result<(), LodError> {
-        (self.link, self.replica.is_up_to_date) = (Link::Broken, false);
+        self.link = Link::Broken;
+        self.replica.is_up_to_date = false;
         let held = self.declare();
         let handshake = async {
             let mut link = Link::open(address, &self.request, &held).await?;
@@ -132,7 +133,8 @@ impl LodClient {
     /// What to tell a server that it holds. The rest is dropped, as no server would update it.
     fn declare(&mut self) -> Vec<(PieceKey, u64)> {
         let is_there = self.view().is_some_and(|view| view.dimension == self.request.dimension);
-        let (room, mut held) = (if is_there { MAX_HELD } else { 0 }, Vec::new());
+        let room = if is_there { MAX_HELD } else { 0 };
+        let mut held = Vec::new();
         self.replica.pieces.retain(|key, piece| {
             let fits = held.len() < room;
             held.extend(fits.then_some((*key, piece.version)));
@@ -148,7 +150,8 @@ impl LodClient {
     /// client in the engine's process; a server closes the connection for it.
     pub async fn move_to(&mut self, dimension: &Dimension, to: ChunkPos) -> Result<(), LodError> {
         self.link.move_to(dimension, to).await?;
-        (self.request.dimension, self.request.center) = (dimension.clone(), to);
+        self.request.dimension = dimension.clone();
+        self.request.center = to;
         Ok(())
     }
 

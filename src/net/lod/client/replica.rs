@@ -73,7 +73,8 @@ impl Replica {
         self.is_up_to_date = update == LodUpdate::UpToDate;
         if self.horizon.is_none() && self.gaps.is_empty() {
             self.horizon = Some(now.saturating_duration_since(self.joined));
-            (self.wanted, self.gaps) = Default::default();
+            self.wanted = Default::default();
+            self.gaps = Default::default();
         }
         Ok(update)
     }

@@ -14,9 +14,10 @@ struct Fed(Replica, Instant);
 
 impl Fed {
     fn looking(radius: u32, detail: Detail) -> (Self, View) {
-        let (now, center) = (Instant::now(), ChunkPos::new(-7, 3));
-        let (mut fed, view) =
-            (Self(Replica::new(false, now), now), view::view_of(HOME, center, radius, detail));
+        let now = Instant::now();
+        let center = ChunkPos::new(-7, 3);
+        let mut fed = Self(Replica::new(false, now), now);
+        let view = view::view_of(HOME, center, radius, detail);
         fed.look(&view).unwrap();
         (fed, view)
     }
@@ -40,7 +41,8 @@ impl Fed {
     }
 
     fn forget(&mut self, TileKey { level, x, z }: TileKey) {
-        let (tiles, chunks) = (vec![(level, x, z)], Vec::new());
+        let tiles = vec![(level, x, z)];
+        let chunks = Vec::new();
         self.feed(&ToClient::Forget { dimension: HOME, tiles, chunks }).unwrap();
     }
 }
@@ -132,7 +134,9 @@ proptest! {
         shift in 0..32u32,
         bytes in any::<Vec<u8>>(),
     ) {
-        let ((mut fed, view), x, z) = (Fed::looking(8, Detail::Tiles), x >> shift, z >> shift);
+        let (mut fed, view) = Fed::looking(8, Detail::Tiles);
+        let x = x >> shift;
+        let z = z >> shift;
         fed.look(&view::view_of(HOME, ChunkPos::new(x, z), view.radius, view.detail)).ok();
         fed.tile(TileKey { level: level >> (shift % 8), x, z }, 1).ok();
         fed.0.apply_frame(&bytes, fed.1).ok();

@@ -51,8 +51,8 @@ pub(super) async fn serve(
 ) {
     socket.set_nodelay(true).ok();
     let (reader, socket) = socket.into_split();
-    let (inbox, outbox) =
-        (message::bodies(reader, MAX_TO_SERVER_BYTES), Outbox { socket, current: None });
+    let inbox = message::bodies(reader, MAX_TO_SERVER_BYTES);
+    let outbox = Outbox { socket, current: None };
     let mut connection = Connection { inbox, outbox, dimension: None };
     let admitted = tokio::select! {
         biased;

@@ -79,12 +79,14 @@ impl Listener {
     }
 
     pub(crate) fn serve(self, engine: Engine) -> LodServer {
-        let (address, (running, stop)) = (self.address, watch::channel(()));
+        let address = self.address;
+        let (running, stop) = watch::channel(());
         LodServer { address, running, acceptor: tokio::spawn(self.accept(engine, stop)) }
     }
 
     async fn accept(self, engine: Engine, mut stop: watch::Receiver<()>) {
-        let (mut connections, mut pending) = (JoinSet::new(), VecDeque::new());
+        let mut connections = JoinSet::new();
+        let mut pending = VecDeque::new();
         loop {
             let accepted = tokio::select! {
                 accepted = self.socket.accept() => accepted,

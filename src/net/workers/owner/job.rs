@@ -37,18 +37,19 @@ impl Job {
         dimension: Dimension,
         generator: Arc<Staged>,
     ) -> Arc<Self> {
-        let (assets, tracker) = (generator.assets(), Mutex::new(OrderTracker::new(Instant::now())));
-        let (has_orders, is_over) = Default::default();
+        let assets = generator.assets();
+        let tracker = Mutex::new(OrderTracker::new(Instant::now()));
         let job = Arc::new(Self {
             id: unique(),
             context,
             dimension,
             assets,
             tracker,
-            has_orders,
-            is_over,
+            has_orders: Default::default(),
+            is_over: Default::default(),
         });
-        let (own, mut is_over) = (job.clone(), job.is_over.subscribe());
+        let own = job.clone();
+        let mut is_over = job.is_over.subscribe();
         job.context.broker.runtime.spawn(async move {
             tokio::select! {
                 Err(why) = own.serve(generator) => {
@@ -83,7 +84,8 @@ impl Job {
     }
 
     async fn serve(self: &Arc<Self>, generator: Arc<Staged>) -> Result<(), String> {
-        let (broker, job) = (&self.context.broker, self.clone());
+        let broker = &self.context.broker;
+        let job = self.clone();
         let mut preparing = tokio::task::spawn_blocking(move || {
             let OwnerContext { seed, registry, .. } = &*job.context;
             let specification = Specification::of(&generator, *seed, &job.dimension, registry)?;
@@ -91,7 +93,8 @@ impl Job {
         });
         let mut calls = tokio::time::interval(CALL_PERIOD);
         calls.set_missed_tick_behavior(tokio::time::MissedTickBehavior::Delay);
-        let (mut specification, mut was_alone) = (Vec::new(), false);
+        let mut specification = Vec::new();
+        let mut was_alone = false;
         let inbox = broker.client.subscribe(owner_subject(self.id, "*")).await;
         let mut inbox = inbox.map_err(|error| error.to_string())?;
         loop {
@@ -150,13 +153,16 @@ impl Job {
 
     /// True if it may have left the job with no workers. What cannot be read counts as lost.
     async fn handle_status(self: &Arc<Self>, message: Message, specification: &[u8]) -> bool {
-        let (broker, now) = (&self.context.broker, Instant::now());
+        let broker = &self.context.broker;
+        let now = Instant::now();
         let is_bounce = message.status == Some(StatusCode::NO_RESPONDERS);
         match message.subject.rsplit('.').next().unwrap_or_default() {
             "status" if is_bounce => self.tracker.lock().stop_waiting(now),
-            "status" => parse(&message.payload)
-                .iter()
-                .for_each(|it| self.tracker.lock().handle_status(it, now)),
+            "status" => {
+                if let Ok(status) = parse(&message.payload) {
+                    self.tracker.lock().handle_status(&status, now);
+                }
+            }
             "specification" => {
                 if let Some((offset, reply)) = parse(&message.payload).ok().zip(message.reply) {
                     let fragment =
@@ -167,7 +173,9 @@ impl Job {
             number => match number.parse() {
                 Ok(id) if is_bounce => self.tracker.lock().requeue(id, now),
                 Ok(id) => {
-                    parse(&message.payload).iter().for_each(|fragment| self.receive(id, fragment))
+                    if let Ok(fragment) = parse(&message.payload) {
+                        self.receive(id, &fragment);
+                    }
                 }
                 Err(_) => {}
             },
@@ -179,7 +187,8 @@ impl Job {
         let Some((order, receipt, reply)) = self.tracker.lock().receive(id, fragment) else {
             return;
         };
-        let (job, worker) = (self.clone(), fragment.from);
+        let job = self.clone();
+        let worker = fragment.from;
         tokio::task::spawn_blocking(move || {
             let unpacked =
                 EncodedBatch::unpack(&reply, order, &job.dimension, &job.context.registry);

@@ -57,7 +57,8 @@ impl Owner {
     /// New assets make a new job, and what was ordered with the old ones is made here.
     fn job(&self, dimension: &Dimension) -> Option<Arc<Job>> {
         let generator = self.generators.get(dimension)?;
-        let (assets, mut guard) = (generator.assets(), self.jobs.lock());
+        let assets = generator.assets();
+        let mut guard = self.jobs.lock();
         let jobs = guard.as_mut()?;
         if let Some(job) = jobs.get(dimension).filter(|job| job.assets == assets) {
             return Some(job.clone());
@@ -65,7 +66,9 @@ impl Owner {
         let job = Job::start(self.context.clone(), dimension.clone(), generator.clone());
         let outdated = jobs.insert(dimension.clone(), job.clone());
         drop(guard);
-        outdated.iter().flat_map(|job| job.end()).for_each(|receipt| receipt(None));
+        if let Some(outdated) = outdated {
+            outdated.end().into_iter().for_each(|receipt| receipt(None));
+        }
         Some(job)
     }
 
@@ -91,14 +94,16 @@ impl Workers for Owner {
     }
 
     fn read(&self) -> WorkersReading {
-        let (mut reading, mut by_id) = (WorkersReading::default(), BTreeMap::new());
+        let mut reading = WorkersReading::default();
+        let mut by_id = BTreeMap::new();
         for job in self.jobs() {
             let tracker = job.tracker.lock();
             reading.in_flight += tracker.len() as u64;
             reading.lost += tracker.lost;
             for (id, own) in tracker.workers.readings() {
                 let add = |sum: &mut WorkerReading| {
-                    (sum.chunks, sum.rate) = (sum.chunks + own.chunks, sum.rate + own.rate);
+                    sum.chunks += own.chunks;
+                    sum.rate += own.rate;
                     sum.is_working |= own.is_working;
                     sum.reason = sum.reason.take().or_else(|| own.reason.clone());
                 };

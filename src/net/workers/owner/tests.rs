@@ -9,8 +9,11 @@ use super::worker_table::SILENCE_TIMEOUT;
 use crate::net::workers::message::{Fragment, OrderId, Status, WorkerId, WorkerStage};
 
 fn tracker(orders: u32, now: Instant) -> OrderTracker<u32> {
-    let (mut tracker, batch) = (OrderTracker::new(now), BatchPos::new(0, 0));
-    let (wants_chunks, wants_light, wants_tile) = (true, false, false);
+    let mut tracker = OrderTracker::new(now);
+    let batch = BatchPos::new(0, 0);
+    let wants_chunks = true;
+    let wants_light = false;
+    let wants_tile = false;
     let order = Order { batch, chunks: 1, game_time: 0, wants_chunks, wants_light, wants_tile };
     tracker.announced(now);
     (0..orders).for_each(|number| tracker.add(order, number, now));
@@ -57,8 +60,11 @@ fn a_dead_workers_orders_go_to_another_and_a_hung_ones_come_back() {
 #[test]
 fn each_order_ends_once_with_one_workers_whole_reply_whatever_the_network_does() {
     for seed in 0..200 {
-        let (mut now, mut random) = (Instant::now(), Random::new(seed));
-        let (mut tracker, mut ended, mut wire) = (tracker(20, now), Vec::new(), Vec::new());
+        let mut now = Instant::now();
+        let mut random = Random::new(seed);
+        let mut tracker = tracker(20, now);
+        let mut ended = Vec::new();
+        let mut wire = Vec::new();
         let replies = [[0; 3], [1; 3], [2; 3]];
         while tracker.len() > 0 {
             now += Duration::from_millis(random.below(300).into());

@@ -49,9 +49,19 @@ pub(super) struct OrderTracker<R> {
 
 impl<R> OrderTracker<R> {
     pub(super) fn new(now: Instant) -> Self {
-        let (workers, entries, waiting) = Default::default();
-        let (waits_until, paused_until, reviewed) = (now + PREPARATION_TIMEOUT, now, now);
-        Self { workers, entries, waiting, last_id: 0, waits_until, paused_until, reviewed, lost: 0 }
+        let waits_until = now + PREPARATION_TIMEOUT;
+        let paused_until = now;
+        let reviewed = now;
+        Self {
+            workers: WorkerTable::default(),
+            entries: BTreeMap::new(),
+            waiting: BTreeSet::new(),
+            last_id: 0,
+            waits_until,
+            paused_until,
+            reviewed,
+            lost: 0,
+        }
     }
 
     /// The first call has gone out.
@@ -74,7 +84,8 @@ impl<R> OrderTracker<R> {
 
     pub(super) fn add(&mut self, order: Order, receipt: R, now: Instant) {
         self.last_id += 1;
-        let (deadline, reply) = (now + ORDER_TIMEOUT, (0, Vec::new()));
+        let deadline = now + ORDER_TIMEOUT;
+        let reply = (0, Vec::new());
         let entry = Entry { order, receipt, deadline, lease: None, holder: None, losses: 0, reply };
         self.entries.insert(self.last_id, entry);
         self.waiting.insert(self.last_id);
@@ -88,7 +99,8 @@ impl<R> OrderTracker<R> {
         let ids = std::iter::from_fn(|| self.waiting.pop_first()).take(room);
         let send = |id| {
             let entry = self.entries.get_mut(&id)?;
-            (entry.lease, entry.holder) = (Some(now + SILENCE_TIMEOUT), None);
+            entry.lease = Some(now + SILENCE_TIMEOUT);
+            entry.holder = None;
             Some((id, entry.order))
         };
         ids.filter_map(send).collect()
@@ -112,7 +124,8 @@ impl<R> OrderTracker<R> {
         let until = if status.stage == WorkerStage::Leaving { now } else { now + SILENCE_TIMEOUT };
         for id in &status.held {
             if let Some(entry) = self.entries.get_mut(id).filter(|it| it.lease.is_some()) {
-                (entry.lease, entry.holder) = (Some(until), Some(status.worker));
+                entry.lease = Some(until);
+                entry.holder = Some(status.worker);
             }
         }
     }
@@ -127,7 +140,8 @@ impl<R> OrderTracker<R> {
             self.workers.is_trusted(fragment.from) && fragment.total <= MAX_REPLY_BYTES;
         let (from, reply) = &mut self.entries.get_mut(&id).filter(|_| is_welcome)?.reply;
         if fragment.offset == 0 {
-            (*from, *reply) = (fragment.from, Vec::new());
+            *from = fragment.from;
+            *reply = Vec::new();
         }
         if (*from, reply.len()) != (fragment.from, fragment.offset) {
             return None;
@@ -145,7 +159,9 @@ impl<R> OrderTracker<R> {
         self.workers.review(now, now - std::mem::replace(&mut self.reviewed, now));
         for (id, entry) in &mut self.entries {
             if entry.lease.take_if(|until| *until <= now).is_some() {
-                (entry.losses, entry.holder, self.lost) = (entry.losses + 1, None, self.lost + 1);
+                entry.losses += 1;
+                entry.holder = None;
+                self.lost += 1;
                 self.waiting.insert(*id);
             }
             if let Some(worker) = entry.holder.filter(|_| entry.deadline <= now) {

@@ -68,13 +68,15 @@ impl WorkerTable {
             (WorkerStage::Leaving, name) => tracing::info!("the worker {name} has left"),
             (WorkerStage::Preparing, _) => {}
         }
-        (state.stage, state.heard) = (stage, now);
+        state.stage = stage;
+        state.heard = now;
     }
 
     pub(super) fn credit(&mut self, worker: WorkerId, chunks: u64) {
-        self.0
-            .entry(worker)
-            .and_modify(|it| (it.chunks, it.recent) = (it.chunks + chunks, it.recent + chunks));
+        if let Some(state) = self.0.get_mut(&worker) {
+            state.chunks += chunks;
+            state.recent += chunks;
+        }
     }
 
     pub(super) fn dismiss(&mut self, worker: WorkerId, why: &str, now: Instant) {
@@ -126,7 +128,8 @@ impl WorkerTable {
                 (Some((_, why)), _) | (_, WorkerStage::Refused(why)) => Some(why.clone()),
                 _ => None,
             };
-            let (name, is_working) = (state.name.clone(), state.window() > 0);
+            let name = state.name.clone();
+            let is_working = state.window() > 0;
             (
                 *id,
                 WorkerReading { name, is_working, reason, chunks: state.chunks, rate: state.rate },

@@ -127,8 +127,8 @@ impl Worker {
         );
         let threads = Arc::new(Semaphore::new(self.threads));
         let running = Arc::new(RunningWorker { id: unique(), worker: self, broker, threads });
-        let (mut sessions, mut stop) =
-            (BTreeMap::<JobId, (JobSession, Instant)>::new(), pin!(stop));
+        let mut sessions = BTreeMap::<JobId, (JobSession, Instant)>::new();
+        let mut stop = pin!(stop);
         loop {
             let heard = tokio::select! {
                 heard = tokio::time::timeout(JOB_TIMEOUT, calls.next()) => heard.ok(),

@@ -47,7 +47,8 @@ struct BatchMaker(Parts, Dimension);
 
 impl JobSession {
     pub(super) fn new(running: &Arc<RunningWorker>, job: JobId) -> Self {
-        let (stage, held) = (Mutex::new(WorkerStage::Preparing), Mutex::default());
+        let stage = Mutex::new(WorkerStage::Preparing);
+        let held = Mutex::default();
         Self {
             state: Arc::new(SessionState { running: running.clone(), job, stage, held }),
             work: JoinSet::new(),
@@ -79,8 +80,8 @@ impl JobSession {
 
 impl SessionState {
     async fn report(&self) {
-        let (RunningWorker { id, worker, broker, .. }, stage) =
-            (&*self.running, self.stage.lock().clone());
+        let RunningWorker { id, worker, broker, .. } = &*self.running;
+        let stage = self.stage.lock().clone();
         let held = self.held.lock().iter().copied().collect();
         let status = Status { worker: *id, name: worker.name.clone(), stage, held };
         broker.send(owner_subject(self.job, "status"), None, &status).await;
@@ -105,8 +106,8 @@ impl SessionState {
                 return self.report().await;
             }
         };
-        let (window, mut slots) =
-            (self.running.worker.threads * SLOTS_PER_THREAD + SPARE_SLOTS, JoinSet::new());
+        let window = self.running.worker.threads * SLOTS_PER_THREAD + SPARE_SLOTS;
+        let mut slots = JoinSet::new();
         for _ in 0..window {
             let Some(slot) = self.open_slot().await else { return };
             slots.spawn(self.clone().serve(slot, maker.clone()));
@@ -119,8 +120,8 @@ impl SessionState {
     async fn fetch_specification(&self) -> Option<Vec<u8>> {
         let mut whole = Vec::new();
         loop {
-            let (subject, offset) =
-                (owner_subject(self.job, "specification"), rmp_serde::to_vec(&whole.len()));
+            let subject = owner_subject(self.job, "specification");
+            let offset = rmp_serde::to_vec(&whole.len());
             let answer =
                 self.running.broker.client.request(subject, offset.ok()?.into()).await.ok()?;
             let fragment: Fragment<'_> = parse(&answer.payload).ok()?;
@@ -149,14 +150,14 @@ impl SessionState {
                 continue;
             };
             self.held.lock().insert(id);
-            let (thread, maker) =
-                (self.running.threads.clone().acquire_owned().await.ok()?, maker.clone());
+            let thread = self.running.threads.clone().acquire_owned().await.ok()?;
+            let maker = maker.clone();
             let making = spawn_blocking(move || (make(&maker, order), thread).0);
             let reply = making.await.unwrap_or_else(|panic| failure(&panic.to_string()));
             // First, so that there is room for the order that the reply brings about.
             slot = self.open_slot().await?;
-            let (RunningWorker { id: from, broker, .. }, subject) =
-                (&*self.running, owner_subject(self.job, id));
+            let RunningWorker { id: from, broker, .. } = &*self.running;
+            let subject = owner_subject(self.job, id);
             let most_bytes = broker.fragment_bytes();
             for offset in (0..reply.len()).step_by(most_bytes) {
                 broker

@@ -78,7 +78,8 @@ fn appearance(registry: &Registry, state: BlockState, tints: Tints) -> Appearanc
         Paint::Foliage(percent) => blend([0; 3], tints.foliage, f32::from(percent) / 100.0),
     };
     let name = registry.name(state);
-    let (name, lit) = (colours::path(&name), registry.property(state, "lit"));
+    let name = colours::path(&name);
+    let lit = registry.property(state, "lit");
     let material = if lit.map_or(registry.light(state) >= 10, |lit| lit == "true") {
         Material::Glowing
     } else if mentions(name, "pane tinted_glass") {

@@ -46,7 +46,9 @@ impl Canvas {
     }
 
     pub(super) fn sprite(&self, shape: Shape) -> Sprite {
-        let (cuboids, size, mut sprite) = (shape.cuboids(), self.block_width, Sprite::default());
+        let cuboids = shape.cuboids();
+        let size = self.block_width;
+        let mut sprite = Sprite::default();
         // Soft edges would show as seams between shapes that fit together.
         let fits = matches!(shape, Shape::Cube | Shape::Layer(..) | Shape::Stairs { .. });
         let rays = if fits { 1 } else { RAYS };

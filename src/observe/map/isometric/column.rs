@@ -26,7 +26,9 @@ impl Heights {
     }
 
     fn add(&mut self, y: i32) {
-        self.0.get_mut(y as usize / 64).into_iter().for_each(|word| *word |= 1 << (y & 63));
+        if let Some(word) = self.0.get_mut(y as usize / 64) {
+            *word |= 1 << (y & 63);
+        }
     }
 
     /// Both together, one block lower.
@@ -60,13 +62,15 @@ impl Column {
     };
 
     pub(super) fn new(chunk: &Chunk, x: i32, z: i32, appearances: &mut Appearances<'_>) -> Self {
-        let (floor, mut column) =
-            (chunk.height().min_y(), Self { is_absent: false, ..Self::ABSENT });
+        let floor = chunk.height().min_y();
+        let mut column = Self { is_absent: false, ..Self::ABSENT };
         let at = chunk.pos().block(x, floor, z);
         let Some(top) = top(chunk, at, appearances) else { return column };
         let biome = chunk.biome(BlockPos { y: top, ..at }).unwrap_or_default();
         let is_grounded = !block(chunk, at, floor).is_air();
-        let (mut earth, mut is_covered, mut depth) = (None, false, 0.0);
+        let mut earth = None;
+        let mut is_covered = false;
+        let mut depth = 0.0;
         let mut last = (BlockState::AIR, Appearance::AIR);
         for y in (floor..=top).rev() {
             if is_grounded && earth.is_some_and(|earth| y < SEA_LEVEL.min(earth) - DEPTH) {
@@ -88,7 +92,8 @@ impl Column {
                 appearance.colour = blend(appearance.colour, ABYSS, depth / (depth + 5.0));
             }
             if appearance.is_opaque() {
-                (is_covered, depth) = (true, 0.0);
+                is_covered = true;
+                depth = 0.0;
                 column.opaque.add(y - floor);
             }
             column.appearances.push(appearance);

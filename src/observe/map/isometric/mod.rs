@@ -49,12 +49,15 @@ pub(crate) fn draw<E: Send>(
         return Err(MapError::Radius(request.radius, MAX_RADIUS));
     }
     let extent = Extent::new(request)?;
-    let (side, tiles) = (extent.tiles * 16, extent.tiles as u64);
+    let side = extent.tiles * 16;
+    let tiles = extent.tiles as u64;
     let (block_width, shrink) = scale(side);
     let layers = (height.max_y() - height.min_y() + 1) as usize;
     let mut painter = Painter::new(Canvas::new(side, layers, block_width));
     let worker = || {
-        let (mut appearances, extent, source) = (Appearances::new(registry), &extent, &source);
+        let mut appearances = Appearances::new(registry);
+        let extent = &extent;
+        let source = &source;
         move |row| lines(extent, row, &mut appearances, source)
     };
     rows::in_order(extent.tiles, request.threads.clamp(1, MAX_THREADS), worker, |row, lines| {

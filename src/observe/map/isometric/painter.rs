@@ -49,7 +49,8 @@ fn step(face: usize, out: i32, u: i32, v: i32) -> [i32; 3] {
 
 impl Painter {
     pub(super) fn new(canvas: Canvas) -> Self {
-        let (cube, sprites) = (canvas.sprite(Shape::Cube), FxHashMap::default());
+        let cube = canvas.sprite(Shape::Cube);
+        let sprites = FxHashMap::default();
         Self { canvas, cube, sprites, lines: Default::default(), pushed: 0 }
     }
 
@@ -62,7 +63,8 @@ impl Painter {
             };
             self.column(x, self.pushed - 1, &Neighbourhood([0, 1, 2].map(three)));
         }
-        (self.lines, self.pushed) = (lines, self.pushed + 1);
+        self.lines = lines;
+        self.pushed += 1;
     }
 
     pub(super) fn finish(mut self) -> Canvas {
@@ -71,7 +73,9 @@ impl Painter {
     }
 
     fn column(&mut self, x: usize, z: usize, around: &Neighbourhood<'_>) {
-        let (own, east, south) = (around.0[1][1], around.0[1][2], around.0[2][1]);
+        let own = around.0[1][1];
+        let east = around.0[1][2];
+        let south = around.0[2][1];
         let mut start = match own.cut {
             Some(_) => own.start().min(east.start()).min(south.start()),
             None => own.start(),
@@ -95,7 +99,8 @@ impl Painter {
 
     fn block(&mut self, [x, y, z]: [usize; 3], appearance: Appearance, around: &Neighbourhood<'_>) {
         let Self { canvas, cube, sprites, .. } = self;
-        let (origin, is_cube) = (canvas.origin(x, y, z), appearance.shape == Shape::Cube);
+        let origin = canvas.origin(x, y, z);
+        let is_cube = appearance.shape == Shape::Cube;
         let sprite = match is_cube {
             true => cube,
             false => {
@@ -104,7 +109,8 @@ impl Painter {
         };
         // A little grain lets the eye count blocks on a plain wall.
         let grain = hash::combine(0, (x << 32 | y << 16 | z) as u64) % 64;
-        let (y, grain) = (y as i32, 0.975 + grain as f32 / 1280.0);
+        let y = y as i32;
+        let grain = 0.975 + grain as f32 / 1280.0;
         let alpha = match appearance.material {
             Material::Water => 0.6,
             Material::Glass => 0.11,
@@ -114,7 +120,8 @@ impl Painter {
         for (face, texels) in sprite.iter().enumerate() {
             // Whatever is not a cube is lit by its own cell.
             let out = step(face, i32::from(is_cube), 0, 0);
-            let (front, front_y) = (around.column(out), y + out[1]);
+            let front = around.column(out);
+            let front_y = y + out[1];
             let is_inside = || {
                 let front = front.appearance(front_y);
                 alpha < 1.0 && front.material == appearance.material && front.shape == Shape::Cube

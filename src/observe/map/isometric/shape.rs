@@ -45,7 +45,8 @@ impl Shape {
         };
         let joined = sides(&|side| !["", "false", "none"].contains(&property(side)));
         let facing = sides(&|side| property("facing") == side);
-        let (behind, is_top) = ((facing << 2 | facing >> 2) & 15, property("half") == "top");
+        let behind = (facing << 2 | facing >> 2) & 15;
+        let is_top = property("half") == "top";
         let is = |phrases| mentions(name, phrases);
         match property("type") {
             "top" => Self::Layer(8, 16),

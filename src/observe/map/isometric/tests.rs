@@ -24,7 +24,8 @@ fn picture(fills: &[Fill<'_>]) -> (Picture, Vec<Rgb>) {
             (*y0..=*y1).for_each(|y| _ = chunk.set_block(chunk.pos().block(x, y, z), state));
         }
     }
-    let (mut png, source) = (Vec::new(), |_| Ok::<_, String>(Some(chunk.clone())));
+    let mut png = Vec::new();
+    let source = |_| Ok::<_, String>(Some(chunk.clone()));
     let drawn = draw(REQUEST, height(), &Registry::default(), source, |_, _| {}, &mut png).unwrap();
     let mut reader = png::Decoder::new(Cursor::new(png)).read_info().unwrap();
     let mut bytes = vec![0; reader.output_buffer_size().unwrap()];
@@ -75,7 +76,8 @@ fn what_is_in_glass_or_shallow_water_shows() {
 
 #[test]
 fn a_tower_casts_a_shadow_and_a_lamp_is_bright_in_it() {
-    let (ground, tower) = (layers("snow_block", 69, 69), ("snow_block", [2, 70, 6], [3, 90, 10]));
+    let ground = layers("snow_block", 69, 69);
+    let tower = ("snow_block", [2, 70, 6], [3, 90, 10]);
     let is_shaded_top = |[red, _, blue]: Rgb| (150..165).contains(&red) && blue > red + 30;
     assert!(count(&[ground, tower], is_shaded_top) > count(&[ground], is_shaded_top) + 3000);
     let is_bright = |[red, _, blue]: Rgb| red > 250 && blue < 160;
@@ -91,9 +93,11 @@ fn solid_ground_is_cut_off_but_an_island_is_whole() {
 
 #[test]
 fn a_roof_is_lifted_and_its_pillars_are_cut() {
-    let (floor, hut) = (layers("stone", -64, 40), ("bricks", [9, 41, 9], [12, 80, 12]));
+    let floor = layers("stone", -64, 40);
+    let hut = ("bricks", [9, 41, 9], [12, 80, 12]);
     let pillar = |top| ("stone", [2, 41, 2], [4, top, 4]);
-    let (roof, lid) = (layers("stone", 95, 126), layers("bedrock", 127, 127));
+    let roof = layers("stone", 95, 126);
+    let lid = layers("bedrock", 127, 127);
     assert!(picture(&[floor, hut, pillar(94), roof, lid]) == picture(&[floor, hut, pillar(50)]));
 }
 
@@ -109,7 +113,8 @@ fn no_radius_makes_a_huge_picture() {
         let (block_width, shrink) = scale(side);
         assert!((1..=MAX_WIDTH).contains(&(side * block_width / shrink)), "{side}");
     }
-    let (request, source) = (MapRequest { radius: 65, ..REQUEST }, |_| Ok::<_, String>(None));
+    let request = MapRequest { radius: 65, ..REQUEST };
+    let source = |_| Ok::<_, String>(None);
     let refused = draw(request, height(), &Registry::default(), source, |_, _| {}, io::sink());
     assert!(refused.unwrap_err().to_string().contains("limit of 64"));
 }

@@ -38,7 +38,8 @@ impl Rows<'_> {
             let effect = "players per hour and `busiest` take a longer `gap`";
             self.warnings.push(format!("the log has millions of separate visits, so {effect}"));
         }
-        let (calendar, counts) = (self.calendar(), online.counts());
+        let calendar = self.calendar();
+        let counts = online.counts();
         let span = self.earliest_ms..self.latest_ms;
         let whole = Extent::new(&calendar, span, self.count, self.names.len());
         Ok((Summary::new((&self.options.trace, name), calendar, whole, (&online, &counts)), counts))
@@ -60,15 +61,17 @@ impl Rows<'_> {
         name: &str,
         mut summary: Summary,
     ) -> Result<Log, ScenarioError> {
-        let (calendar, written) = (self.calendar(), self.options.window.as_ref());
+        let calendar = self.calendar();
+        let written = self.options.window.as_ref();
         let empty = || written.map_or_else(|| no_rows(name), |it| it.empty(&calendar));
         let window_rows = self
             .window_rows
             .take()
             .filter(|window_rows| window_rows.count > 0)
             .ok_or_else(empty)?;
-        let (window, rows, has_names) =
-            (window_rows.window.clone(), window_rows.count, self.names[0].is_some());
+        let window = window_rows.window.clone();
+        let rows = window_rows.count;
+        let has_names = self.names[0].is_some();
         let played = window_rows.earliest_ms..window.end;
         let mut builder =
             tracks::Builder::new(self.options, &self.dimensions, played, self.latest_ms);
@@ -76,7 +79,8 @@ impl Rows<'_> {
         let mut players: Vec<_> =
             players.filter_map(|(name, rows)| Some((name, builder.track(rows)?))).collect();
         players.sort_unstable_by(|a, b| a.0.cmp(&b.0));
-        let (last_tick, clashes) = (builder.last_tick(), builder.clashes);
+        let last_tick = builder.last_tick();
+        let clashes = builder.clashes;
         self.warnings.extend(self.times.warning());
         self.warnings.extend(builder.warning());
         self.check_player_column(has_names, clashes).map_err(|it| it.at(Place::whole(name)))?;
@@ -96,7 +100,8 @@ impl Rows<'_> {
     fn check_player_column(&mut self, has_column: bool, clashes: u64) -> Result<(), Problem> {
         let is_settled = has_column || self.options.columns[Role::Player as usize].is_some();
         let headers: Vec<_> = self.unused.iter().map(|(header, _)| header).collect();
-        let (naming, rows) = (self.naming(Role::Player), counted(clashes, "row"));
+        let naming = self.naming(Role::Player);
+        let rows = counted(clashes, "row");
         if !is_settled && clashes > 0 && !headers.is_empty() {
             let none = self.options.naming(Role::Player, "");
             return Err(Problem::new(
@@ -135,7 +140,8 @@ impl Rows<'_> {
         let mut names = players.iter().filter_map(|(name, _)| name.as_deref());
         let twins = names.find_map(|name| Some((seen.insert(folded(name), name)?, name)));
         if let Some((first, second)) = twins {
-            let (first, second) = (quoted(first), quoted(second));
+            let first = quoted(first);
+            let second = quoted(second);
             self.warnings.push(format!("{first} and {second} are taken as two players"));
         }
     }

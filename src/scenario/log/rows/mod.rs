@@ -118,7 +118,8 @@ impl<'a> Rows<'a> {
         if self.window_rows.as_ref().is_some_and(|window_rows| !window_rows.reach.contains(&ms)) {
             return Ok(());
         }
-        let (earliest_ms, latest_ms) = (self.earliest_ms.min(ms), self.latest_ms.max(ms));
+        let earliest_ms = self.earliest_ms.min(ms);
+        let latest_ms = self.latest_ms.max(ms);
         if latest_ms.abs_diff(earliest_ms) > MAX_TICKS * MS_PER_TICK {
             let cause = "this row's time is more than the limit of 6.8 years from an earlier row's";
             return Err(Problem::new(cause, "check that every time has the same unit"));
@@ -135,8 +136,9 @@ impl<'a> Rows<'a> {
         }
         if let Some(online) = &mut self.online {
             online.see(player, ms);
-            (self.earliest_ms, self.latest_ms, self.count) =
-                (earliest_ms, latest_ms, self.count + 1);
+            self.earliest_ms = earliest_ms;
+            self.latest_ms = latest_ms;
+            self.count += 1;
         }
         Ok(())
     }

@@ -32,12 +32,14 @@ impl<T> AssetMap<T> {
     /// The one called `name`, which `field` asks for at `origin`.
     pub(super) fn get(&self, name: &str, field: &str, origin: &Origin) -> AssetResult<&T> {
         self.by_name.get(name).ok_or_else(|| {
-            let (folder, names) = (self.folder, Vec::from_iter(self.by_name.keys()));
+            let folder = self.folder;
+            let names = Vec::from_iter(self.by_name.keys());
             let advice = match nearest(name.trim_end_matches(".toml"), &names) {
                 Some(known) => format!("did you mean {}?", quoted(known)),
                 None => format!("add {}", quoted(&format!("{folder}/{name}.toml"))),
             };
-            let (field, name) = (quoted(field), quoted(name));
+            let field = quoted(field);
+            let name = quoted(name);
             origin.error(format!("{field} names {name}, which is not in `{folder}`"), advice)
         })
     }
@@ -53,7 +55,8 @@ impl<T> AssetMap<T> {
         heir: &'a T,
         inherit: impl Fn(&'a T) -> Option<&'a Node>,
     ) -> AssetResult<Vec<&'a T>> {
-        let (mut line, mut names) = (vec![heir], Vec::new());
+        let mut line = vec![heir];
+        let mut names = Vec::new();
         while let Some(node) = inherit(line[0]) {
             let name = quoted(node.text()?);
             if let Some(start) = names.iter().position(|seen| *seen == name) {

@@ -91,7 +91,8 @@ pub(super) fn multi<'a>(
 ) -> AssetResult<WithParts<'a, Design>> {
     let table = fields::table(node, &["size", "pieces"])?;
     table.require("size", "[2, 3]")?;
-    let (mut drawings, mut earlier) = (Vec::new(), Vec::<Arc<Building>>::new());
+    let mut drawings = Vec::new();
+    let mut earlier = Vec::<Arc<Building>>::new();
     let grid = grid(table, |entry| {
         let drawn = buildings.named_by(entry)?;
         let piece = &drawn.thing.grid.pieces[0];
@@ -146,7 +147,8 @@ fn grid<T>(table: Table<'_>, piece: impl FnMut(&Node) -> AssetResult<T>) -> Asse
     let (width, depth) = table.read("size", size)?.unwrap_or((1, 1));
     let example = "[\"west_half\", \"east_half\"]";
     let list = table.require("pieces", example)?;
-    let (names, wanted) = (list.items(example)?, (width * depth) as usize);
+    let names = list.items(example)?;
+    let wanted = (width * depth) as usize;
     if names.len() != wanted {
         let count = names.len();
         return Err(list.origin.error(

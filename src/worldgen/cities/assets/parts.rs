@@ -73,7 +73,9 @@ impl Drawing<'_> {
             '!'..='~' => format!("`{character}`"),
             _ => format!("`{character}` (U+{:04X})", u32::from(*character)),
         };
-        let (part, name, number) = (quoted(self.name), quoted(name), row + 1);
+        let part = quoted(self.name);
+        let name = quoted(name);
+        let number = row + 1;
         Err(rows.origin.line_of_text(*row).error(
             format!(
                 "the character {shown} in layer {layer}, row {number} of the part {part} is \
@@ -98,7 +100,8 @@ impl Drawing<'_> {
             return Ok(());
         }
         let wanted = if fewest == most { "exactly" } else { "at most" };
-        let (name, count) = (quoted(self.name), counted(count as u64, "layer"));
+        let name = quoted(self.name);
+        let count = counted(count as u64, "layer");
         Err(origin.error(
             format!("the part {name} has {count}, but a part in `{field}` has {wanted} {most}"),
             format!("change `layers` in parts/{}.toml; each `repeat` counts", self.name),
@@ -109,9 +112,11 @@ impl Drawing<'_> {
 pub(super) fn read<'a>(node: &'a Node, alphabet: &mut Alphabet) -> AssetResult<Drawing<'a>> {
     let example = "[{ rows = '''…''' }], or under [[layers]]";
     let list = fields::table(node, &["layers"])?.require("layers", example)?;
-    let (mut layers, mut first_uses) = (Vec::new(), Vec::new());
+    let mut layers = Vec::new();
+    let mut first_uses = Vec::new();
     let mut is_seen = [false; MAX_SYMBOLS];
-    (is_seen[usize::from(KEEP)], is_seen[usize::from(AIR)]) = (true, true);
+    is_seen[usize::from(KEEP)] = true;
+    is_seen[usize::from(AIR)] = true;
     for entry in list.items(example)? {
         let table = fields::table(entry, &["rows", "repeat"])?;
         let rows = table.require("rows", "'''…''', with 16 lines of 16 characters")?;

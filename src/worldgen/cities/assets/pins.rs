@@ -40,7 +40,9 @@ pub(super) fn read(documents: &AssetMap<Node>, catalogue: &Catalogue<'_>) -> Ass
         let is_city = matches!(pin.what, Pinned::City(_));
         for chunk in pin.chunk.up_to(pin.chunk.offset(width - 1, depth - 1)) {
             if let Some(other) = owners.insert((pin.dimension.clone(), chunk, is_city), name) {
-                let (name, other, corner) = (quoted(name), quoted(other), chunk.block(0, 0, 0));
+                let name = quoted(name);
+                let other = quoted(other);
+                let corner = chunk.block(0, 0, 0);
                 let (x, z) = (corner.x, corner.z);
                 return Err(at.origin.error(
                     format!("the pins {other} and {name} overlap, in the chunk at {x}, {z}"),

@@ -118,8 +118,9 @@ impl<'a, 'b> Brush<'a, 'b> {
     /// Joins fences and panes to each other and to walls. One at the chunk's edge cannot see
     /// across it, and goes on as it came.
     pub(super) fn connect(&mut self) {
-        let (registry, draft, unconnected) =
-            (self.draft.registry(), &mut *self.draft, &mut self.unconnected.0);
+        let registry = self.draft.registry();
+        let draft = &mut *self.draft;
+        let unconnected = &mut self.unconnected.0;
         unconnected.retain(|(pos, state, _)| draft.block(*pos) == Some(*state));
         unconnected.sort_by_key(|(pos, ..)| *pos);
         let joins = |pos: BlockPos, side: Side| {

@@ -51,8 +51,10 @@ fn stamp(scene: &Scene<'_>, structure: &Structure, piece: &Piece, brush: &mut Br
 /// The north wall. Both sides of an edge roll the same numbers, and so agree on who owns it.
 fn outer_wall(scene: &Scene<'_>, (own, piece): (&Structure, &Piece), brush: &mut Brush<'_, '_>) {
     let (side, chunk) = (brush.front(), brush.chunk());
-    let (near, profile) = (side.from(chunk, 1), &scene.world.profile);
-    let (lot, mut random) = (scene.plans.lot(near), scene.world.seeds.edge(chunk, near));
+    let near = side.from(chunk, 1);
+    let profile = &scene.world.profile;
+    let lot = scene.plans.lot(near);
+    let mut random = scene.world.seeds.edge(chunk, near);
     let Use::Building(other) = &lot.what else {
         let is_wanted = side == own.front || random.chance(profile.doorway_chance);
         if lot.pad() == Some(own.y) && is_wanted {
@@ -95,7 +97,8 @@ fn outer_wall(scene: &Scene<'_>, (own, piece): (&Structure, &Piece), brush: &mut
 
 /// Cuts through the north wall of the storey whose floor is at `y`.
 fn doorway(structure: &Structure, y: i32, has_door: bool, brush: &mut Brush<'_, '_>) {
-    let (z, registry) = (structure.setback, brush.registry());
+    let z = structure.setback;
+    let registry = brush.registry();
     let has_wall =
         DOORWAY.iter().all(|x| brush.is_solid(*x, y + 1, z) && brush.is_solid(*x, y + 2, z));
     for (x, hinge) in DOORWAY.into_iter().zip(["left", "right"]).filter(|_| has_wall) {

@@ -15,7 +15,8 @@ const FEWEST_SUPPORTS: usize = 8;
 const DEBRIS: f32 = 40.0;
 
 pub(super) fn draw(scene: &Scene<'_>, brush: &mut Brush<'_, '_>) {
-    let (chunk, blasts) = (brush.chunk(), scene.plans.blasts(brush.chunk()));
+    let chunk = brush.chunk();
+    let blasts = scene.plans.blasts(brush.chunk());
     let mut is_hit = false;
     for blast in blasts.iter().filter(|blast| blast.force_in(chunk) > 0.0) {
         explode(scene, *blast, brush);
@@ -26,7 +27,8 @@ pub(super) fn draw(scene: &Scene<'_>, brush: &mut Brush<'_, '_>) {
     }
     let Some(town) = &scene.lot.town else { return };
     debris(scene, &blasts, town.y, brush);
-    let (world, profile) = (scene.world, &scene.world.profile);
+    let world = scene.world;
+    let profile = &scene.world.profile;
     let is_ruined =
         town.is_wasted || scene.lot.structure().is_some_and(|it| it.crumbles_at.is_some());
     let rubble = profile.rubble_cover * if is_ruined { 5.0 } else { 1.0 };
@@ -56,7 +58,9 @@ fn explode(scene: &Scene<'_>, blast: Blast, brush: &mut Brush<'_, '_>) {
                 } else {
                     damaged(state).filter(|_| roll < force + 0.5)
                 };
-                left.into_iter().for_each(|left| brush.set(x, y, z, left));
+                if let Some(left) = left {
+                    brush.set(x, y, z, left);
+                }
             }
         }
     }

@@ -28,7 +28,8 @@ struct Scene<'a> {
 }
 
 pub(super) fn chunk(plans: &LocalPlans<'_>, draft: &mut ChunkDraft<'_>) {
-    let (world, chunk) = (&*plans.planner.world, draft.pos());
+    let world = &*plans.planner.world;
+    let chunk = draft.pos();
     let lot = &plans.lot(chunk);
     world.landscape.paint(draft, &plans.grade(chunk));
     let style = lot.town.as_ref().map_or(&plans.planner.style, |town| &town.style);

@@ -12,8 +12,11 @@ const MARGIN: i32 = 5;
 const HEIGHT: i32 = 5;
 
 pub(super) fn draw(scene: &Scene<'_>, brush: &mut Brush<'_, '_>) {
-    let (world, works, chunk) = (scene.world, &scene.plans.planner.style.roadworks, brush.chunk());
-    let (sides, y) = (world.railway(chunk), world.railway_y());
+    let world = scene.world;
+    let works = &scene.plans.planner.style.roadworks;
+    let chunk = brush.chunk();
+    let sides = world.railway(chunk);
+    let y = world.railway_y();
     if sides.count() == 0 {
         return;
     }
@@ -29,10 +32,8 @@ pub(super) fn draw(scene: &Scene<'_>, brush: &mut Brush<'_, '_>) {
     for (x, z) in
         canvas::columns().filter(|(x, z)| sides.covers(*x, *z, MARGIN) || is_hall(*x, *z, 0))
     {
-        let (is_track, is_lamp) = (
-            sides.covers(x, z, MARGIN + 1),
-            x % 5 == 2 && z % 5 == 2 && (street.is_some() || (x, z) == (7, 7)),
-        );
+        let is_track = sides.covers(x, z, MARGIN + 1);
+        let is_lamp = x % 5 == 2 && z % 5 == 2 && (street.is_some() || (x, z) == (7, 7));
         (y..=y + HEIGHT).for_each(|y| brush.put(x, y, z, &works.masonry));
         if is_track || is_hall(x, z, 1) {
             brush.clear(x, y + 1..=y + HEIGHT - 1, z);

@@ -25,8 +25,8 @@ pub(super) fn draw(scene: &Scene<'_>, brush: &mut Brush<'_, '_>) {
     if !matches!(lot.what, Use::Park(_)) {
         canvas::columns().for_each(|(x, z)| brush.put(x, town.y, z, &works.pavement));
     }
-    let (links, neighbours) =
-        (plans.street_links(chunk, lot), Side::ALL.map(|it| plans.lot(it.from(chunk, 1))));
+    let links = plans.street_links(chunk, lot);
+    let neighbours = Side::ALL.map(|it| plans.lot(it.from(chunk, 1)));
     let is_street = matches!(lot.what, Use::Road | Use::Lane);
     // An arm is as wide as the narrower of the two streets that it joins.
     let arm_margin = |side: Side| margin(lot).max(margin(&neighbours[side as usize]));
@@ -47,7 +47,8 @@ pub(super) fn draw(scene: &Scene<'_>, brush: &mut Brush<'_, '_>) {
         }
     }
     for (side, neighbour) in Side::ALL.into_iter().zip(&neighbours) {
-        let (brush, road) = (&mut brush.facing(side), arm_margin(side)..16 - arm_margin(side));
+        let brush = &mut brush.facing(side);
+        let road = arm_margin(side)..16 - arm_margin(side);
         let is_open = |x: &i32| links.has(side) && road.contains(x);
         match neighbour.town.as_ref().map(|other| other.y) {
             Some(other) if other < town.y => {

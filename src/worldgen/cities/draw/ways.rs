@@ -15,13 +15,16 @@ const SUPPORT_LIMIT: i32 = 96;
 
 pub(super) fn draw(scene: &Scene<'_>, deck: &Deck, brush: &mut Brush<'_, '_>) {
     // A highway looks the same all the way, whatever cities it crosses.
-    let (works, y, chunk) = (&scene.plans.planner.style.roadworks, deck.y, brush.chunk());
+    let works = &scene.plans.planner.style.roadworks;
+    let y = deck.y;
+    let chunk = brush.chunk();
     let margin = if deck.is_monorail { MONORAIL_MARGIN } else { DECK_MARGIN };
     let is_faced = |side: Side| match scene.plans.lot(side.from(chunk, 1)).what {
         Use::Scattered(it) => it.y == y && it.front == side.opposite() && !it.is_afloat,
         _ => false,
     };
-    let (sides, street) = (deck.sides.union(Sides::of(is_faced)), scene.lot.pad());
+    let sides = deck.sides.union(Sides::of(is_faced));
+    let street = scene.lot.pad();
     for (x, z) in canvas::columns().filter(|(x, z)| sides.covers(*x, *z, margin)) {
         let is_edge = !sides.covers(x, z, margin + 1);
         let is_buried: [_; HEADROOM as usize + 1] =

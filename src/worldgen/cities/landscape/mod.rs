@@ -53,7 +53,8 @@ impl Landscape {
         match self {
             Self::Terrain(terrain) => {
                 let (top, habitat) = terrain.ground(x, z);
-                let (bottom, is_under_water) = (i32::MIN / 2, top < SEA_LEVEL);
+                let bottom = i32::MIN / 2;
+                let is_under_water = top < SEA_LEVEL;
                 Ground { top, bottom, is_under_water, biome: habitat.biome() }
             }
             Self::Slabs(slabs) => slabs.ground(x, z),

@@ -95,14 +95,16 @@ impl Slabs {
                 let pillar = ramp(1.0, 2.2, self.masses.at(x, z) + 0.06 * rough);
                 top += 3.0 * hills + 0.4 * rough + 60.0 * pillar * pillar;
                 roof = self.cavern_height + 8.0 + 3.0 * (hills + rough) - 60.0 * pillar;
-                (habitat, has_room_for_trees) = (&CAVERN, false);
+                habitat = &CAVERN;
+                has_room_for_trees = false;
             }
             _ => {
                 has_room_for_trees = inside.is_some_and(|inside| inside > 45);
                 if self.kind == Kind::Space {
                     bottom = inside.map_or(f32::MAX, |inside| self.level - inside as f32);
                 } else if inside.is_none() {
-                    (top, habitat) = (top + 0.35 * rough, &WASTELAND);
+                    top += 0.35 * rough;
+                    habitat = &WASTELAND;
                 }
             }
         }
@@ -175,7 +177,9 @@ impl Slabs {
     fn cast(&self, slabs: &[Slab], min_y: i32, canvas: &mut Canvas) {
         let of =
             |part: fn(&Slab) -> i32| -> [i32; 256] { std::array::from_fn(|at| part(&slabs[at])) };
-        let (bottoms, tops, roofs) = (of(|it| it.bottom), of(|it| it.column.top), of(|it| it.roof));
+        let bottoms = of(|it| it.bottom);
+        let tops = of(|it| it.column.top);
+        let roofs = of(|it| it.roof);
         let lowest = bottoms.into_iter().min().unwrap_or(min_y).max(min_y);
         let highest =
             if self.kind == Kind::Cavern { CAP } else { tops.into_iter().max().unwrap_or(0) };
@@ -197,11 +201,13 @@ impl Slabs {
     }
 
     pub(super) fn sample(&self, draft: &mut TileDraft<'_>) {
-        let (middle, grade) = (draft.column_width() / 2, Grade::default());
+        let middle = draft.column_width() / 2;
+        let grade = Grade::default();
         for (x, z) in (0..TileDraft::SIDE).flat_map(|z| (0..TileDraft::SIDE).map(move |x| (x, z))) {
             let (west, north) = draft.corner(x, z);
             let slab = self.slab(BlockPos::new(west + middle, 0, north + middle), &grade, None);
-            let (top, water) = (slab.column.top, self.water_level().unwrap_or(i32::MIN));
+            let top = slab.column.top;
+            let water = self.water_level().unwrap_or(i32::MIN);
             let under = if slab.bottom == BOTTOMLESS { top_block(&slab) } else { Stone };
             let runs = [
                 (slab.roof.max(CAP)..=CAP, Bedrock),

@@ -31,7 +31,8 @@ impl Spheres {
 
     /// The sphere of the cell that `chunk` is in.
     pub(in crate::worldgen::cities) fn of(&self, chunk: ChunkPos) -> Option<Sphere> {
-        let (profile, spacing) = (&self.profile, self.profile.sphere_spacing);
+        let profile = &self.profile;
+        let spacing = self.profile.sphere_spacing;
         let middle = self.middle(chunk);
         let mut random = self.seeds.random(Decision::Sphere, middle);
         // Players start at the origin, and there must be something to stand on.

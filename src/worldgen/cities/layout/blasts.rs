@@ -34,7 +34,8 @@ impl Blast {
 
     /// The most force that it has anywhere in `chunk`.
     pub(in crate::worldgen::cities) fn force_in(self, chunk: ChunkPos) -> f32 {
-        let (corner, BlockPos { x, y, z }) = (chunk.block(0, 0, 0), self.centre);
+        let corner = chunk.block(0, 0, 0);
+        let BlockPos { x, y, z } = self.centre;
         self.force(BlockPos::new(
             x.clamp(corner.x, corner.x + 15),
             y,
@@ -46,7 +47,8 @@ impl Blast {
 impl LocalPlans<'_> {
     /// The blasts that reach `chunk` or its neighbours.
     pub(in crate::worldgen::cities) fn blasts(&self, chunk: ChunkPos) -> Vec<Blast> {
-        let (world, it) = (&self.planner.world, &self.planner.world.profile);
+        let world = &self.planner.world;
+        let it = &self.planner.world.profile;
         let kinds = [
             (
                 Decision::Explosion,

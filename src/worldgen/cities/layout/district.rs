@@ -124,8 +124,9 @@ impl District {
     }
 
     fn index(&self, chunk: ChunkPos) -> Option<usize> {
-        let (side, x, z) =
-            (self.last.x - self.first.x + 1, chunk.x - self.first.x, chunk.z - self.first.z);
+        let side = self.last.x - self.first.x + 1;
+        let x = chunk.x - self.first.x;
+        let z = chunk.z - self.first.z;
         ((0..side).contains(&x) && (0..side).contains(&z)).then_some((z * side + x) as usize)
     }
 
@@ -139,8 +140,8 @@ impl District {
         let structure = Arc::new(structure);
         for chunk in structure.first.up_to(structure.last) {
             let Some(index) = self.index(chunk) else { continue };
-            (self.lots[index].town, self.lots[index].what) =
-                (Some(anchor.clone()), Use::Building(structure.clone()));
+            self.lots[index].town = Some(anchor.clone());
+            self.lots[index].what = Use::Building(structure.clone());
         }
     }
 
@@ -154,23 +155,23 @@ impl District {
         for (first, what) in planner.pins() {
             match (what, self.index(first)) {
                 (Pinned::Street, Some(index)) => {
-                    (self.lots[index].town, self.lots[index].what) =
-                        (Some(forced(first)), Use::Road)
+                    self.lots[index].town = Some(forced(first));
+                    self.lots[index].what = Use::Road;
                 }
                 (Pinned::Building(design, palette), _) => {
                     let chunks = || first.up_to(design.grid.last(first, Side::North));
                     if chunks().any(|chunk| self.index(chunk).is_some()) {
-                        let (towns, mut random) = (
-                            chunks().map(forced).collect::<Vec<_>>(),
-                            planner.world.seeds.random(Decision::Lot, first),
-                        );
+                        let towns = chunks().map(forced).collect::<Vec<_>>();
+                        let mut random = planner.world.seeds.random(Decision::Lot, first);
                         let built = planner.building(
                             (design, palette),
                             (first, Side::North),
                             &towns.iter().collect::<Vec<_>>(),
                             &mut random,
                         );
-                        built.into_iter().for_each(|structure| self.build(structure, &towns[0]));
+                        if let Some(structure) = built {
+                            self.build(structure, &towns[0]);
+                        }
                     }
                 }
                 _ => {}
@@ -195,8 +196,8 @@ impl District {
     }
 
     fn place_multi_chunk_buildings(&mut self, planner: &Planner, area: ChunkPos) {
-        let (profile, mut random) =
-            (&planner.world.profile, planner.world.seeds.random(Decision::Multi, area));
+        let profile = &planner.world.profile;
+        let mut random = planner.world.seeds.random(Decision::Multi, area);
         let vacant: Vec<_> =
             self.first.up_to(self.last).filter(|it| self.lot(*it).is_vacant()).collect();
         let Some(town) = vacant.get(vacant.len() / 2).and_then(|it| self.lot(*it).town.clone())
@@ -212,8 +213,8 @@ impl District {
         designs.sort_by_key(|design| Reverse(design.grid.pieces.len()));
         for design in designs {
             let mut try_a_place = || {
-                let (first, front) =
-                    (vacant[random.below(vacant.len() as u32) as usize], any_side(&mut random));
+                let first = vacant[random.below(vacant.len() as u32) as usize];
+                let front = any_side(&mut random);
                 let lots = first
                     .up_to(design.grid.last(first, front))
                     .map(|it| self.index(it).map(|index| &self.lots[index]));
@@ -234,7 +235,8 @@ impl District {
 
     /// What the roads leave gets buildings, then side streets where they lead somewhere, then parks.
     fn fill_blocks(&mut self, planner: &Planner) {
-        let (profile, mut lanes) = (&planner.world.profile, Vec::new());
+        let profile = &planner.world.profile;
+        let mut lanes = Vec::new();
         for (chunk, lot) in
             self.first.up_to(self.last).zip(&mut self.lots).filter(|(_, lot)| lot.is_vacant())
         {
@@ -289,7 +291,9 @@ impl District {
         };
         while let Some(found) = lanes.iter().position(|chunk| leads_somewhere(self, *chunk)) {
             let index = self.index(lanes.swap_remove(found));
-            index.into_iter().for_each(|index| self.lots[index].what = Use::Lane);
+            if let Some(index) = index {
+                self.lots[index].what = Use::Lane;
+            }
         }
     }
 }

@@ -72,7 +72,8 @@ impl Planner {
 
     fn find_hub(&self, cell: ChunkPos) -> Option<Hub> {
         let (side, step) = (self.world.profile.hub_cell, self.world.profile.hub_sample);
-        let (first, offsets) = (corners(cell, side).0, || (step / 2..side).step_by(step as usize));
+        let first = corners(cell, side).0;
+        let offsets = || (step / 2..side).step_by(step as usize);
         let samples = offsets().flat_map(|dz| offsets().map(move |dx| first.offset(dx, dz)));
         let towns = samples.filter_map(|chunk| Some((chunk, self.town(chunk)?)));
         let (chunk, town) = towns.max_by(|one, other| one.1.factor.total_cmp(&other.1.factor))?;
@@ -87,7 +88,8 @@ impl Planner {
     /// The highways that may cross `cell`, each as its two hubs. They are linked if both pick
     /// the other among the nearest that are a highway's length away.
     pub(in crate::worldgen::cities) fn links(&self, cell: ChunkPos) -> Vec<[Hub; 2]> {
-        let (profile, reach) = (&self.world.profile, self.reach());
+        let profile = &self.world.profile;
+        let reach = self.reach();
         if profile.hub_links == 0 {
             return Vec::new();
         }
@@ -120,7 +122,8 @@ impl Planner {
     pub(super) fn stretches(&self, first: ChunkPos, last: ChunkPos) -> Vec<Stretch> {
         let side = self.world.profile.hub_cell;
         let in_cell = |cell| -> Arc<[Stretch]> {
-            let ((first, last), links) = (corners(cell, side), self.links(cell));
+            let (first, last) = corners(cell, side);
+            let links = self.links(cell);
             links
                 .into_iter()
                 .flat_map(|link| self.route(link))

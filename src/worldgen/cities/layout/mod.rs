@@ -106,7 +106,8 @@ impl<'a> LocalPlans<'a> {
 
     /// A chunk before scattered buildings.
     fn district_lot(&self, chunk: ChunkPos) -> Lot {
-        let (planner, area) = (self.planner, area_of(chunk, self.planner.world.profile.multi_area));
+        let planner = self.planner;
+        let area = area_of(chunk, self.planner.world.profile.multi_area);
         let find = || planner.districts.get(area, || Arc::new(District::plan(planner, area)));
         remembered(&self.districts, area, find).lot(chunk).clone()
     }
@@ -127,7 +128,8 @@ impl<'a> LocalPlans<'a> {
 
     pub(super) fn grade(&self, chunk: ChunkPos) -> Grade {
         let water_level = self.planner.world.landscape.water_level();
-        let (mut grade, reach) = (Grade { water_level, ..Grade::default() }, grade::REACH_CHUNKS);
+        let mut grade = Grade { water_level, ..Grade::default() };
+        let reach = grade::REACH_CHUNKS;
         for near in chunk.offset(-reach, -reach).up_to(chunk.offset(reach, reach)) {
             let lot = self.lot(near);
             grade.pads.extend(lot.pad().map(|y| (near, y)));
@@ -151,7 +153,8 @@ impl<'a> LocalPlans<'a> {
     }
 
     pub(super) fn site(&self, chunk: ChunkPos) -> Site {
-        let (lot, mut site) = (self.lot(chunk), Site::default());
+        let lot = self.lot(chunk);
+        let mut site = Site::default();
         site.level = lot.town.as_ref().map(|town| town.level as u32);
         site.ground_y = lot.pad();
         site.highways = lot.decks.iter().map(|deck| deck.y).collect();
@@ -166,8 +169,8 @@ impl<'a> LocalPlans<'a> {
                 let building = site.building.insert(Building::default());
                 building.name = structure.name.clone();
                 (building.first, building.last) = (structure.first, structure.last);
-                (building.floors, building.cellars) =
-                    (structure.floors as u32, structure.cellars as u32);
+                building.floors = structure.floors as u32;
+                building.cellars = structure.cellars as u32;
                 building.top_y = structure.piece(chunk).map_or(structure.y, Piece::top);
                 building.is_ruin = structure.crumbles_at.is_some();
             }

@@ -15,9 +15,10 @@ const MAX_EMBANKMENT: i32 = 10;
 const MIN_DEPTH: i32 = 4;
 
 pub(super) fn plan(plans: &LocalPlans<'_>, area: ChunkPos) -> Option<Structure> {
-    let (planner, world) = (plans.planner, &plans.planner.world);
-    let (side, mut random) =
-        (world.profile.scattered_area, world.seeds.random(Decision::Scattered, area));
+    let planner = plans.planner;
+    let world = &plans.planner.world;
+    let side = world.profile.scattered_area;
+    let mut random = world.seeds.random(Decision::Scattered, area);
     if !random.chance(world.profile.scattered_chance) {
         return None;
     }
@@ -74,7 +75,8 @@ fn height(
     (first, last): (ChunkPos, ChunkPos),
     highway: Option<i32>,
 ) -> Option<i32> {
-    let (planner, world) = (plans.planner, &plans.planner.world);
+    let planner = plans.planner;
+    let world = &plans.planner.world;
     let is_free = |chunk: ChunkPos| {
         let middle = chunk.block(8, 0, 8);
         let is_by_sphere = world
@@ -96,8 +98,9 @@ fn height(
     }
     let grounds: Vec<_> = first.up_to(last).flat_map(|chunk| planner.grounds(chunk)).collect();
     let tops = || grounds.iter().map(|it| it.top);
-    let (lowest, highest, is_firm) =
-        (tops().min()?, tops().max()?, grounds.iter().all(|it| it.is_firm()));
+    let lowest = tops().min()?;
+    let highest = tops().max()?;
+    let is_firm = grounds.iter().all(|it| it.is_firm());
     match (asset.setting, highway) {
         (Placement::Water, _) => {
             world.landscape.water_level().filter(|level| highest + MIN_DEPTH <= *level)

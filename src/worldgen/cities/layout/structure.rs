@@ -90,21 +90,20 @@ impl Structure {
             );
             Piece { chunk: first.offset(dx, dz), front, parts: stack(piece) }
         };
-        let (last, pieces) =
-            (grid.last(first, front), (0..).zip(&grid.pieces).map(piece).collect());
-        let (floors, cellars, setback, crumbles_at, is_afloat) = Default::default();
+        let last = grid.last(first, front);
+        let pieces = (0..).zip(&grid.pieces).map(piece).collect();
         Self {
             name,
             first,
             last,
             y,
-            is_afloat,
+            is_afloat: false,
             front,
             palette,
-            floors,
-            cellars,
-            setback,
-            crumbles_at,
+            floors: 0,
+            cellars: 0,
+            setback: 0,
+            crumbles_at: Default::default(),
             pieces,
         }
     }
@@ -143,7 +142,9 @@ impl Planner {
         towns: &[&Town],
         random: &mut Random,
     ) -> Option<Structure> {
-        let (profile, town, pieces) = (&self.world.profile, towns[0], &design.grid.pieces);
+        let profile = &self.world.profile;
+        let town = towns[0];
+        let pieces = &design.grid.pieces;
         let bits = random.bits();
         // Every piece gets the same bits for a storey, so that their choices match.
         let choose = |parts: &assets::Weighted<Arc<Part>>, storey: i32| {

@@ -52,7 +52,8 @@ impl Planner {
         first: ChunkPos,
         last: ChunkPos,
     ) -> Vec<Centre> {
-        let (world, profile) = (&self.world, &self.world.profile);
+        let world = &self.world;
+        let profile = &self.world.profile;
         let rolled = |chunk| {
             let mut random = world.seeds.random(Decision::City, chunk);
             let radius = |mut random: crate::Random| {
@@ -95,13 +96,15 @@ impl Planner {
     }
 
     pub(super) fn town_among(&self, chunk: ChunkPos, centres: &[Centre]) -> Option<Town> {
-        let (profile, middle) = (&self.world.profile, chunk.block(8, 0, 8));
+        let profile = &self.world.profile;
+        let middle = chunk.block(8, 0, 8);
         let sphere = self.world.spheres.of(chunk);
         if let Some(sphere) = sphere.filter(|it| it.distance(middle.x, middle.z) < it.radius + 24.0)
         {
             return self.town_in_sphere(chunk, sphere);
         }
-        let (mut factor, mut strongest) = (0.0, (0.0, &self.style));
+        let mut factor = 0.0;
+        let mut strongest = (0.0, &self.style);
         for Centre { at, radius, style } in centres {
             let [dx, dz] = [middle.x - at.x, middle.z - at.z].map(|it| it as f32);
             let share = (1.0 - (dx * dx + dz * dz).sqrt() / *radius as f32).max(0.0);
@@ -113,8 +116,8 @@ impl Planner {
         }
 
         let grounds = self.grounds(chunk);
-        let (top_level, highest) =
-            (self.street_y(profile.levels - 1), grounds.iter().map(|it| it.top).max()?);
+        let top_level = self.street_y(profile.levels - 1);
+        let highest = grounds.iter().map(|it| it.top).max()?;
         let lowest = grounds.iter().map(|it| it.top).min()?;
         let depth = self.world.landscape.water_level().map_or(0, |level| level - lowest);
         // Cities keep out of deep water and off mountains, but may fill in a shore.
@@ -162,10 +165,8 @@ impl Planner {
     fn town_in_sphere(&self, chunk: ChunkPos, sphere: Sphere) -> Option<Town> {
         let corners = [(0, 0), (15, 0), (0, 15), (15, 15)].map(|(x, z)| chunk.block(x, 0, z));
         let farthest = corners.iter().map(|at| sphere.distance(at.x, at.z)).fold(0.0, f32::max);
-        let (room, y) = (
-            sphere.inside(farthest).filter(|_| farthest + SHELL + 5.0 < sphere.radius)?,
-            sphere.centre.y,
-        );
+        let room = sphere.inside(farthest).filter(|_| farthest + SHELL + 5.0 < sphere.radius)?;
+        let y = sphere.centre.y;
         Some(Town {
             level: 0,
             y,

@@ -30,7 +30,8 @@ fn paint(assets: &mut Assets) {
     let part = |index: u16, height| Arc::new(Part { layers: vec![[4 + index; 256]; height] });
     let piece = |index| {
         let [grounds, uppers, tops] = [6, 6, 1].map(|height| one(part(index, height)));
-        let (name, cellars) = ("piece".into(), Weighted(Vec::new()));
+        let name = "piece".into();
+        let cellars = Weighted(Vec::new());
         Arc::new(assets::Building {
             name,
             floors: (1, 64),
@@ -86,7 +87,8 @@ fn every_building_of_several_chunks_is_whole_or_absent_at_one_height() {
         ],
     ]
     .concat();
-    let (fixture, radius) = (Fixture::of(&Dimension::OVERWORLD, "default", &numbers, paint), 36);
+    let fixture = Fixture::of(&Dimension::OVERWORLD, "default", &numbers, paint);
+    let radius = 36;
     let colours: Vec<_> = (0..10).map(colour).collect();
     // By the blocks alone: which piece a chunk has, with its top and, above the sea, its bottom.
     let piece_in = |pos: ChunkPos| {
@@ -97,7 +99,8 @@ fn every_building_of_several_chunks_is_whole_or_absent_at_one_height() {
     };
     let pieces: BTreeMap<_, _> = square(ChunkPos::new(0, 0), radius).filter_map(piece_in).collect();
 
-    let (mut kinds, planner) = (BTreeSet::new(), fixture.cities.planner());
+    let mut kinds = BTreeSet::new();
+    let planner = fixture.cities.planner();
     for (pos, &(index, bottom, top)) in
         pieces.iter().filter(|it| it.0.distance(ChunkPos::new(0, 0)) + 3 <= radius as u32)
     {
@@ -156,7 +159,8 @@ fn no_building_is_cut_off_by_the_ceiling_a_roof_or_a_sphere() {
         tallest.sort_by_key(|(_, building)| -building.top_y);
         assert!(tallest.len() > 20, "{profile}");
         for (pos, building) in tallest.iter().take(8).chain(tallest.iter().step_by(9).take(8)) {
-            let (blocks, lot) = (fixture.chunks([*pos]), LocalPlans::new(&planner).lot(*pos));
+            let blocks = fixture.chunks([*pos]);
+            let lot = LocalPlans::new(&planner).lot(*pos);
             let piece = lot.structure().unwrap().piece(*pos).unwrap();
             assert!(building.top_y <= 255);
             // The roof is as its asset has it: no rock or glass is in it, and nothing is missing.
@@ -179,7 +183,8 @@ fn skylines_stand_on_the_horizon_at_every_level() {
         .sites(20)
         .max_by_key(|(_, site)| site.building.as_ref().map(|it| it.floors))
         .unwrap();
-    let (chunk, street) = (&fixture.chunks([pos]).0[&pos], site.ground_y.unwrap());
+    let chunk = &fixture.chunks([pos]).0[&pos];
+    let street = site.ground_y.unwrap();
     for level in 0..=8 {
         let key = TileKey { level, x: pos.x >> (2 + level), z: pos.z >> (2 + level) };
         let mut draft = tile_draft(key, fixture.height, 5, &fixture.registry);
@@ -208,7 +213,8 @@ fn skylines_stand_on_the_horizon_at_every_level() {
 #[test]
 fn doors_have_two_halves_panes_connect_leaves_persist_and_chests_have_entities() {
     let fixture = Fixture::new("space", &[&UNDAMAGED[..], &[("building_chance", 0.8)]].concat());
-    let (blocks, registry) = (fixture.chunks(square(ChunkPos::new(0, 0), 2)), &fixture.registry);
+    let blocks = fixture.chunks(square(ChunkPos::new(0, 0), 2));
+    let registry = &fixture.registry;
     let mut seen = BTreeSet::new();
     for (pos, state) in blocks.all(59..110).filter(|(_, state)| !state.is_air()) {
         let (name, property) = (registry.name(state), |name| registry.property(state, name));

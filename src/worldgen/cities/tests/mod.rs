@@ -50,8 +50,8 @@ impl Fixture {
     ) -> Self {
         let set =
             |profile: CityProfile, (key, value): &(&str, f64)| profile.with(key, *value).unwrap();
-        let (profile, registry) =
-            (numbers.iter().fold(CityProfile::named(profile).unwrap(), set), Registry::default());
+        let profile = numbers.iter().fold(CityProfile::named(profile).unwrap(), set);
+        let registry = Registry::default();
         let limits = CacheLimits {
             entries: STAGE_CACHE.entries.min(profile.cache_entries as usize),
             ..STAGE_CACHE
@@ -59,7 +59,8 @@ impl Fixture {
         let cities = Arc::new(Cities::new(5, dimension, profile, None, &registry).unwrap());
         let mut assets = Assets::load(&Files::new(), &registry).unwrap();
         edit(&mut assets);
-        let (world, style) = (cities.planner().world.clone(), assets.styles["default"].clone());
+        let world = cities.planner().world.clone();
+        let style = assets.styles["default"].clone();
         *cities.planner.write() = Arc::new(Planner::new(world, Arc::new(assets), style));
         let staged = Staged::new(cities.clone(), dimension, Vec::new(), limits);
         Self { cities, staged, registry, height: dimension.height() }

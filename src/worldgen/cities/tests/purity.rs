@@ -115,8 +115,8 @@ fn planning_makes_no_chunks_and_its_caches_level_off() {
 #[test]
 fn the_seed_and_the_dimension_move_the_cities_also_at_the_edge_of_the_world() {
     let towns = |seed, dimension: &str| {
-        let (dimension, profile) =
-            (dimension.parse().unwrap(), CityProfile::named("floating").unwrap());
+        let dimension = dimension.parse().unwrap();
+        let profile = CityProfile::named("floating").unwrap();
         let cities = Cities::new(seed, &dimension, profile, None, &Registry::default()).unwrap();
         square(ChunkPos::new(1_874_970, -1_874_970), 20)
             .filter(|it| cities.site(*it).is_city())

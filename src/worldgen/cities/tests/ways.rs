@@ -23,7 +23,8 @@ fn is_passable(
     let fits = |pos: BlockPos| {
         (-room..=room).all(|dx| (-room..=room).all(|dz| is_lane(pos.offset(dx, 0, dz))))
     };
-    let (mut open, mut seen) = (vec![from.block(8, y, 8)], FxHashSet::default());
+    let mut open = vec![from.block(8, y, 8)];
+    let mut seen = FxHashSet::default();
     while let Some(pos) = open.pop() {
         if seen.insert(pos) && fits(pos) {
             open.extend(Side::ALL.map(|side| pos.offset(side.step().0, 0, side.step().1)));
@@ -34,7 +35,8 @@ fn is_passable(
 
 /// Returns how many of its chunks a blast reaches from a neighbour.
 fn follow_highways(fixture: &Fixture, most: usize) -> usize {
-    let (planner, mut blasted) = (fixture.cities.planner(), 0);
+    let planner = fixture.cities.planner();
+    let mut blasted = 0;
     let links = planner.links(ChunkPos::new(0, 0));
     assert!(!links.is_empty());
     for hubs in links.into_iter().take(most) {
@@ -87,7 +89,8 @@ fn an_explosion_leaves_no_hole_with_a_chunks_edges() {
     ]
     .concat();
     let fixture = Fixture::new("space", &numbers);
-    let (planner, mut certain) = (fixture.cities.planner(), 0);
+    let planner = fixture.cities.planner();
+    let mut certain = 0;
     for (pos, _) in fixture.sites(20).filter(|(_, site)| site.is_city() && site.highways.is_empty())
     {
         let blasts = LocalPlans::new(&planner).blasts(pos);
@@ -121,7 +124,8 @@ fn a_monorail_joins_two_spheres_only_if_both_want_one() {
 #[test]
 fn a_bridge_has_a_street_at_each_end() {
     let fixture = Fixture::new("default", &[("city_chance", 0.05)]);
-    let (planner, mut bridges) = (fixture.cities.planner(), 0);
+    let planner = fixture.cities.planner();
+    let mut bridges = 0;
     let plans = LocalPlans::new(&planner);
     for pos in square(ChunkPos::new(0, 0), 70) {
         let Use::Bridge { along, y } = plans.lot(pos).what else { continue };

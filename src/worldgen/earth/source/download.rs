@@ -117,7 +117,8 @@ impl Downloader {
         }
         drop(failures);
 
-        let (deadline, mut tries) = (Instant::now() + MAX_WAIT, 0);
+        let deadline = Instant::now() + MAX_WAIT;
+        let mut tries = 0;
         let why = loop {
             let (why, may_pass) = match self.fetch(tile, deadline) {
                 Ok(bytes) => match decode(&bytes) {

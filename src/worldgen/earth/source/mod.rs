@@ -106,7 +106,8 @@ impl Source {
 
     /// A hash of every byte of its files.
     pub(super) fn data_hash(&self) -> Read<u64> {
-        let (mut hasher, mut buffer) = (Xxh3::new(), vec![0; 1 << 20]);
+        let mut hasher = Xxh3::new();
+        let mut buffer = vec![0; 1 << 20];
         let files = match &self.kind {
             Kind::Files(mosaic) => mosaic.files.clone(),
             Kind::Tiles(pyramid) => pyramid.files(),
@@ -143,15 +144,14 @@ impl Source {
             Kind::Tiles(pyramid) => pyramid.zooms_for(projection.east * f64::from(width)),
             Kind::Files(_) => Vec::new(),
         };
-        let (in_hand, filled, range) = Default::default();
         // Blocks themselves always have the finest data, whatever their scale.
         Reader {
             source: self,
             spacing: if width == 1 { 0.0 } else { spacing },
             zooms,
-            in_hand,
-            filled,
-            range,
+            in_hand: Default::default(),
+            filled: Default::default(),
+            range: Default::default(),
             row: (f64::NAN, 0.0),
         }
     }
@@ -201,14 +201,16 @@ impl Reader<'_> {
     #[inline]
     fn bilinear(&mut self, grid: &impl Grid, (x, y): (f64, f64)) -> Read<Option<f64>> {
         let (left, top) = (x.floor(), y.floor());
-        let (mut sum, mut weights) = (0.0, 0.0);
+        let mut sum = 0.0;
+        let mut weights = 0.0;
         for (row, down) in [(top as i64, 1.0 - (y - top)), (top as i64 + 1, y - top)] {
             for (column, across) in [(left as i64, 1.0 - (x - left)), (left as i64 + 1, x - left)] {
                 let weight = down * across;
                 if weight > 0.0
                     && let Some(value) = self.filled_sample(grid, column, row)?
                 {
-                    (sum, weights) = (sum + weight * f64::from(value), weights + weight);
+                    sum += weight * f64::from(value);
+                    weights += weight;
                 }
             }
         }

@@ -61,15 +61,16 @@ impl Mosaic {
         rasters
             .sort_by(|one: &Raster, other| one.layers[0].step.1.total_cmp(&other.layers[0].step.1));
 
-        let (mut by_degree, mut wide) = (FxHashMap::<_, Vec<_>>::default(), Vec::new());
+        let mut by_degree = FxHashMap::<_, Vec<_>>::default();
+        let mut wide = Vec::new();
         for (index, Layer { first, step, columns, rows, .. }) in
             (0..).zip(rasters.iter().map(|it| &it.layers[0]))
         {
             let span = |from: f64, step: f64, count: u32| {
                 (from - step).floor() as i32..=(from + step * f64::from(count)).floor() as i32
             };
-            let (across, down) =
-                (span(first.lon, step.0, *columns), span(-first.lat, step.1, *rows));
+            let across = span(first.lon, step.0, *columns);
+            let down = span(-first.lat, step.1, *rows);
             if (across.end() - across.start() + 1) * (down.end() - down.start() + 1) > MAX_CELLS {
                 wide.push(index);
                 continue;

@@ -121,10 +121,12 @@ pub(super) fn read_plain(
     (plain, stride): (Rows, u32),
     (x, y): (u32, u32),
 ) -> Read<(usize, Vec<f32>)> {
-    let (left, top) = (x * PLAIN_WINDOW, y * PLAIN_WINDOW);
+    let left = x * PLAIN_WINDOW;
+    let top = y * PLAIN_WINDOW;
     let width = PLAIN_WINDOW.min(layer.columns - left) as usize;
     let pitch = stride as usize * plain.sample_bytes;
-    let (mut values, mut bytes) = (Vec::new(), vec![0; (width - 1) * pitch + plain.sample_bytes]);
+    let mut values = Vec::new();
+    let mut bytes = vec![0; (width - 1) * pitch + plain.sample_bytes];
     let mut read = || {
         let mut file = File::open(path)?;
         for row in top..layer.rows.min(top + PLAIN_WINDOW) {

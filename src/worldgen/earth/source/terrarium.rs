@@ -33,8 +33,8 @@ impl Pyramid {
         let source = &settings.source;
         if let Some(template) = source.to_str().filter(|it| download::is_url(it)) {
             let downloader = Box::new(Downloader::new(template, settings)?);
-            let (zooms, fingerprint) =
-                ((0..=settings.max_zoom).collect(), downloader.fingerprint());
+            let zooms = (0..=settings.max_zoom).collect();
+            let fingerprint = downloader.fingerprint();
             return Ok(Some(Self { origin: Origin::Url(downloader), zooms, fingerprint }));
         }
         let has_tiles = |zoom: &u32| {
@@ -129,7 +129,8 @@ impl Grid for Zoom<'_> {
 
     #[inline]
     fn sample(&self, reader: &mut Reader<'_>, column: i64, row: i64) -> Read<Option<f32>> {
-        let (Self(pyramid, zoom), side) = (self, SIDE << self.1);
+        let Self(pyramid, zoom) = self;
+        let side = SIDE << self.1;
         if !(0..side).contains(&row) {
             return Ok(None);
         }
@@ -145,7 +146,8 @@ fn decode(bytes: &[u8]) -> Result<Window, String> {
     let mut decoder = png::Decoder::new(Cursor::new(bytes));
     decoder.set_transformations(png::Transformations::EXPAND);
     let mut reader = decoder.read_info().map_err(not_png)?;
-    let ((width, height), (colour, depth)) = (reader.info().size(), reader.output_color_type());
+    let (width, height) = reader.info().size();
+    let (colour, depth) = reader.output_color_type();
     if (width, height) != (SIDE as u32, SIDE as u32)
         || colour.samples() < 3
         || depth != png::BitDepth::Eight

@@ -30,7 +30,8 @@ impl Reader<'_> {
         if let Some(known) = self.filled.get(&(grid.id(), column, row)) {
             return Ok(*known);
         }
-        let (mut sum, mut weights) = (0.0, 0.0);
+        let mut sum = 0.0;
+        let mut weights = 0.0;
         for (east, south) in DIRECTIONS {
             for distance in DISTANCES {
                 let Some(value) =
@@ -42,7 +43,8 @@ impl Reader<'_> {
                     // By inverse distance, two opposite samples give the straight line between them.
                     let weight =
                         1.0 / (((east * east + south * south) * distance * distance) as f64).sqrt();
-                    (sum, weights) = (sum + weight * f64::from(value), weights + weight);
+                    sum += weight * f64::from(value);
+                    weights += weight;
                     break;
                 }
             }

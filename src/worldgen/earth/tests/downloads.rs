@@ -10,7 +10,8 @@ use parking_lot::Mutex;
 use super::*;
 
 fn tile(metres: u16) -> Vec<u8> {
-    let (mut bytes, [high, low]) = (Vec::new(), (32768 + metres).to_be_bytes());
+    let mut bytes = Vec::new();
+    let [high, low] = (32768 + metres).to_be_bytes();
     let mut encoder = png::Encoder::new(&mut bytes, 256, 256);
     encoder.set_color(png::ColorType::Rgb);
     encoder.write_header().unwrap().write_image_data(&[high, low, 0].repeat(65536)).unwrap();
@@ -26,7 +27,8 @@ struct Log {
 
 /// `answer` is given the number of the request.
 fn serve(answer: fn(usize) -> (u16, Vec<u8>)) -> (EarthSettings, Arc<Mutex<Log>>, TempDir) {
-    let (listener, folder) = (TcpListener::bind("127.0.0.1:0").unwrap(), TempDir::new().unwrap());
+    let listener = TcpListener::bind("127.0.0.1:0").unwrap();
+    let folder = TempDir::new().unwrap();
     let url = format!("http://{}/{{z}}/{{x}}/{{y}}.png?key=secret", listener.local_addr().unwrap());
     let log = Arc::new(Mutex::new(Log::default()));
     let shared = log.clone();
@@ -38,7 +40,8 @@ fn serve(answer: fn(usize) -> (u16, Vec<u8>)) -> (EarthSettings, Arc<Mutex<Log>>
                 let mut held = log.lock();
                 let number = held.requests.len();
                 held.requests.push((lines.concat(), Instant::now()));
-                (held.open, held.most_open) = (held.open + 1, held.most_open.max(held.open + 1));
+                held.open += 1;
+                held.most_open = held.most_open.max(held.open);
                 drop(held);
                 let (status, body) = answer(number);
                 log.lock().open -= 1;

@@ -86,8 +86,8 @@ fn wide_columns_read_coarser_data_that_lies_in_the_same_place() {
 #[test]
 fn land_cover_overrides_the_climate_where_it_has_a_class() {
     let plain = settings(fixture("lzw-u16-strips"), place(0.0, 20.0), 10.0);
-    let (bare, covered) =
-        (open(plain.clone()), open(EarthSettings { land_cover: Some(fixture("cover")), ..plain }));
+    let bare = open(plain.clone());
+    let covered = open(EarthSettings { land_cover: Some(fixture("cover")), ..plain });
     assert!(has_biome(&covered, 20, 0, "jungle") && has_biome(&covered, 80, 0, "snowy_slopes"));
     assert_ne!(ground(&bare, 80, 0), ground(&covered, 80, 0));
     assert_eq!(ground(&bare, 130, 0), ground(&covered, 130, 0));
@@ -102,12 +102,12 @@ fn a_projection_is_refused_by_name() {
 #[test]
 fn a_truncated_file_is_an_error_at_the_start_and_later_and_is_tried_again() {
     let folder = TempDir::new().unwrap();
-    let (hgt, tiff) =
-        (write_hgt(folder.path(), (10, 20), |_, _| 300.0), folder.path().join("a.tif"));
+    let hgt = write_hgt(folder.path(), (10, 20), |_, _| 300.0);
+    let tiff = folder.path().join("a.tif");
     std::fs::copy(fixture("deflate-f32-tiles"), &tiff).unwrap();
     for path in [hgt, tiff] {
-        let (settings, bytes) =
-            (settings(&path, place(39.0, 39.0), 10.0), std::fs::read(&path).unwrap());
+        let settings = settings(&path, place(39.0, 39.0), 10.0);
+        let bytes = std::fs::read(&path).unwrap();
         let earth = open(settings.clone());
         std::fs::write(&path, &bytes[..bytes.len() - 30]).unwrap();
         for why in [refusal(settings), chunk(&earth, ChunkPos::new(0, 0)).err().unwrap()] {
@@ -121,7 +121,8 @@ fn a_truncated_file_is_an_error_at_the_start_and_later_and_is_tried_again() {
 #[test]
 fn no_damage_to_a_geotiff_is_a_panic() {
     let folder = TempDir::new().unwrap();
-    let (path, mut refused) = (folder.path().join("a.tif"), 0);
+    let path = folder.path().join("a.tif");
+    let mut refused = 0;
     for name in ["plain-i16-big-endian", "deflate-f32-tiles"] {
         let bytes = std::fs::read(fixture(name)).unwrap();
         for (at, byte) in (0..480).flat_map(|at| [(at, 0), (at, 255)]) {

@@ -38,7 +38,8 @@ fn chunk(earth: &Earth, pos: ChunkPos) -> Result<Chunk, String> {
 
 /// The height and the name of the highest block of ground.
 fn ground(earth: &Earth, x: i32, z: i32) -> (i32, String) {
-    let (at, registry) = (BlockPos::new(x, 0, z), Registry::default());
+    let at = BlockPos::new(x, 0, z);
+    let registry = Registry::default();
     let chunk = chunk(earth, at.chunk()).unwrap();
     let kinds = [
         "stone",
@@ -85,7 +86,8 @@ fn write_hgt(
     };
     let bytes: Vec<_> =
         (0..121 * 121).flat_map(|at| (sample(at).round() as i16).to_be_bytes()).collect();
-    let (ns, ew) = (if south < 0 { 'S' } else { 'N' }, if west < 0 { 'W' } else { 'E' });
+    let ns = if south < 0 { 'S' } else { 'N' };
+    let ew = if west < 0 { 'W' } else { 'E' };
     let path = folder.join(format!("{ns}{:02}{ew}{:03}.hgt", south.abs(), west.abs()));
     std::fs::write(&path, bytes).unwrap();
     path
@@ -101,13 +103,13 @@ fn level(south: i32, metres: f64) -> (TempDir, Earth) {
 #[test]
 fn x_runs_east_and_z_south_on_square_blocks_in_every_hemisphere() {
     for (south, west) in [(59, 10), (59, -11), (-60, 10), (-60, -11)] {
-        let (folder, origin) =
-            (TempDir::new().unwrap(), (f64::from(south) + 0.5, f64::from(west) + 0.5));
+        let folder = TempDir::new().unwrap();
+        let origin = (f64::from(south) + 0.5, f64::from(west) + 0.5);
         write_hgt(folder.path(), (south, west), |lat, lon| {
             1000.0 + 1200.0 * (lon - origin.1) + 600.0 * (lat - origin.0)
         });
-        let (earth, degrees) =
-            (open(settings(folder.path(), origin, 10.0)), 30.0 / METRES_PER_DEGREE);
+        let earth = open(settings(folder.path(), origin, 10.0));
+        let degrees = 30.0 / METRES_PER_DEGREE;
         for (x, z) in [(0, 0), (700, 0), (-333, 1500), (5, -1234)] {
             let east = f64::from(x) * degrees / origin.0.to_radians().cos();
             let metres = 1000.0 + 1200.0 * east - 600.0 * f64::from(z) * degrees;
@@ -136,7 +138,8 @@ fn the_surface_follows_height_and_latitude() {
         assert!(has_biome(&level(south, metres).1, 40, 40, biome), "{south} {metres} {biome}");
     }
     let is_wooded = |metres| {
-        let ((_folder, earth), registry) = (level(46, metres), Registry::default());
+        let (_folder, earth) = level(46, metres);
+        let registry = Registry::default();
         let chunk = chunk(&earth, ChunkPos::new(3, 3)).unwrap();
         canvas::columns().any(|(x, z)| {
             registry.name(chunk.top_block(48 + x, 48 + z).unwrap().1).ends_with("leaves")

@@ -27,7 +27,8 @@ pub(super) struct NodeWeights {
 
 impl Grid {
     pub(super) fn new(draft: &TileDraft<'_>) -> Self {
-        let ((x, z), width) = (draft.corner(0, 0), draft.column_width());
+        let (x, z) = draft.corner(0, 0);
+        let width = draft.column_width();
         let step = STEP.max(2 * width);
         let side = TileDraft::SIDE * width as usize / step as usize + 3;
         Self { corner: BlockPos::new(x, 0, z), width, step, side }
@@ -53,7 +54,8 @@ impl Grid {
     #[inline]
     pub(super) fn weights(&self, at: BlockPos) -> NodeWeights {
         let (x, z) = (at.x - self.corner.x + self.step, at.z - self.corner.z + self.step);
-        let (shift, step) = (self.step.trailing_zeros(), self.step as f32);
+        let shift = self.step.trailing_zeros();
+        let step = self.step as f32;
         let node = (z >> shift) as usize * self.side + (x >> shift) as usize;
         let [east, south] = [x, z].map(|it| (it & (self.step - 1)) as f32 / step);
         NodeWeights {

@@ -22,7 +22,8 @@ impl Nether {
             let top = fungus_floor(rocks(&weights.blend(&density)))?;
             Some(self.column(at, weights.blend(&climates), top))
         });
-        let (mut stack, mut runs) = (Vec::new(), Vec::new());
+        let mut stack = Vec::new();
+        let mut runs = Vec::new();
         for (x, z, at) in grid.columns() {
             let weights = grid.weights(at);
             let column = |top| self.column(at, weights.blend(&climates), top);
@@ -53,7 +54,8 @@ impl Nether {
 
 /// The lowest floor that has room for a fungus.
 fn fungus_floor(rocks: impl Iterator<Item = (i32, i32)>) -> Option<i32> {
-    let (mut ceiling, mut lowest) = (ROOF, None);
+    let mut ceiling = ROOF;
+    let mut lowest = None;
     for (bottom, top) in rocks {
         if nether::FUNGUS_FLOORS.contains(&top) && top + HEADROOM < ceiling {
             lowest = Some(top);

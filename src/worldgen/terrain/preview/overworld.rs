@@ -20,7 +20,8 @@ impl Overworld {
         // A wide column stands for the tallest that it covers, which on a slope is at its edge.
         let lift = 0.6 * (grid.width - 1) as f32;
         let describe = |at: BlockPos, lift: f32| {
-            let (weights, random_bits) = (grid.weights(at), column::random_bits(self.seed, at));
+            let weights = grid.weights(at);
+            let random_bits = column::random_bits(self.seed, at);
             let ([height, patch, roof], slope) = (weights.blend(&grounds), weights.slope(&grounds));
             let top = (height + lift * slope) as i32;
             let habitat = overworld::habitat(weights.blend(&climates), random_bits, top);
@@ -53,7 +54,8 @@ impl Overworld {
                 spans.fold((i32::MAX, i32::MIN), |a, b| (a.0.min(b.0), a.1.max(b.1)));
             let noise = patch.sample(&self.crags, lowest * RISE, (highest - lowest + 1) as usize);
             for (lane, node) in patch.nodes() {
-                let (site, (low, high)) = (&sites[node], span(&sites[node]));
+                let site = &sites[node];
+                let (low, high) = span(&sites[node]);
                 let density = |level: i32| {
                     let noise = noise[(level - lowest) as usize][lane];
                     overworld::density(site.height, site.ruggedness, (level * RISE) as f32, noise)

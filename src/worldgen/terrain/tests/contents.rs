@@ -54,8 +54,8 @@ impl Census {
     }
 
     fn add_subchunk(&mut self, chunk: &Chunk, floor: i32) {
-        let (fluids, loose) =
-            ([Water, Lava].map(Block::state), [Sand, RedSand, Gravel].map(Block::state));
+        let fluids = [Water, Lava].map(Block::state);
+        let loose = [Sand, RedSand, Gravel].map(Block::state);
         let mut kinds = FxHashSet::default();
         for pos in (floor..floor + 16)
             .flat_map(|y| columns().map(move |(x, z)| chunk.pos().block(x, y, z)))

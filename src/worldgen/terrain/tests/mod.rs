@@ -21,13 +21,15 @@ struct World {
 
 impl World {
     fn new(seed: i64, dimension: &Dimension) -> Self {
-        let (terrain, registry) = (Terrain::new(seed, dimension), Registry::default());
+        let terrain = Terrain::new(seed, dimension);
+        let registry = Registry::default();
         Self { terrain, dimension: dimension.clone(), registry }
     }
 
     /// Generates in the given order, with one worker's buffers.
     fn chunks(&self, places: impl IntoIterator<Item = ChunkPos>) -> Vec<Chunk> {
-        let (mut scratch, height) = (Scratch::default(), self.dimension.height());
+        let mut scratch = Scratch::default();
+        let height = self.dimension.height();
         let chunk =
             |pos| generate(&self.terrain, 0, pos, height, &self.registry, &mut scratch).unwrap();
         places.into_iter().map(chunk).collect()

@@ -31,7 +31,8 @@ fn digest(world: &World) -> u64 {
 #[test]
 fn generation_is_pure_forwards_backwards_shuffled_and_in_parallel() {
     for dimension in &DIMENSIONS {
-        let (world, mut places) = (World::new(7, dimension), places());
+        let world = World::new(7, dimension);
+        let mut places = places();
         let forwards = contents(&world, &places);
         places.reverse();
         assert_eq!(contents(&World::new(7, dimension), &places), forwards);

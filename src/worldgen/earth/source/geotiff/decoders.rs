@@ -31,7 +31,8 @@ pub(super) struct Patched {
 impl io::Read for Patched {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
         let Some(patch) = self.patch else { return self.file.read(buffer) };
-        let (start, read) = (self.file.stream_position()?, self.file.read(buffer)?);
+        let start = self.file.stream_position()?;
+        let read = self.file.read(buffer)?;
         if (start..start + read as u64).contains(&patch) {
             buffer[(patch - start) as usize] = 1;
         }

@@ -46,8 +46,8 @@ pub(super) fn open(path: &Path, bytes: u64) -> Read<Raster> {
     if images.iter().any(|image| image.end > bytes) {
         return Err(unreadable(path, "it is truncated"));
     }
-    let (keys::Georeference { first, step, void, scale }, (columns, rows)) =
-        (place?, images[0].size);
+    let keys::Georeference { first, step, void, scale } = place?;
+    let (columns, rows) = images[0].size;
     let (width, height) = (step.0 * f64::from(columns - 1), step.1 * f64::from(rows - 1));
     let is_on_globe = step.0 > 0.0 && step.1 > 0.0 && step.0.max(step.1) <= 180.0 && width <= 361.0;
     if !(is_on_globe
@@ -127,10 +127,8 @@ impl Image {
         let (format, kind) = (first(Tag::SampleFormat, 1)?, first(Tag::NewSubfileType, 0)?);
         let is_colour = !matches!(first(Tag::PhotometricInterpretation, 1)?, 1 | 3);
 
-        let (size, is_contiguous) = (
-            tiff.dimensions()?,
-            ends.iter().zip(offsets.iter().skip(1)).all(|(end, next)| end == next),
-        );
+        let size = tiff.dimensions()?;
+        let is_contiguous = ends.iter().zip(offsets.iter().skip(1)).all(|(end, next)| end == next);
         let row_bytes = u64::from(size.0) * u64::from(bits / 8);
         let is_plain = compression == 1
             && bands == 1
