@@ -15,9 +15,9 @@ pub(super) fn inspect(args: &InspectArgs) -> Result<ExitCode, CliError> {
     let progress = |done, total| output::advance(&bar, done, total);
     let inspection = store::inspect(&args.world, args.dimension.as_ref(), &args.columns, &progress);
     bar.finish_and_clear();
-    let outcome = Outcome(inspection?);
-    output::result(&outcome, args.json)?;
-    match outcome.0.damaged {
+    let report = InspectionReport(inspection?);
+    output::result(&report, args.json)?;
+    match report.0.damaged {
         0 => Ok(ExitCode::SUCCESS),
         places => Err(CliError::Fault(format!(
             "the world is damaged, in {places} of its chunks and files"
@@ -26,9 +26,9 @@ pub(super) fn inspect(args: &InspectArgs) -> Result<ExitCode, CliError> {
 }
 
 #[derive(Serialize)]
-struct Outcome(Inspection);
+struct InspectionReport(Inspection);
 
-impl fmt::Display for Outcome {
+impl fmt::Display for InspectionReport {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         self.0
             .lines()

@@ -38,7 +38,7 @@ pub(super) fn pregen(args: &PregenArgs) -> Result<ExitCode, CliError> {
     let light = args.light;
     let done = Pregen { dimension, area, light, progress: &progress, stop: &stop }.run(builder);
     bar.finish_and_clear();
-    output::result(&Outcome(done?), args.json)?;
+    output::result(&PregenReport(done?), args.json)?;
     Ok(ExitCode::SUCCESS)
 }
 
@@ -65,9 +65,9 @@ fn area(args: &PregenArgs) -> Result<Area, CliError> {
 }
 
 #[derive(Serialize)]
-struct Outcome(Pregenerated);
+struct PregenReport(Pregenerated);
 
-impl fmt::Display for Outcome {
+impl fmt::Display for PregenReport {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let Pregenerated {
             chunks,

@@ -7,7 +7,7 @@ use indicatif::ProgressBar;
 
 use super::args::RunFlags;
 use super::{CliError, accept, files, network, output, signals};
-use crate::scenario::{Controls, Outcome, Outputs, REPLAY_TICKET_MARGIN, Scenario};
+use crate::scenario::{Controls, Outputs, REPLAY_TICKET_MARGIN, RunOutput, Scenario};
 use crate::{Engine, Rule};
 
 pub(super) fn run(path: &Path, flags: &RunFlags) -> Result<ExitCode, CliError> {
@@ -97,7 +97,7 @@ pub(super) fn check_files(inputs: &[PathBuf], flags: &RunFlags) -> Result<(), Cl
 }
 
 /// Writes the HTML report, and says if it or the events could not be written.
-pub(super) fn save(outcome: &Outcome, flags: &RunFlags) -> Result<(), CliError> {
+pub(super) fn save(outcome: &RunOutput, flags: &RunFlags) -> Result<(), CliError> {
     if let Some((path, html)) = flags.html.as_ref().zip(outcome.html.as_ref()) {
         files::save(path, html.as_bytes())?;
     }
@@ -114,7 +114,7 @@ pub(super) fn execute<F: Future<Output = ()>>(
     flags: &RunFlags,
     bar: &ProgressBar,
     stop: impl FnOnce() -> Result<F, CliError>,
-) -> Result<Outcome, CliError> {
+) -> Result<RunOutput, CliError> {
     let progress = |ticks| bar.set_position(ticks);
     let announce = || {
         bar.finish_and_clear();

@@ -7,7 +7,7 @@ use super::pages::{EMPTY, FULL, Pages, Row, beside, each};
 use super::properties::MAX;
 
 /// A slot, and a row in its page.
-type Place = (usize, usize);
+type SlotRow = (usize, usize);
 
 pub(super) struct Flood<'a, 'b> {
     opacities: &'b mut Opacities<'a>,
@@ -138,7 +138,7 @@ impl<'a, 'b> Flood<'a, 'b> {
 
     /// Lets `incoming`, the light next to each block of a row, into it and along it.
     #[inline(always)]
-    fn offer(&mut self, place: Place, incoming: Row) {
+    fn offer(&mut self, place: SlotRow, incoming: Row) {
         let (costs, mut own) = (self.costs(place), self.row(place));
         let admit = |own, incoming| each(own, each(incoming, costs, u8::saturating_sub), u8::max);
         let mut next = admit(own, incoming);
@@ -154,7 +154,7 @@ impl<'a, 'b> Flood<'a, 'b> {
     }
 
     #[inline(always)]
-    fn enqueue(&mut self, (slot, row): Place) {
+    fn enqueue(&mut self, (slot, row): SlotRow) {
         let index = slot * 256 + row;
         let word = &mut self.queued[index / 64];
         let bit = 1 << (index % 64);
@@ -165,13 +165,13 @@ impl<'a, 'b> Flood<'a, 'b> {
     }
 
     #[inline(always)]
-    fn row(&self, (slot, row): Place) -> Row {
+    fn row(&self, (slot, row): SlotRow) -> Row {
         self.light.page(slot)[row % 256]
     }
 
     /// What light loses by entering each block.
     #[inline(always)]
-    fn costs(&mut self, (slot, row): Place) -> Row {
+    fn costs(&mut self, (slot, row): SlotRow) -> Row {
         each(self.opacities.page(slot)[row % 256], [1; 16], |opacities, least| {
             (opacities & MAX).max(least)
         })
@@ -179,7 +179,7 @@ impl<'a, 'b> Flood<'a, 'b> {
 
     /// The rows below, above, to the north and to the south.
     #[inline(always)]
-    fn neighbours(&self, (slot, row): Place) -> [Place; 4] {
+    fn neighbours(&self, (slot, row): SlotRow) -> [SlotRow; 4] {
         let south = self.opacities.south;
         [
             if row < 16 { (slot - 1, row + 240) } else { (slot, row - 16) },

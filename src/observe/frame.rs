@@ -82,14 +82,14 @@ pub(super) struct Region {
     tps: Option<f64>,
     mspt: Option<f64>,
     phases: Vec<f64>,
-    players: Vec<Place>,
-    anchors: Vec<Place>,
+    players: Vec<NamedPoint>,
+    anchors: Vec<NamedPoint>,
     #[serde(flatten)]
     chain: Chain,
 }
 
 #[derive(Serialize)]
-struct Place {
+struct NamedPoint {
     #[serde(skip_serializing_if = "Option::is_none")]
     name: Option<Arc<str>>,
     x: i32,
@@ -136,7 +136,7 @@ impl Region {
         let side = section_blocks(settings);
         let square = |it: &SectionPos| [it.x * side, it.z * side, side, side];
         let places =
-            vitals.holders.into_iter().map(|it| Place { name: it.player, x: it.x, z: it.z });
+            vitals.holders.into_iter().map(|it| NamedPoint { name: it.player, x: it.x, z: it.z });
         let (players, anchors) = places.partition(|place| place.name.is_some());
         Self {
             id,

@@ -1,6 +1,6 @@
 //! How mobs come and go.
 //!
-//! Each player keeps a herd of its own, so the cap is per player and no region's size shows in it.
+//! Each player has mobs of its own, so the cap is per player and no region's size shows in it.
 
 use serde::{Deserialize, Serialize};
 

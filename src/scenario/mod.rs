@@ -34,7 +34,7 @@ use self::forecast::CostSpec;
 use self::generator::{DimensionSpec, GeneratorSpec};
 pub use self::report::Report;
 pub use self::run::RunError;
-pub(crate) use self::run::{Controls, Outcome, Outputs};
+pub(crate) use self::run::{Controls, Outputs, RunOutput};
 use self::script::{Program, Script};
 pub(crate) use self::template::{Axis, Choice, Template};
 use crate::format::input::document::{Node, Value};

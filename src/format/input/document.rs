@@ -8,7 +8,7 @@ use std::sync::Arc;
 use toml::de::{DeTable, DeValue};
 
 use super::encoding;
-use super::error::{Origin, Place, Problem, ScenarioError, SourceFile};
+use super::error::{Origin, Problem, ScenarioError, SourceFile, SourceLocation};
 
 const MAX_FILE_BYTES: usize = 16 << 20;
 
@@ -44,7 +44,7 @@ impl Node {
         let name = path.display().to_string();
         let unreadable = |error: io::Error| {
             Problem::new(format!("cannot read the scenario: {error}"), "give a TOML file's path")
-                .at(Place::whole(&name))
+                .at(SourceLocation::whole(&name))
         };
         let mut file = File::open(path).map_err(unreadable)?;
         let saved = encoding::head(&mut file, MAX_FILE_BYTES as u64 + 1).map_err(unreadable)?;
@@ -53,7 +53,11 @@ impl Node {
         let decoded = encoding::utf8(&saved[..]).and_then(|mut text| text.read_to_end(&mut bytes));
         decoded.map_err(unreadable)?;
         let text = str::from_utf8(&bytes).map_err(|error| {
-            let place = Place::within(&name, &String::from_utf8_lossy(&bytes), error.valid_up_to());
+            let place = SourceLocation::within(
+                &name,
+                &String::from_utf8_lossy(&bytes),
+                error.valid_up_to(),
+            );
             Problem::new("the scenario is not UTF-8 or UTF-16 text", "save it as UTF-8").at(place)
         })?;
         Self::parse(&name, text)
@@ -92,7 +96,8 @@ fn check_size(name: &str, bytes: usize) -> Result<(), ScenarioError> {
         return Ok(());
     }
     let advice = "put long movement in a log, and name it under `[traces.NAME]`";
-    Err(Problem::new("the scenario is past the limit of 16 MiB", advice).at(Place::whole(name)))
+    Err(Problem::new("the scenario is past the limit of 16 MiB", advice)
+        .at(SourceLocation::whole(name)))
 }
 
 fn syntax_advice(message: &str, text: &str, offset: usize) -> &'static str {

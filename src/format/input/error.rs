@@ -16,7 +16,7 @@ pub struct ScenarioError(Box<Details>);
 
 #[derive(Clone, PartialEq, Eq)]
 struct Details {
-    place: Place,
+    place: SourceLocation,
     problem: Problem,
 }
 
@@ -32,21 +32,21 @@ impl Problem {
         Self { cause: cause.into(), suggestion: suggestion.into() }
     }
 
-    pub(crate) fn at(self, place: Place) -> ScenarioError {
+    pub(crate) fn at(self, place: SourceLocation) -> ScenarioError {
         ScenarioError(Box::new(Details { place, problem: self }))
     }
 }
 
 /// A file or a flag, and as much as is known of the spot in it.
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub(crate) struct Place {
+pub(crate) struct SourceLocation {
     source: String,
     line: Option<u64>,
     column: Option<usize>,
     excerpt: String,
 }
 
-impl Place {
+impl SourceLocation {
     pub(crate) fn whole(source: impl fmt::Display) -> Self {
         Self { source: source.to_string(), line: None, column: None, excerpt: String::new() }
     }
@@ -72,7 +72,7 @@ impl Place {
     }
 }
 
-/// Where a value came from. It is cheap to keep, and becomes a [`Place`] only for an error.
+/// Where a value came from. It is cheap to keep, and becomes a [`SourceLocation`] only for an error.
 #[derive(Clone, Debug)]
 pub(crate) enum Origin {
     File { file: Arc<SourceFile>, offset: usize },
@@ -114,10 +114,10 @@ impl Origin {
         }
     }
 
-    pub(crate) fn place(&self) -> Place {
+    pub(crate) fn place(&self) -> SourceLocation {
         match self {
-            Self::File { file, offset } => Place::within(&file.name, &file.text, *offset),
-            Self::Flag(flag) => Place::whole(flag),
+            Self::File { file, offset } => SourceLocation::within(&file.name, &file.text, *offset),
+            Self::Flag(flag) => SourceLocation::whole(flag),
         }
     }
 
@@ -160,7 +160,7 @@ impl ScenarioError {
 
 impl fmt::Display for ScenarioError {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let Place { source, line, column, excerpt } = &self.0.place;
+        let SourceLocation { source, line, column, excerpt } = &self.0.place;
         write!(f, "{}\n  ┌─ {}", printable(self.cause()), printable(source))?;
         if let Some(line) = line {
             write!(f, ":{line}")?;

@@ -15,7 +15,7 @@ const CONNECT_TIMEOUT: Duration = Duration::from_secs(5);
 /// A broker that has stopped answering is given up after three of these.
 const PING_PERIOD: Duration = Duration::from_secs(5);
 const SEND_TIMEOUT: Duration = Duration::from_secs(1);
-/// Room for what a message has around a piece of a longer one.
+/// Room for what a message has around a fragment of a longer one.
 const ENVELOPE_BYTES: usize = 128;
 
 /// Where a NATS server is, and how to be let in.

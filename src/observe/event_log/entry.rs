@@ -15,12 +15,12 @@ pub(crate) struct Entry {
     #[serde(skip_serializing_if = "Option::is_none")]
     dimension: Option<Dimension>,
     #[serde(flatten)]
-    place: Option<Place>,
+    place: Option<EventPlace>,
     text: String,
 }
 
 #[derive(Clone, Serialize)]
-struct Place {
+struct EventPlace {
     x: i32,
     z: i32,
 }
@@ -47,7 +47,7 @@ impl Entry {
     pub(crate) fn new(tick: u64, subject: Subject, dimension: Option<Dimension>) -> Self {
         let place = match &subject {
             Subject::RegionsMerged { cause, .. } | Subject::RegionSplit { cause, .. } => {
-                Some(Place { x: cause.x, z: cause.z })
+                Some(EventPlace { x: cause.x, z: cause.z })
             }
             _ => None,
         };
@@ -147,7 +147,10 @@ impl EventDescriber {
                 let entry =
                     Entry::new(tick, Subject::CallPanicked { name, reason }, Some(dimension));
                 let middle = chunk.block(8, 0, 8);
-                return Some(Entry { place: Some(Place { x: middle.x, z: middle.z }), ..entry });
+                return Some(Entry {
+                    place: Some(EventPlace { x: middle.x, z: middle.z }),
+                    ..entry
+                });
             }
             Event::PlayerMoved { name: player, dimension, from, to: region, .. } => {
                 let subject = match self.0.insert(player.clone(), dimension.clone()) {

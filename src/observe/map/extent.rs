@@ -10,7 +10,7 @@ const MAX_SIDE: usize = 257 * 16;
 const MAX_TILE_RADIUS: u32 = 512;
 
 /// A square of tiles, each of which shows one chunk.
-pub(super) struct Extent {
+pub(super) struct MapExtent {
     centre: ChunkPos,
     /// Chunks from one tile to the next.
     stride: u32,
@@ -20,7 +20,7 @@ pub(super) struct Extent {
     pub(super) tile_pixels: usize,
 }
 
-impl Extent {
+impl MapExtent {
     pub(super) fn new<E>(
         MapRequest { centre, radius, .. }: MapRequest,
     ) -> Result<Self, MapError<E>> {

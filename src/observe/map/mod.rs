@@ -17,7 +17,7 @@ use std::io::{self, Write};
 
 use chunkloom_actors::world::{Chunk, ChunkPos, MAX_COORDINATE, Registry};
 
-use self::extent::Extent;
+use self::extent::MapExtent;
 use self::relief::Relief;
 use self::view::{Pixel, Renderer};
 
@@ -72,7 +72,7 @@ pub(crate) fn draw<C: Into<Option<Chunk>>, E: Send>(
     mut progress: impl FnMut(u64, u64),
     png: impl Write,
 ) -> Result<MapSummary, MapError<E>> {
-    let extent = Extent::new(request)?;
+    let extent = MapExtent::new(request)?;
     let threads = request.threads.clamp(1, MAX_THREADS);
     let mut encoder = png::Encoder::new(png, extent.side() as u32, extent.side() as u32);
     encoder.set_color(png::ColorType::Rgb);
@@ -100,7 +100,7 @@ pub(crate) fn draw<C: Into<Option<Chunk>>, E: Send>(
 
 /// The rows of pixels of one row of chunks.
 fn band<C: Into<Option<Chunk>>, E>(
-    extent: &Extent,
+    extent: &MapExtent,
     row: usize,
     renderer: &mut Renderer<'_>,
     source: impl Fn(ChunkPos) -> Result<C, E>,

@@ -82,7 +82,7 @@ fn any_dimension_is_drawn_under_its_roof() {
 #[test]
 fn no_radius_makes_a_huge_picture_or_reads_every_chunk() {
     for radius in 0..=MAX_RADIUS {
-        let extent = Extent::new::<String>(MapRequest { radius, ..REQUEST }).unwrap();
+        let extent = MapExtent::new::<String>(MapRequest { radius, ..REQUEST }).unwrap();
         let blocks = extent.side() as u32 * extent.blocks_per_pixel();
         assert!(extent.side() <= 4112 && extent.tiles <= 1025, "{radius}");
         assert!(

@@ -101,7 +101,7 @@ impl Forecaster {
         }
     }
 
-    /// The next tick after which the regions are priced: the last of a second.
+    /// The next tick after which the regions' loads are added: the last of a second.
     pub(super) fn next_tick(&self) -> u64 {
         (self.second + 1) * TICKS_PER_SECOND - 1
     }
@@ -189,7 +189,7 @@ impl Forecaster {
     }
 }
 
-/// The last tick of the second that `tick` is in, so that a run's last part-second is priced too.
+/// The last tick of the second that `tick` is in, so that a run's last part-second is forecast too.
 pub(super) fn end_of_second(tick: u64) -> u64 {
     (tick + 1).next_multiple_of(TICKS_PER_SECOND) - 1
 }

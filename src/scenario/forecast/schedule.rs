@@ -149,7 +149,7 @@ impl Schedule {
             self.busy.extend(std::iter::repeat_n(Reverse(self.now), self.cores));
             self.clocks.iter_mut().for_each(|clock| clock.restart(self.now));
         }
-        // A time within reach of this second and a lane, packed so that the heaps compare one word.
+        // A time within reach of this second and a clock, packed so that the heaps compare one word.
         let origin =
             self.clocks.iter().map(|clock| clock.deadline).min().unwrap_or(0).min(self.now);
         let bits = self.clocks.len().ilog2() + 1;

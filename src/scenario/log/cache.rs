@@ -4,7 +4,7 @@ use std::collections::VecDeque;
 use std::path::{Path, PathBuf};
 
 use super::{Log, Options};
-use crate::format::input::error::{Place, Problem, ScenarioError};
+use crate::format::input::error::{Problem, ScenarioError, SourceLocation};
 use crate::scenario::script::Track;
 
 /// Some 640 MB. Past this the oldest logs make room, and are read again if they are needed.
@@ -32,7 +32,9 @@ impl LogCache {
         }
         if self.pipes.iter().any(|pipe| pipe == path) {
             let cause = "this log is a pipe, and other options need it to be read again";
-            return Err(Problem::new(cause, "save it to a file").at(Place::whole(path.display())));
+            return Err(
+                Problem::new(cause, "save it to a file").at(SourceLocation::whole(path.display()))
+            );
         }
         self.pipes.extend((!path.is_file()).then(|| path.to_owned()));
         while self.points() > MAX_POINTS {

@@ -4,15 +4,15 @@ use super::Options;
 use super::columns::{Layout, Role};
 use super::lines::{Lines, MAX_LINE_BYTES};
 use super::rows::Rows;
-use crate::format::input::error::{Place, Problem, ScenarioError};
+use crate::format::input::error::{Problem, ScenarioError, SourceLocation};
 
 const DELIMITERS: [u8; 4] = *b",;\t|";
 /// How many lines of title may stand above the header.
 const MAX_PREAMBLE_LINES: usize = 50;
 const MAX_COLUMNS: usize = 4096;
 
-/// The fields of one row. The `csv` crate does not serve here: it takes a quote that follows
-/// padding (`a, "b, c"`) as text, and has no limit on a row's size.
+/// The fields of one row. `csv` and `csv-core` do not serve here: they take a quote that follows
+/// padding (`a, "b, c"`) as text.
 #[derive(Default)]
 struct Record {
     text: String,
@@ -112,7 +112,7 @@ fn find_header(
 ) -> Result<(Header, Vec<String>), ScenarioError> {
     let mut record = Record::default();
     let mut preamble = Vec::new();
-    let mut best: (Header, Place) =
+    let mut best: (Header, SourceLocation) =
         (Header { layout: record.as_header(options), delimiter: b',', fields: 0 }, lines.place());
     loop {
         for delimiter in DELIMITERS {

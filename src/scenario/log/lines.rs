@@ -5,7 +5,7 @@ use std::io::{self, BufRead, BufReader, Cursor, Read};
 use flate2::read::MultiGzDecoder;
 
 use crate::format::input::encoding;
-use crate::format::input::error::{Place, Problem, ScenarioError};
+use crate::format::input::error::{Problem, ScenarioError, SourceLocation};
 
 pub(super) const MAX_LINE_BYTES: usize = 1 << 20;
 
@@ -22,12 +22,12 @@ pub(super) struct Lines<'a> {
 
 impl<'a> Lines<'a> {
     pub(super) fn open(mut source: impl Read + 'a, name: &'a str) -> Result<Self, ScenarioError> {
-        let unreadable = |error| unreadable(&error).at(Place::whole(name));
+        let unreadable = |error| unreadable(&error).at(SourceLocation::whole(name));
         let head = encoding::head(&mut source, 4).map_err(unreadable)?;
         if matches!(&head[..], b"PK\x03\x04" | b"SQLi" | b"\x28\xb5\x2f\xfd" | b"PAR1") {
             let cause = "this is an archive, a workbook or a database, not a text log";
             let advice = "unpack or export it as CSV, TSV or JSON Lines, gzipped or not";
-            return Err(Problem::new(cause, advice).at(Place::whole(name)));
+            return Err(Problem::new(cause, advice).at(SourceLocation::whole(name)));
         }
         let is_gzip = head.starts_with(&[0x1f, 0x8b]);
         let source = Cursor::new(head).chain(source);
@@ -50,7 +50,7 @@ impl<'a> Lines<'a> {
     pub(super) fn advance(&mut self) -> Result<bool, ScenarioError> {
         while self.is_terminated {
             self.number += 1;
-            self.fill().map_err(|bad| bad.at(Place::line(self.name, self.number, "")))?;
+            self.fill().map_err(|bad| bad.at(SourceLocation::line(self.name, self.number, "")))?;
             self.text.clear();
             // Bytes that are not UTF-8 matter only in the cells that are used, which check for them.
             // Where two files were joined, a line starts with a byte-order mark.
@@ -99,13 +99,17 @@ impl<'a> Lines<'a> {
         !self.is_terminated
     }
 
-    pub(super) fn place(&self) -> Place {
-        Place::line(self.name, self.number, &self.text)
+    pub(super) fn place(&self) -> SourceLocation {
+        SourceLocation::line(self.name, self.number, &self.text)
     }
 
     /// The place of an earlier line, whose text is gone.
-    pub(super) fn place_of(&self, number: u64) -> Place {
-        if number == self.number { self.place() } else { Place::line(self.name, number, "") }
+    pub(super) fn place_of(&self, number: u64) -> SourceLocation {
+        if number == self.number {
+            self.place()
+        } else {
+            SourceLocation::line(self.name, number, "")
+        }
     }
 
     pub(super) fn error(&self, problem: Problem) -> ScenarioError {

@@ -38,7 +38,7 @@ pub(super) use self::summary::Summary;
 pub(super) use self::times::{DateOrder, TimeUnit, is_date};
 pub(super) use self::window::{Edge, Window};
 use super::script::Track;
-use crate::format::input::error::{Place, Problem, ScenarioError};
+use crate::format::input::error::{Problem, ScenarioError, SourceLocation};
 
 /// The keys of one `[traces.NAME]`.
 #[derive(Clone, Default, PartialEq)]
@@ -140,5 +140,5 @@ fn pass(
 
 fn no_rows(name: &str) -> ScenarioError {
     let advice = "a log needs a header and at least one row with a time, x and z";
-    Problem::new("the log has no rows", advice).at(Place::whole(name))
+    Problem::new("the log has no rows", advice).at(SourceLocation::whole(name))
 }

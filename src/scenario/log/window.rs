@@ -5,7 +5,7 @@ use std::ops::Range;
 use super::calendar::Calendar;
 use super::online::OnlineCounts;
 use super::times::{MS_PER_TICK, Times};
-use crate::format::input::error::{Place, Problem, ScenarioError};
+use crate::format::input::error::{Problem, ScenarioError, SourceLocation};
 use crate::format::text::quoted;
 
 /// A window as it was written.
@@ -15,7 +15,7 @@ pub(in crate::scenario) struct Window {
     pub(in crate::scenario) to: Option<Edge>,
     pub(in crate::scenario) busiest_ticks: Option<u64>,
     /// Of the first of its keys.
-    pub(in crate::scenario) place: Place,
+    pub(in crate::scenario) place: SourceLocation,
 }
 
 #[derive(Clone, PartialEq)]
@@ -23,7 +23,7 @@ pub(in crate::scenario) enum Edge {
     /// From the log's earliest row.
     Ticks(u64),
     /// It stays text until the log has shown its zone, and its order of day and month.
-    Date(String, Place),
+    Date(String, SourceLocation),
 }
 
 impl Edge {

@@ -17,7 +17,7 @@ use tokio::task::JoinHandle;
 use self::actions::Driver;
 use self::highlights::LiveHighlights;
 use self::observers::Observers;
-pub(crate) use self::observers::{Outcome, Outputs};
+pub(crate) use self::observers::{Outputs, RunOutput};
 use super::report::Snapshot;
 use super::{Action, Report, Scenario, ScenarioError};
 use crate::engine::process;
@@ -78,7 +78,7 @@ impl Scenario {
         &self,
         builder: Builder,
         controls: Controls<'_, impl Future<Output = ()>>,
-    ) -> Result<Outcome, RunError> {
+    ) -> Result<RunOutput, RunError> {
         if self.regions_only {
             return self.run_regions_only(controls).await;
         }

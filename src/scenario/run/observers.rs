@@ -22,7 +22,7 @@ pub(crate) struct Outputs {
 }
 
 /// A run's report, and what has come of its [`Outputs`].
-pub(crate) struct Outcome {
+pub(crate) struct RunOutput {
     pub(crate) report: Report,
     pub(crate) html: Option<String>,
     /// Why the file of events is incomplete.
@@ -100,7 +100,7 @@ impl<'a> Observers<'a> {
     }
 
     /// The engine must have stopped.
-    pub(super) async fn finish(self, report: Report) -> Result<Outcome, Error> {
+    pub(super) async fn finish(self, report: Report) -> Result<RunOutput, Error> {
         let event_log = match self.event_log_thread {
             Some(event_log_thread) => Some(event_log_thread.finish().await?),
             None => None,
@@ -123,7 +123,7 @@ pub(super) fn conclude(
     forecaster: Option<Forecaster>,
     (run, recording, event_log): (&RunInfo, Option<Recording>, Option<EventLog>),
     engine: Option<&Engine>,
-) -> Outcome {
+) -> RunOutput {
     let (forecast, points) = forecaster.map(Forecaster::finish).unzip();
     let charts = forecast.as_ref().map(|forecast| {
         let labels = ["With regions", "With one region for each dimension", "The limit", "Costs"];
@@ -135,7 +135,7 @@ pub(super) fn conclude(
     let html = recording.zip(event_log.as_ref()).map(|(recording, event_log)| {
         observe::report_page((run, &report, &charts), &recording, event_log, engine)
     });
-    Outcome { report, html, events_failure: event_log.and_then(|event_log| event_log.failure) }
+    RunOutput { report, html, events_failure: event_log.and_then(|event_log| event_log.failure) }
 }
 
 impl Scenario {

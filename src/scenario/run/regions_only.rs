@@ -10,7 +10,7 @@ use chunkloom_actors::world::hash;
 use futures_util::FutureExt;
 
 use super::highlights::Highlights;
-use super::observers::{self, Outcome};
+use super::observers::{self, RunOutput};
 use super::threads::{ForecastThread, ScriptInputs, script_inputs};
 use super::{Controls, RunError, figures};
 use crate::engine::process;
@@ -193,7 +193,7 @@ impl Scenario {
     pub(super) async fn run_regions_only(
         &self,
         controls: Controls<'_, impl Future<Output = ()>>,
-    ) -> Result<Outcome, RunError> {
+    ) -> Result<RunOutput, RunError> {
         let usage = (Instant::now(), process::cpu_time());
         let costs = self.fitted_costs().await?;
         let mut forecast_thread =

@@ -25,25 +25,25 @@ pub(in crate::store) const FILE: &str = "chunkloom.redb";
 const CACHE_BYTES: usize = 16 << 20;
 
 /// A dimension's name, and a chunk's x and z.
-type Place<'a> = (&'a str, i32, i32);
+type ChunkKey<'a> = (&'a str, i32, i32);
 type Resident<'a> = (&'a str, i32, i32, u128);
 
 /// Values are MessagePack, with field names.
 const META: TableDefinition<&str, &[u8]> = TableDefinition::new("meta");
 const PLAYERS: TableDefinition<&str, &[u8]> = TableDefinition::new("players");
-const CHUNK_DATA: TableDefinition<Place<'_>, &[u8]> = TableDefinition::new("chunk_data");
+const CHUNK_DATA: TableDefinition<ChunkKey<'_>, &[u8]> = TableDefinition::new("chunk_data");
 const ENTITIES: TableDefinition<Resident<'_>, &[u8]> = TableDefinition::new("entities");
 /// The one chunk that each entity is kept in, so that none is kept twice.
-const HOMES: TableDefinition<u128, Place<'_>> = TableDefinition::new("homes");
+const HOMES: TableDefinition<u128, ChunkKey<'_>> = TableDefinition::new("homes");
 /// The entities whose chunk was last saved without them. They are alive elsewhere, so they are
 /// not loaded with it; after a crash they are all that is left, and they go back to it.
 const STRAYS: TableDefinition<u128, ()> = TableDefinition::new("strays");
 
 /// Level-0 tiles, by dimension and batch, in the form that goes to clients.
-const TILES: TableDefinition<Place<'_>, &[u8]> = TableDefinition::new("tiles");
+const TILES: TableDefinition<ChunkKey<'_>, &[u8]> = TableDefinition::new("tiles");
 /// The batches whose tile is current, with the version of the generator that made it, and whether
 /// all its chunks are saved too.
-const FINISHED: TableDefinition<Place<'_>, (u32, bool)> = TableDefinition::new("finished");
+const FINISHED: TableDefinition<ChunkKey<'_>, (u32, bool)> = TableDefinition::new("finished");
 
 /// What generators have noted, by dimension and key. Only they know its form.
 const NOTES: TableDefinition<(&str, &str), &[u8]> = TableDefinition::new("notes");
@@ -61,7 +61,7 @@ fn decode<T: DeserializeOwned>(bytes: &[u8]) -> Result<T, StoreError> {
         .map_err(|error| format!("a record of {FILE} is damaged: {error}").into())
 }
 
-fn residents_of<'a>((name, x, z): Place<'a>) -> std::ops::RangeInclusive<Resident<'a>> {
+fn residents_of<'a>((name, x, z): ChunkKey<'a>) -> std::ops::RangeInclusive<Resident<'a>> {
     (name, x, z, 0)..=(name, x, z, u128::MAX)
 }
 
@@ -258,9 +258,9 @@ impl Database {
 }
 
 struct Tables<'t> {
-    data: Table<'t, Place<'static>, &'static [u8]>,
+    data: Table<'t, ChunkKey<'static>, &'static [u8]>,
     entities: Table<'t, Resident<'static>, &'static [u8]>,
-    homes: Table<'t, u128, Place<'static>>,
+    homes: Table<'t, u128, ChunkKey<'static>>,
     strays: Table<'t, u128, ()>,
 }
 

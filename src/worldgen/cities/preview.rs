@@ -9,7 +9,7 @@ use chunkloom_actors::ports::drafted;
 use super::assets::{AIR, KEEP, Material, Palette, STOREY, Symbol, WALL};
 use super::compass::Sides;
 use super::draw::{DECK_MARGIN, MAIN_MARGIN, MONORAIL_MARGIN, SIDE_MARGIN};
-use super::layout::{LocalPlans, Lot, Planner, Structure, Use};
+use super::layout::{LandUse, LocalPlans, Lot, Planner, Structure};
 use super::profile::Kind;
 use super::seeds::Decision;
 use crate::{BlockPos, BlockState, ChunkPos, TileDraft};
@@ -39,7 +39,7 @@ pub(super) fn overlay(planner: &Planner, draft: &mut TileDraft<'_>) {
         if lot.is_wild() && lot.town.is_none() && sphere.is_none() {
             continue;
         }
-        let links = if matches!(lot.what, Use::Road | Use::Lane | Use::Bridge { .. }) {
+        let links = if matches!(lot.what, LandUse::Road | LandUse::Lane | LandUse::Bridge { .. }) {
             plans.street_links(chunk, &lot)
         } else {
             Sides::default()
@@ -118,19 +118,19 @@ impl ChunkPreview<'_> {
                 is_on.then(|| (deck.y..=deck.y, usual(&self.planner.style.roadworks.road))),
             );
         }
-        let margin = if matches!(self.lot.what, Use::Lane) { SIDE_MARGIN } else { MAIN_MARGIN };
+        let margin = if matches!(self.lot.what, LandUse::Lane) { SIDE_MARGIN } else { MAIN_MARGIN };
         let is_road = self.links.count() > 0 && self.links.covers(x, z, margin);
         match &self.lot.what {
-            Use::Bridge { y, .. } if self.links.covers(x, z, 1) => {
+            LandUse::Bridge { y, .. } if self.links.covers(x, z, 1) => {
                 runs.push((y - 1..=*y, usual(&works.road)))
             }
-            Use::Park(structure) | Use::Building(structure) | Use::Scattered(structure) => {
-                self.structure(structure, at, runs)
-            }
+            LandUse::Park(structure)
+            | LandUse::Building(structure)
+            | LandUse::Scattered(structure) => self.structure(structure, at, runs),
             _ if self.width > WIDEST_PLANNED => runs.extend(self.typical_building()),
             _ => {}
         }
-        if let Some(town) = town.filter(|_| !matches!(self.lot.what, Use::Park(_))) {
+        if let Some(town) = town.filter(|_| !matches!(self.lot.what, LandUse::Park(_))) {
             runs.push((
                 town.y..=town.y,
                 usual(if is_road { &works.road } else { &works.pavement }),

@@ -123,12 +123,12 @@ impl std::fmt::Debug for EarthSettings {
 
 /// A place on the globe, in degrees. The longitude is from -180 to 180.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub(super) struct Place {
+pub(super) struct LatLon {
     pub(super) lat: f64,
     pub(super) lon: f64,
 }
 
-impl Place {
+impl LatLon {
     #[inline]
     pub(super) fn new(lat: f64, lon: f64) -> Self {
         let is_usual = (-180.0..180.0).contains(&lon);
@@ -139,7 +139,7 @@ impl Place {
 /// Equirectangular, and true to scale at the origin's latitude. East and west wrap round.
 #[derive(Clone, Copy)]
 pub(super) struct Projection {
-    origin: Place,
+    origin: LatLon,
     /// Degrees for each block.
     pub(super) east: f64,
     pub(super) south: f64,
@@ -149,12 +149,12 @@ impl Projection {
     pub(super) fn new(settings: &EarthSettings) -> Self {
         let south = settings.metres_per_block / METRES_PER_DEGREE;
         let east = south / libm::cos(settings.lat.to_radians());
-        Self { origin: Place::new(settings.lat, settings.lon), east, south }
+        Self { origin: LatLon::new(settings.lat, settings.lon), east, south }
     }
 
     #[inline]
-    pub(super) fn place(&self, x: i32, z: i32) -> Place {
-        Place::new(
+    pub(super) fn place(&self, x: i32, z: i32) -> LatLon {
+        LatLon::new(
             self.origin.lat - f64::from(z) * self.south,
             self.origin.lon + f64::from(x) * self.east,
         )

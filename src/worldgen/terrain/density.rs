@@ -74,17 +74,17 @@ impl Density {
 
     /// Draws the chunk's rock and fluid, and returns the height of the highest rock in each column.
     pub(super) fn cast(&self, arch: Arch, materials: Materials, canvas: &mut Canvas) -> [i32; 256] {
-        arch.dispatch(Cast { density: self, materials, canvas })
+        arch.dispatch(FillKernel { density: self, materials, canvas })
     }
 }
 
-struct Cast<'a> {
+struct FillKernel<'a> {
     density: &'a Density,
     materials: Materials,
     canvas: &'a mut Canvas,
 }
 
-impl WithSimd for Cast<'_> {
+impl WithSimd for FillKernel<'_> {
     type Output = [i32; 256];
 
     // Plain loops, which the compiler vectorises for the instruction set that this is inlined into.

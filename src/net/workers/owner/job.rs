@@ -107,7 +107,7 @@ impl Job {
                 }
                 message = inbox.next() => {
                     let message = message.ok_or("the connection to the broker is closed")?;
-                    if self.handle_status(message, &specification).await {
+                    if self.handle_message(message, &specification).await {
                         self.review(&mut was_alone);
                     }
                 }
@@ -152,7 +152,7 @@ impl Job {
     }
 
     /// True if it may have left the job with no workers. What cannot be read counts as lost.
-    async fn handle_status(self: &Arc<Self>, message: Message, specification: &[u8]) -> bool {
+    async fn handle_message(self: &Arc<Self>, message: Message, specification: &[u8]) -> bool {
         let broker = &self.context.broker;
         let now = Instant::now();
         let is_bounce = message.status == Some(StatusCode::NO_RESPONDERS);

@@ -11,7 +11,7 @@ const EARTH: &str =
 
 /// What a block does to the view.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) enum Material {
+pub(super) enum BlockClass {
     Air,
     Water,
     /// Glass under the open sky, such as a dome. It must hide next to nothing.
@@ -28,19 +28,19 @@ pub(super) enum Material {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) struct Appearance {
     pub(super) colour: Rgb,
-    pub(super) material: Material,
+    pub(super) class: BlockClass,
     pub(super) shape: Shape,
 }
 
 impl Appearance {
     pub(super) const AIR: Self =
-        Self { colour: [0; 3], material: Material::Air, shape: Shape::Cube };
-    pub(super) const ROCK: Self = Self { colour: [112; 3], material: Material::Earth, ..Self::AIR };
+        Self { colour: [0; 3], class: BlockClass::Air, shape: Shape::Cube };
+    pub(super) const ROCK: Self = Self { colour: [112; 3], class: BlockClass::Earth, ..Self::AIR };
 
     /// Whether it hides all that is behind it.
     pub(super) fn is_opaque(self) -> bool {
         self.shape == Shape::Cube
-            && matches!(self.material, Material::Earth | Material::Solid | Material::Glowing)
+            && matches!(self.class, BlockClass::Earth | BlockClass::Solid | BlockClass::Glowing)
     }
 }
 
@@ -67,11 +67,7 @@ fn appearance(registry: &Registry, state: BlockState, tints: Tints) -> Appearanc
     let colour = match colours::paint(registry, state) {
         Paint::Clear => return Appearance::AIR,
         Paint::Water => {
-            return Appearance {
-                colour: tints.water,
-                material: Material::Water,
-                ..Appearance::AIR
-            };
+            return Appearance { colour: tints.water, class: BlockClass::Water, ..Appearance::AIR };
         }
         Paint::Plain(colour) => colour,
         Paint::Grass => tints.grass,
@@ -80,16 +76,16 @@ fn appearance(registry: &Registry, state: BlockState, tints: Tints) -> Appearanc
     let name = registry.name(state);
     let name = colours::path(&name);
     let lit = registry.property(state, "lit");
-    let material = if lit.map_or(registry.light(state) >= 10, |lit| lit == "true") {
-        Material::Glowing
+    let class = if lit.map_or(registry.light(state) >= 10, |lit| lit == "true") {
+        BlockClass::Glowing
     } else if mentions(name, "pane tinted_glass") {
-        Material::Window
+        BlockClass::Window
     } else if mentions(name, "glass") {
-        Material::Glass
+        BlockClass::Glass
     } else if mentions(name, "ore") || EARTH.split(' ').any(|earth| earth == name) {
-        Material::Earth
+        BlockClass::Earth
     } else {
-        Material::Solid
+        BlockClass::Solid
     };
-    Appearance { colour, material, shape: Shape::of(registry, state, name) }
+    Appearance { colour, class, shape: Shape::of(registry, state, name) }
 }

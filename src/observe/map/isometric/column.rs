@@ -1,6 +1,6 @@
 //! The part of a column of blocks that is drawn. Heights count from the world's floor.
 
-use super::appearance::{Appearance, Appearances, Material};
+use super::appearance::{Appearance, Appearances, BlockClass};
 use crate::observe::colours::blend;
 use crate::observe::map::view::{ABYSS, ROOF};
 use crate::{BlockPos, BlockState, Chunk, Dimension};
@@ -81,12 +81,12 @@ impl Column {
                 last = (state, appearances.of(state, biome));
             }
             let mut appearance = last.1;
-            match appearance.material {
-                Material::Earth => earth = earth.or(Some(y)),
-                Material::Glass if is_covered => appearance.material = Material::Window,
+            match appearance.class {
+                BlockClass::Earth => earth = earth.or(Some(y)),
+                BlockClass::Glass if is_covered => appearance.class = BlockClass::Window,
                 _ => {}
             }
-            if appearance.material == Material::Water {
+            if appearance.class == BlockClass::Water {
                 depth += 1.0;
             } else if depth > 0.0 && !column.opaque.has(y + 1 - floor) {
                 appearance.colour = blend(appearance.colour, ABYSS, depth / (depth + 5.0));
@@ -106,7 +106,7 @@ impl Column {
             let lowest = column
                 .appearances
                 .iter()
-                .rposition(|appearance| appearance.material != Material::Air);
+                .rposition(|appearance| appearance.class != BlockClass::Air);
             column.appearances.truncate(lowest.map_or(0, |lowest| lowest + 1));
             column.appearances.shrink_to_fit();
         }
@@ -153,6 +153,6 @@ fn top(chunk: &Chunk, at: BlockPos, appearances: &mut Appearances<'_>) -> Option
     let mut under_roof = (PILLAR_TOP..ROOF).rev().skip_while(|y| !is_air(y)).skip_while(is_air);
     let Some(top) = under_roof.next() else { return Some(PILLAR_TOP) };
     let is_rock =
-        appearances.of(block(chunk, at, top), Default::default()).material == Material::Earth;
+        appearances.of(block(chunk, at, top), Default::default()).class == BlockClass::Earth;
     Some(if is_rock && !under_roof.any(|y| is_air(&y)) { PILLAR_TOP } else { top })
 }

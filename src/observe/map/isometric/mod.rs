@@ -17,7 +17,7 @@ use self::appearance::Appearances;
 use self::canvas::Canvas;
 use self::column::Column;
 use self::painter::Painter;
-use super::extent::Extent;
+use super::extent::MapExtent;
 use super::{MapError, MapRequest, rows};
 use crate::{Chunk, ChunkPos, HeightRange, Registry};
 
@@ -48,7 +48,7 @@ pub(crate) fn draw<E: Send>(
     if request.radius > MAX_RADIUS {
         return Err(MapError::Radius(request.radius, MAX_RADIUS));
     }
-    let extent = Extent::new(request)?;
+    let extent = MapExtent::new(request)?;
     let side = extent.tiles * 16;
     let tiles = extent.tiles as u64;
     let (block_width, shrink) = scale(side);
@@ -80,7 +80,7 @@ fn scale(side: usize) -> (usize, usize) {
 
 /// The 16 lines of one row of chunks, each from west to east.
 fn lines<E>(
-    extent: &Extent,
+    extent: &MapExtent,
     row: usize,
     appearances: &mut Appearances<'_>,
     source: impl Fn(ChunkPos) -> Result<Option<Chunk>, E>,

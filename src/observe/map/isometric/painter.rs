@@ -2,7 +2,7 @@
 
 use rustc_hash::FxHashMap;
 
-use super::appearance::{Appearance, Material};
+use super::appearance::{Appearance, BlockClass};
 use super::canvas::{BACKGROUND, Canvas, Sprite, Texel};
 use super::column::Column;
 use super::shape::Shape;
@@ -91,7 +91,7 @@ impl Painter {
         }
         for y in start..own.end {
             let is_buried = own.opaque.has(y + 1) && east.opaque.has(y) && south.opaque.has(y);
-            if !is_buried && own.appearance(y).material != Material::Air {
+            if !is_buried && own.appearance(y).class != BlockClass::Air {
                 self.block([x, y as usize, z], own.appearance(y), around);
             }
         }
@@ -111,10 +111,10 @@ impl Painter {
         let grain = hash::combine(0, (x << 32 | y << 16 | z) as u64) % 64;
         let y = y as i32;
         let grain = 0.975 + grain as f32 / 1280.0;
-        let alpha = match appearance.material {
-            Material::Water => 0.6,
-            Material::Glass => 0.11,
-            Material::Window => 0.62,
+        let alpha = match appearance.class {
+            BlockClass::Water => 0.6,
+            BlockClass::Glass => 0.11,
+            BlockClass::Window => 0.62,
             _ => 1.0,
         };
         for (face, texels) in sprite.iter().enumerate() {
@@ -124,20 +124,20 @@ impl Painter {
             let front_y = y + out[1];
             let is_inside = || {
                 let front = front.appearance(front_y);
-                alpha < 1.0 && front.material == appearance.material && front.shape == Shape::Cube
+                alpha < 1.0 && front.class == appearance.class && front.shape == Shape::Cube
             };
             if is_cube && (front.opaque.has(front_y) || is_inside()) {
                 continue;
             }
-            let light = match appearance.material {
-                Material::Glowing => GLOWING,
-                Material::Glass => [[1.0; 3], [1.25; 3], [1.1; 3]],
+            let light = match appearance.class {
+                BlockClass::Glowing => GLOWING,
+                BlockClass::Glass => [[1.0; 3], [1.25; 3], [1.1; 3]],
                 _ if front.shadow.has(front_y) => SHADED,
                 _ => SUNLIT,
             };
             let colour =
                 [0, 1, 2].map(|i| f32::from(appearance.colour[i]) * light[face][i] * grain);
-            let relief = (appearance.is_opaque() && appearance.material != Material::Glowing)
+            let relief = (appearance.is_opaque() && appearance.class != BlockClass::Glowing)
                 .then(|| FaceShading::new(around, y, face, canvas.block_width));
             for texel in texels {
                 let shade = relief.as_ref().map_or(1.0, |relief| relief.at(texel));

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use rustc_hash::FxHashMap;
 
 use super::Rows;
-use crate::format::input::error::{Place, Problem, ScenarioError};
+use crate::format::input::error::{Problem, ScenarioError, SourceLocation};
 use crate::format::text::{counted, listed, quoted};
 use crate::scenario::USUAL_DIMENSIONS;
 use crate::scenario::log::calendar::Calendar;
@@ -29,7 +29,7 @@ impl Rows<'_> {
         let online = self.online.take().filter(|_| !self.is_empty());
         let online = online.ok_or_else(|| no_rows(name))?;
         if let Some((problem, line)) = self.numbers.doubt() {
-            return Err(problem.at(Place::line(name, line, "")));
+            return Err(problem.at(SourceLocation::line(name, line, "")));
         }
         if let Some(line) = self.cut_off_line {
             self.warnings.push(format!("the last line, {line}, is cut off, and is left out"));
@@ -83,7 +83,8 @@ impl Rows<'_> {
         let clashes = builder.clashes;
         self.warnings.extend(self.times.warning());
         self.warnings.extend(builder.warning());
-        self.check_player_column(has_names, clashes).map_err(|it| it.at(Place::whole(name)))?;
+        self.check_player_column(has_names, clashes)
+            .map_err(|it| it.at(SourceLocation::whole(name)))?;
         self.check_dimension_column();
         self.check_twins(&players);
         let covered = window.start..window.end.min(self.latest_ms);

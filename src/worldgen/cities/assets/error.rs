@@ -4,7 +4,7 @@ use std::fmt;
 use std::path::Path;
 
 use crate::format::input::error::ScenarioError;
-use crate::format::input::error::{Place, Problem};
+use crate::format::input::error::{Problem, SourceLocation};
 
 /// Assets are read as scenarios are, and their faults take the same form.
 pub(super) type AssetResult<T> = Result<T, ScenarioError>;
@@ -23,7 +23,7 @@ pub struct AssetError {
 impl AssetError {
     /// A fault of the file or folder at `path` as a whole.
     pub(super) fn at(path: &Path, cause: impl Into<String>, advice: impl Into<String>) -> Self {
-        let fault = Problem::new(cause, advice).at(Place::whole(path.display()));
+        let fault = Problem::new(cause, advice).at(SourceLocation::whole(path.display()));
         Self { fault, is_relative: false }
     }
 

@@ -10,7 +10,7 @@ use include_dir::{Dir, include_dir};
 use super::AssetError;
 use super::error::AssetResult;
 use crate::format::input::encoding;
-use crate::format::input::error::{Place, Problem};
+use crate::format::input::error::{Problem, SourceLocation};
 use crate::format::text::{listed, nearest, quoted};
 
 /// The text of each file by its path in the set, such as `parts/roof.toml`.
@@ -36,7 +36,7 @@ pub(crate) fn read_folder(dir: &Path) -> Result<Files, AssetError> {
     let mut files = Files::new();
     for (folder, path) in entries(dir)? {
         if !FOLDERS.contains(&&*folder) {
-            return Err(whole(stray(&folder).at(Place::whole(&folder))));
+            return Err(whole(stray(&folder).at(SourceLocation::whole(&folder))));
         }
         for (file, path) in entries(&path)? {
             let name = format!("{folder}/{file}");
@@ -50,7 +50,7 @@ pub(crate) fn read_folder(dir: &Path) -> Result<Files, AssetError> {
 
 /// The folder and the name of the asset at `path`.
 pub(super) fn identify(path: &str) -> AssetResult<(&'static str, &str)> {
-    let refuse = |problem: Problem| Err(problem.at(Place::whole(path)));
+    let refuse = |problem: Problem| Err(problem.at(SourceLocation::whole(path)));
     let (folder, file) = path.split_once('/').unwrap_or((path, ""));
     let Some(folder) = FOLDERS.into_iter().find(|known| *known == folder) else {
         return refuse(stray(folder));
@@ -78,7 +78,7 @@ pub(super) fn check_size(path: &str, bytes: usize) -> AssetResult<()> {
         return Ok(());
     }
     let problem = Problem::new("this file is past the limit of 16 MiB", "keep one asset in a file");
-    Err(problem.at(Place::whole(path)))
+    Err(problem.at(SourceLocation::whole(path)))
 }
 
 fn stray(name: &str) -> Problem {
@@ -125,9 +125,9 @@ fn decode(path: &str, saved: &[u8]) -> AssetResult<String> {
     let problem = || Problem::new("this file is not UTF-8 or UTF-16 text", "save it as UTF-8");
     let mut bytes = Vec::new();
     let decoded = encoding::utf8(saved).and_then(|mut text| text.read_to_end(&mut bytes));
-    decoded.map_err(|_| problem().at(Place::whole(path)))?;
+    decoded.map_err(|_| problem().at(SourceLocation::whole(path)))?;
     String::from_utf8(bytes).map_err(|error| {
         let text = String::from_utf8_lossy(error.as_bytes());
-        problem().at(Place::within(path, &text, error.utf8_error().valid_up_to()))
+        problem().at(SourceLocation::within(path, &text, error.utf8_error().valid_up_to()))
     })
 }

@@ -50,10 +50,10 @@ impl Alphabet {
 pub(super) struct Drawing<'a> {
     pub(super) name: &'a str,
     pub(super) part: Arc<Part>,
-    first_uses: Arc<[Use<'a>]>,
+    first_uses: Arc<[PartUse<'a>]>,
 }
 
-struct Use<'a> {
+struct PartUse<'a> {
     character: char,
     symbol: Symbol,
     layer: usize,
@@ -64,8 +64,9 @@ struct Use<'a> {
 impl Drawing<'_> {
     /// Refuses a palette that lacks one of its characters. `user` is what brings the two together.
     pub(super) fn check(&self, name: &str, palette: &Palette, user: &str) -> AssetResult<()> {
-        let is_lacking = |it: &&Use<'_>| palette.materials[usize::from(it.symbol)].is_none();
-        let Some(Use { character, layer, row, rows, .. }) = self.first_uses.iter().find(is_lacking)
+        let is_lacking = |it: &&PartUse<'_>| palette.materials[usize::from(it.symbol)].is_none();
+        let Some(PartUse { character, layer, row, rows, .. }) =
+            self.first_uses.iter().find(is_lacking)
         else {
             return Ok(());
         };
@@ -138,7 +139,7 @@ pub(super) fn read<'a>(node: &'a Node, alphabet: &mut Alphabet) -> AssetResult<D
                 drawn[index][row * SIDE + x] = symbol;
                 if !std::mem::replace(&mut is_seen[usize::from(symbol)], true) {
                     let layer = layers.len() + index;
-                    first_uses.push(Use { character, symbol, layer, row, rows });
+                    first_uses.push(PartUse { character, symbol, layer, row, rows });
                 }
             }
         }

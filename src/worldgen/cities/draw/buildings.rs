@@ -5,7 +5,7 @@ use super::brush::Brush;
 use crate::worldgen::canvas;
 use crate::worldgen::cities::assets::{AIR, DOOR, KEEP, STOREY, WALL};
 use crate::worldgen::cities::compass::Side;
-use crate::worldgen::cities::layout::{Piece, Structure, Use};
+use crate::worldgen::cities::layout::{LandUse, Piece, Structure};
 
 const LEG_LIMIT: i32 = 128;
 /// The columns of a wall in which a doorway is cut.
@@ -55,7 +55,7 @@ fn outer_wall(scene: &Scene<'_>, (own, piece): (&Structure, &Piece), brush: &mut
     let profile = &scene.world.profile;
     let lot = scene.plans.lot(near);
     let mut random = scene.world.seeds.edge(chunk, near);
-    let Use::Building(other) = &lot.what else {
+    let LandUse::Building(other) = &lot.what else {
         let is_wanted = side == own.front || random.chance(profile.doorway_chance);
         if lot.pad() == Some(own.y) && is_wanted {
             doorway(own, own.y, true, brush);

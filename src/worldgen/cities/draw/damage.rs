@@ -4,7 +4,7 @@ use super::Scene;
 use super::brush::Brush;
 use crate::worldgen::canvas;
 use crate::worldgen::cities::assets::{Material, STOREY, WALL};
-use crate::worldgen::cities::layout::{Blast, Structure, Use};
+use crate::worldgen::cities::layout::{Blast, LandUse, Structure};
 use crate::worldgen::cities::seeds::Decision;
 use crate::worldgen::fields::Field;
 use crate::{BlockState, Random};
@@ -22,7 +22,7 @@ pub(super) fn draw(scene: &Scene<'_>, brush: &mut Brush<'_, '_>) {
         explode(scene, *blast, brush);
         is_hit = true;
     }
-    if let (true, Use::Building(building)) = (is_hit, &scene.lot.what) {
+    if let (true, LandUse::Building(building)) = (is_hit, &scene.lot.what) {
         collapse(building, brush);
     }
     let Some(town) = &scene.lot.town else { return };
@@ -85,7 +85,8 @@ fn debris(scene: &Scene<'_>, blasts: &[Blast], street: i32, brush: &mut Brush<'_
             blast.force_in(near).clamp(0.0, 1.0) * (blast.radius as f32 / 16.0).min(1.5)
         };
         let count = (DEBRIS * blasts.iter().map(harm).fold(0.0, f32::max)) as u32;
-        let Some(Use::Building(building)) = (count > 0).then(|| scene.plans.lot(near).what) else {
+        let Some(LandUse::Building(building)) = (count > 0).then(|| scene.plans.lot(near).what)
+        else {
             continue;
         };
         for _ in 0..count {

@@ -14,7 +14,7 @@ pub(super) use self::streets::{MAIN_MARGIN, SIDE_MARGIN};
 pub(super) use self::ways::{DECK_MARGIN, MONORAIL_MARGIN};
 use super::World;
 use super::assets::Roadworks;
-use super::layout::{LocalPlans, Lot, Use};
+use super::layout::{LandUse, LocalPlans, Lot};
 use super::profile::Kind;
 use crate::ChunkDraft;
 use crate::worldgen::canvas;
@@ -38,7 +38,7 @@ pub(super) fn chunk(plans: &LocalPlans<'_>, draft: &mut ChunkDraft<'_>) {
         let brush = &mut Brush::new(draft, unconnected, world.seeds);
         streets::draw(&scene, brush);
         if let Some(structure) = lot.structure() {
-            buildings::draw(&scene, structure, matches!(lot.what, Use::Building(_)), brush);
+            buildings::draw(&scene, structure, matches!(lot.what, LandUse::Building(_)), brush);
         }
         brush.connect();
         damage::draw(&scene, brush);

@@ -5,7 +5,7 @@ use super::brush::Brush;
 use crate::worldgen::canvas;
 use crate::worldgen::cities::compass::Side;
 use crate::worldgen::cities::fixed_blocks::FixedBlocks;
-use crate::worldgen::cities::layout::Use;
+use crate::worldgen::cities::layout::LandUse;
 
 const MARGIN: i32 = 5;
 /// From the floor to the roof.
@@ -23,8 +23,10 @@ pub(super) fn draw(scene: &Scene<'_>, brush: &mut Brush<'_, '_>) {
     // Stations are where lines cross, and half-way between.
     let half = (world.profile.railway_spacing / 2).max(1);
     let is_stop = chunk.x.rem_euclid(half) == 0 && chunk.z.rem_euclid(half) == 0;
-    let street =
-        scene.lot.pad().filter(|_| is_stop && matches!(scene.lot.what, Use::Road | Use::Lane));
+    let street = scene
+        .lot
+        .pad()
+        .filter(|_| is_stop && matches!(scene.lot.what, LandUse::Road | LandUse::Lane));
     let is_hall = |x: i32, z: i32, margin: i32| {
         street.is_some() && [x, z].iter().all(|it| (margin..16 - margin).contains(it))
     };

@@ -5,7 +5,7 @@ use super::brush::Brush;
 use crate::worldgen::canvas;
 use crate::worldgen::cities::assets::STOREY;
 use crate::worldgen::cities::compass::{Side, Sides};
-use crate::worldgen::cities::layout::{Lot, Use};
+use crate::worldgen::cities::layout::{LandUse, Lot};
 
 /// How far a main road and a side street keep from the chunk's edge.
 pub(in crate::worldgen::cities) const MAIN_MARGIN: i32 = 3;
@@ -13,21 +13,21 @@ pub(in crate::worldgen::cities) const SIDE_MARGIN: i32 = 5;
 const PIER_LIMIT: i32 = 64;
 
 fn margin(lot: &Lot) -> i32 {
-    if matches!(lot.what, Use::Lane) { SIDE_MARGIN } else { MAIN_MARGIN }
+    if matches!(lot.what, LandUse::Lane) { SIDE_MARGIN } else { MAIN_MARGIN }
 }
 
 pub(super) fn draw(scene: &Scene<'_>, brush: &mut Brush<'_, '_>) {
     let Scene { plans, lot, works, .. } = scene;
-    if let Use::Bridge { along, y } = lot.what {
+    if let LandUse::Bridge { along, y } = lot.what {
         return bridge(scene, y, &mut brush.facing(along));
     }
     let (Some(town), chunk) = (&lot.town, brush.chunk()) else { return };
-    if !matches!(lot.what, Use::Park(_)) {
+    if !matches!(lot.what, LandUse::Park(_)) {
         canvas::columns().for_each(|(x, z)| brush.put(x, town.y, z, &works.pavement));
     }
     let links = plans.street_links(chunk, lot);
     let neighbours = Side::ALL.map(|it| plans.lot(it.from(chunk, 1)));
-    let is_street = matches!(lot.what, Use::Road | Use::Lane);
+    let is_street = matches!(lot.what, LandUse::Road | LandUse::Lane);
     // An arm is as wide as the narrower of the two streets that it joins.
     let arm_margin = |side: Side| margin(lot).max(margin(&neighbours[side as usize]));
     if is_street {
@@ -38,7 +38,7 @@ pub(super) fn draw(scene: &Scene<'_>, brush: &mut Brush<'_, '_>) {
         canvas::columns().filter(is_road).for_each(|(x, z)| brush.put(x, town.y, z, &works.road));
         wide.iter()
             .for_each(|side| markings(scene, town.y, wide.count() > 2, &mut brush.facing(side)));
-        if matches!(lot.what, Use::Road) {
+        if matches!(lot.what, LandUse::Road) {
             [Side::North, Side::South]
                 .into_iter()
                 .for_each(|side| lamp(scene, town.y, &mut brush.facing(side)));

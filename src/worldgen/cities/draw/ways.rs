@@ -5,7 +5,7 @@ use super::brush::Brush;
 use crate::worldgen::canvas;
 use crate::worldgen::cities::compass::{Side, Sides};
 use crate::worldgen::cities::fixed_blocks::FixedBlocks;
-use crate::worldgen::cities::layout::{Deck, Use};
+use crate::worldgen::cities::layout::{Deck, LandUse};
 
 /// How far a deck keeps from the chunk's edge. Its outermost blocks carry the railing or the wall.
 pub(in crate::worldgen::cities) const DECK_MARGIN: i32 = 2;
@@ -20,7 +20,7 @@ pub(super) fn draw(scene: &Scene<'_>, deck: &Deck, brush: &mut Brush<'_, '_>) {
     let chunk = brush.chunk();
     let margin = if deck.is_monorail { MONORAIL_MARGIN } else { DECK_MARGIN };
     let is_faced = |side: Side| match scene.plans.lot(side.from(chunk, 1)).what {
-        Use::Scattered(it) => it.y == y && it.front == side.opposite() && !it.is_afloat,
+        LandUse::Scattered(it) => it.y == y && it.front == side.opposite() && !it.is_afloat,
         _ => false,
     };
     let sides = deck.sides.union(Sides::of(is_faced));

@@ -1,6 +1,6 @@
 //! Explosions. Every chunk finds the same ones, and takes its own share of each.
 
-use super::{LocalPlans, Use};
+use super::{LandUse, LocalPlans};
 use crate::worldgen::cities::seeds::Decision;
 use crate::{BlockPos, ChunkPos};
 
@@ -70,7 +70,7 @@ impl LocalPlans<'_> {
                     let mut random = world.seeds.random(roll, origin);
                     let lot = random.chance(chance).then(|| self.lot(origin))?;
                     let street = lot.town.as_ref()?.y;
-                    let top = if let Use::Building(building) = &lot.what {
+                    let top = if let LandUse::Building(building) = &lot.what {
                         building.eaves()
                     } else {
                         street

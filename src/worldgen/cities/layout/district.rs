@@ -13,7 +13,7 @@ use crate::{ChunkPos, Random};
 const PLACES_TRIED: usize = 6;
 
 #[derive(Clone, Default)]
-pub(in crate::worldgen::cities) enum Use {
+pub(in crate::worldgen::cities) enum LandUse {
     #[default]
     Wild,
     /// A main road, and a side street.
@@ -40,34 +40,34 @@ pub(in crate::worldgen::cities) struct Deck {
 #[derive(Clone, Default)]
 pub(in crate::worldgen::cities) struct Lot {
     pub(in crate::worldgen::cities) town: Option<Town>,
-    pub(in crate::worldgen::cities) what: Use,
+    pub(in crate::worldgen::cities) what: LandUse,
     /// From the lowest up. Highways at one height are one deck.
     pub(in crate::worldgen::cities) decks: Vec<Deck>,
 }
 
 impl Lot {
     pub(in crate::worldgen::cities) fn is_wild(&self) -> bool {
-        matches!(self.what, Use::Wild) && self.decks.is_empty()
+        matches!(self.what, LandUse::Wild) && self.decks.is_empty()
     }
 
     /// Whether it is in a city, and has no use yet.
     fn is_vacant(&self) -> bool {
-        self.town.is_some() && matches!(self.what, Use::Wild)
+        self.town.is_some() && matches!(self.what, LandUse::Wild)
     }
 
     /// The height to which its ground is levelled, if it is.
     pub(in crate::worldgen::cities) fn pad(&self) -> Option<i32> {
         match &self.what {
-            Use::Scattered(structure) if !structure.is_afloat => Some(structure.y),
+            LandUse::Scattered(structure) if !structure.is_afloat => Some(structure.y),
             _ => self.town.as_ref().map(|town| town.y),
         }
     }
 
     pub(in crate::worldgen::cities) fn structure(&self) -> Option<&Arc<Structure>> {
         match &self.what {
-            Use::Park(structure) | Use::Building(structure) | Use::Scattered(structure) => {
-                Some(structure)
-            }
+            LandUse::Park(structure)
+            | LandUse::Building(structure)
+            | LandUse::Scattered(structure) => Some(structure),
             _ => None,
         }
     }
@@ -75,8 +75,8 @@ impl Lot {
     /// The height of its street, if that can run towards `side`.
     pub(in crate::worldgen::cities) fn street_y(&self, side: Side) -> Option<i32> {
         match self.what {
-            Use::Road | Use::Lane => self.pad(),
-            Use::Bridge { along, y } => {
+            LandUse::Road | LandUse::Lane => self.pad(),
+            LandUse::Bridge { along, y } => {
                 (along.is_east_or_west() == side.is_east_or_west()).then_some(y)
             }
             _ => None,
@@ -113,7 +113,7 @@ impl District {
                 }
             }
             decks.sort_by_key(|deck| deck.y);
-            Lot { town: planner.town_among(chunk, &centres), what: Use::Wild, decks }
+            Lot { town: planner.town_among(chunk, &centres), what: LandUse::Wild, decks }
         };
         let mut district = Self { first, last, lots: first.up_to(last).map(lot).collect() };
         district.place_pins(planner);
@@ -141,7 +141,7 @@ impl District {
         for chunk in structure.first.up_to(structure.last) {
             let Some(index) = self.index(chunk) else { continue };
             self.lots[index].town = Some(anchor.clone());
-            self.lots[index].what = Use::Building(structure.clone());
+            self.lots[index].what = LandUse::Building(structure.clone());
         }
     }
 
@@ -156,7 +156,7 @@ impl District {
             match (what, self.index(first)) {
                 (Pinned::Street, Some(index)) => {
                     self.lots[index].town = Some(forced(first));
-                    self.lots[index].what = Use::Road;
+                    self.lots[index].what = LandUse::Road;
                 }
                 (Pinned::Building(design, palette), _) => {
                     let chunks = || first.up_to(design.grid.last(first, Side::North));
@@ -184,7 +184,7 @@ impl District {
         for (chunk, lot) in self.first.up_to(self.last).zip(&mut self.lots) {
             let lines = planner.road_lines(chunk);
             if lot.is_vacant() && (lines.count() > 0 || !lot.decks.is_empty()) {
-                lot.what = Use::Road;
+                lot.what = LandUse::Road;
             } else if lot.town.is_none() {
                 lot.what = lines
                     .iter()
@@ -266,11 +266,11 @@ impl District {
                 (building.is_none() && !random.chance(profile.park_chance)).then_some(chunk),
             );
             lot.what = match (building, park) {
-                (Some(building), _) => Use::Building(Arc::new(building)),
+                (Some(building), _) => LandUse::Building(Arc::new(building)),
                 (None, Some(park)) => {
                     let grid = Grid { width: 1, depth: 1, pieces: vec![park] };
                     let stack = |part: &&Arc<_>| vec![(town.y, Arc::clone(part))];
-                    Use::Park(Arc::new(Structure::new(
+                    LandUse::Park(Arc::new(Structure::new(
                         "park".into(),
                         (chunk, town.y, aim),
                         &grid,
@@ -278,13 +278,13 @@ impl District {
                         stack,
                     )))
                 }
-                (None, None) => Use::Lane,
+                (None, None) => LandUse::Lane,
             };
         }
         let leads_somewhere = |own: &Self, chunk: ChunkPos| {
             Side::ALL.into_iter().map(|side| side.from(chunk, 1)).any(|near| {
                 match own.index(near) {
-                    Some(index) => matches!(own.lots[index].what, Use::Road | Use::Lane),
+                    Some(index) => matches!(own.lots[index].what, LandUse::Road | LandUse::Lane),
                     None => planner.road_lines(near).count() > 0,
                 }
             })
@@ -292,7 +292,7 @@ impl District {
         while let Some(found) = lanes.iter().position(|chunk| leads_somewhere(self, *chunk)) {
             let index = self.index(lanes.swap_remove(found));
             if let Some(index) = index {
-                self.lots[index].what = Use::Lane;
+                self.lots[index].what = LandUse::Lane;
             }
         }
     }
@@ -315,7 +315,7 @@ impl Planner {
 
     /// A bridge, if there is only water or void between two ends of a main road at one level.
     /// Every chunk of it finds the same two ends.
-    fn bridge(&self, chunk: ChunkPos, along: Side) -> Option<Use> {
+    fn bridge(&self, chunk: ChunkPos, along: Side) -> Option<LandUse> {
         let longest = self.world.profile.bridge_length;
         // Two bridges would both want a crossing, so the one that runs north has it.
         let is_open = |at: ChunkPos| {
@@ -335,6 +335,6 @@ impl Planner {
         };
         let (ahead, y) = is_open(chunk).then(|| end(along))??;
         let (behind, other_y) = end(along.opposite())?;
-        (y == other_y && ahead + behind - 1 <= longest).then_some(Use::Bridge { along, y })
+        (y == other_y && ahead + behind - 1 <= longest).then_some(LandUse::Bridge { along, y })
     }
 }

@@ -19,7 +19,7 @@ use chunkloom_actors::ports::Cache;
 
 pub(super) use self::blasts::Blast;
 use self::district::District;
-pub(super) use self::district::{Deck, Lot, Use};
+pub(super) use self::district::{Deck, LandUse, Lot};
 use self::highways::{Hub, Stretch};
 pub(super) use self::structure::{Piece, Structure};
 pub(super) use self::towns::Town;
@@ -121,7 +121,7 @@ impl<'a> LocalPlans<'a> {
         let find =
             || self.planner.scattered.get(area, || scattered::plan(self, area).map(Arc::new));
         match remembered(&self.scattered, area, find).filter(|it| it.piece(chunk).is_some()) {
-            Some(structure) => Lot { what: Use::Scattered(structure), ..lot },
+            Some(structure) => Lot { what: LandUse::Scattered(structure), ..lot },
             None => lot,
         }
     }
@@ -145,7 +145,7 @@ impl<'a> LocalPlans<'a> {
             let (Some(y), Some(other_y)) = (own.street_y(side), other.street_y(side)) else {
                 return false;
             };
-            let are_lanes = matches!((&own.what, &other.what), (Use::Lane, Use::Lane));
+            let are_lanes = matches!((&own.what, &other.what), (LandUse::Lane, LandUse::Lane));
             let is_closed =
                 || self.planner.world.seeds.edge(chunk, side.from(chunk, 1)).chance(0.2);
             (y - other_y).abs() <= super::assets::STOREY && !(are_lanes && is_closed())
@@ -160,12 +160,12 @@ impl<'a> LocalPlans<'a> {
         site.highways = lot.decks.iter().map(|deck| deck.y).collect();
         site.has_railway = self.planner.world.railway(chunk).count() > 0;
         match &lot.what {
-            Use::Wild => {}
-            Use::Road => site.street = Some(Street::Main),
-            Use::Lane => site.street = Some(Street::Side),
-            Use::Bridge { .. } => site.street = Some(Street::Bridge),
-            Use::Park(_) => site.is_park = true,
-            Use::Building(structure) | Use::Scattered(structure) => {
+            LandUse::Wild => {}
+            LandUse::Road => site.street = Some(Street::Main),
+            LandUse::Lane => site.street = Some(Street::Side),
+            LandUse::Bridge { .. } => site.street = Some(Street::Bridge),
+            LandUse::Park(_) => site.is_park = true,
+            LandUse::Building(structure) | LandUse::Scattered(structure) => {
                 let building = site.building.insert(Building::default());
                 building.name = structure.name.clone();
                 (building.first, building.last) = (structure.first, structure.last);

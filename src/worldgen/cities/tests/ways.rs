@@ -3,7 +3,7 @@
 use rustc_hash::FxHashSet;
 
 use super::super::compass::Side;
-use super::super::layout::Use;
+use super::super::layout::LandUse;
 use super::*;
 
 /// Whether one can go from the middle of a chunk to that of another on a floor at `y`, with
@@ -128,7 +128,7 @@ fn a_bridge_has_a_street_at_each_end() {
     let mut bridges = 0;
     let plans = LocalPlans::new(&planner);
     for pos in square(ChunkPos::new(0, 0), 70) {
-        let Use::Bridge { along, y } = plans.lot(pos).what else { continue };
+        let LandUse::Bridge { along, y } = plans.lot(pos).what else { continue };
         let ends = [along, along.opposite()].map(|side| side.from(pos, 1));
         assert!(ends.iter().all(|end| plans.lot(*end).street_y(along) == Some(y)), "{pos}");
         bridges += 1;

@@ -4,7 +4,7 @@ use std::path::Path;
 
 use super::raster::{Layer, Raster, Rows};
 use super::{Read, unreadable};
-use crate::worldgen::earth::settings::{EarthError, Place};
+use crate::worldgen::earth::settings::{EarthError, LatLon};
 
 pub(super) fn open(path: &Path, bytes: u64) -> Read<Raster> {
     let Some((south, west)) = corner(&path.file_name().unwrap_or_default().to_string_lossy())
@@ -23,7 +23,7 @@ pub(super) fn open(path: &Path, bytes: u64) -> Read<Raster> {
     let decode = |bytes: &[u8]| i16::from_be_bytes([bytes[0], bytes[1]]).into();
     let rows = Rows { start: 0, row_bytes: side * 2, sample_bytes: 2, decode };
     let step = 1.0 / (side - 1) as f64;
-    let first = Place { lat: f64::from(south + 1), lon: west.into() };
+    let first = LatLon { lat: f64::from(south + 1), lon: west.into() };
     let layers = Layer::plain((side as u32, side as u32), first, (step, step), rows);
     Ok(Raster { path: path.to_owned(), layers, void: Some(i16::MIN.into()), scale: (1.0, 0.0) })
 }

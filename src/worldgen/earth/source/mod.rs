@@ -21,7 +21,7 @@ use xxhash_rust::xxh3::Xxh3;
 pub(crate) use self::download::is_url;
 use self::mosaic::Mosaic;
 use self::terrarium::Pyramid;
-use super::settings::{EarthError, EarthSettings, Place, Projection};
+use super::settings::{EarthError, EarthSettings, LatLon, Projection};
 
 const WINDOW_AGE: Duration = Duration::from_secs(600);
 /// A reader keeps this many windows, so that the edge between some costs no trips to the cache.
@@ -176,7 +176,7 @@ pub(super) struct Reader<'a> {
 impl Reader<'_> {
     /// The bilinear sample, or `None` outside the data.
     #[inline]
-    pub(super) fn metres(&mut self, place: Place) -> Read<Option<f64>> {
+    pub(super) fn metres(&mut self, place: LatLon) -> Read<Option<f64>> {
         match &self.source.kind {
             Kind::Files(mosaic) => match mosaic.find(place, self.spacing) {
                 Some((grid, at)) => self.bilinear(&grid, at),
@@ -190,7 +190,7 @@ impl Reader<'_> {
     }
 
     /// The nearest sample, for data that is not a quantity.
-    pub(super) fn class(&mut self, place: Place) -> Read<Option<u8>> {
+    pub(super) fn class(&mut self, place: LatLon) -> Read<Option<u8>> {
         let Kind::Files(mosaic) = &self.source.kind else { return Ok(None) };
         let Some((grid, (x, y))) = mosaic.find(place, self.spacing) else { return Ok(None) };
         let sample = grid.sample(self, (x + 0.5).floor() as i64, (y + 0.5).floor() as i64)?;

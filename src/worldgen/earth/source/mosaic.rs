@@ -9,7 +9,7 @@ use rustc_hash::FxHashMap;
 use super::geotiff::{self, Decoders};
 use super::raster::{self, Layer, Raster, Storage};
 use super::{Grid, LayerId, Read, Reader, Window, hgt, unreadable};
-use crate::worldgen::earth::settings::{EarthError, Place};
+use crate::worldgen::earth::settings::{EarthError, LatLon};
 
 /// How deep files are looked for, which also ends a loop of links.
 const MAX_DEPTH: usize = 4;
@@ -91,7 +91,7 @@ impl Mosaic {
 
     /// The coarsest layer at `place` with samples at most `spacing` apart, and where in it that is.
     #[inline]
-    pub(super) fn find(&self, place: Place, spacing: f64) -> Option<(FileLayer<'_>, (f64, f64))> {
+    pub(super) fn find(&self, place: LatLon, spacing: f64) -> Option<(FileLayer<'_>, (f64, f64))> {
         let covers = |index: &&u32| {
             let finest = &self.rasters[**index as usize].layers[0];
             finest.covers(finest.locate(place))

@@ -5,7 +5,7 @@ use std::io::{Read as _, Seek, SeekFrom};
 use std::path::{Path, PathBuf};
 
 use super::{Read, Window, unreadable};
-use crate::worldgen::earth::settings::Place;
+use crate::worldgen::earth::settings::LatLon;
 
 /// The side of a window of samples that lie plainly in a file.
 const PLAIN_WINDOW: u32 = 256;
@@ -26,7 +26,7 @@ pub(super) struct Layer {
     pub(super) columns: u32,
     pub(super) rows: u32,
     /// The middle of the north-west sample. The longitude may be past 180.
-    pub(super) first: Place,
+    pub(super) first: LatLon,
     /// Degrees from one sample to the next, going east and going south.
     pub(super) step: (f64, f64),
     /// The columns and rows of a window.
@@ -55,7 +55,7 @@ impl Layer {
     /// A layer of plain rows, and coarser ones that read fewer of them.
     pub(super) fn plain(
         (columns, rows): (u32, u32),
-        first: Place,
+        first: LatLon,
         step: (f64, f64),
         plain: Rows,
     ) -> Vec<Self> {
@@ -76,14 +76,14 @@ impl Layer {
 
     /// Where `place` is, in samples from the first, going the shorter way round from the middle.
     #[inline]
-    pub(super) fn locate(&self, place: Place) -> (f64, f64) {
+    pub(super) fn locate(&self, place: LatLon) -> (f64, f64) {
         let half = self.step.0 * f64::from(self.columns - 1) / 2.0;
-        let from_middle = Place::new(0.0, place.lon - self.first.lon - half).lon;
+        let from_middle = LatLon::new(0.0, place.lon - self.first.lon - half).lon;
         ((from_middle + half) / self.step.0, (self.first.lat - place.lat) / self.step.1)
     }
 
-    pub(super) fn place(&self, column: i64, row: i64) -> Place {
-        Place::new(
+    pub(super) fn place(&self, column: i64, row: i64) -> LatLon {
+        LatLon::new(
             self.first.lat - row as f64 * self.step.1,
             self.first.lon + column as f64 * self.step.0,
         )

@@ -8,7 +8,7 @@ use chunkloom_actors::world::hash;
 
 use super::download::{self, Downloader};
 use super::{Grid, LayerId, Read, Reader, Window, unreadable};
-use crate::worldgen::earth::settings::{EarthSettings, Place};
+use crate::worldgen::earth::settings::{EarthSettings, LatLon};
 
 const SIDE: i64 = 256;
 
@@ -79,7 +79,7 @@ impl Pyramid {
     pub(super) fn find(
         &self,
         reader: &mut Reader<'_>,
-        place: Place,
+        place: LatLon,
     ) -> Read<Option<(Zoom<'_>, (f64, f64))>> {
         if reader.row.0 != place.lat {
             let down = 0.5

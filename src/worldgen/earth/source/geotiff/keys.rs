@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use tiff::tags::Tag;
 
 use super::Tiff;
-use crate::worldgen::earth::settings::Place;
+use crate::worldgen::earth::settings::LatLon;
 
 const MODEL_TYPE: u16 = 1024;
 const RASTER_TYPE: u16 = 1025;
@@ -20,7 +20,7 @@ pub(super) const REPROJECT: &str =
 
 pub(super) struct Georeference {
     /// The middle of the north-west sample.
-    pub(super) first: Place,
+    pub(super) first: LatLon,
     pub(super) step: (f64, f64),
     pub(super) void: Option<f32>,
     pub(super) scale: (f32, f32),
@@ -72,7 +72,7 @@ pub(super) fn read(tiff: &mut Tiff) -> Result<Georeference, String> {
     }
     // The corner that it gives is that of an area, unless samples are points.
     let shift = if key(RASTER_TYPE) == Some(2) { 0.0 } else { 0.5 };
-    let first = Place { lat: north - shift * step.1, lon: west + shift * step.0 };
+    let first = LatLon { lat: north - shift * step.1, lon: west + shift * step.0 };
 
     let metadata = tiff.get_tag_ascii_string(GDAL_METADATA).unwrap_or_default();
     let item = |role: &str| {

@@ -13,7 +13,7 @@ pub(super) use self::decoders::Decoders;
 use self::decoders::Tiff;
 use super::raster::{Layer, Raster, Rows, Storage};
 use super::{Read, unreadable};
-use crate::worldgen::earth::settings::{EarthError, Place};
+use crate::worldgen::earth::settings::{EarthError, LatLon};
 
 /// A compressed strip or tile is decoded whole, so this bounds the memory that one takes.
 const MAX_WINDOW_SAMPLES: u64 = 1 << 24;
@@ -76,7 +76,7 @@ pub(super) fn open(path: &Path, bytes: u64) -> Read<Raster> {
         layers.push(Layer {
             columns: image.size.0,
             rows: image.size.1,
-            first: Place {
+            first: LatLon {
                 lat: first.lat - (coarse.1 - step.1) / 2.0,
                 lon: first.lon + (coarse.0 - step.0) / 2.0,
             },
