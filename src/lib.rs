@@ -16,29 +16,29 @@ mod scenario;
 mod store;
 mod worldgen;
 
-pub use chunkloom_actors::bonds::{Cause, CauseKind};
-pub use chunkloom_actors::ports::{
-    Building, ChunkDraft, ChunkSystem, EntitySystem, FastPath, Feature, FeatureContext,
-    GenerateError, Generator, RegionData, Reload, Site, Street, TileDraft,
-};
-pub use chunkloom_actors::regioniser::RegionId;
-pub use chunkloom_actors::settings::{
+pub use chunkloom_actors::model::hash::Random;
+pub use chunkloom_actors::model::settings::{
     Clock, GenerationSettings, LodSettings, RegionSettings, SettingsError, WorldSettings,
 };
-pub use chunkloom_actors::task::{
-    BackgroundScheduler, EntityScheduler, GlobalScheduler, PlaceScheduler, TaskError, TaskHandle,
+pub use chunkloom_actors::model::view::{Detail, TileKey, View};
+pub use chunkloom_actors::model::{
+    Biome, BlockDef, BlockEntity, BlockError, BlockPos, BlockState, Cause, CauseKind, Chunk,
+    ChunkPos, Data, DataError, DataMap, Dimension, DimensionError, EntityId, EntityKind,
+    EntityView, Error, Event, HeightRange, MAX_COORDINATE, PlayerRecord, Position, RegionId,
+    RegionInfo, Registry, Spot, Tag, Weather,
 };
-pub use chunkloom_actors::world::hash::Random;
-pub use chunkloom_actors::world::view::{Detail, TileKey, View};
-pub use chunkloom_actors::world::{
-    Biome, BlockDef, BlockEntity, BlockError, BlockPos, BlockState, Chunk, ChunkPos, Data, DataMap,
-    Dimension, DimensionError, Entity, EntityId, EntityKind, EntityView, HeightRange,
-    MAX_COORDINATE, Position, Registry, Spot, Tag,
+pub use chunkloom_actors::ports::{
+    Building, ChunkDraft, FastPath, Feature, FeatureContext, GenerateError, Generator, Reload,
+    Site, Street, TileDraft,
 };
-pub use chunkloom_actors::{
-    Context, Error, Event, Events, Feed, FeedEvent, GlobalContext, Hold, Player, PlayerRecord,
-    Presence, RegionInfo, Spread, Statistics, Summary, Weather,
+pub use chunkloom_actors::sim::game::{
+    BackgroundScheduler, ChunkSystem, Context, Entity, EntityScheduler, EntitySystem, Feed,
+    FeedEvent, GlobalContext, GlobalScheduler, PlaceScheduler, Presence, RegionData, TaskError,
+    TaskHandle,
 };
+pub use chunkloom_actors::sim::{Events, Summary};
+pub use chunkloom_actors::telemetry::{Spread, Statistics};
+pub use chunkloom_actors::{Hold, Player};
 
 pub use crate::engine::{Builder, Engine, Metrics, supervision};
 pub use crate::lod::{FullChunk, Run, Tile};
@@ -57,11 +57,10 @@ pub use crate::worldgen::{
 /// What the tests and benchmarks need. None of it is promised to users.
 #[doc(hidden)]
 pub mod internals {
-    pub use chunkloom_actors::Options;
-    pub use chunkloom_actors::ports::{
-        CacheLimits, Notebook, STAGE_CACHE, Scratch, Staged, generate,
-    };
+    pub use chunkloom_actors::model::{CacheLimits, Options, STAGE_CACHE};
+    pub use chunkloom_actors::ports::{FeatureGenerator, PlanStore, Scratch, generate};
 
-    pub use crate::engine::{config, tune};
+    pub use crate::engine::{config, simulate, tune};
+    pub use crate::store::{Fault, FaultInjector};
     pub use crate::worldgen::fields::Volume;
 }

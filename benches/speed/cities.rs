@@ -3,7 +3,7 @@
 use std::hint::black_box;
 use std::sync::Arc;
 
-use chunkloom::internals::{STAGE_CACHE, Scratch, Staged, generate};
+use chunkloom::internals::{FeatureGenerator, STAGE_CACHE, Scratch, generate};
 use chunkloom::{ChunkPos, Cities, CityProfile, Dimension, Generator, Registry};
 
 use crate::sandbox::Sandbox;
@@ -19,7 +19,7 @@ pub(crate) fn run() {
         let (dimension, registry) = (Dimension::OVERWORLD, Registry::default());
         let cities =
             Cities::new(1, &dimension, CityProfile::named(name).unwrap(), None, &registry).unwrap();
-        let staged = Staged::new(Arc::new(cities), &dimension, Vec::new(), STAGE_CACHE);
+        let staged = FeatureGenerator::new(Arc::new(cities), &dimension, Vec::new(), STAGE_CACHE);
         let area = |first: ChunkPos| first.up_to(first.offset(SIDE - 1, SIDE - 1));
         let corners = ChunkPos::new(-8, -8)
             .up_to(ChunkPos::new(7, 7))

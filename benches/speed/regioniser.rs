@@ -3,8 +3,8 @@
 use std::time::Instant;
 
 use chunkloom::{ChunkPos, Random, RegionSettings};
-use chunkloom_actors::regioniser::{Change, RegionIds, RegionMap};
-use chunkloom_actors::world::{SectionShift, Square};
+use chunkloom_actors::model::{RegionIds, SectionShift, Square};
+use chunkloom_actors::sim::regioniser::{Change, RegionMap};
 
 use crate::timing::{Target, print_figure, print_plain};
 

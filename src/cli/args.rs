@@ -3,8 +3,8 @@
 use std::num::NonZero;
 use std::path::PathBuf;
 
-use chunkloom_actors::settings::{MAX_HORIZON_RADIUS, MAX_THREADS};
-use chunkloom_actors::world::{BlockPos, Dimension, Position};
+use chunkloom_actors::model::settings::{MAX_HORIZON_RADIUS, MAX_THREADS};
+use chunkloom_actors::model::{BlockPos, Dimension, Position};
 use clap::{Args, Parser, Subcommand, value_parser};
 
 use super::network::{Address, Token};

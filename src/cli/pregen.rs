@@ -5,7 +5,7 @@ use std::process::ExitCode;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 
-use chunkloom_actors::world::Area;
+use chunkloom_actors::model::Area;
 use serde::Serialize;
 
 use super::args::{MAX_PREGEN_RADIUS, PregenArgs};

@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
-use chunkloom_actors::world::Registry;
+use chunkloom_actors::model::Registry;
 use rustc_hash::FxHashSet;
 use tokio_util::sync::CancellationToken;
 

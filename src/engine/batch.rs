@@ -2,8 +2,8 @@
 
 use std::sync::Arc;
 
-use chunkloom_actors::ports::{ChunkSave, ChunkSource, Delivery, Fetched, Order};
-use chunkloom_actors::world::{BatchPos, raw};
+use chunkloom_actors::model::{BatchPos, raw};
+use chunkloom_actors::ports::{BatchDelivery, BatchOrder, ChunkSave, ChunkSource, Fetched};
 
 use crate::format::anvil::{SubchunkLight, encode_chunk};
 use crate::light::{self, Light};
@@ -14,13 +14,13 @@ const LIT_WIDTH: i32 = 6;
 
 #[derive(Default)]
 pub(crate) struct MadeBatch {
-    pub(crate) delivery: Delivery,
+    pub(crate) delivery: BatchDelivery,
     /// The chunks that the store had, and that it had damaged.
     pub(super) skipped: u64,
     pub(super) damaged: u64,
 }
 
-pub(crate) fn make_batch(source: ChunkSource<'_>, order: Order) -> Result<MadeBatch, String> {
+pub(crate) fn make_batch(source: ChunkSource<'_>, order: BatchOrder) -> Result<MadeBatch, String> {
     let ChunkSource { dimension, registry, .. } = source;
     let batch = order.batch;
     let mut made = MadeBatch::default();

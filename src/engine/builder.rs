@@ -4,12 +4,17 @@ use std::collections::BTreeMap;
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use chunkloom_actors::ports::Staged;
-use chunkloom_actors::{Config, Game, Kernel, Options};
+use chunkloom_actors::Kernel;
+use chunkloom_actors::model::Options;
+use chunkloom_actors::ports::FeatureGenerator;
+use chunkloom_actors::sim::Config;
+use chunkloom_actors::sim::game::Game;
+use chunkloom_actors::simulator::Simulator;
 use ractor::ActorCell;
 
 use super::OwnMetrics;
 use super::parts::{ConnectWorkers, Parts};
+use crate::store::FaultInjector;
 use crate::{
     BlockDef, BlockPos, BlockState, ChunkSystem, Clock, Context, Dimension, Engine, EntityKind,
     EntitySystem, Error, Feature, GenerationSettings, Generator, LodSettings, Metrics,
@@ -257,8 +262,9 @@ impl Builder {
     }
 
     /// Has `add` put the game's own figures beside the engine's, whenever the metrics are read.
+    /// If it panics, that is logged, and what it has not added yet is left out.
     pub fn metrics(mut self, add: impl Fn(&mut Metrics) + Send + Sync + 'static) -> Self {
-        self.metrics.push(Box::new(add));
+        self.metrics.push(OwnMetrics::new(Box::new(add)));
         self
     }
 
@@ -297,8 +303,8 @@ impl Builder {
             let generator = generator.unwrap_or_else(|| Arc::new(Terrain::new(seed, &dimension)));
             let own = self.features.iter().filter(|(of, _)| *of == dimension);
             let added = own.map(|(_, feature)| feature.clone()).collect();
-            let staged = Arc::new(Staged::new(generator, &dimension, added, limits));
-            (dimension, staged)
+            let generator = Arc::new(FeatureGenerator::new(generator, &dimension, added, limits));
+            (dimension, generator)
         });
         let generators = generators.collect();
         let folder = self.folder;
@@ -311,6 +317,7 @@ impl Builder {
             folder,
             base,
             connect_workers: self.connect_workers,
+            faults: Arc::default(),
         })
     }
 }
@@ -327,4 +334,20 @@ pub fn tune(mut builder: Builder, change: impl FnOnce(&mut Options)) -> Builder 
 /// As for [`Builder::start`].
 pub async fn config(builder: Builder) -> Result<Config, Error> {
     builder.config().await
+}
+
+/// Starts an engine in the simulator. Its world folder is written through `faults`, and `swap` may
+/// replace any of its parts.
+///
+/// # Errors
+/// As for [`Builder::start`].
+pub fn simulate(
+    builder: Builder,
+    seed: u64,
+    faults: Arc<FaultInjector>,
+    swap: impl FnOnce(Config) -> Config,
+) -> Result<(Simulator, Engine), Error> {
+    let config = Parts { faults, ..builder.parts()? }.into_config()?;
+    let (simulator, kernel) = Simulator::start(swap(config), seed)?;
+    Ok((simulator, super::Engine(Arc::new(kernel), Arc::default())))
 }

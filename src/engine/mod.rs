@@ -10,11 +10,12 @@ pub mod supervision;
 
 use std::sync::Arc;
 
-use chunkloom_actors::settings::MAX_FILL_BLOCKS;
+use chunkloom_actors::model::settings::MAX_FILL_BLOCKS;
+use chunkloom_actors::model::{Contained, guarded};
 use chunkloom_actors::{Frames, Kernel, ViewRequest, Viewer};
 
 pub(crate) use self::batch::make_batch;
-pub use self::builder::{Builder, config, tune};
+pub use self::builder::{Builder, config, simulate, tune};
 pub use self::metrics::Metrics;
 pub(crate) use self::parts::{Parts, Stores};
 pub(crate) use self::pregen::{Pregen, Pregenerated};
@@ -33,7 +34,7 @@ use crate::{
 pub struct Engine(Arc<Kernel>, Arc<[OwnMetrics]>);
 
 /// Adds a game's own metrics to the engine's.
-type OwnMetrics = Box<dyn Fn(&mut Metrics) + Send + Sync>;
+type OwnMetrics = Contained<Box<dyn Fn(&mut Metrics) + Send + Sync>>;
 
 impl Engine {
     /// A builder for a world of `terrain` on the lockstep clock, with no rules.
@@ -205,7 +206,8 @@ impl Engine {
         self.subscribe_to(|_| true)
     }
 
-    /// The events that `filter` accepts. It runs inside the engine, so it must be quick.
+    /// The events that `filter` accepts. It runs inside the engine, so it must be quick. If it
+    /// panics, that is logged, and the event is accepted.
     pub fn subscribe_to(&self, filter: fn(&Event) -> bool) -> Events {
         self.0.subscribe(filter)
     }
@@ -291,12 +293,16 @@ impl Engine {
     /// Reads the metrics. It asks no actor, so it answers at once, also while a region is hung.
     pub fn metrics(&self) -> Metrics {
         let mut metrics = Metrics::of(&self.0.readings());
-        self.1.iter().for_each(|add| add(&mut metrics));
+        for add in self.1.iter() {
+            if let Err(panic) = guarded(|| add(&mut metrics)) {
+                tracing::error!(panic, "the game panicked as it added its metrics");
+            }
+        }
         metrics
     }
 
     /// Saves the world as it is between two ticks, and returns once that is safe from a crash.
-    /// The ticks go on meanwhile. With no world folder there is nothing to do.
+    /// Those who are in transit are saved too. The ticks go on meanwhile. With no world folder there is nothing to do.
     ///
     /// # Errors
     /// If the disk fails, a region is hung, or the engine has shut down.

@@ -3,11 +3,13 @@
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use chunkloom_actors::ports::{ChunkSource, Resumed, Staged, Store, Workers};
-use chunkloom_actors::{Config, Game, Options};
+use chunkloom_actors::model::Options;
+use chunkloom_actors::ports::{ChunkSource, FeatureGenerator, Resumed, Store, Workers};
+use chunkloom_actors::sim::Config;
+use chunkloom_actors::sim::game::Game;
 
 use crate::lod::FrameEncoder;
-use crate::store::{Base, Identity, LayeredStore, MemoryStore, WorldStore};
+use crate::store::{Base, FaultInjector, Identity, LayeredStore, MemoryStore, WorldStore};
 use crate::{Dimension, Error, FastPath, Generator, Registry};
 
 /// Reaches the workers that make a world's batches, once its store is open.
@@ -19,10 +21,11 @@ pub(crate) struct Parts {
     pub(crate) options: Options,
     pub(super) game: Game,
     pub(crate) registry: Arc<Registry>,
-    pub(crate) generators: Vec<(Dimension, Arc<Staged>)>,
+    pub(crate) generators: Vec<(Dimension, Arc<FeatureGenerator>)>,
     pub(super) folder: Option<PathBuf>,
     pub(super) base: Option<PathBuf>,
     pub(super) connect_workers: Option<ConnectWorkers>,
+    pub(super) faults: Arc<FaultInjector>,
 }
 
 /// The stores of a world, one over the other.
@@ -60,7 +63,7 @@ impl Parts {
         self.connect_workers.as_ref().map(|connect| connect(self, store.clone()))
     }
 
-    pub(crate) fn generator(&self, dimension: &Dimension) -> Result<&Staged, Error> {
+    pub(crate) fn generator(&self, dimension: &Dimension) -> Result<&FeatureGenerator, Error> {
         let found = self.generators.iter().find(|(name, _)| name == dimension);
         found.map(|(_, it)| &**it).ok_or_else(|| Error::UnknownDimension(dimension.clone()))
     }
@@ -110,8 +113,13 @@ impl Parts {
         };
         let overworld = self.source(&*unsaved, &Dimension::OVERWORLD)?;
         let spawn_chunk = |pos| overworld.fetch(pos).ok().map(|fetched| fetched.stored.chunk);
-        let (world, resumed) =
-            WorldStore::open(folder, identity, self.registry.clone(), spawn_chunk)?;
+        let (world, resumed) = WorldStore::open(
+            self.faults.clone(),
+            folder,
+            identity,
+            self.registry.clone(),
+            spawn_chunk,
+        )?;
         let world = Arc::new(world);
         Ok(Stores {
             all: self.over(world.clone(), self.base.as_deref())?,

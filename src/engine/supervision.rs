@@ -21,5 +21,5 @@ pub async fn start_linked(builder: Builder, supervisor: ActorCell) -> Result<Eng
 /// The engine's root actor, by which a supervisor tells its children apart. Stopping it shuts
 /// the engine down in order.
 pub fn root(engine: &Engine) -> ActorCell {
-    engine.0.root()
+    engine.0.root().expect("only the simulator runs an engine with no actors")
 }

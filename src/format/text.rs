@@ -1,6 +1,6 @@
 //! How text and numbers are put before a person.
 
-use chunkloom_actors::settings::TICKS_PER_SECOND;
+use chunkloom_actors::model::settings::TICKS_PER_SECOND;
 
 const MAX_QUOTED_CHARS: usize = 60;
 const MAX_LISTED: usize = 20;

@@ -1,6 +1,6 @@
 //! The blocks of a rectangle of chunks, as light meets them.
 
-use chunkloom_actors::world::{Subchunk, raw};
+use chunkloom_actors::model::{Subchunk, raw};
 
 use super::pages::{FULL, Page, Pages};
 use super::properties::{LightPropertyCache, MAX};

@@ -1,6 +1,6 @@
 //! A byte for each block of many subchunks, with no memory for those that are all one value.
 
-use chunkloom_actors::world::Subchunk;
+use chunkloom_actors::model::Subchunk;
 
 use crate::BlockState;
 

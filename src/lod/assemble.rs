@@ -1,8 +1,8 @@
 //! A tile of any level, from finished batches and from the generator's fast path.
 
+use chunkloom_actors::model::view::{TileKey, batches_of, tile_of};
+use chunkloom_actors::model::{BatchPos, hash};
 use chunkloom_actors::ports::{TileSource, drafted, tile_draft};
-use chunkloom_actors::world::view::{TileKey, batches_of, tile_of};
-use chunkloom_actors::world::{BatchPos, hash};
 
 use super::payload::{self, Payload};
 use super::tile::{COLUMNS, Run, SIDE, Tile};

@@ -1,6 +1,6 @@
 //! A tile as bytes. `docs/lod-format.md` describes them.
 
-use chunkloom_actors::world::view::TileKey;
+use chunkloom_actors::model::view::TileKey;
 use serde::{Deserialize, Serialize};
 
 use super::payload::{self, Names, Palette, Payload, put, take, take_from};

@@ -2,9 +2,9 @@
 
 use std::sync::Arc;
 
+use chunkloom_actors::model::BatchPos;
+use chunkloom_actors::model::view::{PieceKey, TileKey};
 use chunkloom_actors::ports::{LodFormat, Notice, Piece, TileSource};
-use chunkloom_actors::world::BatchPos;
-use chunkloom_actors::world::view::{PieceKey, TileKey};
 
 use super::message::{self, MAX_TO_CLIENT_BYTES, PREFIX_BYTES, PROTOCOL, ToClient};
 use super::{Payload, assemble, full_chunks, reduce};

@@ -1,6 +1,6 @@
 //! Whole chunks with their light, and their bytes. `docs/lod-format.md` describes those.
 
-use chunkloom_actors::world::{Subchunk, raw};
+use chunkloom_actors::model::{Subchunk, raw};
 use serde::{Deserialize, Serialize};
 
 use super::payload::{self, Bounded, Names, Palette, Payload, put, take_from};

@@ -5,7 +5,7 @@ use std::fmt;
 use std::hash::Hash;
 use std::io::Read;
 
-use chunkloom_actors::world::{hash, raw};
+use chunkloom_actors::model::{hash, raw};
 use rustc_hash::FxHashMap;
 use serde::de::{Error, SeqAccess, Visitor};
 use serde::{Deserialize, Deserializer, Serialize};

@@ -3,8 +3,8 @@
 //! A *gap* is a stretch of a column with no opaque block in it. Some gaps are *open*, and the rest
 //! are caves. A block shows if it is in an open gap or touches one.
 
-use chunkloom_actors::world::view::tile_of;
-use chunkloom_actors::world::{BatchPos, raw};
+use chunkloom_actors::model::view::tile_of;
+use chunkloom_actors::model::{BatchPos, raw};
 
 use super::heights::Heights;
 use super::tile::{COLUMNS, Run, SIDE, Tile};

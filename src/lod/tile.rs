@@ -1,6 +1,6 @@
 //! A square of distant terrain.
 
-use chunkloom_actors::world::view::TileKey;
+use chunkloom_actors::model::view::TileKey;
 
 use crate::{Biome, BlockState, TileDraft};
 

@@ -1,6 +1,6 @@
 //! The colour of every block from above, worked out from the words in its name.
 
-use chunkloom_actors::world::{BlockState, Registry, hash};
+use chunkloom_actors::model::{BlockState, Registry, hash};
 
 /// Red, green and blue.
 pub(crate) type Rgb = [u8; 3];
@@ -242,7 +242,7 @@ pub(crate) fn path(name: &str) -> &str {
 
 #[cfg(test)]
 mod tests {
-    use chunkloom_actors::world::BlockDef;
+    use chunkloom_actors::model::BlockDef;
 
     use super::*;
 

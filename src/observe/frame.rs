@@ -2,10 +2,9 @@
 
 use std::sync::Arc;
 
-use chunkloom_actors::Options;
-use chunkloom_actors::bonds::Chain;
-use chunkloom_actors::survey::{self, Health, RegionSurvey, Survey};
-use chunkloom_actors::world::{Area, BatchPos, SectionPos};
+use chunkloom_actors::model::{Area, BatchPos, Options, SectionPos};
+use chunkloom_actors::sim::territory::Chain;
+use chunkloom_actors::sim::{self, Health, RegionSurvey, Survey};
 use serde::Serialize;
 
 use super::rects::{self, Rect};
@@ -131,24 +130,24 @@ impl Frame {
 
 impl Region {
     fn new(survey: RegionSurvey, settings: &RegionSettings) -> Self {
-        let RegionSurvey { id, dimension, sections, vitals } = survey;
-        let chain = Chain::of(&vitals.holders, sections.len(), settings);
+        let RegionSurvey { id, dimension, sections, status } = survey;
+        let chain = Chain::of(&status.holders, sections.len(), settings);
         let side = section_blocks(settings);
         let square = |it: &SectionPos| [it.x * side, it.z * side, side, side];
         let places =
-            vitals.holders.into_iter().map(|it| NamedPoint { name: it.player, x: it.x, z: it.z });
+            status.holders.into_iter().map(|it| NamedPoint { name: it.player, x: it.x, z: it.z });
         let (players, anchors) = places.partition(|place| place.name.is_some());
         Self {
             id,
             dimension,
             rects: rects::joined(sections.iter().map(square).collect()),
             sections: sections.len(),
-            chunks: vitals.chunks,
-            entities: vitals.entities,
-            state: vitals.health,
-            tps: vitals.tps.map(rounded),
-            mspt: vitals.mspt.map(rounded),
-            phases: vitals.phases_ms.into_iter().map(rounded).collect(),
+            chunks: status.chunks,
+            entities: status.entities,
+            state: status.health,
+            tps: status.tps.map(rounded),
+            mspt: status.mspt.map(rounded),
+            phases: status.phases_ms.into_iter().map(rounded).collect(),
             players,
             anchors,
             chain,
@@ -157,7 +156,7 @@ impl Region {
 }
 
 impl Frontier {
-    fn new(frontier: survey::Frontier) -> Self {
+    fn new(frontier: sim::Frontier) -> Self {
         let square = |(first, batches): (BatchPos, i32)| {
             [first.x, first.z, batches, batches].map(|it| it * BATCH_BLOCKS)
         };

@@ -4,8 +4,8 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use base64::Engine as _;
 use base64::prelude::BASE64_STANDARD;
+use chunkloom_actors::model::view::MAX_TILE_LEVEL;
 use chunkloom_actors::ports::TileSource;
-use chunkloom_actors::world::view::MAX_TILE_LEVEL;
 use serde::Serialize;
 use serde_json::json;
 

@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use chunkloom_actors::settings::TICKS_PER_SECOND;
+use chunkloom_actors::model::settings::TICKS_PER_SECOND;
 
 use super::frame::Frame;
 use super::sample::{Sample, Sampler};

@@ -2,7 +2,7 @@
 
 use std::time::{Duration, Instant};
 
-use chunkloom_actors::meters::Readings;
+use chunkloom_actors::Readings;
 use serde::Serialize;
 
 use super::units::{megabytes, rounded};
@@ -90,7 +90,7 @@ impl Sampler {
         };
         let ticks = now.ticks.time.since(&before.ticks.time);
         let counts = &now.statistics;
-        let busy = now.tick_pool.busy.saturating_sub(before.tick_pool.busy).as_secs_f64();
+        let busy = now.host.tick_pool.busy.saturating_sub(before.host.tick_pool.busy).as_secs_f64();
         let cpu = cpu.zip(cpu_before).map(|(now, before)| now.saturating_sub(before));
         Sample {
             wall_s: Some(rounded((*at - self.began).as_secs_f64())),

@@ -6,7 +6,7 @@ mod mobs;
 mod plants;
 mod water;
 
-use chunkloom_actors::Game;
+use chunkloom_actors::sim::game::Game;
 
 pub use self::mobs::MOB;
 use crate::{BlockState, EntityKind, Error};

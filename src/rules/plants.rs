@@ -1,6 +1,6 @@
 //! Grass and crops, which change in random ticks.
 
-use chunkloom_actors::ports::BlockHandler;
+use chunkloom_actors::sim::game::BlockHandler;
 
 use super::states;
 use super::water::Water;

@@ -3,8 +3,8 @@
 use std::fmt;
 use std::time::Duration;
 
-use chunkloom_actors::settings::{GenerationSettings, LodSettings};
-use chunkloom_actors::world::{BlockPos, BlockState, ChunkPos, Dimension, Registry};
+use chunkloom_actors::model::settings::{GenerationSettings, LodSettings};
+use chunkloom_actors::model::{BlockPos, BlockState, ChunkPos, Dimension, Registry};
 
 use super::script::Spot;
 use crate::format::input::error::{Origin, ScenarioError};

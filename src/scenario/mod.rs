@@ -22,10 +22,10 @@ use std::fmt;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use chunkloom_actors::settings::{
+use chunkloom_actors::model::settings::{
     Clock, GenerationSettings, LodSettings, RegionSettings, WorldSettings,
 };
-use chunkloom_actors::world::{Dimension, Registry};
+use chunkloom_actors::model::{Dimension, Registry};
 
 pub(crate) use self::estimate::Estimate;
 pub(crate) use self::event::{Action, Event};

@@ -1,6 +1,6 @@
 //! The limits on players' names and numbers, which paths, swarms and logs share.
 
-use chunkloom_actors::settings::MAX_PLAYERS;
+use chunkloom_actors::model::settings::MAX_PLAYERS;
 
 use crate::format::input::error::Problem;
 use crate::format::text::{grouped, quoted};

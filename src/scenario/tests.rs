@@ -1,4 +1,4 @@
-use chunkloom_actors::world::BlockDef;
+use chunkloom_actors::model::BlockDef;
 use proptest::prelude::*;
 
 use super::report::{Happening, Highlight, PlayerState, RegionState, Snapshot};

@@ -4,9 +4,10 @@ use std::fs::File;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use chunkloom_actors::meters::Fill;
-use chunkloom_actors::ports::{Lookup, SaveBatch, Store, StoreError, StoredChunk};
-use chunkloom_actors::world::BatchPos;
+use chunkloom_actors::model::BatchPos;
+use chunkloom_actors::ports::{
+    Lookup, Occupancy, SaveBatch, Store, StoreError, StoredChunk, StoredPlayer,
+};
 
 use super::anvil::region_file::RegionFile;
 use super::anvil::{self, Found, layout};
@@ -136,6 +137,14 @@ impl Store for LayeredStore {
         self.store.load_tile(dimension, batch)
     }
 
+    fn load_player(&self, name: &str) -> Result<Option<StoredPlayer>, StoreError> {
+        self.store.load_player(name)
+    }
+
+    fn players_of_run(&self, run: u64) -> Result<Vec<StoredPlayer>, StoreError> {
+        self.store.players_of_run(run)
+    }
+
     fn has_entity(&self, id: EntityId) -> Result<bool, StoreError> {
         self.store.has_entity(id)
     }
@@ -149,7 +158,7 @@ impl Store for LayeredStore {
         self.store.record_assets(dimension, fingerprint, game_time)
     }
 
-    fn caches(&self) -> Vec<Fill> {
+    fn caches(&self) -> Vec<Occupancy> {
         self.store.caches()
     }
 

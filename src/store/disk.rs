@@ -4,13 +4,15 @@
 use std::fs::{self, File, OpenOptions};
 use std::io::{self, BufWriter, Read, Seek, SeekFrom, Write};
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering};
+
+use super::FaultInjector;
 
 #[derive(Debug, Default)]
 pub(crate) struct Disk {
     syncs: AtomicU64,
-    #[cfg(test)]
-    pub(super) faults: faults::FaultInjector,
+    pub(super) faults: Arc<FaultInjector>,
 }
 
 /// Says which file an error is about.
@@ -40,6 +42,10 @@ pub(super) fn temporary(path: &Path) -> PathBuf {
 }
 
 impl Disk {
+    pub(super) fn new(faults: Arc<FaultInjector>) -> Self {
+        Self { syncs: AtomicU64::new(0), faults }
+    }
+
     pub(super) fn syncs(&self) -> u64 {
         self.syncs.load(Ordering::Relaxed)
     }
@@ -51,9 +57,7 @@ impl Disk {
         length: usize,
         work: impl FnOnce(usize) -> io::Result<T>,
     ) -> io::Result<T> {
-        #[cfg(test)]
-        let work = |length| self.faults.step(length, work);
-        work(length).map_err(about(path))
+        self.faults.step(length, work).map_err(about(path))
     }
 
     /// Opens a file for reading and writing, and makes it if need be.
@@ -157,44 +161,5 @@ impl Write for Appender<'_> {
 
     fn flush(&mut self) -> io::Result<()> {
         Ok(())
-    }
-}
-
-#[cfg(test)]
-pub(super) mod faults {
-    use std::io;
-    use std::sync::atomic::{AtomicU64, Ordering};
-
-    #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-    pub(crate) enum Fault {
-        /// The step fails, and later ones work.
-        FailOnce,
-        /// A write gets a part of its bytes out, and then the process is gone.
-        TearAndDie,
-    }
-
-    #[derive(Debug, Default)]
-    pub(crate) struct FaultInjector {
-        pub(crate) plan: Option<(u64, Fault)>,
-        pub(crate) steps: AtomicU64,
-    }
-
-    impl FaultInjector {
-        pub(super) fn step<T>(
-            &self,
-            length: usize,
-            work: impl FnOnce(usize) -> io::Result<T>,
-        ) -> io::Result<T> {
-            let step = self.steps.fetch_add(1, Ordering::Relaxed);
-            match self.plan {
-                Some((at, Fault::TearAndDie)) if step == at && length > 0 => {
-                    // Some tears fall early, where a region file's header has its entries.
-                    work(if at % 2 == 0 { length / 2 } else { length.min(7) - 1 })?;
-                }
-                Some((at, fault)) if step == at || (step > at && fault == Fault::TearAndDie) => {}
-                _ => return work(length),
-            }
-            Err(io::ErrorKind::StorageFull.into())
-        }
     }
 }

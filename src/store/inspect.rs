@@ -207,10 +207,10 @@ impl Inspection {
 
     fn add_database(&mut self, root: &Path) -> Result<(), StoreError> {
         let Some(database) = Database::open_to_read(root)? else { return Ok(()) };
-        let note = |StoredPlayer { name, dimension, entity }| {
+        let note = |StoredPlayer { name, dimension, entity, .. }| {
             (name.to_string(), PlayerNote { dimension, position: entity.position })
         };
-        self.players = Some(database.players()?.into_iter().map(note).collect());
+        self.players = Some(database.players(|_| true)?.into_iter().map(note).collect());
         self.game_time = Some(database.time()?.game_time);
         self.entities = Some(database.entity_count()?);
         Ok(())

@@ -3,11 +3,13 @@
 mod anvil;
 mod base;
 mod disk;
+mod faults;
 mod inspect;
 mod memory;
 mod world;
 
 pub(crate) use base::{Base, LayeredStore};
+pub use faults::{Fault, FaultInjector};
 pub(crate) use inspect::{Inspection, inspect};
 pub(crate) use memory::MemoryStore;
 pub(crate) use world::{Identity, WorldStore};

@@ -2,7 +2,7 @@
 
 use std::sync::LazyLock;
 
-use chunkloom_actors::world::BlockState;
+use chunkloom_actors::model::BlockState;
 
 macro_rules! blocks {
     ($($name:ident = $spelling:literal,)*) => {

@@ -1,6 +1,6 @@
 //! What soil, plants and trees need to know about a place.
 
-use chunkloom_actors::world::{Biome, BlockPos, hash};
+use chunkloom_actors::model::{Biome, BlockPos, hash};
 
 use super::habitat::Habitat;
 

@@ -1,7 +1,7 @@
 //! The `flat` generator.
 
+use chunkloom_actors::model::Biome;
 use chunkloom_actors::ports::{ChunkDraft, FastPath, GenerateError, Generator, TileDraft};
-use chunkloom_actors::world::Biome;
 
 use super::blocks::Block;
 
@@ -53,8 +53,8 @@ impl Generator for Flat {
 
 #[cfg(test)]
 mod tests {
+    use chunkloom_actors::model::{ChunkPos, Dimension, Registry};
     use chunkloom_actors::ports::{Scratch, generate};
-    use chunkloom_actors::world::{ChunkPos, Dimension, Registry};
 
     use super::*;
 

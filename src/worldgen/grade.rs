@@ -1,6 +1,6 @@
 //! Ground that is levelled for building on, and the slopes that lead to it.
 
-use chunkloom_actors::world::{BlockPos, ChunkPos};
+use chunkloom_actors::model::{BlockPos, ChunkPos};
 
 use super::fields::{lerp, ramp};
 use super::trees;

@@ -2,7 +2,7 @@
 
 use std::ops::RangeInclusive;
 
-use chunkloom_actors::world::hash::Random;
+use chunkloom_actors::model::hash::Random;
 
 use super::blocks::Block::{self, *};
 use super::canvas::Canvas;

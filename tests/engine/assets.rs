@@ -4,7 +4,7 @@ use std::path::Path;
 use std::sync::{Arc, Mutex, OnceLock};
 use std::time::Duration;
 
-use chunkloom::internals::Notebook;
+use chunkloom::internals::PlanStore;
 use chunkloom::{
     BlockState, Builder, ChunkDraft, ChunkPos, Dimension, Error, Event, GenerateError, Generator,
     Registry, Reload, Scenario,
@@ -24,7 +24,7 @@ struct Studio {
     loaded: Mutex<&'static str>,
     in_chunk: OnceLock<Barrier>,
     in_switch: OnceLock<Barrier>,
-    notebook: OnceLock<Arc<dyn Notebook>>,
+    plan_store: OnceLock<Arc<dyn PlanStore>>,
     was_early: OnceLock<bool>,
 }
 
@@ -41,8 +41,8 @@ impl Painter {
         flat().generator(Dimension::OVERWORLD, self.clone())
     }
 
-    fn notebook(&self) -> &dyn Notebook {
-        &**self.0.notebook.get().unwrap()
+    fn plan_store(&self) -> &dyn PlanStore {
+        &**self.0.plan_store.get().unwrap()
     }
 }
 
@@ -52,7 +52,7 @@ impl Generator for Painter {
     }
 
     fn base(&self, draft: &mut ChunkDraft<'_>) -> Result<(), GenerateError> {
-        self.0.was_early.get_or_init(|| self.0.notebook.get().is_none());
+        self.0.was_early.get_or_init(|| self.0.plan_store.get().is_none());
         draft.fill_layers(0, 0, block(&self.0.loaded.lock().unwrap()));
         self.0.in_chunk.get().into_iter().for_each(Barrier::wait);
         draft.fill_layers(1, 1, block(&self.0.loaded.lock().unwrap()));
@@ -72,8 +72,8 @@ impl Generator for Painter {
         })))
     }
 
-    fn attach(&self, notebook: Arc<dyn Notebook>) {
-        self.0.notebook.set(notebook).ok();
+    fn attach(&self, plan_store: Arc<dyn PlanStore>) {
+        self.0.plan_store.set(plan_store).ok();
     }
 }
 
@@ -197,15 +197,19 @@ async fn a_world_records_each_change_of_its_assets_up_to_a_limit() {
 async fn notes_survive_a_restart_and_belong_to_one_dimension() {
     let (folder, first) = (tempfile::tempdir().unwrap(), Painter::new("stone"));
     let world = World::start(first.builder().world_folder(folder.path())).await;
-    assert_eq!(first.0.was_early.get(), Some(&false), "even the spawn's chunks have the notebook");
-    first.notebook().write("hub", vec![1, 2]);
-    assert_eq!(first.notebook().read("hub"), Some(vec![1, 2]));
+    assert_eq!(
+        first.0.was_early.get(),
+        Some(&false),
+        "even the spawn's chunks have the plan_store"
+    );
+    first.plan_store().write("hub", vec![1, 2]);
+    assert_eq!(first.plan_store().read("hub"), Some(vec![1, 2]));
     world.shutdown().await.unwrap();
-    assert_eq!(first.notebook().read("hub"), None, "a closed world is not read");
+    assert_eq!(first.plan_store().read("hub"), None, "a closed world is not read");
 
     let [second, nether] = [(); 2].map(|()| Painter::new("stone"));
     let builder = second.builder().generator(Dimension::NETHER, nether.clone());
     let world = World::start(builder.world_folder(folder.path())).await;
-    assert_eq!([&second, &nether].map(|it| it.notebook().read("hub")), [Some(vec![1, 2]), None]);
+    assert_eq!([&second, &nether].map(|it| it.plan_store().read("hub")), [Some(vec![1, 2]), None]);
     world.shutdown().await.unwrap();
 }

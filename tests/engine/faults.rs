@@ -202,3 +202,21 @@ async fn watchdog_names_a_hung_region_and_the_pool_makes_up_for_its_thread() {
     drop(gate);
     ticks_on(&world, HOME, 3).await;
 }
+
+/// Only Linux says whether a thread sleeps.
+#[cfg(target_os = "linux")]
+#[tokio::test(flavor = "multi_thread", worker_threads = 2)]
+async fn ticks_that_sleep_leave_their_threads_to_a_healthy_region() {
+    let builder = flat().clock(Clock::Realtime).threads(2);
+    let world = World::start(tune(builder, |it| it.hang_limit = Duration::from_secs(3600))).await;
+    let sleepers = [AWAY, HOME.offset(0, 0, 2048)];
+    let _holds = [HOME, sleepers[0], sleepers[1]].map(|pos| world.keep(pos, 0));
+    let mut gates = Vec::new();
+    for pos in sleepers {
+        let (mut gate, barrier) = gate();
+        world.at(OVERWORLD, pos).run(move |_| barrier.wait()).unwrap();
+        gate.reached().await;
+        gates.push(gate);
+    }
+    ticks_on(&world, HOME, 5).await;
+}

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use chunkloom::internals::{STAGE_CACHE, Scratch, Staged, generate, tune};
+use chunkloom::internals::{FeatureGenerator, STAGE_CACHE, Scratch, generate, tune};
 use chunkloom::{
     BlockEntity, BlockState, Builder, Chunk, ChunkDraft, ChunkPos, Dimension, Error, Feature,
     FeatureContext, Flat, GenerateError, Generator, Registry, Site,
@@ -67,7 +67,8 @@ fn staged(
     generator: impl Generator,
     feature: Placer,
 ) -> impl FnMut(ChunkPos) -> Result<Chunk, String> {
-    let staged = Staged::new(Arc::new(generator), OVERWORLD, vec![Arc::new(feature)], STAGE_CACHE);
+    let staged =
+        FeatureGenerator::new(Arc::new(generator), OVERWORLD, vec![Arc::new(feature)], STAGE_CACHE);
     let (registry, mut scratch) = (Registry::default(), Scratch::default());
     move |pos| {
         generate(&staged, 1, pos, OVERWORLD.height(), &registry, &mut scratch)

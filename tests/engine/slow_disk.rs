@@ -4,11 +4,13 @@ use std::sync::{Arc, RwLock};
 use std::time::Duration;
 
 use chunkloom::Engine;
+use chunkloom_actors::Kernel;
+use chunkloom_actors::model::{BatchPos, ChunkPos, Dimension, Spot};
 use chunkloom_actors::ports::{
     ChunkDraft, GenerateError, Generator, Lookup, Resumed, SaveBatch, Store, StoreError,
+    StoredPlayer,
 };
-use chunkloom_actors::world::{BatchPos, ChunkPos, Dimension, Spot};
-use chunkloom_actors::{Config, Kernel};
+use chunkloom_actors::sim::Config;
 
 struct Air;
 
@@ -32,6 +34,14 @@ impl Store for Stalling {
 
     fn load_tile(&self, _: &Dimension, _: BatchPos) -> Result<Option<Arc<[u8]>>, StoreError> {
         Ok(None)
+    }
+
+    fn load_player(&self, _: &str) -> Result<Option<StoredPlayer>, StoreError> {
+        Ok(None)
+    }
+
+    fn players_of_run(&self, _: u64) -> Result<Vec<StoredPlayer>, StoreError> {
+        Ok(Vec::new())
     }
 
     fn save(&self, _: &SaveBatch) -> Result<(), StoreError> {

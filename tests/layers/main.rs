@@ -78,7 +78,6 @@ fn chunkloom_keeps_to_its_layers() {
 }
 
 #[test]
-#[ignore = "the kernel does not have these layers yet"]
 fn the_kernel_keeps_to_its_layers() {
     assert_follows("actors/src", &KERNEL);
 }

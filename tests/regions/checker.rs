@@ -5,9 +5,9 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use chunkloom::{RegionId, RegionSettings};
-use chunkloom_actors::regioniser::RegionState::{Dead, Ready, Ticking, Transient};
-use chunkloom_actors::regioniser::{Change, RegionMap, RegionState};
-use chunkloom_actors::world::SectionPos;
+use chunkloom_actors::model::SectionPos;
+use chunkloom_actors::sim::regioniser::RegionState::{Dead, Ready, Ticking, Transient};
+use chunkloom_actors::sim::regioniser::{Change, RegionMap, RegionState};
 
 type Sections = BTreeSet<SectionPos>;
 type Ids = BTreeSet<RegionId>;

@@ -7,8 +7,8 @@ use std::collections::BTreeMap;
 use std::fmt::Write;
 
 use chunkloom::{ChunkPos, Engine, RegionSettings, Scenario};
-use chunkloom_actors::regioniser::{RegionIds, RegionMap};
-use chunkloom_actors::world::{SectionShift, Square};
+use chunkloom_actors::model::{RegionIds, SectionShift, Square};
+use chunkloom_actors::sim::regioniser::RegionMap;
 use serde::Deserialize;
 
 #[derive(Deserialize)]

@@ -3,8 +3,8 @@
 use std::collections::BTreeSet;
 
 use chunkloom::{Random, RegionSettings};
-use chunkloom_actors::regioniser::{Change, RegionIds, RegionMap, RegionState};
-use chunkloom_actors::world::SectionPos;
+use chunkloom_actors::model::{RegionIds, SectionPos};
+use chunkloom_actors::sim::regioniser::{Change, RegionMap, RegionState};
 
 use crate::checker::Checker;
 use crate::seeds;

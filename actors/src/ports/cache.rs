@@ -3,21 +3,13 @@
 use std::collections::VecDeque;
 use std::hash::Hash;
 use std::sync::{Arc, OnceLock};
-use std::time::{Duration, Instant};
+use std::time::Instant;
 
 use parking_lot::Mutex;
 use rustc_hash::FxHashMap;
 
-use crate::meters::Fill;
-
-/// How much a [`Cache`] keeps.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct CacheLimits {
-    /// Past this many, the oldest goes. A weighed one counts as its weight.
-    pub entries: usize,
-    /// An older one goes when the cache is next used.
-    pub age: Duration,
-}
+use super::Occupancy;
+use crate::model::CacheLimits;
 
 /// Builds each key once, however many threads ask, and holds no lock while it does.
 ///
@@ -87,12 +79,9 @@ impl<K: Clone + Eq + Hash, V: Clone> Cache<K, V> {
 
     /// Forgets the value of `key`, such as a failure that may not happen again.
     pub fn forget(&self, key: &K) {
-        self.entries
-            .lock()
-            .by_key
-            .get_mut(key)
-            .into_iter()
-            .for_each(|(slot, _)| *slot = Arc::default());
+        if let Some((slot, _)) = self.entries.lock().by_key.get_mut(key) {
+            *slot = Arc::default();
+        }
     }
 
     fn slot(&self, key: K, now: Instant) -> Slot<V> {
@@ -116,8 +105,8 @@ impl<K: Clone + Eq + Hash, V: Clone> Cache<K, V> {
     }
 
     /// In entries, or their weights.
-    pub fn fill(&self) -> Fill {
-        Fill::new(self.name, self.entries.lock().weight, self.limits.entries)
+    pub fn occupancy(&self) -> Occupancy {
+        Occupancy::new(self.name, self.entries.lock().weight, self.limits.entries)
     }
 }
 
@@ -125,6 +114,8 @@ impl<K: Clone + Eq + Hash, V: Clone> Cache<K, V> {
 mod tests {
     use std::sync::Barrier;
     use std::sync::atomic::{AtomicU32, Ordering};
+
+    use std::time::Duration;
 
     use super::*;
 
@@ -151,18 +142,18 @@ mod tests {
     fn weights_count_towards_the_limit() {
         let cache = cache(10);
         let get = |key, value| cache.get_weighed(key, || value, |it| *it as usize);
-        assert_eq!([get(1, 4), get(2, 5), get(1, 0), cache.fill().used as u32], [4, 5, 4, 9]);
-        assert_eq!([get(3, 3), get(2, 0), cache.fill().used as u32], [3, 5, 8]);
-        assert_eq!((get(4, 11), cache.fill().used), (11, 0));
+        assert_eq!([get(1, 4), get(2, 5), get(1, 0), cache.occupancy().used as u32], [4, 5, 4, 9]);
+        assert_eq!([get(3, 3), get(2, 0), cache.occupancy().used as u32], [3, 5, 8]);
+        assert_eq!((get(4, 11), cache.occupancy().used), (11, 0));
     }
 
     #[test]
     fn it_is_bounded_by_size_and_by_age_and_outlives_a_panic() {
         let cache = cache(2);
-        assert!(crate::runtime::guarded(|| cache.get(1, || panic!("once"))).is_err());
+        assert!(crate::model::guarded(|| cache.get(1, || panic!("once"))).is_err());
         assert_eq!([1, 2, 3].map(|key| cache.get(key, || key)), [1, 2, 3]);
-        assert_eq!((cache.get(3, || 0), cache.get(1, || 0), cache.fill().used), (3, 0, 2));
+        assert_eq!((cache.get(3, || 0), cache.get(1, || 0), cache.occupancy().used), (3, 0, 2));
         cache.slot(9, Instant::now() + Duration::from_secs(61));
-        assert_eq!(cache.fill().used, 1);
+        assert_eq!(cache.occupancy().used, 1);
     }
 }

@@ -1,8 +1,8 @@
 //! Features: what is added to a generator's chunks once their neighbours are known.
 
 use super::{GenerateError, Site};
-use crate::world::hash::Random;
-use crate::world::{BlockEntity, BlockPos, BlockState, Chunk, ChunkPos, HeightRange, Registry};
+use crate::model::hash::Random;
+use crate::model::{BlockEntity, BlockPos, BlockState, Chunk, ChunkPos, HeightRange, Registry};
 
 /// Adds to the chunks of any generator: a vine, a well, a tower.
 ///

@@ -6,12 +6,10 @@ use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
 
-use super::{Feature, Site, StoredChunk, StoredEntity, TileDraft};
-use crate::meters::Fill;
-use crate::runtime::guarded;
-use crate::world::{
-    Biome, BlockEntity, BlockPos, BlockState, Chunk, ChunkPos, DataMap, Dimension, EntityId,
-    EntityKind, HeightRange, Position, Registry, Subchunk, hash,
+use super::{Feature, Occupancy, Site, StoredChunk, StoredEntity, TileDraft};
+use crate::model::{
+    Biome, BlockEntity, BlockPos, BlockState, Chunk, ChunkPos, Contained, DataMap, Dimension,
+    EntityId, EntityKind, HeightRange, Position, Registry, Subchunk, guarded, hash,
 };
 
 /// Makes the chunks of one dimension.
@@ -84,7 +82,7 @@ pub trait Generator: Send + Sync + 'static {
 
     /// How full its caches are, in entries.
     #[doc(hidden)]
-    fn caches(&self) -> Vec<Fill> {
+    fn caches(&self) -> Vec<Occupancy> {
         Vec::new()
     }
 
@@ -102,7 +100,7 @@ pub trait Generator: Send + Sync + 'static {
 
     /// Gives it a place in the world folder, before it makes its first chunk.
     #[doc(hidden)]
-    fn attach(&self, _notebook: Arc<dyn Notebook>) {}
+    fn attach(&self, _plans: Arc<dyn PlanStore>) {}
 }
 
 /// Switches a [`Generator`] to the assets that it has just read.
@@ -110,7 +108,7 @@ pub type Reload<'a> = Box<dyn FnOnce() + 'a>;
 
 /// Where a generator keeps costly plans with one dimension of a world. What it loses is only
 /// worked out again.
-pub trait Notebook: Send + Sync + 'static {
+pub trait PlanStore: Send + Sync + 'static {
     /// What was last written under `key`. A key has a hash of all that its plan depends on.
     fn read(&self, key: &str) -> Option<Vec<u8>>;
 
@@ -136,7 +134,7 @@ pub type GenerateError = Box<dyn std::error::Error + Send + Sync>;
 
 /// The buffers that one worker reuses from chunk to chunk, by type.
 #[derive(Default)]
-pub struct Scratch(FxHashMap<TypeId, Box<dyn Any + Send>>);
+pub struct Scratch(FxHashMap<TypeId, Contained<Box<dyn Any + Send>>>);
 
 /// Runs `generator` for the blocks of one chunk, on this thread.
 ///
@@ -166,9 +164,10 @@ pub(super) fn generate_whole(
         static SCRATCH: Cell<Scratch> = Cell::default();
     }
     let (mut scratch, empty) = (SCRATCH.take(), Chunk::empty(pos, dimension.height()));
-    let made = guarded(|| run(generator, seed, empty, registry, &mut scratch))?;
+    let make = || run(generator, seed, empty, registry, &mut scratch).map_err(|it| it.to_string());
+    let made = guarded(make)?;
     SCRATCH.set(scratch);
-    let mut made = made.map_err(|error| error.to_string())?;
+    let mut made = made?;
     for (number, entity) in (0..).zip(&mut made.entities) {
         let dimension = hash::of_bytes(dimension.name().as_bytes());
         entity.id = EntityId::from_origin(&[seed as u64, dimension, pos.bits(), number]);
@@ -276,7 +275,7 @@ impl<'a> ChunkDraft<'a> {
     }
 
     /// Leaves an entity here. It appears once, when a region first owns the chunk.
-    pub fn add_entity(&mut self, kind: EntityKind, position: Position, data: DataMap) {
+    pub fn add_entity(&mut self, kind: EntityKind, position: Position, mut data: DataMap) {
         if position.is_in_bounds() && position.chunk() == self.pos() {
             // The id is given afterwards, where the dimension is known.
             let (id, kind) = (EntityId::from_u128(0), kind.name().to_owned());
@@ -312,10 +311,10 @@ impl<'a> ChunkDraft<'a> {
         &mut self,
         work: impl FnOnce(&mut Self, &mut T) -> R,
     ) -> R {
-        let kept = self.scratch.0.remove(&TypeId::of::<T>());
+        let kept = self.scratch.0.remove(&TypeId::of::<T>()).map(Contained::into_inner);
         let mut buffer: Box<T> = kept.and_then(|any| any.downcast().ok()).unwrap_or_default();
         let result = work(self, &mut buffer);
-        self.scratch.0.insert(TypeId::of::<T>(), buffer);
+        self.scratch.0.insert(TypeId::of::<T>(), Contained::new(buffer));
         result
     }
 }

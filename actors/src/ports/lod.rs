@@ -4,8 +4,8 @@
 use std::sync::Arc;
 
 use super::Generator;
-use crate::world::view::{PieceKey, TileKey, View};
-use crate::world::{BatchPos, Chunk, Dimension};
+use crate::model::view::{PieceKey, TileKey, View};
+use crate::model::{BatchPos, Chunk, Dimension};
 
 /// One version of a tile or a chunk, encoded once for all clients.
 #[derive(Clone)]

@@ -1,31 +1,32 @@
-//! The traits that the kernel is given.
+//! The traits that the kernel is given: generator, store, tile format and workers. They know
+//! nothing of regions, ticks or actors.
 
 mod cache;
 mod feature;
+mod featured;
 mod generator;
 mod lod;
+mod occupancy;
 mod sample;
 mod site;
 mod source;
-mod staged;
 mod store;
-mod system;
 mod workers;
 
-pub use cache::{Cache, CacheLimits};
+pub use cache::Cache;
 pub use feature::{Feature, FeatureContext};
+pub use featured::{FeatureGenerator, GenerationPause};
 use generator::generate_whole;
 pub use generator::{
-    ChunkDraft, FastPath, GenerateError, Generator, Notebook, Reload, Scratch, generate,
+    ChunkDraft, FastPath, GenerateError, Generator, PlanStore, Reload, Scratch, generate,
 };
 pub use lod::{LodFormat, Notice, Piece, TileSource};
+pub use occupancy::Occupancy;
 pub use sample::{TileDraft, drafted, tile_draft};
 pub use site::{Building, Site, Street};
 pub use source::{ChunkSource, Fetched};
-pub use staged::{STAGE_CACHE, Staged, Stillness};
 pub use store::{
     ChunkSave, EncodedChunk, Lookup, Resumed, SaveBatch, SavedTime, Store, StoreError, StoredChunk,
-    StoredEntity, StoredPlayer, StoredProgress, TileSave,
+    StoredEntity, StoredPlayer, StoredProgress, StraySave, TileSave,
 };
-pub use system::{BlockHandler, ChunkSystem, EntitySystem, MAX_REACH, RegionData};
-pub use workers::{Delivery, Order, Receipt, WorkerReading, Workers, WorkersReading};
+pub use workers::{BatchDelivery, BatchOrder, OnDelivery, WorkerReading, Workers, WorkersReading};

@@ -2,8 +2,8 @@
 
 use std::ops::{Range, RangeInclusive};
 
-use crate::world::view::TileKey;
-use crate::world::{Biome, BlockState, HeightRange, Registry};
+use crate::model::view::TileKey;
+use crate::model::{Biome, BlockState, HeightRange, Registry};
 
 const SIDE: usize = 64;
 

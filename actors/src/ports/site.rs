@@ -48,9 +48,9 @@ pub struct Building {
     /// The name of its asset.
     pub name: Arc<str>,
     /// Its north-west chunk.
-    pub first: crate::world::ChunkPos,
+    pub first: crate::model::ChunkPos,
     /// Its south-east chunk.
-    pub last: crate::world::ChunkPos,
+    pub last: crate::model::ChunkPos,
     /// Its storeys above the ground.
     pub floors: u32,
     /// Its storeys under the ground.

@@ -1,8 +1,7 @@
 //! The one rule for where a chunk comes from: the store if it has it, and otherwise the generator.
 
 use super::{Generator, Store, StoredChunk, generate_whole};
-use crate::runtime::guarded;
-use crate::world::{ChunkPos, Dimension, Registry};
+use crate::model::{ChunkPos, Dimension, Registry, guarded};
 
 /// Gives the chunks of one dimension.
 #[derive(Clone, Copy)]
@@ -45,14 +44,14 @@ impl ChunkSource<'_> {
         }
         let mut stored =
             generate_whole(self.generator, self.seed, self.dimension, pos, self.registry)?;
-        if let Some((entities, data)) = found.residents {
-            (stored.entities, stored.data) = (entities, data);
-        } else {
-            // One that walked off and was saved, before a crash lost this chunk, must not come twice.
-            for entity in std::mem::take(&mut stored.entities) {
-                let is_known =
-                    self.store.has_entity(entity.id).map_err(|error| error.to_string())?;
-                stored.entities.extend((!is_known).then_some(entity));
+        let was_stored = damaged && found.residents.is_some();
+        let (residents, data) = found.residents.unwrap_or_default();
+        let generated = std::mem::replace(&mut stored.entities, residents);
+        stored.data = data;
+        // One that the store has, here or elsewhere, must not come twice.
+        for entity in generated.into_iter().filter(|_| !was_stored) {
+            if !self.store.has_entity(entity.id).map_err(|error| error.to_string())? {
+                stored.entities.push(entity);
             }
         }
         Ok(Fetched { stored, generated: true, from_disk, damaged })

@@ -6,11 +6,11 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
-use crate::world::{
-    BatchPos, BlockPos, Chunk, ChunkPos, Dimension, EncodedData, EntityId, Position, Registry,
-    data, hash,
+use super::Occupancy;
+use crate::model::{
+    BatchPos, BlockPos, Chunk, ChunkPos, Dimension, DistanceGraph, EncodedData, EntityId,
+    EntityKind, PlayerRecord, Position, Registry, Weather, data, hash,
 };
-use crate::{DistanceGraph, Weather};
 
 /// Why a [`Store`] could not read or write. It ends the run.
 pub type StoreError = Box<dyn std::error::Error + Send + Sync>;
@@ -52,6 +52,18 @@ pub trait Store: Send + Sync + 'static {
         batch: BatchPos,
     ) -> Result<Option<Arc<[u8]>>, StoreError>;
 
+    /// The last that was saved of a player.
+    ///
+    /// # Errors
+    /// If the disk fails.
+    fn load_player(&self, name: &str) -> Result<Option<StoredPlayer>, StoreError>;
+
+    /// Every player whose last record has this [`StoredPlayer::run`], in any order.
+    ///
+    /// # Errors
+    /// If the disk fails.
+    fn players_of_run(&self, run: u64) -> Result<Vec<StoredPlayer>, StoreError>;
+
     /// Whether an entity is kept, in any chunk. A store that cannot outlive a crash need not know.
     ///
     /// # Errors
@@ -74,7 +86,7 @@ pub trait Store: Send + Sync + 'static {
     }
 
     /// What it keeps in memory, in bytes.
-    fn caches(&self) -> Vec<crate::meters::Fill> {
+    fn caches(&self) -> Vec<Occupancy> {
         Vec::new()
     }
 
@@ -101,12 +113,14 @@ pub struct Lookup {
 }
 
 /// What one save writes.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct SaveBatch {
     /// Oldest first, so an entity that is in two of them belongs to the later one.
     pub chunks: Vec<ChunkSave>,
     /// New chunks from workers. Only a store that outlives the engine gets any.
     pub encoded: Vec<EncodedChunk>,
+    /// Entities that are saved without their chunks. They are newer than all of `chunks`.
+    pub strays: Vec<StraySave>,
     /// Entities that are no more. One that is merely missing from its chunk has moved, and is
     /// kept until it is saved elsewhere.
     pub despawned: Vec<EntityId>,
@@ -121,6 +135,7 @@ pub struct SaveBatch {
 }
 
 /// One chunk of a [`SaveBatch`].
+#[derive(Clone)]
 pub struct ChunkSave {
     /// Its dimension.
     pub dimension: Dimension,
@@ -128,6 +143,16 @@ pub struct ChunkSave {
     pub stored: Arc<StoredChunk>,
     /// False if only its entities and data have changed.
     pub blocks_changed: bool,
+}
+
+/// A live entity in a [`SaveBatch`]. It is kept in the chunk at its position, but is not loaded
+/// with that chunk until the world is next opened.
+#[derive(Clone)]
+pub struct StraySave {
+    /// Its dimension.
+    pub dimension: Dimension,
+    /// The entity.
+    pub entity: StoredEntity,
 }
 
 /// A chunk that is ready to be written.
@@ -142,6 +167,7 @@ pub struct EncodedChunk {
 }
 
 /// One batch's tile in a [`SaveBatch`].
+#[derive(Clone)]
 pub struct TileSave {
     /// Its dimension.
     pub dimension: Dimension,
@@ -185,8 +211,6 @@ pub struct Resumed {
     pub progress: BTreeMap<Dimension, StoredProgress>,
     /// Where time goes on from.
     pub time: SavedTime,
-    /// Every player who has been in it.
-    pub players: Vec<StoredPlayer>,
 }
 
 /// A player who is not in the world.
@@ -198,6 +222,36 @@ pub struct StoredPlayer {
     pub dimension: Dimension,
     /// The position and the game's data.
     pub entity: StoredEntity,
+    /// Which of the world's engines saved this, counted from 1. It is 0 if that is not known.
+    #[serde(default)]
+    pub run: u64,
+    /// The mean tick rate of the player's visit, once that has ended in real time.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub tps: Option<f64>,
+}
+
+impl StoredPlayer {
+    /// A record of no particular run.
+    pub fn new(
+        name: Arc<str>,
+        dimension: Dimension,
+        position: Position,
+        data: EncodedData,
+    ) -> Self {
+        let kind = EntityKind::PLAYER.name().to_owned();
+        let entity = StoredEntity { id: EntityId::of_player(&name), kind, position, data };
+        Self { name, dimension, entity, run: 0, tps: None }
+    }
+
+    pub(crate) fn record(&self) -> PlayerRecord {
+        let (name, dimension) = (self.name.clone(), self.dimension.clone());
+        PlayerRecord { name, dimension, position: self.entity.position, tps: self.tps }
+    }
+
+    /// Its share of the world's digest.
+    pub(crate) fn digest(&self) -> u64 {
+        hash::combine(hash::of_bytes(self.dimension.name().as_bytes()), self.entity.digest())
+    }
 }
 
 /// A chunk with all that is kept with it.
@@ -205,7 +259,7 @@ pub struct StoredPlayer {
 pub struct StoredChunk {
     /// Its blocks.
     pub chunk: Chunk,
-    /// Its pending block ticks, each with the number of ticks that it still has to wait.
+    /// Its pending block ticks, each with the number of ticks that it pause has to wait.
     pub ticks: Vec<(BlockPos, u32)>,
     /// The entities in it, without players.
     pub entities: Vec<StoredEntity>,

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use serde::{Deserialize, Serialize};
 
 use super::{ChunkSave, EncodedChunk};
-use crate::world::{BatchPos, Dimension};
+use crate::model::{BatchPos, Dimension};
 
 /// Makes batches elsewhere. No method waits for the network.
 pub trait Workers: Send + Sync + 'static {
@@ -15,23 +15,23 @@ pub trait Workers: Send + Sync + 'static {
     /// How many batches the workers can have in hand at once.
     fn capacity(&self) -> usize;
 
-    /// Has a batch made, of which no store has anything. `receipt` is called once.
-    fn order(&self, dimension: &Dimension, order: Order, receipt: Receipt);
+    /// Has a batch made, of which no store has anything. `on_delivery` is called once.
+    fn order(&self, dimension: &Dimension, order: BatchOrder, on_delivery: OnDelivery);
 
     /// What they are doing.
     fn read(&self) -> WorkersReading;
 
-    /// Lets the workers go, and drops the receipts that are still out.
+    /// Lets the workers go, and drops the callbacks that are pause out.
     fn close(&self);
 }
 
 /// Takes a batch, on a thread that may block. With `None` the batch must be made here after all,
 /// and the call must not block.
-pub type Receipt = Box<dyn FnOnce(Option<Delivery>) + Send>;
+pub type OnDelivery = Box<dyn FnOnce(Option<BatchDelivery>) + Send>;
 
 /// What is wanted of one batch.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub struct Order {
+pub struct BatchOrder {
     /// Which it is.
     pub batch: BatchPos,
     /// Which of its chunks, as a mask. A tile needs all.
@@ -48,7 +48,7 @@ pub struct Order {
 
 /// A batch that is ready to be written.
 #[derive(Default)]
-pub struct Delivery {
+pub struct BatchDelivery {
     /// Its new chunks.
     pub encoded: Vec<EncodedChunk>,
     /// The entities that the generator has left in some of those. Their blocks mean nothing.

@@ -1,22 +1,17 @@
-//! What the actors stand on: counted mailboxes, thread pools, and bounded queues.
+//! What actors stand on: mailboxes, thread pools and timers. It carries messages and runs jobs, and
+//! never looks inside either.
 
+mod host;
 mod mailbox;
+mod meters;
 mod pool;
-mod queue;
+mod timers;
 
-use std::panic::{AssertUnwindSafe, catch_unwind};
-
-pub(crate) use mailbox::{Activity, Busy, Envelope, Mailbox};
-pub(crate) use pool::{Job, Pool, Priority};
-pub(crate) use queue::Queue;
-
-/// Runs code that may panic, and returns the panic's text if it does.
-#[inline]
-pub(crate) fn guarded<T>(work: impl FnOnce() -> T) -> Result<T, String> {
-    catch_unwind(AssertUnwindSafe(work)).map_err(|payload| panic_text(&*payload))
-}
-
-pub(crate) fn panic_text(payload: &(dyn std::any::Any + Send)) -> String {
-    let text = payload.downcast_ref::<String>().map(String::as_str);
-    text.or(payload.downcast_ref::<&str>().copied()).unwrap_or("a panic with no text").to_owned()
-}
+pub(crate) use host::Host;
+pub use host::HostReading;
+pub(crate) use mailbox::{Envelope, Mailboxes};
+pub(crate) use meters::Meters;
+pub use meters::{ActorReading, RuntimeReading};
+pub use pool::PoolReading;
+pub(crate) use pool::{Pool, PoolKind};
+pub(crate) use timers::{Timers, TokioTimer};

@@ -3,7 +3,9 @@
 use std::collections::BTreeMap;
 use std::time::Duration;
 
-use chunkloom_actors::meters::{Fill, GenerationStatus, Readings};
+use chunkloom_actors::Readings;
+use chunkloom_actors::ports::Occupancy;
+use chunkloom_actors::telemetry::GenerationStatus;
 
 use super::Metrics;
 use crate::engine::process::{self, Status};
@@ -52,7 +54,7 @@ fn ticks(it: &Readings, out: &mut Metrics) {
     if let Some(tps) = it.tps_min {
         out.gauge("chunkloom_tps_min", "The slowest region's ticks a second.", &[], tps);
     }
-    for (name, pool) in [("tick", it.tick_pool), ("generation", it.generation_pool)] {
+    for (name, pool) in [("tick", it.host.tick_pool), ("generation", it.host.generation_pool)] {
         let labels = &[("pool", name)];
         let busy = pool.busy.as_secs_f64();
         out.gauge("chunkloom_pool_threads", "Threads in a pool.", labels, pool.threads as f64);
@@ -176,7 +178,7 @@ fn traffic(it: &Readings, out: &mut Metrics) {
 }
 
 fn bounds(it: &Readings, out: &mut Metrics) {
-    let mut add = |fills: &[Fill], label, [used, limit]: [(&str, &str); 2]| {
+    let mut add = |fills: &[Occupancy], label, [used, limit]: [(&str, &str); 2]| {
         for fill in fills {
             let labels = &[(label, fill.name)];
             out.gauge(used.0, used.1, labels, fill.used as f64);
@@ -195,7 +197,7 @@ fn bounds(it: &Readings, out: &mut Metrics) {
 }
 
 fn actors(it: &Readings, out: &mut Metrics) {
-    for actor in &it.actors {
+    for actor in &it.host.actors {
         let labels = &[("actor", actor.name)];
         let task = &actor.handlers;
         out.gauge("chunkloom_mailbox_depth", "Messages waiting.", labels, actor.depth as f64);
@@ -221,7 +223,8 @@ fn actors(it: &Readings, out: &mut Metrics) {
     }
 }
 
-fn runtime(Readings { runtime: it, .. }: &Readings, out: &mut Metrics) {
+fn runtime(readings: &Readings, out: &mut Metrics) {
+    let it = &readings.host.runtime;
     out.level("chunkloom_runtime_workers", "The tokio runtime's threads.", it.workers as u64);
     out.level("chunkloom_runtime_tasks", "Its tasks.", it.tasks as u64);
     out.level("chunkloom_runtime_queue_depth", "Tasks in its shared queue.", it.queue_depth as u64);

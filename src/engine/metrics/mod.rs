@@ -5,7 +5,8 @@ mod catalogue;
 use std::collections::HashMap;
 use std::fmt;
 
-use chunkloom_actors::meters::{Distribution, Readings};
+use chunkloom_actors::Readings;
+use chunkloom_actors::telemetry::Distribution;
 use prometheus::TextEncoder;
 use prometheus::core::Desc;
 use prometheus::proto::{

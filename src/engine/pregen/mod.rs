@@ -11,9 +11,8 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::mpsc::{self, Receiver, RecvTimeoutError, SyncSender};
 use std::time::{Duration, Instant};
 
-use chunkloom_actors::ports::{ChunkSource, Delivery, Order, SaveBatch, Store, Workers};
-use chunkloom_actors::world::{Area, BatchPos};
-use chunkloom_actors::{DistanceGraph, Search};
+use chunkloom_actors::model::{Area, BatchPos, DistanceGraph, Search};
+use chunkloom_actors::ports::{BatchDelivery, BatchOrder, ChunkSource, SaveBatch, Store, Workers};
 use parking_lot::Mutex;
 use serde::Serialize;
 
@@ -64,7 +63,7 @@ pub(crate) struct Pregen<'a> {
 /// What the threads and the workers send to be committed.
 enum Finished {
     Here(MadeBatch),
-    Remote(Delivery),
+    Remote(BatchDelivery),
     Failed(String),
 }
 
@@ -75,7 +74,7 @@ struct WorkQueue<'a, I: Iterator> {
     workers: Option<&'a dyn Workers>,
     remote_orders: Arc<RemoteOrders>,
     /// Whether a worker, which has only the generator, would make the same of an order.
-    is_untouched: &'a (dyn Fn(Order) -> bool + Sync),
+    is_untouched: &'a (dyn Fn(BatchOrder) -> bool + Sync),
     has_failed: AtomicBool,
 }
 
@@ -95,7 +94,7 @@ impl Pregen<'_> {
         let game_time = resumed.time.game_time;
         let wants_light = self.light;
         let workers = parts.workers(&all);
-        let order = |(batch, chunks)| Order {
+        let order = |(batch, chunks)| BatchOrder {
             batch,
             chunks,
             game_time,
@@ -103,7 +102,7 @@ impl Pregen<'_> {
             wants_light,
             wants_tile: false,
         };
-        let is_untouched = |Order { batch, chunks, .. }| {
+        let is_untouched = |BatchOrder { batch, chunks, .. }| {
             let around = (0..9).map(|n| BatchPos::new(batch.x + n % 3 - 1, batch.z + n / 3 - 1));
             // Light comes in from neighbours, which may have been edited if they were stored.
             let is_lit_alike =
@@ -145,7 +144,7 @@ impl Pregen<'_> {
 
     fn work(
         &self,
-        queue: &WorkQueue<'_, impl Iterator<Item = Order>>,
+        queue: &WorkQueue<'_, impl Iterator<Item = BatchOrder>>,
         results: &SyncSender<Finished>,
     ) {
         while !(self.stop.load(Ordering::Relaxed) || queue.has_failed.load(Ordering::Relaxed)) {
@@ -199,9 +198,11 @@ impl Pregen<'_> {
                     report.remote += delivery.encoded.len() as u64;
                     (delivery, None)
                 }
-                Ok(Finished::Failed(why)) => (Delivery::default(), Some(Err(Error::Fault(why)))),
-                Err(RecvTimeoutError::Timeout) => (Delivery::default(), None),
-                Err(RecvTimeoutError::Disconnected) => (Delivery::default(), Some(Ok(digest))),
+                Ok(Finished::Failed(why)) => {
+                    (BatchDelivery::default(), Some(Err(Error::Fault(why))))
+                }
+                Err(RecvTimeoutError::Timeout) => (BatchDelivery::default(), None),
+                Err(RecvTimeoutError::Disconnected) => (BatchDelivery::default(), Some(Ok(digest))),
             };
             bytes +=
                 new.encoded.iter().map(|it| it.bytes.len().max(LEAST_CHUNK_BYTES)).sum::<usize>();

@@ -4,7 +4,7 @@ use std::sync::Arc;
 use std::sync::mpsc::SyncSender;
 use std::time::Duration;
 
-use chunkloom_actors::ports::{Order, Workers};
+use chunkloom_actors::ports::{BatchOrder, Workers};
 use parking_lot::{Condvar, Mutex};
 
 use super::Finished;
@@ -25,13 +25,13 @@ pub(super) struct RemoteOrders {
 struct State {
     out: usize,
     /// Those that no worker has made.
-    returned: Vec<Order>,
+    returned: Vec<BatchOrder>,
 }
 
 pub(super) enum Step {
     /// Take a new batch, which may be sent out.
     Next,
-    MakeHere(Order),
+    MakeHere(BatchOrder),
     Wait,
     Done,
 }
@@ -58,7 +58,7 @@ impl RemoteOrders {
         self: &Arc<Self>,
         workers: &dyn Workers,
         dimension: &Dimension,
-        order: Order,
+        order: BatchOrder,
         results: &SyncSender<Finished>,
     ) {
         self.state.lock().out += 1;

@@ -2,8 +2,8 @@
 
 use std::sync::Arc;
 
+use chunkloom_actors::model::{Subchunk, raw};
 use chunkloom_actors::ports::StoredChunk;
-use chunkloom_actors::world::{Subchunk, raw};
 
 use super::{ForeignTags, index_bits, versions};
 use crate::format::nbt::{self, Compound, Fields};

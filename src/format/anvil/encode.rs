@@ -2,8 +2,8 @@
 
 use std::collections::BTreeSet;
 
+use chunkloom_actors::model::{Subchunk, raw};
 use chunkloom_actors::ports::{EncodedChunk, StoredChunk};
-use chunkloom_actors::world::{Subchunk, raw};
 use rustc_hash::FxHashMap;
 
 use super::lighting::{SubchunkLight, write_heightmaps};

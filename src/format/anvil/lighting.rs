@@ -1,6 +1,6 @@
 //! The light and heightmaps that map renderers want in a chunk. The engine never reads them.
 
-use chunkloom_actors::world::raw;
+use chunkloom_actors::model::raw;
 
 use super::index_bits;
 use crate::format::nbt::Writer;

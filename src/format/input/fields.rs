@@ -3,7 +3,7 @@
 use std::fmt::Display;
 use std::path::{Path, PathBuf};
 
-use chunkloom_actors::world::MAX_COORDINATE;
+use chunkloom_actors::model::MAX_COORDINATE;
 
 use super::document::{Node, Value};
 use super::error::ScenarioError;

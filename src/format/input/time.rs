@@ -1,6 +1,6 @@
 //! Times as a scenario spells them: `90s`, `1.5m`, `2h`, `40t`.
 
-use chunkloom_actors::settings::TICKS_PER_SECOND;
+use chunkloom_actors::model::settings::TICKS_PER_SECOND;
 
 use super::error::Problem;
 use crate::format::text::{grouped, quoted};

@@ -5,7 +5,7 @@ mod writer;
 
 use std::collections::BTreeMap;
 
-use chunkloom_actors::world::MAX_TAG_DEPTH;
+use chunkloom_actors::model::MAX_TAG_DEPTH;
 
 pub(crate) use self::writer::Writer;
 use crate::Tag;

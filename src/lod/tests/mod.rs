@@ -7,9 +7,9 @@ mod sampled;
 
 use std::sync::Arc;
 
+use chunkloom_actors::model::BatchPos;
+use chunkloom_actors::model::view::batches_of;
 use chunkloom_actors::ports::{Scratch, TileSource, generate};
-use chunkloom_actors::world::BatchPos;
-use chunkloom_actors::world::view::batches_of;
 
 use super::{Payload, Tile, assemble, reduce};
 use crate::{Chunk, ChunkPos, Dimension, Flat, Generator, Registry, Terrain, TileKey};

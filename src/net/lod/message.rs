@@ -1,6 +1,6 @@
 //! The messages that a server is sent, and the checks on what either side reads from a socket.
 
-use chunkloom_actors::world::view::{Detail, MAX_TILE_LEVEL, PieceKey, TileKey};
+use chunkloom_actors::model::view::{Detail, MAX_TILE_LEVEL, PieceKey, TileKey};
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 use tokio::io::AsyncRead;

@@ -4,10 +4,10 @@ use std::hash::{BuildHasher, RandomState};
 use std::sync::Arc;
 use std::time::Duration;
 
+use chunkloom_actors::model::hash;
 use chunkloom_actors::ports::{
-    ChunkSave, Delivery, EncodedChunk, Order, StoredChunk, StoredEntity,
+    BatchDelivery, BatchOrder, ChunkSave, EncodedChunk, StoredChunk, StoredEntity,
 };
-use chunkloom_actors::world::hash;
 use serde::{Deserialize, Serialize};
 use serde_bytes::ByteBuf;
 
@@ -118,7 +118,7 @@ impl Checksummed {
 }
 
 impl EncodedBatch {
-    pub(super) fn new(Delivery { encoded, residents, tile, digest }: Delivery) -> Self {
+    pub(super) fn new(BatchDelivery { encoded, residents, tile, digest }: BatchDelivery) -> Self {
         Self {
             chunks: encoded.into_iter().map(|chunk| Checksummed::new(chunk.bytes)).collect(),
             entities: residents.iter().flat_map(|it| it.stored.entities.clone()).collect(),
@@ -130,10 +130,10 @@ impl EncodedBatch {
     /// Checks that `reply`, which may come from anyone, is what `order` asked for.
     pub(super) fn unpack(
         reply: &[u8],
-        order: Order,
+        order: BatchOrder,
         dimension: &Dimension,
         registry: &Registry,
-    ) -> Result<Delivery, String> {
+    ) -> Result<BatchDelivery, String> {
         let invalid = |why: String| format!("its reply is not valid: {why}");
         let encoded_batch = parse::<Reply>(reply).map_err(invalid)??;
         encoded_batch.check(order, dimension, registry).map_err(invalid)
@@ -141,10 +141,10 @@ impl EncodedBatch {
 
     fn check(
         mut self,
-        order: Order,
+        order: BatchOrder,
         dimension: &Dimension,
         registry: &Registry,
-    ) -> Result<Delivery, String> {
+    ) -> Result<BatchDelivery, String> {
         let places: Vec<ChunkPos> =
             order.batch.chunks(if order.wants_chunks { order.chunks } else { 0 }).collect();
         if places.len() != self.chunks.len() {
@@ -156,7 +156,7 @@ impl EncodedBatch {
             return Err("its tile is not made from chunks".to_owned());
         }
         let mut delivery =
-            Delivery { tile: tile.into(), digest: self.digest, ..Delivery::default() };
+            BatchDelivery { tile: tile.into(), digest: self.digest, ..BatchDelivery::default() };
         for (pos, sealed) in places.into_iter().zip(self.chunks) {
             let verified =
                 |bytes: Vec<u8>| verify_chunk(&bytes, pos, dimension.height()).map(|()| bytes);
@@ -180,14 +180,14 @@ impl EncodedBatch {
 
 #[cfg(test)]
 mod tests {
-    use chunkloom_actors::world::BatchPos;
+    use chunkloom_actors::model::BatchPos;
 
     use super::*;
     use crate::Engine;
     use crate::engine::make_batch;
     use crate::store::MemoryStore;
 
-    const ORDER: Order = Order {
+    const ORDER: BatchOrder = BatchOrder {
         batch: BatchPos::new(-2, 3),
         chunks: u16::MAX,
         game_time: 0,
@@ -203,7 +203,7 @@ mod tests {
         EncodedBatch::new(make_batch(source, ORDER).unwrap().delivery)
     }
 
-    fn unpack(encoded_batch: EncodedBatch, dimension: &Dimension) -> Result<Delivery, String> {
+    fn unpack(encoded_batch: EncodedBatch, dimension: &Dimension) -> Result<BatchDelivery, String> {
         let reply = rmp_serde::to_vec_named(&Reply::Ok(encoded_batch)).unwrap();
         EncodedBatch::unpack(&reply, ORDER, dimension, &Registry::default())
     }

@@ -1,6 +1,6 @@
 //! What a job's chunks are to be like, and why a worker's would not be.
 
-use chunkloom_actors::ports::{ChunkSource, Generator, Staged};
+use chunkloom_actors::ports::{ChunkSource, FeatureGenerator, Generator};
 use serde::{Deserialize, Serialize};
 use serde_bytes::ByteBuf;
 
@@ -26,7 +26,7 @@ pub(super) struct Specification {
 impl Specification {
     /// It blocks, for as long as reading all the generator's data takes.
     pub(super) fn of(
-        generator: &Staged,
+        generator: &FeatureGenerator,
         seed: i64,
         dimension: &Dimension,
         registry: &Registry,

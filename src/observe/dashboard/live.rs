@@ -4,8 +4,8 @@ use std::collections::VecDeque;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
-use chunkloom_actors::meters::GenerationStatus;
 use chunkloom_actors::ports::WorkersReading;
+use chunkloom_actors::telemetry::GenerationStatus;
 use parking_lot::Mutex;
 use serde::{Deserialize, Serialize};
 use serde_json::value::{RawValue, to_raw_value};

@@ -3,7 +3,7 @@
 use std::sync::atomic::{AtomicU64, Ordering};
 use std::time::{Duration, Instant};
 
-use chunkloom_actors::world::view::MAX_TILE_LEVEL;
+use chunkloom_actors::model::view::MAX_TILE_LEVEL;
 use parking_lot::Mutex;
 use tokio::sync::Semaphore;
 

@@ -1,6 +1,6 @@
 //! Which chunks a map reads, and how large each is drawn.
 
-use chunkloom_actors::world::{BlockPos, ChunkPos};
+use chunkloom_actors::model::{BlockPos, ChunkPos};
 
 use super::{MAX_RADIUS, MapError, MapRequest};
 

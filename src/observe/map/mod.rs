@@ -15,7 +15,7 @@ mod view;
 
 use std::io::{self, Write};
 
-use chunkloom_actors::world::{Chunk, ChunkPos, MAX_COORDINATE, Registry};
+use chunkloom_actors::model::{Chunk, ChunkPos, MAX_COORDINATE, Registry};
 
 use self::extent::MapExtent;
 use self::relief::Relief;

@@ -2,7 +2,7 @@
 
 use std::io;
 
-use chunkloom_actors::world::view::MAX_TILE_LEVEL;
+use chunkloom_actors::model::view::MAX_TILE_LEVEL;
 
 use super::relief::Relief;
 use super::view::{Pixel, Renderer};

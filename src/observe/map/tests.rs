@@ -3,7 +3,7 @@
 use std::io::Cursor;
 use std::sync::atomic::{AtomicU64, Ordering};
 
-use chunkloom_actors::world::{BlockState, Dimension};
+use chunkloom_actors::model::{BlockState, Dimension};
 
 use super::*;
 use crate::observe::colours::Rgb;

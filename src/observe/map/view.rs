@@ -1,6 +1,6 @@
 //! What is seen when looking straight down on a chunk.
 
-use chunkloom_actors::world::{
+use chunkloom_actors::model::{
     Biome, BlockPos, BlockState, Chunk, Dimension, HeightRange, Registry,
 };
 use rustc_hash::FxHashMap;

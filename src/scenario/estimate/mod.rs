@@ -6,7 +6,7 @@ mod walk;
 use std::fmt;
 use std::sync::Arc;
 
-use chunkloom_actors::settings::TICKS_PER_SECOND;
+use chunkloom_actors::model::settings::TICKS_PER_SECOND;
 use serde::Serialize;
 
 use super::log::Summary;

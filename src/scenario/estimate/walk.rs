@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use chunkloom_actors::world::{ChunkPos, Dimension, Square};
+use chunkloom_actors::model::{ChunkPos, Dimension, Square};
 use rustc_hash::FxHashMap;
 
 use super::{Chunks, held_ticks, loaded_chunk_kb};

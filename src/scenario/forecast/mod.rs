@@ -5,8 +5,8 @@ mod totals;
 
 use std::collections::BTreeMap;
 
-use chunkloom_actors::settings::TICKS_PER_SECOND;
-use chunkloom_actors::survey::Load;
+use chunkloom_actors::model::settings::TICKS_PER_SECOND;
+use chunkloom_actors::sim::Load;
 use serde::Serialize;
 
 use self::schedule::Demand;

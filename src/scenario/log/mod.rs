@@ -28,7 +28,7 @@ mod window_tests;
 use std::io::{self, Read, Seek};
 use std::sync::Arc;
 
-use chunkloom_actors::world::Dimension;
+use chunkloom_actors::model::Dimension;
 
 pub(super) use self::cache::LogCache;
 pub(super) use self::columns::Role;

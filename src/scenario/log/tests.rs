@@ -1,6 +1,6 @@
 use std::io::Write;
 
-use chunkloom_actors::world::Dimension;
+use chunkloom_actors::model::Dimension;
 use proptest::prelude::*;
 
 use crate::scenario::script::{Input, Spot};

@@ -3,7 +3,7 @@
 use std::cmp::Ordering;
 use std::ops::Range;
 
-use chunkloom_actors::world::Dimension;
+use chunkloom_actors::model::Dimension;
 
 use super::Options;
 use super::times::MS_PER_TICK;

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use chunkloom_actors::world::Dimension;
+use chunkloom_actors::model::Dimension;
 
 use super::times::MS_PER_TICK;
 use super::tracks::{Row, order};

@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use chunkloom_actors::world::Dimension;
+use chunkloom_actors::model::Dimension;
 
 use crate::format::input::document::{Node, Value};
 use crate::format::input::error::{Origin, Problem, ScenarioError};

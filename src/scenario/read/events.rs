@@ -3,8 +3,8 @@
 use std::sync::Arc;
 use std::time::Duration;
 
-use chunkloom_actors::settings::{MAX_FILL_BLOCKS, TICKS_PER_SECOND};
-use chunkloom_actors::world::{BlockPos, Dimension, Position};
+use chunkloom_actors::model::settings::{MAX_FILL_BLOCKS, TICKS_PER_SECOND};
+use chunkloom_actors::model::{BlockPos, Dimension, Position};
 
 use super::{Draft, settings};
 use crate::format::input::document::Node;

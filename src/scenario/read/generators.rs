@@ -3,7 +3,7 @@
 use std::path::Path;
 use std::time::Duration;
 
-use chunkloom_actors::settings::TICKS_PER_SECOND;
+use chunkloom_actors::model::settings::TICKS_PER_SECOND;
 
 use crate::format::input::document::Node;
 use crate::format::input::error::ScenarioError;

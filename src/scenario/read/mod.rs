@@ -13,7 +13,7 @@ mod traces;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use chunkloom_actors::settings::{Clock, MAX_PLAYERS};
+use chunkloom_actors::model::settings::{Clock, MAX_PLAYERS};
 use rustc_hash::FxHashSet;
 
 use self::dimensions::Dimensions;

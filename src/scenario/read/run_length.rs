@@ -1,6 +1,6 @@
 //! The length of a run, and the rule that nothing is scheduled past it.
 
-use chunkloom_actors::settings::TICKS_PER_SECOND;
+use chunkloom_actors::model::settings::TICKS_PER_SECOND;
 
 use crate::format::input::document::Node;
 use crate::format::input::error::ScenarioError;

@@ -2,7 +2,7 @@
 //!
 //! A setting is one line in a table here. Its default and its limits belong to its struct.
 
-use chunkloom_actors::settings::{
+use chunkloom_actors::model::settings::{
     GenerationSettings, LodSettings, RegionSettings, SettingsError, WorldSettings,
 };
 

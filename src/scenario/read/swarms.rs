@@ -1,7 +1,7 @@
 //! `[swarms.NAME]`.
 
-use chunkloom_actors::settings::{MAX_PLAYERS, TICKS_PER_SECOND};
-use chunkloom_actors::world::{MAX_COORDINATE, hash};
+use chunkloom_actors::model::settings::{MAX_PLAYERS, TICKS_PER_SECOND};
+use chunkloom_actors::model::{MAX_COORDINATE, hash};
 
 use super::Draft;
 use crate::format::input::document::Node;

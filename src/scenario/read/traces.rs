@@ -3,7 +3,7 @@
 use std::fs::File;
 use std::path::Path;
 
-use chunkloom_actors::settings::TICKS_PER_SECOND;
+use chunkloom_actors::model::settings::TICKS_PER_SECOND;
 
 use super::Draft;
 use crate::format::input::document::{Node, Value};

@@ -6,7 +6,7 @@ mod timeline;
 
 use std::collections::BTreeMap;
 
-use chunkloom_actors::settings::Clock;
+use chunkloom_actors::model::settings::Clock;
 use serde::Serialize;
 
 pub use self::forecast::{Costs, Forecast, LargestRegion, Limit, Outlook};

@@ -2,7 +2,7 @@
 
 use std::fmt::{self, Formatter};
 
-use chunkloom_actors::settings::{Clock, TICKS_PER_SECOND};
+use chunkloom_actors::model::settings::{Clock, TICKS_PER_SECOND};
 
 use super::{Report, timeline};
 use crate::format::text::{counted, grouped, printable, size, span};

@@ -1,7 +1,7 @@
 //! The story of a run, in a few lines.
 
-use chunkloom_actors::settings::TICKS_PER_SECOND;
-use chunkloom_actors::world::Dimension;
+use chunkloom_actors::model::Dimension;
+use chunkloom_actors::model::settings::TICKS_PER_SECOND;
 
 use crate::format::text::{counted, grouped};
 

@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use chunkloom_actors::survey::Load;
+use chunkloom_actors::sim::Load;
 
 use crate::scenario::Scenario;
 use crate::scenario::forecast::{CostSpec, Forecaster, end_of_second};

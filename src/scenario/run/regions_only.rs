@@ -1,12 +1,11 @@
-//! `regions_only`: plays a scenario on an [`Outline`], from one change to the next.
+//! `regions_only`: plays a scenario on an [`RegionsOnly`], from one change to the next.
 
 use std::pin::pin;
 use std::time::Instant;
 
-use chunkloom_actors::Options;
-use chunkloom_actors::outline::Outline;
-use chunkloom_actors::survey::Load;
-use chunkloom_actors::world::hash;
+use chunkloom_actors::model::{Options, hash};
+use chunkloom_actors::sim::Load;
+use chunkloom_actors::sim::regions_only::RegionsOnly;
 use futures_util::FutureExt;
 
 use super::highlights::Highlights;
@@ -26,12 +25,12 @@ const SURFACE_Y: f64 = 64.0;
 /// How many ticks are run between looks at the progress bar and at Ctrl-C.
 const TICKS_PER_TURN: u32 = 256;
 
-/// The script and the outline that it drives.
+/// The script and the regions_only that it drives.
 struct RegionsOnlyRun<'a> {
     scenario: &'a Scenario,
     dimensions: Vec<Dimension>,
     script_inputs: ScriptInputs,
-    outline: Outline,
+    regions_only: RegionsOnly,
     /// Where each player was last, with the dimension's index.
     places: Vec<Option<(usize, Position)>>,
     name_hashes: Vec<u64>,
@@ -48,7 +47,11 @@ impl<'a> RegionsOnlyRun<'a> {
         let names = scenario.player_names();
         Self {
             scenario,
-            outline: Outline::new((&scenario.world, &scenario.regions), &dimensions, names),
+            regions_only: RegionsOnly::new(
+                (&scenario.world, &scenario.regions),
+                &dimensions,
+                names,
+            ),
             dimensions,
             script_inputs: script_inputs(scenario.script().by_chunks()),
             places: vec![None; names.len()],
@@ -67,13 +70,13 @@ impl<'a> RegionsOnlyRun<'a> {
         }
         let (_, inputs) = self.script_inputs.next_if(|(due, _)| *due == tick).unwrap_or_default();
         inputs.iter().for_each(|input| self.apply(tick, input));
-        self.outline.step(tick);
+        self.regions_only.step(tick);
         self.next = self
             .script_inputs
             .peek()
             .map(|it| it.0)
             .into_iter()
-            .chain(self.outline.next_due())
+            .chain(self.regions_only.next_due())
             .fold(end, u64::min);
         Some((tick, self.next - 1))
     }
@@ -90,25 +93,25 @@ impl<'a> RegionsOnlyRun<'a> {
                 let dimension = self.index(dimension);
                 self.places[*player] = None;
                 let position = self.place(tick, *player, Some(dimension), spot);
-                self.outline.join(*player, dimension, position);
+                self.regions_only.join(*player, dimension, position);
             }
             Input::Move { player, spot } => {
                 let position = self.place(tick, *player, None, spot);
-                self.outline.move_to(*player, None, position);
+                self.regions_only.move_to(*player, None, position);
             }
             Input::Teleport { player, dimension, spot } => {
                 let dimension = Some(self.index(dimension));
                 let position = self.place(tick, *player, dimension, spot);
-                self.outline.move_to(*player, dimension, position);
+                self.regions_only.move_to(*player, dimension, position);
             }
             Input::Leave { player } => {
                 self.digest =
                     self.digest.wrapping_add(hash::combine(self.name_hashes[*player], tick));
-                self.outline.leave(*player);
+                self.regions_only.leave(*player);
             }
             Input::Build { player, x, z, .. } => {
                 let dimension = self.places[*player].map_or(0, |(dimension, _)| dimension);
-                self.outline.hold(dimension, BlockPos::new(*x, 0, *z).chunk(), tick);
+                self.regions_only.hold(dimension, BlockPos::new(*x, 0, *z).chunk(), tick);
             }
             Input::Event(event) => {
                 let Some((first, last)) = event.action.corners() else { return };
@@ -116,7 +119,7 @@ impl<'a> RegionsOnlyRun<'a> {
                 let dimension = self.index(&event.dimension);
                 first
                     .up_to(last)
-                    .for_each(|chunk| self.outline.hold(dimension, chunk, tick + lasts));
+                    .for_each(|chunk| self.regions_only.hold(dimension, chunk, tick + lasts));
             }
         }
     }
@@ -142,13 +145,15 @@ impl<'a> RegionsOnlyRun<'a> {
     }
 
     fn loads(&self) -> Vec<Load> {
-        self.outline.loads().collect()
+        self.regions_only.loads().collect()
     }
 
     /// Records the samples and frames that are due up to `last`, or with `is_end`, at `last`.
     fn record(&self, recording: &mut Recording, last: u64, is_end: bool) {
-        let sample = |tick| Sample::counts(tick, self.outline.statistics(), self.outline.online());
-        let frame = |tick| Frame::new(tick, self.outline.survey(), &self.scenario.regions);
+        let sample = |tick| {
+            Sample::counts(tick, &self.regions_only.statistics(), self.regions_only.online())
+        };
+        let frame = |tick| Frame::new(tick, self.regions_only.survey(), &self.scenario.regions);
         while recording.next_sample() <= last {
             recording.add_sample(sample(recording.next_sample()));
         }
@@ -162,7 +167,7 @@ impl<'a> RegionsOnlyRun<'a> {
     }
 
     fn fill(&self, report: &mut Report) {
-        figures::counts(report, self.outline.statistics());
+        figures::counts(report, &self.regions_only.statistics());
         let mut digest = self.digest;
         for (player, place) in self.places.iter().enumerate() {
             let Some((dimension, Position { x, y, z })) = *place else { continue };
@@ -178,12 +183,12 @@ impl<'a> RegionsOnlyRun<'a> {
 }
 
 impl Scenario {
-    /// The costs of `[cost]`, fitted to the outline's regions at the time of `observed`.
+    /// The costs of `[cost]`, fitted to the regions_only's regions at the time of `observed`.
     pub(super) async fn fitted_costs(&self) -> Result<Option<Costs>, ScenarioError> {
         let Some(spec) = &self.cost else { return Ok(None) };
         let Some(observed) = &spec.observed else { return spec.fitted(&[]).map(Some) };
         let mut play = RegionsOnlyRun::new(self);
-        play.outline.events = None;
+        play.regions_only.events = None;
         while play.advance().is_some_and(|(_, last)| last < observed.tick) {
             tokio::task::consume_budget().await;
         }
@@ -211,7 +216,7 @@ impl Scenario {
         let mut snapshot_ticks = self.snapshot_ticks.iter().copied().peekable();
 
         while let Some((tick, last)) = play.advance() {
-            for event in play.outline.events.iter_mut().flat_map(|events| events.drain(..)) {
+            for event in play.regions_only.events.iter_mut().flat_map(|events| events.drain(..)) {
                 highlights.handle(tick, event.clone());
                 if let Some((event_log, entry)) =
                     event_log.as_mut().zip(describer.describe(tick, event))
@@ -219,9 +224,9 @@ impl Scenario {
                     event_log.add(entry);
                 }
             }
-            play.outline.events.take_if(|_| event_log.is_none() && highlights.is_full());
+            play.regions_only.events.take_if(|_| event_log.is_none() && highlights.is_full());
             while let Some(tick) = snapshot_ticks.next_if(|at| *at <= last) {
-                let regions = play.outline.regions().iter().map(figures::region).collect();
+                let regions = play.regions_only.regions().iter().map(figures::region).collect();
                 report.snapshots.push(Snapshot { tick, regions });
             }
             turn = (turn + 1) % TICKS_PER_TURN;

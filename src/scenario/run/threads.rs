@@ -3,7 +3,7 @@
 use std::iter::{Flatten, Peekable};
 use std::sync::mpsc::{self, SyncSender};
 
-use chunkloom_actors::survey::Load;
+use chunkloom_actors::sim::Load;
 use tokio::task::{JoinHandle, spawn_blocking};
 
 use crate::scenario::forecast::{Forecaster, end_of_second};

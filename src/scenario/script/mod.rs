@@ -9,7 +9,7 @@ use std::cmp::Reverse;
 use std::collections::BinaryHeap;
 use std::sync::Arc;
 
-use chunkloom_actors::world::{BlockState, ChunkPos, Dimension, MAX_COORDINATE, Position};
+use chunkloom_actors::model::{BlockState, ChunkPos, Dimension, MAX_COORDINATE, Position};
 
 use self::swarm::Walker;
 pub(super) use self::swarm::{Behaviour, Bot, Swarm};

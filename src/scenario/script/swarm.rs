@@ -4,8 +4,8 @@
 use std::f64::consts::TAU;
 use std::sync::LazyLock;
 
-use chunkloom_actors::world::hash::{self, Random};
-use chunkloom_actors::world::{BlockState, MAX_COORDINATE, Position};
+use chunkloom_actors::model::hash::{self, Random};
+use chunkloom_actors::model::{BlockState, MAX_COORDINATE, Position};
 
 use super::{BuildAction, DimensionIndex, Input, Outbox, Spot, inside};
 

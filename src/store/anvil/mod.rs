@@ -8,8 +8,8 @@ mod tests;
 use std::io;
 use std::path::{Path, PathBuf};
 
+use chunkloom_actors::model::BatchPos;
 use chunkloom_actors::ports::StoredChunk;
-use chunkloom_actors::world::BatchPos;
 
 use self::region_file::{RegionFile, Slot};
 use crate::format::anvil::{Decoded, compression, decode};

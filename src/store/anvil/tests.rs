@@ -2,8 +2,8 @@
 
 use std::io::Write;
 
+use chunkloom_actors::model::raw;
 use chunkloom_actors::ports::{Scratch, generate};
-use chunkloom_actors::world::raw;
 use flate2::Compression;
 use flate2::write::GzEncoder;
 use proptest::prelude::*;

@@ -3,11 +3,10 @@
 use std::path::Path;
 use std::sync::Arc;
 
-use chunkloom_actors::DistanceGraph;
+use chunkloom_actors::model::{BatchPos, DistanceGraph, EncodedData};
 use chunkloom_actors::ports::{
-    ChunkSave, SaveBatch, SavedTime, StoreError, StoredEntity, StoredPlayer, TileSave,
+    ChunkSave, SaveBatch, SavedTime, StoreError, StoredEntity, StoredPlayer, StraySave, TileSave,
 };
-use chunkloom_actors::world::{BatchPos, EncodedData};
 use parking_lot::Mutex;
 use redb::{
     ReadableDatabase, ReadableTable, ReadableTableMetadata, Table, TableDefinition,
@@ -35,8 +34,8 @@ const CHUNK_DATA: TableDefinition<ChunkKey<'_>, &[u8]> = TableDefinition::new("c
 const ENTITIES: TableDefinition<Resident<'_>, &[u8]> = TableDefinition::new("entities");
 /// The one chunk that each entity is kept in, so that none is kept twice.
 const HOMES: TableDefinition<u128, ChunkKey<'_>> = TableDefinition::new("homes");
-/// The entities whose chunk was last saved without them. They are alive elsewhere, so they are
-/// not loaded with it; after a crash they are all that is left, and they go back to it.
+/// The entities that were saved without their chunk, or whose chunk was saved without them. They
+/// are alive, so they are not loaded with it; after a crash they are all that is left, and they are.
 const STRAYS: TableDefinition<u128, ()> = TableDefinition::new("strays");
 
 /// Level-0 tiles, by dimension and batch, in the form that goes to clients.
@@ -119,9 +118,18 @@ impl Database {
         self.meta("journal")
     }
 
-    pub(in crate::store) fn players(&self) -> Result<Vec<StoredPlayer>, StoreError> {
+    pub(super) fn player(&self, name: &str) -> Result<Option<StoredPlayer>, StoreError> {
         let table = self.0.begin_read()?.open_table(PLAYERS)?;
-        table.iter()?.map(|entry| decode(entry?.1.value())).collect()
+        table.get(name)?.map(|bytes| decode(bytes.value())).transpose()
+    }
+
+    pub(in crate::store) fn players(
+        &self,
+        is_wanted: impl Fn(&StoredPlayer) -> bool,
+    ) -> Result<Vec<StoredPlayer>, StoreError> {
+        let table = self.0.begin_read()?.open_table(PLAYERS)?;
+        let all = table.iter()?.map(|entry| decode(entry?.1.value()));
+        all.filter(|player| player.as_ref().map_or(true, &is_wanted)).collect()
     }
 
     pub(in crate::store) fn entity_count(&self) -> Result<u64, StoreError> {
@@ -217,6 +225,7 @@ impl Database {
         self.write(|transaction| {
             let mut tables = Tables::open(transaction)?;
             batch.chunks.iter().try_for_each(|chunk| tables.save_residents(chunk))?;
+            batch.strays.iter().try_for_each(|stray| tables.save_stray(stray))?;
             batch.despawned.iter().try_for_each(|id| tables.forget(id.as_u128()))?;
             let mut players = transaction.open_table(PLAYERS)?;
             for player in &batch.players {
@@ -284,16 +293,35 @@ impl<'t> Tables<'t> {
             self.strays.insert(entry?.0.value().3, ())?;
         }
         for entity in &stored.entities {
-            let id = entity.id.as_u128();
-            self.forget(id)?;
-            self.entities.insert((name, x, z, id), &rmp_serde::to_vec_named(entity)?[..])?;
-            self.homes.insert(id, (name, x, z))?;
+            self.keep(entity, (name, x, z))?;
         }
         if stored.data.is_empty() {
             self.data.remove((name, x, z))?;
         } else {
             self.data.insert((name, x, z), &rmp_serde::to_vec_named(&stored.data)?[..])?;
         }
+        Ok(())
+    }
+
+    fn save_stray(
+        &mut self,
+        StraySave { dimension, entity }: &StraySave,
+    ) -> Result<(), StoreError> {
+        let ChunkPos { x, z } = entity.position.chunk();
+        self.keep(entity, (dimension.name(), x, z))?;
+        self.strays.insert(entity.id.as_u128(), ())?;
+        Ok(())
+    }
+
+    fn keep(
+        &mut self,
+        entity: &StoredEntity,
+        (name, x, z): ChunkKey<'_>,
+    ) -> Result<(), StoreError> {
+        let id = entity.id.as_u128();
+        self.forget(id)?;
+        self.entities.insert((name, x, z, id), &rmp_serde::to_vec_named(entity)?[..])?;
+        self.homes.insert(id, (name, x, z))?;
         Ok(())
     }
 

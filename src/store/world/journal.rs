@@ -6,8 +6,8 @@ use std::io;
 use std::path::{Path, PathBuf};
 use std::time::SystemTime;
 
+use chunkloom_actors::model::hash;
 use chunkloom_actors::ports::EncodedChunk;
-use chunkloom_actors::world::hash;
 use parking_lot::RwLock;
 use serde::{Deserialize, Serialize};
 

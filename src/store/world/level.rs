@@ -4,7 +4,7 @@
 use std::io::{self, Write};
 use std::path::Path;
 
-use chunkloom_actors::Weather;
+use chunkloom_actors::model::Weather;
 use chunkloom_actors::ports::SavedTime;
 use flate2::Compression;
 use flate2::write::GzEncoder;

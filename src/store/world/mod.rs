@@ -18,9 +18,10 @@ use std::path::PathBuf;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
-use chunkloom_actors::meters::Fill;
-use chunkloom_actors::ports::{EncodedChunk, Lookup, SaveBatch, Store, StoreError, StoredChunk};
-use chunkloom_actors::world::{BatchPos, hash};
+use chunkloom_actors::model::{BatchPos, hash};
+use chunkloom_actors::ports::{
+    EncodedChunk, Lookup, Occupancy, SaveBatch, Store, StoreError, StoredChunk, StoredPlayer,
+};
 use parking_lot::{MappedRwLockReadGuard, Mutex, RwLock, RwLockReadGuard};
 
 use self::database::Database;
@@ -192,6 +193,14 @@ impl Store for WorldStore {
         self.database()?.tile(dimension, batch)
     }
 
+    fn load_player(&self, name: &str) -> Result<Option<StoredPlayer>, StoreError> {
+        self.database()?.player(name)
+    }
+
+    fn players_of_run(&self, run: u64) -> Result<Vec<StoredPlayer>, StoreError> {
+        self.database()?.players(|player| player.run == run)
+    }
+
     fn has_entity(&self, id: EntityId) -> Result<bool, StoreError> {
         self.database()?.has_entity(id)
     }
@@ -211,8 +220,8 @@ impl Store for WorldStore {
         Ok(())
     }
 
-    fn caches(&self) -> Vec<Fill> {
-        vec![self.notes.fill()]
+    fn caches(&self) -> Vec<Occupancy> {
+        vec![self.notes.occupancy()]
     }
 
     fn close(&self) -> Result<(), StoreError> {

@@ -3,8 +3,7 @@
 use std::collections::BTreeMap;
 use std::sync::{Arc, Weak};
 
-use chunkloom_actors::meters::Fill;
-use chunkloom_actors::ports::Notebook;
+use chunkloom_actors::ports::{Occupancy, PlanStore};
 use parking_lot::Mutex;
 
 use super::OpenDatabase;
@@ -48,20 +47,20 @@ impl Unsaved {
         *bytes = notes.iter().map(|(key, note)| size(key, note)).sum();
     }
 
-    pub(super) fn fill(&self) -> Fill {
-        Fill::new("unsaved_notes", self.0.lock().1, MAX_BYTES)
+    pub(super) fn occupancy(&self) -> Occupancy {
+        Occupancy::new("unsaved_notes", self.0.lock().1, MAX_BYTES)
     }
 }
 
 /// One dimension's notes.
-pub(super) struct WorldNotebook {
+pub(super) struct WorldPlans {
     pub(super) dimension: Dimension,
     pub(super) unsaved: Arc<Unsaved>,
     /// Weak, because a generator may outlive its world, and must not keep that locked.
     pub(super) database: Weak<OpenDatabase>,
 }
 
-impl Notebook for WorldNotebook {
+impl PlanStore for WorldPlans {
     fn read(&self, key: &str) -> Option<Vec<u8>> {
         let unsaved = self.unsaved.0.lock().0.get(&(self.dimension.clone(), key.into())).cloned();
         unsaved.map(|note| note.to_vec()).or_else(|| {
@@ -84,13 +83,13 @@ mod tests {
         let dimension = Dimension::END;
         let unsaved = Arc::default();
         let database = Weak::new();
-        let notebook = WorldNotebook { dimension, unsaved, database };
-        ["a", "b"].into_iter().for_each(|key| notebook.write(key, vec![1]));
-        notebook.write("huge", vec![0; MAX_BYTES]);
-        let saved = notebook.unsaved.all();
-        notebook.write("b", vec![2]);
-        notebook.unsaved.forget(&saved);
-        assert_eq!(["a", "b", "huge"].map(|key| notebook.read(key)), [None, Some(vec![2]), None]);
-        assert_eq!(notebook.unsaved.fill().used, 130);
+        let plan_store = WorldPlans { dimension, unsaved, database };
+        ["a", "b"].into_iter().for_each(|key| plan_store.write(key, vec![1]));
+        plan_store.write("huge", vec![0; MAX_BYTES]);
+        let saved = plan_store.unsaved.all();
+        plan_store.write("b", vec![2]);
+        plan_store.unsaved.forget(&saved);
+        assert_eq!(["a", "b", "huge"].map(|key| plan_store.read(key)), [None, Some(vec![2]), None]);
+        assert_eq!(plan_store.unsaved.occupancy().used, 130);
     }
 }

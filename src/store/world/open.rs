@@ -5,14 +5,15 @@ use std::path::Path;
 use std::sync::Arc;
 use std::time::Instant;
 
-use chunkloom_actors::ports::{Resumed, Staged, Store, StoreError, StoredProgress};
+use chunkloom_actors::ports::{FeatureGenerator, Resumed, Store, StoreError, StoredProgress};
 use parking_lot::{Mutex, RwLock};
 
 use super::database::{self, Database};
 use super::manifest::{self, GeneratorRecord, Manifest};
-use super::notes::WorldNotebook;
+use super::notes::WorldPlans;
 use super::progress::Progress;
 use super::{WorldStore, Writer, cannot_open, level, lock};
+use crate::store::FaultInjector;
 use crate::store::anvil::layout;
 use crate::store::disk::{Disk, temporary};
 use crate::{Chunk, ChunkPos, Dimension, Error, Generator, Registry};
@@ -21,7 +22,7 @@ use crate::{Chunk, ChunkPos, Dimension, Error, Generator, Registry};
 #[derive(Clone, Copy)]
 pub(crate) struct Identity<'a> {
     pub(crate) seed: i64,
-    pub(crate) generators: &'a [(Dimension, Arc<Staged>)],
+    pub(crate) generators: &'a [(Dimension, Arc<FeatureGenerator>)],
     pub(crate) over_base: bool,
     /// Then a batch that is kept only as a tile does not count as finished.
     pub(crate) saves_all_chunks: bool,
@@ -62,12 +63,13 @@ impl Identity<'_> {
 impl WorldStore {
     /// `spawn_chunk` gives chunks of the overworld, for a new world's spawn.
     pub(crate) fn open(
+        faults: Arc<FaultInjector>,
         root: &Path,
         identity: Identity<'_>,
         registry: Arc<Registry>,
         spawn_chunk: impl Fn(ChunkPos) -> Option<Chunk>,
     ) -> Result<(Self, Resumed), Error> {
-        Self::open_on(Arc::default(), root, identity, registry, spawn_chunk)
+        Self::open_on(Arc::new(Disk::new(faults)), root, identity, registry, spawn_chunk)
     }
 
     pub(super) fn open_on(
@@ -122,14 +124,14 @@ impl WorldStore {
         Ok((store, resumed))
     }
 
-    /// Gives a generator its notebook, and records its assets.
+    /// Gives a generator its plan_store, and records its assets.
     fn introduce(
         &self,
         dimension: &Dimension,
-        generator: &Staged,
+        generator: &FeatureGenerator,
         game_time: u64,
     ) -> Result<(), StoreError> {
-        generator.attach(Arc::new(WorldNotebook {
+        generator.attach(Arc::new(WorldPlans {
             dimension: dimension.clone(),
             unsaved: self.notes.clone(),
             database: Arc::downgrade(&self.database),
@@ -177,7 +179,6 @@ fn recover(disk: &Arc<Disk>, root: &Path) -> Result<(Database, Resumed), StoreEr
     journal.verify(root)?;
     journal.publish(disk, root, &RwLock::default())?;
     database.settle()?;
-    let resumed =
-        Resumed { time: database.time()?, players: database.players()?, ..Resumed::default() };
+    let resumed = Resumed { time: database.time()?, ..Resumed::default() };
     Ok((database, resumed))
 }

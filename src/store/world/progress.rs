@@ -6,7 +6,7 @@
 use std::io::{self, BufReader, Read};
 use std::path::{Path, PathBuf};
 
-use chunkloom_actors::DistanceGraph;
+use chunkloom_actors::model::DistanceGraph;
 
 use crate::store::anvil::layout;
 use crate::store::anvil::region_file::RegionFile;

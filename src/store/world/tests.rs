@@ -2,13 +2,12 @@
 
 use std::path::Path;
 use std::sync::LazyLock;
-use std::sync::atomic::Ordering;
 
-use chunkloom_actors::ports::{ChunkSave, Resumed, STAGE_CACHE, SavedTime, Staged, StoredEntity};
-use chunkloom_actors::world::raw;
+use chunkloom_actors::model::{STAGE_CACHE, raw};
+use chunkloom_actors::ports::{ChunkSave, FeatureGenerator, Resumed, SavedTime, StoredEntity};
 
 use super::*;
-use crate::store::disk::faults::Fault;
+use crate::store::Fault;
 use crate::{BlockEntity, BlockState, Chunk, Flat, Random, Tag};
 
 const WORLD: &Dimension = &Dimension::OVERWORLD;
@@ -20,7 +19,7 @@ const SAVES: u64 = 4;
 static REGISTRY: LazyLock<Arc<Registry>> = LazyLock::new(Arc::default);
 
 fn open_on(disk: &Arc<Disk>, root: &Path) -> Result<(WorldStore, Resumed), Error> {
-    let flat = Staged::new(Arc::new(Flat), WORLD, Vec::new(), STAGE_CACHE);
+    let flat = FeatureGenerator::new(Arc::new(Flat), WORLD, Vec::new(), STAGE_CACHE);
     let generators = [(WORLD.clone(), Arc::new(flat))];
     let identity =
         Identity { seed: 1, generators: &generators, over_base: false, saves_all_chunks: true };
@@ -90,8 +89,8 @@ fn save_all(disk: &Arc<Disk>, root: &Path) -> u64 {
 }
 
 fn sabotaged(step: u64, fault: Fault) -> Arc<Disk> {
-    let mut disk = Disk::default();
-    disk.faults.plan = Some((step, fault));
+    let disk = Disk::default();
+    disk.faults.fail_after(step, fault);
     Arc::new(disk)
 }
 
@@ -104,7 +103,7 @@ fn check_every_step(fault: Fault) {
     let healthy = Arc::<Disk>::default();
     assert_eq!(save_all(&healthy, scratch_folder().path()), SAVES);
     let mut outcomes = BTreeSet::new();
-    for step in 0..healthy.faults.steps.load(Ordering::Relaxed) {
+    for step in 0..healthy.faults.steps() {
         let folder = scratch_folder();
         let root = folder.path();
         let case = format!("{fault:?} at step {step}");

@@ -17,8 +17,7 @@ mod vines;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, OnceLock};
 
-use chunkloom_actors::meters::Fill;
-use chunkloom_actors::ports::Notebook;
+use chunkloom_actors::ports::{Occupancy, PlanStore};
 use parking_lot::RwLock;
 
 pub use self::assets::AssetError;
@@ -77,7 +76,7 @@ struct World {
     ruins: Field,
     rubble: Field,
     leaves: Field,
-    notebook: OnceLock<Arc<dyn Notebook>>,
+    plan_store: OnceLock<Arc<dyn PlanStore>>,
 }
 
 impl World {
@@ -123,7 +122,7 @@ impl Cities {
             ruins: field("ruins", 11.0),
             rubble: field("rubble", 9.0),
             leaves: field("leaves", 8.0),
-            notebook: OnceLock::new(),
+            plan_store: OnceLock::new(),
             seed,
             profile,
             seeds,
@@ -213,7 +212,7 @@ impl Generator for Cities {
         self.planner().clear();
     }
 
-    fn caches(&self) -> Vec<Fill> {
+    fn caches(&self) -> Vec<Occupancy> {
         self.planner().fills()
     }
 
@@ -221,7 +220,7 @@ impl Generator for Cities {
         super::Recipe::Cities(CitiesRecipe::of(self)).encode()
     }
 
-    fn attach(&self, notebook: Arc<dyn Notebook>) {
-        self.planner().world.notebook.set(notebook).ok();
+    fn attach(&self, plan_store: Arc<dyn PlanStore>) {
+        self.planner().world.plan_store.set(plan_store).ok();
     }
 }

@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use chunkloom_actors::ports::CacheLimits;
+use chunkloom_actors::model::CacheLimits;
 
 /// What cities stand on.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -1,6 +1,6 @@
 //! Random numbers that belong to a place and a decision.
 
-use chunkloom_actors::world::hash::{self, Random};
+use chunkloom_actors::model::hash::{self, Random};
 
 use crate::ChunkPos;
 

@@ -10,8 +10,8 @@ mod tests;
 
 use std::sync::atomic::AtomicBool;
 
-use chunkloom_actors::meters::Fill;
-use chunkloom_actors::world::hash::{self, Random};
+use chunkloom_actors::model::hash::{self, Random};
+use chunkloom_actors::ports::Occupancy;
 
 pub(super) use self::recipe::EarthRecipe;
 use self::relief::{Ground, Relief};
@@ -202,7 +202,7 @@ impl Generator for Earth {
         self.sources().for_each(Source::clear);
     }
 
-    fn caches(&self) -> Vec<Fill> {
-        self.sources().map(Source::fill).collect()
+    fn caches(&self) -> Vec<Occupancy> {
+        self.sources().map(Source::occupancy).collect()
     }
 }

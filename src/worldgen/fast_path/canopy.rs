@@ -1,8 +1,8 @@
 //! The crowns of a tile's trees.
 
+use chunkloom_actors::model::BlockPos;
+use chunkloom_actors::model::hash::Random;
 use chunkloom_actors::ports::TileDraft;
-use chunkloom_actors::world::BlockPos;
-use chunkloom_actors::world::hash::Random;
 use rustc_hash::FxHashMap;
 
 use super::Run;

@@ -4,8 +4,8 @@ mod canopy;
 
 use std::ops::RangeInclusive;
 
+use chunkloom_actors::model::BlockState;
 use chunkloom_actors::ports::TileDraft;
-use chunkloom_actors::world::BlockState;
 
 pub(super) use self::canopy::Canopy;
 use super::blocks::Block::*;

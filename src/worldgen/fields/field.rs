@@ -1,6 +1,6 @@
 //! 2D fractal noise.
 
-use chunkloom_actors::world::hash::Random;
+use chunkloom_actors::model::hash::Random;
 use noise::Vector2;
 use noise::core::perlin::perlin_2d;
 use noise::permutationtable::NoiseHasher;

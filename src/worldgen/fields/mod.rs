@@ -7,7 +7,7 @@ mod field;
 pub(super) mod lattice;
 mod volume;
 
-use chunkloom_actors::world::hash;
+use chunkloom_actors::model::hash;
 use pulp::Simd;
 
 pub(super) use field::Field;

@@ -7,8 +7,8 @@
 //! Every lane does the same IEEE operations in the same order, with no fused multiply-add, so
 //! every instruction set gives the same bits.
 
-use chunkloom_actors::world::hash::{self, Random};
-use chunkloom_actors::world::{BlockPos, ChunkPos};
+use chunkloom_actors::model::hash::{self, Random};
+use chunkloom_actors::model::{BlockPos, ChunkPos};
 use pulp::{Arch, Simd, WithSimd};
 
 use super::lattice::{APRON, Level, RISE, ROW, STEP};

@@ -5,7 +5,7 @@ pub(super) mod table;
 
 use std::sync::OnceLock;
 
-use chunkloom_actors::world::Biome;
+use chunkloom_actors::model::Biome;
 
 pub(super) use climate::Climate;
 

@@ -1,6 +1,6 @@
 //! What lies under the overworld's surface: tunnels, caverns, lava and kinds of rock.
 
-use chunkloom_actors::world::ChunkPos;
+use chunkloom_actors::model::ChunkPos;
 use pulp::{Arch, Simd, WithSimd};
 
 use super::density::Density;

@@ -2,9 +2,9 @@
 
 use std::ops::RangeInclusive;
 
+use chunkloom_actors::model::hash::Random;
+use chunkloom_actors::model::{BlockPos, ChunkPos};
 use chunkloom_actors::ports::ChunkDraft;
-use chunkloom_actors::world::hash::Random;
-use chunkloom_actors::world::{BlockPos, ChunkPos};
 use pulp::Arch;
 
 use super::density::{Density, Materials};

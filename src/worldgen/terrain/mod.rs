@@ -10,8 +10,8 @@ mod preview;
 #[cfg(test)]
 mod tests;
 
+use chunkloom_actors::model::Dimension;
 use chunkloom_actors::ports::{ChunkDraft, FastPath, GenerateError, Generator, TileDraft};
-use chunkloom_actors::world::Dimension;
 use pulp::Arch;
 
 use self::end::End;

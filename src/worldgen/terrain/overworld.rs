@@ -1,8 +1,8 @@
 //! The overworld: from [`Land`] to the blocks of one chunk.
 
+use chunkloom_actors::model::ChunkPos;
+use chunkloom_actors::model::hash::{self, Random};
 use chunkloom_actors::ports::ChunkDraft;
-use chunkloom_actors::world::ChunkPos;
-use chunkloom_actors::world::hash::{self, Random};
 use pulp::Arch;
 
 use super::caves::Caves;

@@ -5,8 +5,8 @@
 
 mod shapes;
 
-use chunkloom_actors::world::hash::Random;
-use chunkloom_actors::world::{BlockPos, ChunkPos};
+use chunkloom_actors::model::hash::Random;
+use chunkloom_actors::model::{BlockPos, ChunkPos};
 
 use super::blocks::Block;
 use super::canvas::Canvas;

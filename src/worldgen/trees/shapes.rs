@@ -1,6 +1,6 @@
 //! The shape of each species.
 
-use chunkloom_actors::world::hash::Random;
+use chunkloom_actors::model::hash::Random;
 
 use super::Species;
 use crate::worldgen::blocks::Block::{self, *};

@@ -3,7 +3,7 @@
 use std::io::{self, ErrorKind};
 use std::time::Instant;
 
-use chunkloom_actors::world::view::{PieceKey, TileKey};
+use chunkloom_actors::model::view::{PieceKey, TileKey};
 use chunkloom_actors::{Frames, Viewer};
 use futures_util::StreamExt;
 use tokio::io::AsyncWriteExt;

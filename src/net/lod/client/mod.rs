@@ -10,7 +10,7 @@ use std::time::{Duration, Instant};
 use std::{fmt, io};
 
 use chunkloom_actors::ViewRequest;
-use chunkloom_actors::world::view::{self, MAX_TILE_LEVEL, PieceKey, VIEW_STEP_CHUNKS};
+use chunkloom_actors::model::view::{self, MAX_TILE_LEVEL, PieceKey, VIEW_STEP_CHUNKS};
 use futures_util::FutureExt;
 use tokio::net::ToSocketAddrs;
 

@@ -2,9 +2,9 @@
 
 use std::time::{Duration, Instant};
 
-use chunkloom_actors::settings::MAX_HORIZON_RADIUS;
-use chunkloom_actors::world::view::{self, Detail, MAX_TILE_LEVEL, PieceKey, TileKey, View};
-use chunkloom_actors::world::{Area, Overlap};
+use chunkloom_actors::model::settings::MAX_HORIZON_RADIUS;
+use chunkloom_actors::model::view::{self, Detail, MAX_TILE_LEVEL, PieceKey, TileKey, View};
+use chunkloom_actors::model::{Area, Overlap};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::{LodFigures, LodUpdate};
@@ -88,7 +88,7 @@ impl Replica {
                 if radius > MAX_HORIZON_RADIUS {
                     return Err(format!("a radius past the limit of {MAX_HORIZON_RADIUS}"));
                 }
-                self.look(chunkloom_actors::world::view::view_of(
+                self.look(chunkloom_actors::model::view::view_of(
                     dimension,
                     message::chunk_pos(x, z)?,
                     radius,

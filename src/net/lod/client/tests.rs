@@ -1,6 +1,6 @@
 use std::time::{Duration, Instant};
 
-use chunkloom_actors::world::view::{self, PieceKey};
+use chunkloom_actors::model::view::{self, PieceKey};
 use proptest::prelude::*;
 
 use super::Replica;

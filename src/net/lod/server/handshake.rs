@@ -3,7 +3,7 @@
 use std::io::ErrorKind;
 
 use chunkloom_actors::ViewRequest;
-use chunkloom_actors::world::view::PieceKey;
+use chunkloom_actors::model::view::PieceKey;
 use futures_util::StreamExt;
 use tokio::net::tcp::OwnedReadHalf;
 

@@ -4,7 +4,9 @@ use std::sync::Arc;
 use std::time::Instant;
 
 use async_nats::{Message, StatusCode};
-use chunkloom_actors::ports::{Delivery, Generator, Order, Receipt, Staged, StoreError};
+use chunkloom_actors::ports::{
+    BatchDelivery, BatchOrder, FeatureGenerator, Generator, OnDelivery, StoreError,
+};
 use futures_util::StreamExt;
 use parking_lot::Mutex;
 use tokio::sync::{Notify, watch};
@@ -26,7 +28,7 @@ pub(super) struct Job {
     dimension: Dimension,
     /// The fingerprint of the assets that it was begun with.
     pub(super) assets: Option<String>,
-    pub(super) tracker: Mutex<OrderTracker<Receipt>>,
+    pub(super) tracker: Mutex<OrderTracker<OnDelivery>>,
     has_orders: Notify,
     is_over: watch::Sender<bool>,
 }
@@ -35,7 +37,7 @@ impl Job {
     pub(super) fn start(
         context: Arc<OwnerContext>,
         dimension: Dimension,
-        generator: Arc<Staged>,
+        generator: Arc<FeatureGenerator>,
     ) -> Arc<Self> {
         let assets = generator.assets();
         let tracker = Mutex::new(OrderTracker::new(Instant::now()));
@@ -67,7 +69,7 @@ impl Job {
         !*self.is_over.borrow() && self.tracker.lock().has_workers(Instant::now())
     }
 
-    pub(super) fn order(&self, order: Order, receipt: Receipt) {
+    pub(super) fn order(&self, order: BatchOrder, receipt: OnDelivery) {
         let mut tracker = self.tracker.lock();
         if *self.is_over.borrow() {
             drop(tracker);
@@ -78,12 +80,12 @@ impl Job {
     }
 
     /// Returns the receipts of the orders that are still out.
-    pub(super) fn end(&self) -> Vec<Receipt> {
+    pub(super) fn end(&self) -> Vec<OnDelivery> {
         self.is_over.send_replace(true);
         self.tracker.lock().take_all()
     }
 
-    async fn serve(self: &Arc<Self>, generator: Arc<Staged>) -> Result<(), String> {
+    async fn serve(self: &Arc<Self>, generator: Arc<FeatureGenerator>) -> Result<(), String> {
         let broker = &self.context.broker;
         let job = self.clone();
         let mut preparing = tokio::task::spawn_blocking(move || {
@@ -203,7 +205,7 @@ impl Job {
     }
 
     /// An entity that walked off and was saved, before a crash lost its chunk, must not come twice.
-    fn without_known(&self, mut delivery: Delivery) -> Result<Delivery, StoreError> {
+    fn without_known(&self, mut delivery: BatchDelivery) -> Result<BatchDelivery, StoreError> {
         for save in &mut delivery.residents {
             let entities = &mut Arc::make_mut(&mut save.stored).entities;
             for entity in std::mem::take(entities) {

@@ -10,7 +10,8 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use chunkloom_actors::ports::{
-    Generator, Order, Receipt, Staged, Store, WorkerReading, Workers, WorkersReading,
+    BatchOrder, FeatureGenerator, Generator, OnDelivery, Store, WorkerReading, Workers,
+    WorkersReading,
 };
 use parking_lot::Mutex;
 
@@ -39,7 +40,7 @@ struct OwnerContext {
 /// It has a job for each dimension that has needed one.
 struct Owner {
     context: Arc<OwnerContext>,
-    generators: BTreeMap<Dimension, Arc<Staged>>,
+    generators: BTreeMap<Dimension, Arc<FeatureGenerator>>,
     /// `None` once it is closed.
     jobs: Mutex<Option<BTreeMap<Dimension, Arc<Job>>>>,
 }
@@ -86,7 +87,7 @@ impl Workers for Owner {
         self.jobs().iter().map(|job| job.tracker.lock().workers.capacity()).max().unwrap_or(0)
     }
 
-    fn order(&self, dimension: &Dimension, order: Order, receipt: Receipt) {
+    fn order(&self, dimension: &Dimension, order: BatchOrder, receipt: OnDelivery) {
         match self.job(dimension) {
             Some(job) => job.order(order, receipt),
             None => receipt(None),

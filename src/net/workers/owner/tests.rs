@@ -1,8 +1,8 @@
 use std::time::{Duration, Instant};
 
-use chunkloom_actors::ports::Order;
-use chunkloom_actors::world::BatchPos;
-use chunkloom_actors::world::hash::Random;
+use chunkloom_actors::model::BatchPos;
+use chunkloom_actors::model::hash::Random;
+use chunkloom_actors::ports::BatchOrder;
 
 use super::tracker::{ORDER_TIMEOUT, OrderTracker};
 use super::worker_table::SILENCE_TIMEOUT;
@@ -14,7 +14,8 @@ fn tracker(orders: u32, now: Instant) -> OrderTracker<u32> {
     let wants_chunks = true;
     let wants_light = false;
     let wants_tile = false;
-    let order = Order { batch, chunks: 1, game_time: 0, wants_chunks, wants_light, wants_tile };
+    let order =
+        BatchOrder { batch, chunks: 1, game_time: 0, wants_chunks, wants_light, wants_tile };
     tracker.announced(now);
     (0..orders).for_each(|number| tracker.add(order, number, now));
     tracker

@@ -6,7 +6,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::time::{Duration, Instant};
 
-use chunkloom_actors::ports::Order;
+use chunkloom_actors::ports::BatchOrder;
 
 use super::worker_table::{PREPARATION_TIMEOUT, SILENCE_TIMEOUT, WorkerTable};
 use crate::net::workers::message::{
@@ -23,7 +23,7 @@ const BACK_OFF: Duration = Duration::from_millis(20);
 const MOST_LOSSES: u32 = 2;
 
 struct Entry<R> {
-    order: Order,
+    order: BatchOrder,
     receipt: R,
     deadline: Instant,
     /// While it is out: when it counts as lost, unless a worker mentions it.
@@ -82,7 +82,7 @@ impl<R> OrderTracker<R> {
         self.entries.len()
     }
 
-    pub(super) fn add(&mut self, order: Order, receipt: R, now: Instant) {
+    pub(super) fn add(&mut self, order: BatchOrder, receipt: R, now: Instant) {
         self.last_id += 1;
         let deadline = now + ORDER_TIMEOUT;
         let reply = (0, Vec::new());
@@ -92,7 +92,7 @@ impl<R> OrderTracker<R> {
     }
 
     /// The orders to send now, oldest first.
-    pub(super) fn due(&mut self, now: Instant) -> Vec<(OrderId, Order)> {
+    pub(super) fn due(&mut self, now: Instant) -> Vec<(OrderId, BatchOrder)> {
         let out = self.entries.len() - self.waiting.len();
         let room =
             if now < self.paused_until { 0 } else { self.workers.capacity().saturating_sub(out) };
@@ -135,7 +135,7 @@ impl<R> OrderTracker<R> {
         &mut self,
         id: OrderId,
         fragment: &Fragment<'_>,
-    ) -> Option<(Order, R, Vec<u8>)> {
+    ) -> Option<(BatchOrder, R, Vec<u8>)> {
         let is_welcome =
             self.workers.is_trusted(fragment.from) && fragment.total <= MAX_REPLY_BYTES;
         let (from, reply) = &mut self.entries.get_mut(&id).filter(|_| is_welcome)?.reply;

@@ -8,7 +8,7 @@ use std::pin::pin;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
-use chunkloom_actors::settings::MAX_THREADS;
+use chunkloom_actors::model::settings::MAX_THREADS;
 use futures_util::StreamExt;
 use tokio::sync::Semaphore;
 

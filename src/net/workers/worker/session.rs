@@ -7,7 +7,7 @@ use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use async_nats::Subscriber;
-use chunkloom_actors::ports::Order;
+use chunkloom_actors::ports::BatchOrder;
 use futures_util::StreamExt;
 use parking_lot::Mutex;
 use tokio::task::{JoinSet, spawn_blocking};
@@ -145,7 +145,8 @@ impl SessionState {
 
     async fn serve(self: Arc<Self>, mut slot: Subscriber, maker: Arc<BatchMaker>) -> Option<()> {
         loop {
-            let Ok((id, order)) = parse::<(OrderId, Order)>(&slot.next().await?.payload) else {
+            let Ok((id, order)) = parse::<(OrderId, BatchOrder)>(&slot.next().await?.payload)
+            else {
                 slot = self.open_slot().await?;
                 continue;
             };
@@ -193,7 +194,7 @@ fn prepare(running: &RunningWorker, specification: &[u8]) -> Result<BatchMaker, 
 }
 
 /// The reply to `order`, which may come from anyone.
-fn make(BatchMaker(parts, dimension): &BatchMaker, order: Order) -> Vec<u8> {
+fn make(BatchMaker(parts, dimension): &BatchMaker, order: BatchOrder) -> Vec<u8> {
     thread_local! {
         static NOTHING: MemoryStore = MemoryStore::default();
     }

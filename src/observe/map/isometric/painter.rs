@@ -7,7 +7,7 @@ use super::canvas::{BACKGROUND, Canvas, Sprite, Texel};
 use super::column::Column;
 use super::shape::Shape;
 use crate::observe::colours::Rgb;
-use chunkloom_actors::world::hash;
+use chunkloom_actors::model::hash;
 
 /// The red, green and blue of the light on the faces that look east, up and south.
 const SUNLIT: [[f32; 3]; 3] = [[0.58, 0.6, 0.67], [1.08, 1.06, 1.0], [0.86, 0.84, 0.8]];

@@ -2,8 +2,8 @@
 
 mod finish;
 
-use chunkloom_actors::settings::MAX_PLAYERS;
-use chunkloom_actors::world::Dimension;
+use chunkloom_actors::model::Dimension;
+use chunkloom_actors::model::settings::MAX_PLAYERS;
 use rustc_hash::FxHashMap;
 use unicode_normalization::UnicodeNormalization;
 

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use chunkloom_actors::world::hash;
+use chunkloom_actors::model::hash;
 
 use crate::worldgen::cities::assets::{AIR, Material, Palette, Symbol};
 use crate::worldgen::cities::compass::{Side, Sides};

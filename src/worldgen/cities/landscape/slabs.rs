@@ -1,7 +1,7 @@
 //! Landscapes in which a column is one slab of ground, perhaps under a roof: islands, a cavern,
 //! the ground in spheres, and a wasteland.
 
-use chunkloom_actors::world::hash::{self, Random};
+use chunkloom_actors::model::hash::{self, Random};
 
 use super::{Ground, Spheres};
 use crate::worldgen::blocks::Block::{self, *};

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use chunkloom_actors::world::hash;
+use chunkloom_actors::model::hash;
 use serde::{Deserialize, Serialize};
 
 use super::{Planner, area_of, corners};
@@ -46,9 +46,9 @@ impl Stretch {
 impl Planner {
     pub(in crate::worldgen::cities) fn hub(&self, cell: ChunkPos) -> Option<Hub> {
         self.hubs.get(cell, || {
-            let Some(notebook) = self.world.notebook.get() else { return self.find_hub(cell) };
+            let Some(plan_store) = self.world.plan_store.get() else { return self.find_hub(cell) };
             let key = format!("hub/{:016x}/{}/{}", self.signature(), cell.x, cell.z);
-            let noted = notebook
+            let noted = plan_store
                 .read(&key)
                 .and_then(|note| rmp_serde::from_slice::<Option<Hub>>(&note).ok());
             let is_in_cell = |hub: Hub| {
@@ -57,7 +57,7 @@ impl Planner {
             };
             noted.filter(|hub| hub.is_none_or(is_in_cell)).unwrap_or_else(|| {
                 let hub = self.find_hub(cell);
-                notebook.write(&key, rmp_serde::to_vec(&hub).unwrap_or_default());
+                plan_store.write(&key, rmp_serde::to_vec(&hub).unwrap_or_default());
                 hub
             })
         })

@@ -14,8 +14,7 @@ mod towns;
 use std::cell::RefCell;
 use std::sync::Arc;
 
-use chunkloom_actors::meters::Fill;
-use chunkloom_actors::ports::Cache;
+use chunkloom_actors::ports::{Cache, Occupancy};
 
 pub(super) use self::blasts::Blast;
 use self::district::District;
@@ -62,8 +61,13 @@ impl Planner {
         self.scattered.clear();
     }
 
-    pub(super) fn fills(&self) -> Vec<Fill> {
-        vec![self.hubs.fill(), self.highways.fill(), self.districts.fill(), self.scattered.fill()]
+    pub(super) fn fills(&self) -> Vec<Occupancy> {
+        vec![
+            self.hubs.occupancy(),
+            self.highways.occupancy(),
+            self.districts.occupancy(),
+            self.scattered.occupancy(),
+        ]
     }
 }
 

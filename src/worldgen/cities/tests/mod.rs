@@ -7,7 +7,8 @@ mod ways;
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use chunkloom_actors::ports::{CacheLimits, STAGE_CACHE, Scratch, Staged, generate};
+use chunkloom_actors::model::{CacheLimits, STAGE_CACHE};
+use chunkloom_actors::ports::{FeatureGenerator, Scratch, generate};
 
 use super::assets::Assets;
 use super::layout::Planner;
@@ -32,7 +33,7 @@ const UNDAMAGED: [(&str, f64); 6] = [
 
 struct Fixture {
     cities: Arc<Cities>,
-    staged: Staged,
+    staged: FeatureGenerator,
     registry: Registry,
     height: HeightRange,
 }
@@ -62,7 +63,7 @@ impl Fixture {
         let world = cities.planner().world.clone();
         let style = assets.styles["default"].clone();
         *cities.planner.write() = Arc::new(Planner::new(world, Arc::new(assets), style));
-        let staged = Staged::new(cities.clone(), dimension, Vec::new(), limits);
+        let staged = FeatureGenerator::new(cities.clone(), dimension, Vec::new(), limits);
         Self { cities, staged, registry, height: dimension.height() }
     }
 

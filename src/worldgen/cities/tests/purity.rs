@@ -1,7 +1,7 @@
 //! A chunk is the same whatever was generated before it, on whichever thread, with whatever cached.
 
-use chunkloom_actors::ports::Notebook;
-use chunkloom_actors::world::hash;
+use chunkloom_actors::model::hash;
+use chunkloom_actors::ports::PlanStore;
 use parking_lot::Mutex;
 
 use super::*;
@@ -129,7 +129,7 @@ fn the_seed_and_the_dimension_move_the_cities_also_at_the_edge_of_the_world() {
 #[derive(Default)]
 struct Notes(Mutex<(BTreeMap<String, Vec<u8>>, usize)>);
 
-impl Notebook for Notes {
+impl PlanStore for Notes {
     fn read(&self, key: &str) -> Option<Vec<u8>> {
         self.0.lock().0.get(key).cloned()
     }

@@ -4,7 +4,7 @@ use std::net::IpAddr;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
-use chunkloom_actors::world::hash;
+use chunkloom_actors::model::hash;
 use parking_lot::{Condvar, Mutex};
 use rustc_hash::FxHashMap;
 use ureq::http::Uri;

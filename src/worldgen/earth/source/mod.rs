@@ -13,8 +13,8 @@ use std::path::Path;
 use std::sync::Arc;
 use std::time::Duration;
 
-use chunkloom_actors::meters::Fill;
-use chunkloom_actors::ports::{Cache, CacheLimits};
+use chunkloom_actors::model::CacheLimits;
+use chunkloom_actors::ports::{Cache, Occupancy};
 use rustc_hash::FxHashMap;
 use xxhash_rust::xxh3::Xxh3;
 
@@ -129,8 +129,8 @@ impl Source {
         Ok(hasher.digest())
     }
 
-    pub(super) fn fill(&self) -> Fill {
-        self.windows.fill()
+    pub(super) fn occupancy(&self) -> Occupancy {
+        self.windows.occupancy()
     }
 
     pub(super) fn clear(&self) {

@@ -3,7 +3,7 @@
 use std::io::Read as _;
 use std::path::{Path, PathBuf};
 
-use chunkloom_actors::world::hash;
+use chunkloom_actors::model::hash;
 use rustc_hash::FxHashMap;
 
 use super::geotiff::{self, Decoders};

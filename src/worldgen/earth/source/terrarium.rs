@@ -4,7 +4,7 @@ use std::f64::consts::PI;
 use std::io::{Cursor, ErrorKind};
 use std::path::{Path, PathBuf};
 
-use chunkloom_actors::world::hash;
+use chunkloom_actors::model::hash;
 
 use super::download::{self, Downloader};
 use super::{Grid, LayerId, Read, Reader, Window, unreadable};

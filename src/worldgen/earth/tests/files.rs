@@ -76,7 +76,7 @@ fn wide_columns_read_coarser_data_that_lies_in_the_same_place() {
                 .reader(&earth.projection, width)
                 .metres(earth.projection.place(0, 0));
             assert!((metres.unwrap().unwrap() - 333.0).abs() < 0.01, "{name} {width}");
-            earth.elevation.fill().used
+            earth.elevation.occupancy().used
         };
         assert!(name == "overviews" || read(16) < read(1));
         assert!(read(16) <= read(1));
@@ -148,7 +148,7 @@ fn data_larger_than_the_cache_is_read_through_it() {
     });
     for west in (0..40).chain([0]) {
         assert_eq!(ground(&earth, west * 100, 0).0, 64 + 4 * west);
-        assert!(earth.elevation.fill().used <= 1000);
+        assert!(earth.elevation.occupancy().used <= 1000);
     }
-    assert!(earth.elevation.fill().used > 900);
+    assert!(earth.elevation.occupancy().used > 900);
 }

@@ -1,7 +1,7 @@
 //! The end from afar: islands with their keels, chorus plants and the pillars.
 
+use chunkloom_actors::model::BlockPos;
 use chunkloom_actors::ports::TileDraft;
-use chunkloom_actors::world::BlockPos;
 
 use super::grid::Grid;
 use super::rocks;

@@ -1,7 +1,7 @@
 //! The nodes at which a tile's noise is sampled, and the interpolation from them to its columns.
 
+use chunkloom_actors::model::BlockPos;
 use chunkloom_actors::ports::TileDraft;
-use chunkloom_actors::world::BlockPos;
 
 use crate::worldgen::fields::lattice::{Level, ROW, STEP};
 use crate::worldgen::fields::{Volume, lerp};

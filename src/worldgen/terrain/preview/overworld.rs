@@ -1,7 +1,7 @@
 //! The overworld from afar: its highest ground, with water, snow and trees.
 
+use chunkloom_actors::model::BlockPos;
 use chunkloom_actors::ports::TileDraft;
-use chunkloom_actors::world::BlockPos;
 
 use super::grid::Grid;
 use crate::worldgen::SEA_LEVEL;

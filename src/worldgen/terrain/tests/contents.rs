@@ -1,6 +1,6 @@
 //! What terrain promises is really there, and would stay put under the rules of the game.
 
-use chunkloom_actors::world::{BlockPos, BlockState};
+use chunkloom_actors::model::{BlockPos, BlockState};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::*;

@@ -4,8 +4,8 @@ mod contents;
 mod purity;
 mod trees;
 
+use chunkloom_actors::model::{Chunk, ChunkPos, Dimension, Registry};
 use chunkloom_actors::ports::{Scratch, generate};
-use chunkloom_actors::world::{Chunk, ChunkPos, Dimension, Registry};
 
 use super::Terrain;
 

@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::thread;
 
-use chunkloom_actors::world::{Biome, hash};
+use chunkloom_actors::model::{Biome, hash};
 use pulp::Arch;
 
 use super::*;

@@ -6,7 +6,8 @@ use std::path::Path;
 use std::sync::Arc;
 use std::time::Duration;
 
-use chunkloom_actors::ports::{Cache, CacheLimits};
+use chunkloom_actors::model::CacheLimits;
+use chunkloom_actors::ports::Cache;
 use parking_lot::Mutex;
 use tiff::decoder::{Decoder, DecodingResult};
 use tiff::tags::{ByteOrder, Tag};

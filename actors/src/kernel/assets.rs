@@ -1,0 +1,103 @@
+//! Switches generators to new assets while the engine runs.
+
+use futures_channel::oneshot;
+
+use super::{Connection, Kernel};
+use crate::model::{DimensionId, Error, Event, guarded};
+use crate::ports::{GenerationPause, Generator, Reload};
+use crate::sim::protocol::{Action, Job, JobKind, LodMessage, StorageMessage, WorldClock};
+use crate::sim::sources::Sources;
+
+#[expect(missing_docs, reason = "`chunkloom::Engine` documents each of these")]
+impl Kernel {
+    pub async fn reload_assets(&self) -> Result<(), Error> {
+        let (connection, reloading) = (self.connection.clone(), self.reloading.clone());
+        let (sources, clock) = (self.observed.sources.clone(), self.observed.clock.clone());
+        self.block_on(move || {
+            let _turn = reloading.lock();
+            reload(&connection, &sources, &clock)
+        })
+        .await
+    }
+
+    pub async fn clear_caches(&self) -> Result<(), Error> {
+        let sources = self.observed.sources.clone();
+        self.block_on(move || {
+            guarded(|| sources.generators.iter().for_each(|generator| generator.clear_caches()))
+                .map_err(|panic| Error::Generator(format!("cannot clear the caches: {panic}")))
+        })
+        .await
+    }
+
+    /// Runs `work` on a thread that may block.
+    async fn block_on(
+        &self,
+        work: impl FnOnce() -> Result<(), Error> + Send + 'static,
+    ) -> Result<(), Error> {
+        let connection = &self.connection;
+        connection.lifecycle.check_running()?;
+        let (reply, answer) = oneshot::channel();
+        let work = Box::new(|_: &dyn Fn() -> _| {
+            reply.send(work()).ok();
+            None
+        });
+        connection.host.act(Action::Run(Job {
+            kind: JobKind::Disk,
+            deadline: connection.now(),
+            work,
+        }));
+        answer.await.map_err(|_| connection.lifecycle.why_stopped())?
+    }
+}
+
+fn reload(connection: &Connection, sources: &Sources, clock: &WorldClock) -> Result<(), Error> {
+    let Connection { lifecycle, host, .. } = connection;
+    let switches = prepare(sources).map_err(|reason| {
+        host.act(Action::Emit(Event::AssetsRefused { reason: reason.clone() }));
+        Error::Generator(reason)
+    })?;
+    let ids: Vec<_> = switches.iter().map(|(id, _)| *id).collect();
+    // All stop before any switches, since two dimensions may share their assets.
+    let pauses: Vec<_> = ids.iter().map(|id| sources.generator(*id).pause()).collect();
+    lifecycle.check_running()?;
+    if !ids.is_empty() {
+        connection.send(StorageMessage::NewAssets);
+    }
+    let switched = guarded(|| {
+        switches.into_iter().for_each(|(_, switch)| switch());
+        pauses.iter().for_each(GenerationPause::clear_caches);
+        // Before chunks are made again, so that none is saved ahead of its assets' record.
+        ids.iter().try_for_each(|id| record(sources, *id, clock.time().game_time))
+    });
+    if let Err(reason) = switched.flatten() {
+        lifecycle.check_running()?;
+        // Nothing says which assets are in use now, so the engine must not go on.
+        let fault = Error::Fault(format!("cannot switch to the new assets: {reason}"));
+        lifecycle.fail(fault.clone());
+        return Err(fault);
+    }
+    drop(pauses);
+    ids.iter().for_each(|id| connection.send(LodMessage::Resample(*id)));
+    let dimensions = ids.iter().map(|id| sources.dimensions.name(*id).clone()).collect();
+    host.act(Action::Emit(Event::AssetsReloaded { dimensions }));
+    Ok(())
+}
+
+fn prepare(sources: &Sources) -> Result<Vec<(DimensionId, Reload<'_>)>, String> {
+    let mut switches = Vec::new();
+    for id in sources.dimensions.ids() {
+        let read = || sources.generator(id).reload(&sources.registry).map_err(|it| it.to_string());
+        let switch = guarded(read).flatten().map_err(|reason| {
+            format!("cannot reload the assets of the {}: {reason}", sources.dimensions.name(id))
+        })?;
+        switches.extend(switch.map(|switch| (id, switch)));
+    }
+    Ok(switches)
+}
+
+fn record(sources: &Sources, id: DimensionId, game_time: u64) -> Result<(), String> {
+    let Some(fingerprint) = sources.generator(id).assets() else { return Ok(()) };
+    let recorded =
+        sources.store.record_assets(sources.dimensions.name(id), &fingerprint, game_time);
+    recorded.map_err(|error| error.to_string())
+}

@@ -1,0 +1,118 @@
+//! All of an engine's figures at one moment. Taking them asks no actor, so it works in a hang.
+
+use std::collections::BTreeMap;
+
+use super::Kernel;
+use crate::model::settings::{Clock, TICKS_PER_SECOND};
+use crate::ports::{Generator, Occupancy, WorkersReading};
+use crate::runtime::HostReading;
+use crate::sim::game::FEED_CAPACITY;
+use crate::sim::protocol::EVENT_CAPACITY;
+use crate::sim::tick::{phase_names, stalled_tps};
+use crate::sim::{FULL_BACKLOG_CHUNKS, TILE_CACHE_BYTES};
+use crate::telemetry::{Distribution, Figures};
+
+/// The [`Figures`] that an engine counts, to which it dereferences, with those that are looked up.
+pub struct Readings {
+    figures: Figures,
+    /// Its threads and actors.
+    pub host: HostReading,
+    /// The ticks since the world began.
+    pub game_time: u64,
+    /// The slowest region's recent rate. `None` on the lockstep clock.
+    pub tps_min: Option<f64>,
+    /// The regions that do not keep up.
+    pub slow_regions: usize,
+    /// The names of a tick's phases.
+    pub phases: Vec<String>,
+    /// The time to generate a chunk, by generator.
+    pub generated: BTreeMap<String, Distribution>,
+    /// `None` if it has no broker.
+    pub workers: Option<WorkersReading>,
+    /// In items.
+    pub queues: Vec<Occupancy>,
+    /// In bytes.
+    pub caches: Vec<Occupancy>,
+    /// The generators' caches, in entries. Those of one name are added up.
+    pub plan_caches: Vec<Occupancy>,
+}
+
+impl std::ops::Deref for Readings {
+    type Target = Figures;
+
+    fn deref(&self) -> &Figures {
+        &self.figures
+    }
+}
+
+impl Kernel {
+    /// Its figures now.
+    pub fn readings(&self) -> Readings {
+        let (env, observed) = (self.env(), &self.observed);
+        let mut generated = BTreeMap::<_, Distribution>::new();
+        for id in env.dimensions.ids() {
+            let name = observed.sources.generator(id).name().to_owned();
+            generated.entry(name).or_default().add(&observed.telemetry.generation_times(id));
+        }
+        let mut figures = observed.telemetry.figures().clone();
+        for (region, running) in self.connection.host.running_ticks() {
+            figures.slow_rates.extend(stalled_tps(running).map(|tps| (region, tps)));
+        }
+        let tps_min = figures.slow_rates.values().copied().fold(TICKS_PER_SECOND as f64, f64::min);
+        let mut caches = observed.sources.store.caches();
+        caches.push(Occupancy::new(
+            "lod_tiles",
+            figures.cached_tile_bytes as usize,
+            TILE_CACHE_BYTES,
+        ));
+        let host = self.connection.host.read();
+        Readings {
+            game_time: self.game_time(),
+            tps_min: (env.clock == Clock::Realtime).then_some(tps_min),
+            slow_regions: figures.slow_rates.len(),
+            phases: phase_names(env),
+            generated,
+            workers: observed.workers.as_ref().map(|workers| workers.read()),
+            queues: self.queues(&figures, &host),
+            caches,
+            plan_caches: self.plan_caches(),
+            host,
+            figures,
+        }
+    }
+
+    fn plan_caches(&self) -> Vec<Occupancy> {
+        let mut sums = BTreeMap::<_, Occupancy>::new();
+        for cache in self.observed.sources.generators.iter().flat_map(|it| it.caches()) {
+            let add = |sum: &mut Occupancy| {
+                sum.used += cache.used;
+                sum.limit =
+                    sum.limit.zip(cache.limit).map(|(sum, limit)| sum.saturating_add(limit));
+            };
+            sums.entry(cache.name).and_modify(add).or_insert(cache);
+        }
+        sums.into_values().collect()
+    }
+
+    fn queues(&self, figures: &Figures, host: &HostReading) -> Vec<Occupancy> {
+        let (env, settings) = (self.env(), self.settings.lock().clone());
+        let queue = |name, used, limit| Occupancy { name, used, limit };
+        let background_limit = Some(settings.generation.max_queue_size.into());
+        vec![
+            Occupancy::new("tasks", env.tasks.waiting(), env.max_tasks),
+            queue("due_ticks", host.tick_pool.waiting as u64, None),
+            queue("generation_jobs", host.generation_pool.waiting as u64, None),
+            queue("urgent_chunks", figures.urgent_chunks, None),
+            queue("background_chunks", figures.batches_queued * 16, background_limit),
+            queue("unsaved_chunks", figures.unsaved_chunks, Some(FULL_BACKLOG_CHUNKS as u64)),
+            queue("unloaded_chunks", figures.unloaded_chunks, Some(figures.unloaded_chunks_limit)),
+            queue("remote_clients", figures.remote_clients, Some(settings.lod.max_clients.into())),
+            Occupancy::new(
+                "fullest_subscriber",
+                self.observed.subscribers.fullest(),
+                EVENT_CAPACITY,
+            ),
+            Occupancy::new("fullest_feed", self.connection.fullest_feed(), FEED_CAPACITY),
+        ]
+    }
+}

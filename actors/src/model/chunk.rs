@@ -1,0 +1,255 @@
+//! A column of subchunks, with its biomes and block entities.
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+use super::{
+    Biome, BlockEntity, BlockPos, BlockState, ChunkPos, HeightRange, Registry, Subchunk, hash,
+};
+
+/// The blocks, biomes and block entities of one chunk. A clone is a cheap snapshot.
+#[derive(Clone, Debug)]
+pub struct Chunk {
+    pos: ChunkPos,
+    height: HeightRange,
+    subchunks: Box<[Subchunk]>,
+    biomes: Biomes,
+    block_entities: Option<Arc<BTreeMap<BlockPos, BlockEntity>>>,
+}
+
+/// One biome for each 4x4x4 cell, in YZX order.
+#[derive(Clone, Debug)]
+enum Biomes {
+    Columns([Biome; 16]),
+    Cells(Arc<[Biome]>),
+}
+
+impl Chunk {
+    /// A chunk of air and plains.
+    pub fn empty(pos: ChunkPos, height: HeightRange) -> Self {
+        let subchunks = vec![Subchunk::uniform(BlockState::AIR); height.subchunks()].into();
+        let biomes = Biomes::Columns([Biome::default(); 16]);
+        Self { pos, height, subchunks, biomes, block_entities: None }
+    }
+
+    /// Which chunk this is.
+    #[inline]
+    pub fn pos(&self) -> ChunkPos {
+        self.pos
+    }
+
+    /// The heights at which it has blocks.
+    #[inline]
+    pub fn height(&self) -> HeightRange {
+        self.height
+    }
+
+    /// The block at `pos`, or `None` outside this chunk.
+    #[inline]
+    pub fn block(&self, pos: BlockPos) -> Option<BlockState> {
+        let subchunk = self.subchunks.get(self.height.subchunk_of(pos.y))?;
+        (pos.chunk() == self.pos).then(|| subchunk.get(pos.cell()))
+    }
+
+    /// Sets a block and returns the one that was there. Outside this chunk it returns `None`.
+    /// A change removes the block's block entity.
+    #[inline]
+    pub fn set_block(&mut self, pos: BlockPos, state: BlockState) -> Option<BlockState> {
+        if pos.chunk() != self.pos {
+            return None;
+        }
+        let old = self.subchunks.get_mut(self.height.subchunk_of(pos.y))?.set(pos.cell(), state);
+        if let Some(entities) = &mut self.block_entities
+            && old != state
+            && entities.contains_key(&pos)
+        {
+            Arc::make_mut(entities).remove(&pos);
+        }
+        Some(old)
+    }
+
+    /// The highest block that is not air in the column at the world coordinates `x`, `z`.
+    pub fn top_block(&self, x: i32, z: i32) -> Option<(i32, BlockState)> {
+        if BlockPos::new(x, 0, z).chunk() != self.pos {
+            return None;
+        }
+        let filled = self.subchunks.iter().enumerate().rev();
+        filled.filter(|(_, subchunk)| subchunk.palette() != [BlockState::AIR]).find_map(
+            |(index, subchunk)| {
+                let heights = (0..16).rev().map(|dy| self.height.floor_of(index) + dy);
+                let mut blocks = heights.map(|y| (y, subchunk.get(BlockPos::new(x, y, z).cell())));
+                blocks.find(|(_, state)| !state.is_air())
+            },
+        )
+    }
+
+    /// The biome at `pos`, or `None` outside this chunk.
+    pub fn biome(&self, pos: BlockPos) -> Option<Biome> {
+        let cell = self.biome_cell(pos)?;
+        Some(match &self.biomes {
+            Biomes::Columns(columns) => columns[cell % 16],
+            Biomes::Cells(cells) => cells[cell],
+        })
+    }
+
+    /// The data attached to the block at `pos`.
+    pub fn block_entity(&self, pos: BlockPos) -> Option<&BlockEntity> {
+        self.block_entities.as_ref()?.get(&pos)
+    }
+
+    /// Every block entity, in order of position.
+    pub fn block_entities(&self) -> impl Iterator<Item = (BlockPos, &BlockEntity)> {
+        self.block_entities.iter().flat_map(|map| map.iter()).map(|(pos, entity)| (*pos, entity))
+    }
+
+    /// A hash of the position and every block. It is the same in every engine of one release.
+    pub fn digest(&self, registry: &Registry) -> u64 {
+        let start = hash::combine(0, self.pos.bits());
+        self.subchunks.iter().fold(start, |sum, part| hash::combine(sum, part.hash(registry)))
+    }
+
+    /// Sets this chunk's part of the box from `low` to `high`, inclusive.
+    pub(crate) fn fill(&mut self, low: BlockPos, high: BlockPos, state: BlockState) {
+        let (first, last) = (self.pos.block(0, 0, 0), self.pos.block(15, 0, 15));
+        let (xs, zs) =
+            (low.x.max(first.x)..=high.x.min(last.x), low.z.max(first.z)..=high.z.min(last.z));
+        let whole_layers = xs == (first.x..=last.x) && zs == (first.z..=last.z);
+        for index in 0..self.subchunks.len() {
+            let floor = self.height.floor_of(index);
+            let ys = low.y.max(floor)..=high.y.min(floor + 15);
+            if whole_layers && ys == (floor..=floor + 15) {
+                self.set_subchunk(floor, Subchunk::uniform(state));
+                continue;
+            }
+            for y in ys {
+                for z in zs.clone() {
+                    for x in xs.clone() {
+                        self.set_block(BlockPos::new(x, y, z), state);
+                    }
+                }
+            }
+        }
+    }
+
+    /// Replaces the subchunk that holds height `y`, and removes its block entities.
+    pub(crate) fn set_subchunk(&mut self, y: i32, subchunk: Subchunk) {
+        let (height, index) = (self.height, self.height.subchunk_of(y));
+        let Some(slot) = self.subchunks.get_mut(index) else { return };
+        *slot = subchunk;
+        if let Some(entities) = &mut self.block_entities {
+            Arc::make_mut(entities).retain(|pos, _| height.subchunk_of(pos.y) != index);
+        }
+    }
+
+    /// For a chunk that is to stay in memory: terrain takes about a quarter of the room.
+    pub(crate) fn compact(&mut self) {
+        self.subchunks.iter_mut().for_each(Subchunk::compact);
+    }
+
+    pub(crate) fn subchunks(&self) -> &[Subchunk] {
+        &self.subchunks
+    }
+
+    pub(crate) fn set_biome_columns(&mut self, columns: [Biome; 16]) {
+        self.biomes = Biomes::Columns(columns);
+    }
+
+    pub(crate) fn subchunk_biomes(&self, index: usize) -> [Biome; 64] {
+        std::array::from_fn(|cell| match &self.biomes {
+            Biomes::Columns(columns) => columns[cell % 16],
+            Biomes::Cells(cells) => cells[index * 64 + cell],
+        })
+    }
+
+    /// A list of the wrong length is ignored.
+    pub(crate) fn set_biome_cells(&mut self, cells: &[Biome]) {
+        let (layers, _) = cells.as_chunks::<16>();
+        if cells.len() == self.subchunks.len() * 64 {
+            let is_flat = layers.iter().all(|layer| *layer == layers[0]);
+            self.biomes =
+                if is_flat { Biomes::Columns(layers[0]) } else { Biomes::Cells(cells.into()) };
+        }
+    }
+
+    pub(crate) fn set_biome(&mut self, pos: BlockPos, biome: Biome) {
+        let Some(cell) = self.biome_cell(pos) else { return };
+        if let Biomes::Columns(columns) = &self.biomes {
+            self.biomes = Biomes::Cells(columns.repeat(self.subchunks.len() * 4).into());
+        }
+        if let Biomes::Cells(cells) = &mut self.biomes {
+            Arc::make_mut(cells)[cell] = biome;
+        }
+    }
+
+    pub(crate) fn set_block_entity(&mut self, pos: BlockPos, entity: BlockEntity) {
+        if self.block(pos).is_some() && entity.fits_nbt() {
+            Arc::make_mut(self.block_entities.get_or_insert_default()).insert(pos, entity);
+        }
+    }
+
+    /// About how much memory this takes.
+    pub(crate) fn memory_bytes(&self) -> usize {
+        let mixed: usize = self.subchunks.iter().map(Subchunk::heap_bytes).sum();
+        size_of::<Self>() + size_of_val(&*self.subchunks) + mixed
+    }
+
+    fn biome_cell(&self, pos: BlockPos) -> Option<usize> {
+        let corner = self.pos.block(0, self.height.min_y(), 0);
+        (pos.chunk() == self.pos && self.height.contains(pos.y)).then(|| {
+            let (x, y, z) = (pos.x - corner.x, pos.y - corner.y, pos.z - corner.z);
+            (y / 4 * 16 + z / 4 * 4 + x / 4) as usize
+        })
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::model::Dimension;
+
+    fn chunk() -> Chunk {
+        Chunk::empty(ChunkPos::new(-1, 2), Dimension::OVERWORLD.height())
+    }
+
+    #[test]
+    fn a_chunk_holds_only_its_own_blocks() {
+        let (mut chunk, stone) = (chunk(), BlockState::vanilla("stone").unwrap());
+        chunk.fill(BlockPos::new(-99, -99, -99), BlockPos::new(99, 3, 99), stone);
+        assert_eq!(chunk.top_block(-16, 47), Some((3, stone)));
+        assert_eq!(chunk.block(BlockPos::new(-1, -64, 32)), Some(stone));
+        for outside in [(0, 0, 32), (-1, -65, 32), (-1, 320, 32), (-1, i32::MIN, 32)] {
+            assert_eq!(
+                chunk.set_block(BlockPos::new(outside.0, outside.1, outside.2), stone),
+                None
+            );
+        }
+    }
+
+    #[test]
+    fn biomes_vary_by_cell() {
+        let (mut chunk, desert) = (chunk(), Biome::vanilla("desert").unwrap());
+        chunk.set_biome(BlockPos::new(-3, -61, 37), desert);
+        assert_eq!(chunk.biome(BlockPos::new(-4, -64, 39)), Some(desert));
+        assert_eq!(chunk.biome(BlockPos::new(-4, -60, 39)), Some(Biome::default()));
+    }
+
+    #[test]
+    fn a_block_entity_goes_with_its_block() {
+        let (mut chunk, pos) = (chunk(), BlockPos::new(-3, 5, 37));
+        chunk.set_block(pos, BlockState::vanilla("chest").unwrap());
+        chunk.set_block_entity(pos, BlockEntity::new("minecraft:chest"));
+        assert_eq!(chunk.block_entities().count(), 1);
+        chunk.set_block(pos, BlockState::AIR);
+        assert_eq!(chunk.block_entity(pos), None);
+    }
+
+    #[test]
+    fn the_digest_sees_blocks_and_not_history() {
+        let (mut chunk, registry, pos) = (chunk(), Registry::default(), BlockPos::new(-3, 5, 37));
+        let before = chunk.digest(&registry);
+        chunk.set_block(pos, BlockState::vanilla("stone").unwrap());
+        assert_ne!(chunk.digest(&registry), before);
+        chunk.set_block(pos, BlockState::AIR);
+        assert_eq!(chunk.digest(&registry), before);
+    }
+}

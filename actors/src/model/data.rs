@@ -1,0 +1,268 @@
+//! Typed data that a game attaches to entities and chunks.
+
+use std::any::Any;
+use std::borrow::Cow;
+use std::sync::OnceLock;
+
+use parking_lot::Mutex;
+use serde::Serialize;
+use serde::de::DeserializeOwned;
+
+use super::{Contained, guarded, hash};
+
+/// Bytes that could not be read, and were then replaced on purpose, are kept under their key with
+/// this behind it.
+const SET_ASIDE: &str = "#unreadable";
+
+/// A value that is kept with an entity or a chunk, saved with it, and part of the digest.
+///
+/// It is stored as MessagePack with field names, so `#[serde(default)]` lets a type grow. For a
+/// stable digest it must serialise the same way each time: use `BTreeMap`, not `HashMap`.
+pub trait Data: Serialize + DeserializeOwned + Send + Sync + 'static {
+    /// Its name in stored worlds, such as `mygame:health`. No two types may share one.
+    const KEY: &'static str;
+}
+
+trait Live: Any + Send + Sync {
+    fn encode(&self) -> Result<Vec<u8>, rmp_serde::encode::Error>;
+}
+
+impl<T: Data> Live for T {
+    fn encode(&self) -> Result<Vec<u8>, rmp_serde::encode::Error> {
+        rmp_serde::to_vec_named(self)
+    }
+}
+
+/// A [`DataMap`] as it is stored: keys in order, each with its MessagePack.
+pub type EncodedData = Vec<(String, Vec<u8>)>;
+
+/// Why a [`Data`] value cannot be read or saved.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[non_exhaustive]
+pub enum DataError {
+    /// The stored bytes do not fit the type, as when a field was added with no default.
+    #[error(
+        "the stored data `{key}` does not fit its type: {reason}; give a new field \
+         `#[serde(default)]`, or a new type a new key"
+    )]
+    #[non_exhaustive]
+    Unreadable {
+        /// Its [`Data::KEY`].
+        key: String,
+        /// What the decoder said.
+        reason: String,
+    },
+    /// Its `Serialize` failed or panicked, so it is saved as it last was.
+    #[error("the data `{key}` cannot be saved, and is kept as it last was: {reason}")]
+    #[non_exhaustive]
+    Unwritable {
+        /// Its [`Data::KEY`].
+        key: String,
+        /// What the encoder said.
+        reason: String,
+    },
+}
+
+/// At most one value of each [`Data`] type.
+#[derive(Default)]
+pub struct DataMap {
+    entries: Vec<Entry>,
+    faults: OnceLock<Box<Faults>>,
+}
+
+type Value = Contained<Box<dyn Live>>;
+
+/// Stored bytes are decoded when first asked for, and kept as they are if nobody asks.
+struct Entry {
+    key: Cow<'static, str>,
+    /// Its last stored form. Empty if it has never had one.
+    stored: Box<[u8]>,
+    live: OnceLock<Result<Value, Box<DataError>>>,
+}
+
+/// What has gone wrong, until the region has said so.
+#[derive(Default)]
+struct Faults {
+    unreported: Mutex<Vec<DataError>>,
+    /// Why a call has been given `stand_in` in the place of a value.
+    refusal: Option<DataError>,
+    stand_in: Option<Value>,
+}
+
+fn report(faults: &OnceLock<Box<Faults>>, error: DataError) {
+    tracing::error!("{error}");
+    faults.get_or_init(Box::default).unreported.lock().push(error);
+}
+
+fn value_of<T: Data>(value: T) -> Value {
+    Contained::new(Box::new(value))
+}
+
+impl DataMap {
+    /// The value of type `T`, if there is one. One that cannot be read gives `None`, and the
+    /// engine says so with [`Event::DataFailed`](super::Event::DataFailed).
+    pub fn get<T: Data>(&self) -> Option<&T> {
+        self.try_get().ok().flatten()
+    }
+
+    /// As [`Self::get`], but it tells a value that cannot be read from one that is not there.
+    ///
+    /// # Errors
+    /// If the stored bytes do not fit `T`.
+    pub fn try_get<T: Data>(&self) -> Result<Option<&T>, DataError> {
+        let Some(entry) = self.entries.iter().find(|entry| entry.key == T::KEY) else {
+            return Ok(None);
+        };
+        let unreadable = |reason| DataError::Unreadable { key: T::KEY.to_owned(), reason };
+        let decode = || {
+            let read = || rmp_serde::from_slice::<T>(&entry.stored).map_err(|it| it.to_string());
+            let decoded = guarded(read).flatten().map(value_of).map_err(unreadable);
+            decoded.inspect_err(|error| report(&self.faults, error.clone())).map_err(Box::new)
+        };
+        let live = entry.live.get_or_init(decode).as_ref().map_err(|error| (**error).clone())?;
+        let value = (&***live as &dyn Any).downcast_ref();
+        value.map(Some).ok_or_else(|| unreadable("another type has the same key".to_owned()))
+    }
+
+    /// As [`Self::get`], to change it.
+    pub fn get_mut<T: Data>(&mut self) -> Option<&mut T> {
+        let index = self.entries.iter().position(|entry| entry.key == T::KEY)?;
+        if self.entries[index].live.get().is_none() {
+            self.get::<T>()?;
+        }
+        let live = self.entries[index].live.get_mut()?.as_mut().ok()?;
+        (&mut ***live as &mut dyn Any).downcast_mut()
+    }
+
+    /// The value of type `T`, which starts as the default.
+    ///
+    /// A stored value that cannot be read stays as it is. The caller gets a default that is thrown
+    /// away, and its call fails: what it has asked of its context is undone.
+    pub fn get_or_default<T: Data + Default>(&mut self) -> &mut T {
+        match self.try_get::<T>() {
+            Ok(Some(_)) => {}
+            Ok(None) => self.insert(T::default()),
+            Err(error) => return self.stand_in(error),
+        }
+        self.get_mut().expect("a value that was just read or inserted is there")
+    }
+
+    #[cold]
+    fn stand_in<T: Data + Default>(&mut self, error: DataError) -> &mut T {
+        self.faults.get_or_init(Box::default);
+        let faults = self.faults.get_mut().expect("it was just made");
+        faults.refusal = Some(error);
+        let value = faults.stand_in.insert(value_of(T::default()));
+        (&mut ***value as &mut dyn Any).downcast_mut().expect("it was just made of this type")
+    }
+
+    /// Sets the value of type `T`. If it replaces one that was found unreadable, those bytes are
+    /// kept, under the key with `#unreadable` behind it.
+    pub fn insert<T: Data>(&mut self, value: T) {
+        let old = self.entries.extract_if(.., |entry| entry.key == T::KEY).next();
+        let mut stored = Box::default();
+        match old {
+            Some(old) if old.live.get().is_some_and(Result::is_err) => {
+                let key = Cow::from(format!("{}{SET_ASIDE}", T::KEY));
+                self.entries.retain(|entry| entry.key != key);
+                self.entries.push(Entry { key, stored: old.stored, live: OnceLock::new() });
+            }
+            Some(old) => stored = old.stored,
+            None => {}
+        }
+        self.entries.reserve_exact(1);
+        self.entries.push(Entry { key: T::KEY.into(), stored, live: Ok(value_of(value)).into() });
+    }
+
+    /// This map with `value` in it.
+    #[must_use]
+    pub fn with<T: Data>(mut self, value: T) -> Self {
+        self.insert(value);
+        self
+    }
+
+    /// Removes the value of type `T`.
+    pub fn remove<T: Data>(&mut self) {
+        self.entries.retain(|entry| entry.key != T::KEY);
+    }
+
+    pub(crate) fn is_empty(&self) -> bool {
+        self.entries.is_empty()
+    }
+
+    /// Whether something has ever gone wrong with it.
+    #[inline]
+    pub(crate) fn has_faults(&self) -> bool {
+        self.faults.get().is_some()
+    }
+
+    /// What has gone wrong since this was last asked.
+    pub(crate) fn take_errors(&self) -> Vec<DataError> {
+        self.faults.get().map_or_else(Vec::new, |it| std::mem::take(&mut it.unreported.lock()))
+    }
+
+    /// Why the last call has got a default that is thrown away, if it has.
+    pub(crate) fn take_refusal(&mut self) -> Option<DataError> {
+        let faults = self.faults.get_mut()?;
+        faults.stand_in = None;
+        faults.refusal.take()
+    }
+
+    pub(crate) fn encode(&mut self) -> EncodedData {
+        let mut encoded = EncodedData::with_capacity(self.entries.len());
+        for Entry { key, stored, live } in &mut self.entries {
+            if let Some(Ok(live)) = live.get() {
+                match guarded(|| live.encode().map_err(|error| error.to_string())).flatten() {
+                    Ok(bytes) => *stored = bytes.into(),
+                    Err(reason) => {
+                        report(&self.faults, DataError::Unwritable { key: key.to_string(), reason })
+                    }
+                }
+            }
+            if !stored.is_empty() {
+                encoded.push((key.to_string(), stored.to_vec()));
+            }
+        }
+        encoded.sort_unstable();
+        encoded
+    }
+
+    pub(crate) fn decode(encoded: EncodedData) -> Self {
+        let entry = |(key, bytes): (String, Vec<u8>)| Entry {
+            key: key.into(),
+            stored: bytes.into(),
+            live: OnceLock::new(),
+        };
+        Self { entries: encoded.into_iter().map(entry).collect(), faults: OnceLock::new() }
+    }
+}
+
+pub(crate) fn digest(start: u64, data: &EncodedData) -> u64 {
+    let parts = data.iter().flat_map(|(key, bytes)| [key.as_bytes(), bytes]);
+    parts.fold(start, |sum, part| hash::combine(sum, hash::of_bytes(part)))
+}
+
+#[cfg(test)]
+mod tests {
+    use serde::Deserialize;
+
+    use super::*;
+
+    #[derive(Debug, Default, PartialEq, Serialize, Deserialize)]
+    struct Health(u32);
+
+    impl Data for Health {
+        const KEY: &'static str = "test:health";
+    }
+
+    #[test]
+    fn data_that_nobody_knows_is_kept_beside_data_that_changes() {
+        let mut stored = DataMap::default().with(Health(3)).encode();
+        stored.push(("zz:other".to_owned(), vec![1, 2, 3]));
+        let mut map = DataMap::decode(stored);
+        map.get_or_default::<Health>().0 += 1;
+        let stored = map.encode();
+        assert_eq!(stored[1], ("zz:other".to_owned(), vec![1, 2, 3]));
+        assert_eq!(DataMap::decode(stored).get(), Some(&Health(4)));
+    }
+}

@@ -1,0 +1,50 @@
+//! The vocabulary that every other layer shares: coordinates, blocks, chunks, entities, settings,
+//! events and errors. It knows nothing of ticks, actors or stores.
+
+mod area;
+mod biome;
+mod block;
+mod block_entity;
+mod chunk;
+mod coords;
+pub(crate) mod data;
+mod dimension;
+mod entity;
+mod error;
+mod events;
+mod graph;
+pub mod hash;
+mod options;
+mod panics;
+pub mod raw;
+mod region;
+mod registry;
+pub mod settings;
+mod square;
+mod subchunk;
+mod time;
+mod vanilla;
+pub mod view;
+
+pub use area::{Area, BatchPos, Overlap};
+pub use biome::Biome;
+pub use block::{BlockDef, BlockError, BlockState};
+pub use block_entity::{BlockEntity, MAX_TAG_DEPTH, Tag};
+pub use chunk::Chunk;
+pub use coords::{BlockPos, ChunkPos, MAX_COORDINATE, Position, SectionPos, SectionShift, Spot};
+pub use data::{Data, DataError, DataMap, EncodedData};
+pub use dimension::{Dimension, DimensionError, HeightRange};
+pub(crate) use dimension::{DimensionId, Dimensions};
+pub use entity::{EntityId, EntityKind, EntityView, PlayerRecord};
+pub use error::Error;
+pub use events::Event;
+pub use graph::{DistanceGraph, Search};
+pub use options::{CacheLimits, Options, STAGE_CACHE};
+pub use panics::{Contained, guarded};
+pub use region::{Cause, CauseKind, RegionId, RegionIds, RegionInfo};
+pub use registry::Registry;
+pub use square::Square;
+pub(crate) use subchunk::QuadMask;
+pub use subchunk::Subchunk;
+pub use time::Weather;
+pub(crate) use time::{TICKS_PER_DAY, WorldTime};

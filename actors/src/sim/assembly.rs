@@ -1,0 +1,182 @@
+//! Makes an engine's state machines, and hands each what it uses.
+
+use std::sync::Arc;
+use std::time::Instant;
+
+use super::game::{Env, Game};
+use super::generation::{Background, Generation, Jobs, Progress, Scheduler};
+use super::global::Global;
+use super::lod::Lod;
+use super::protocol::{
+    Activities, Address, Directory, Lifecycle, LiveSettings, Machine, Subscribers, WorldClock,
+};
+use super::region::RegionServices;
+use super::regioniser::RegioniserMachine;
+use super::shutdown::Shutdown;
+use super::sources::Sources;
+use super::storage::{SaveTarget, Storage};
+use super::tick::phase_names;
+use super::watchdog::{GENERATION_PATIENCE, Watchdog};
+use crate::model::{Dimension, Dimensions, Error, Options, RegionIds, WorldTime};
+use crate::ports::{FeatureGenerator, LodFormat, Resumed, SavedTime, Store, Workers};
+use crate::telemetry::Telemetry;
+
+/// All that an engine is started with.
+pub struct Config {
+    /// Its plain values.
+    pub options: Options,
+    /// Its blocks and rules.
+    pub game: Game,
+    /// Its dimensions.
+    pub dimensions: Vec<(Dimension, Arc<FeatureGenerator>)>,
+    /// Where its changed chunks and its players go.
+    pub store: Arc<dyn Store>,
+    /// What the store had, if it outlives the engine. Then generated chunks and the time are
+    /// saved too.
+    pub resumed: Option<Resumed>,
+    /// How distant terrain is reduced and encoded.
+    pub lod: Arc<dyn LodFormat>,
+    /// Who else makes background batches.
+    pub workers: Option<Arc<dyn Workers>>,
+}
+
+/// What is needed to run an engine, in real actors or in the simulator.
+pub(crate) struct Actors {
+    /// The actors that live as long as the engine. The first message is the global actor's `Start`.
+    pub(crate) machines: Vec<(Address, Box<dyn Machine>)>,
+    pub(crate) activities: Activities,
+    pub(crate) subscribers: Arc<Subscribers>,
+    pub(crate) shutdown: Shutdown,
+    pub(crate) watchdog: Watchdog,
+}
+
+/// What an engine's handle reads without asking an actor.
+pub(crate) struct Observed {
+    pub(crate) clock: Arc<WorldClock>,
+    pub(crate) telemetry: Arc<Telemetry>,
+    pub(crate) subscribers: Arc<Subscribers>,
+    pub(crate) sources: Arc<Sources>,
+    pub(crate) workers: Option<Arc<dyn Workers>>,
+}
+
+pub(crate) struct Assembly {
+    pub(crate) env: Arc<Env>,
+    pub(crate) lifecycle: Arc<Lifecycle>,
+    pub(crate) actors: Actors,
+    pub(crate) observed: Observed,
+}
+
+impl Assembly {
+    pub(crate) fn new(config: Config, now: Instant) -> Result<Self, Error> {
+        let Config { options, game, dimensions, store, resumed, lod: format, workers } = config;
+        options.validate()?;
+        let (names, generators): (Vec<_>, _) = dimensions.into_iter().unzip();
+        let dimensions = Dimensions(names.into());
+        let earlier_runs = resumed.as_ref().map(|resumed| resumed.time.runs);
+        let env = Arc::new(Env::new(options, game, dimensions.clone(), earlier_runs));
+
+        let Resumed { mut progress, time } = resumed.unwrap_or_default();
+        let SavedTime { game_time, day_time, weather, .. } = time;
+        let clock = Arc::<WorldClock>::default();
+        clock.set(WorldTime { game_time, day_time, weather });
+        let warm_from = game_time.saturating_add(env.warmup_ticks);
+        let telemetry =
+            Arc::new(Telemetry::new(dimensions.0.len(), phase_names(&env).len(), warm_from));
+        let lifecycle = Arc::<Lifecycle>::default();
+        let subscribers = Arc::new(Subscribers::new(clock.clone()));
+        let activities = Activities::default();
+        let directory = Arc::new(Directory::new(env.shift));
+        let sources = Arc::new(Sources {
+            seed: env.seed,
+            registry: env.game.registry.clone(),
+            dimensions: dimensions.clone(),
+            generators,
+            store: store.clone(),
+            format,
+            unsaved_tiles: Arc::default(),
+        });
+
+        let target = SaveTarget {
+            store,
+            durable: env.durable,
+            run: env.run(),
+            dimensions: dimensions.clone(),
+            unsaved_tiles: sources.unsaved_tiles.clone(),
+            clock: clock.clone(),
+            lifecycle: lifecycle.clone(),
+            telemetry: telemetry.clone(),
+        };
+        let storage = Storage::new(target, directory.clone(), activities.ticks.clone());
+
+        let resume = |name| Progress::resume(progress.remove(name).unwrap_or_default());
+        let progress: Vec<_> = dimensions.0.iter().map(resume).collect();
+        let lod = Lod::new(
+            sources.clone(),
+            LiveSettings::of(&env),
+            progress.iter().map(|progress| progress.finished.clone()).collect(),
+            lifecycle.clone(),
+            telemetry.clone(),
+            activities.horizon.clone(),
+        );
+
+        let jobs =
+            Jobs { sources: sources.clone(), telemetry: telemetry.clone(), hashes: env.digest };
+        let jobs = Arc::new(jobs);
+        let background = Background::new(
+            jobs.clone(),
+            Scheduler::new(LiveSettings::of(&env), env.hang_limit * GENERATION_PATIENCE, progress),
+            workers.clone(),
+            (clock.clone(), activities.horizon.clone()),
+            (env.world.view_distance, env.durable),
+            now,
+        );
+        let generation = Generation::new(
+            jobs,
+            env.threads,
+            background,
+            directory.clone(),
+            lifecycle.clone(),
+            activities.ticks.clone(),
+        );
+
+        let global =
+            Global::new(env.clone(), clock.clone(), lifecycle.clone(), telemetry.clone(), now);
+        let mut machines: Vec<(_, Box<dyn Machine>)> = vec![
+            (Address::Storage, Box::new(storage)),
+            (Address::Generation, Box::new(generation)),
+            (Address::Lod, Box::new(lod)),
+            (Address::Global, Box::new(global)),
+        ];
+        let services = RegionServices {
+            env: env.clone(),
+            clock: clock.clone(),
+            telemetry: telemetry.clone(),
+            lifecycle: lifecycle.clone(),
+        };
+        let ids = RegionIds::default();
+        for id in dimensions.ids() {
+            let machine =
+                RegioniserMachine::new(id, ids.clone(), directory.clone(), services.clone());
+            machines.push((Address::Regioniser(id), Box::new(machine)));
+        }
+
+        let shutdown = Shutdown {
+            env: env.clone(),
+            lifecycle: lifecycle.clone(),
+            clock: clock.clone(),
+            telemetry: telemetry.clone(),
+            subscribers: subscribers.clone(),
+            workers: workers.clone(),
+        };
+        let watchdog = Watchdog {
+            hang_limit: env.hang_limit,
+            dimensions,
+            lifecycle: lifecycle.clone(),
+            subscribers: subscribers.clone(),
+        };
+        let actors =
+            Actors { machines, activities, subscribers: subscribers.clone(), shutdown, watchdog };
+        let observed = Observed { clock, telemetry, subscribers, sources, workers };
+        Ok(Self { env, lifecycle, actors, observed })
+    }
+}

@@ -1,0 +1,73 @@
+//! What calls read of a region, and what they ask of it.
+
+use std::time::Instant;
+
+use super::index::EntityIndex;
+use super::region_data::RegionDataMap;
+use super::{Entity, SentWork};
+use crate::model::{
+    BlockEntity, BlockPos, BlockState, ChunkPos, Contained, DataMap, DimensionId, EntityId,
+    RegionId, WorldTime,
+};
+use crate::sim::chunks::ChunkMap;
+
+/// The part of a region that systems and tasks read.
+pub(crate) struct World {
+    pub(crate) id: RegionId,
+    pub(crate) dimension: DimensionId,
+    /// The tick that is running, or the next one.
+    pub(crate) clock: u64,
+    pub(crate) time: WorldTime,
+    pub(crate) tick_began: Instant,
+    /// Keeps new entities' ids unique where a tick's number can come up twice.
+    pub(crate) id_salt: u64,
+    pub(crate) chunks: ChunkMap,
+    pub(crate) index: EntityIndex,
+    pub(crate) data: RegionDataMap,
+}
+
+impl World {
+    pub(crate) fn new(id: RegionId, dimension: DimensionId, clock: u64, now: Instant) -> Self {
+        Self {
+            id,
+            dimension,
+            clock,
+            time: WorldTime::default(),
+            tick_began: now,
+            id_salt: 0,
+            chunks: ChunkMap::default(),
+            index: EntityIndex::default(),
+            data: RegionDataMap::default(),
+        }
+    }
+
+    pub(crate) fn block(&self, pos: BlockPos) -> Option<BlockState> {
+        self.chunks.get(pos.chunk())?.chunk.block(pos)
+    }
+}
+
+/// What the calls of a tick have asked for.
+#[derive(Default)]
+pub(crate) struct CallOutput {
+    /// Those of this phase, in the order of their calls.
+    pub(crate) effects: Vec<Effect>,
+    pub(crate) sent: SentWork,
+    /// Why a call has asked the region's actor to fail.
+    pub(crate) failure: Option<String>,
+}
+
+pub(crate) type Update<T> = Contained<Box<dyn FnOnce(&mut T) + Send>>;
+
+/// A change that is made once its phase is over.
+pub(crate) enum Effect {
+    SetBlock(BlockPos, BlockState),
+    /// Each block with the state that it must still have, and its new one.
+    Replace(Vec<(BlockPos, BlockState, BlockState)>),
+    Fill(BlockPos, BlockPos, BlockState),
+    SetBlockEntity(BlockPos, Box<BlockEntity>),
+    ScheduleTick(BlockPos, u32),
+    Spawn(Box<Entity>),
+    Despawn(EntityId),
+    ChunkData(ChunkPos, Update<DataMap>),
+    RegionData(ChunkPos, Update<RegionDataMap>),
+}

@@ -1,0 +1,122 @@
+//! What a generation thread does with a job. All of it blocks.
+
+use std::sync::Arc;
+use std::time::Instant;
+
+use crate::model::{Chunk, ChunkPos, DimensionId, guarded};
+use crate::ports::{self, StoredChunk};
+use crate::sim::chunks::LoadRequest;
+use crate::sim::protocol::{
+    BackgroundMessage, Gather, GeneratedBatch, LodMessage, Message, Purpose, UrgentResult,
+};
+use crate::sim::sources::Sources;
+use crate::telemetry::Telemetry;
+
+type Stopwatch<'a> = &'a dyn Fn() -> Instant;
+
+pub(crate) struct Jobs {
+    pub(crate) sources: Arc<Sources>,
+    pub(crate) telemetry: Arc<Telemetry>,
+    /// Whether the engine keeps a digest, whose hashes are worked out here and not in a tick.
+    pub(crate) hashes: bool,
+}
+
+/// A square of chunks.
+#[derive(Default)]
+struct Completed {
+    chunks: Vec<Chunk>,
+    /// Those of them that had to be generated.
+    generated: Vec<StoredChunk>,
+    damaged: u64,
+}
+
+impl Jobs {
+    /// Reads or generates one chunk.
+    fn fetch(
+        &self,
+        id: DimensionId,
+        pos: ChunkPos,
+        stopwatch: Stopwatch<'_>,
+    ) -> Result<ports::Fetched, String> {
+        let began = stopwatch();
+        let fetched = self.sources.chunks(id).fetch(pos)?;
+        if fetched.generated {
+            let took = stopwatch() - began;
+            self.telemetry.generation_times(id).record(took);
+        }
+        Ok(fetched)
+    }
+
+    pub(super) fn urgent(
+        &self,
+        requests: Vec<LoadRequest>,
+        stopwatch: Stopwatch<'_>,
+    ) -> UrgentResult {
+        let _span = tracing::debug_span!("batch", chunks = requests.len()).entered();
+        let mut all = UrgentResult::default();
+        for request in requests.into_iter().filter(LoadRequest::is_wanted) {
+            match self.fetch(request.dimension, request.pos, stopwatch) {
+                Ok(ports::Fetched { mut stored, generated, from_disk, damaged }) => {
+                    all.generated += u64::from(generated);
+                    all.from_disk += u64::from(from_disk);
+                    all.damaged += u64::from(damaged);
+                    stored.chunk.compact();
+                    let digest = self.hashes.then(|| stored.chunk.digest(&self.sources.registry));
+                    all.deliveries.extend(request.answer(stored, digest, generated));
+                }
+                Err(reason) => all.failures.push((request, reason)),
+            }
+        }
+        all
+    }
+
+    /// Reads or generates what `gather` lacks, and makes of it what it was gathered for.
+    pub(super) fn finish_gather(&self, gather: Gather, stopwatch: Stopwatch<'_>) -> Message {
+        let (dimension, batch) = gather.purpose.batch();
+        let _span = tracing::debug_span!("background batch", x = batch.x, z = batch.z).entered();
+        let format = &self.sources.format;
+        let completed = self.complete(dimension, gather.chunks, stopwatch);
+        match gather.purpose {
+            Purpose::Batch(attempt) => {
+                let made = completed.and_then(|Completed { chunks, generated, damaged }| {
+                    let tile = guarded(|| format.reduce(batch, &chunks))?.into();
+                    let has_unsaved_edits = gather.has_unsaved_edits;
+                    Ok(Box::new(GeneratedBatch {
+                        tile,
+                        generated,
+                        remote: None,
+                        damaged,
+                        has_unsaved_edits,
+                    }))
+                });
+                BackgroundMessage::Made(attempt, made).into()
+            }
+            Purpose::FullDetail(key) => {
+                let name = self.sources.dimensions.name(dimension);
+                let pieces = completed.and_then(|it| guarded(|| format.chunks(name, &it.chunks))?);
+                LodMessage::Built(key, pieces).into()
+            }
+        }
+    }
+
+    fn complete(
+        &self,
+        dimension: DimensionId,
+        found: Vec<(ChunkPos, Option<Chunk>)>,
+        stopwatch: Stopwatch<'_>,
+    ) -> Result<Completed, String> {
+        let mut all = Completed::default();
+        for (pos, chunk) in found {
+            if let Some(chunk) = chunk {
+                all.chunks.push(chunk);
+                continue;
+            }
+            let fetched = self.fetch(dimension, pos, stopwatch);
+            let fetched = fetched.map_err(|reason| format!("chunk {pos}: {reason}"))?;
+            all.damaged += u64::from(fetched.damaged);
+            all.chunks.push(fetched.stored.chunk.clone());
+            all.generated.extend(fetched.generated.then_some(fetched.stored));
+        }
+        Ok(all)
+    }
+}

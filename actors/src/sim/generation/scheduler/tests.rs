@@ -1,0 +1,140 @@
+use super::*;
+
+const WORLD: DimensionId = DimensionId(0);
+const HANG_LIMIT: Duration = Duration::from_secs(60);
+
+struct Bench {
+    scheduler: Scheduler,
+    now: Instant,
+    tps: Option<f64>,
+}
+
+impl Bench {
+    /// One client at each x, in chunks.
+    fn new(clients: &[i32], radius: u32) -> Self {
+        let scheduler =
+            Scheduler::new(LiveSettings::default(), HANG_LIMIT, vec![Progress::default()]);
+        let mut bench = Self { scheduler, now: Instant::now(), tps: None };
+        (1..).zip(clients).for_each(|(client, x)| bench.place(client, *x, radius));
+        bench
+    }
+
+    fn place(&mut self, client: ClientId, x: i32, radius: u32) {
+        let area = Area::disc(ChunkPos::new(x, 0), radius);
+        let demand = Demand { dimension: WORLD, generates: Some(area), sees: area };
+        self.scheduler.set_demand(client, Some(demand), self.now);
+    }
+
+    fn start_all(&mut self) -> Vec<Attempt> {
+        std::iter::from_fn(|| self.scheduler.next(self.tps, self.now)).collect()
+    }
+
+    /// How many batches start in `millis`, if each takes one.
+    fn run_for(&mut self, millis: u64) -> usize {
+        let mut started = 0;
+        for _ in 0..millis {
+            for attempt in self.start_all() {
+                started += usize::from(self.scheduler.succeeded(attempt).is_some());
+            }
+            self.now += Duration::from_millis(1);
+        }
+        started
+    }
+}
+
+#[test]
+fn clients_take_turns_and_no_batch_is_worked_twice() {
+    let mut bench = Bench::new(&[0, 8, 4000], 32);
+    let first = bench.start_all();
+    assert_eq!(first.iter().filter(|attempt| attempt.batch.1.x > 500).count(), 6);
+    assert_eq!(first.iter().map(|attempt| attempt.batch).collect::<BTreeSet<_>>().len(), 20);
+    let remaining = bench.scheduler.remaining();
+    first.iter().for_each(|attempt| assert!(bench.scheduler.succeeded(*attempt).unwrap().is_first));
+    assert_eq!((20 + bench.run_for(100) as u64) * 16, remaining);
+    assert_eq!((bench.scheduler.remaining(), bench.scheduler.next_wake()), (0, None));
+}
+
+#[test]
+fn limits_hold_when_they_are_lowered_live() {
+    let mut bench = Bench::new(&[0], 512);
+    let running = bench.start_all();
+    bench.scheduler.settings.generation.max_active_tasks = 3;
+    running[..17].iter().for_each(|attempt| _ = bench.scheduler.succeeded(*attempt));
+    assert_eq!(bench.start_all(), []);
+    running[17..].iter().for_each(|attempt| _ = bench.scheduler.succeeded(*attempt));
+    assert_eq!(bench.run_for(1), 3);
+    bench.scheduler.settings.generation.max_queue_size = 32;
+    assert_eq!(bench.run_for(1), 2);
+    bench.scheduler.settings.generation.max_rate = 160;
+    assert_eq!(bench.run_for(2000), 20);
+}
+
+#[test]
+fn resuming_after_a_long_pause_causes_no_burst() {
+    let mut bench = Bench::new(&[0], 512);
+    bench.scheduler.settings.generation.max_rate = 1600;
+    assert_eq!(bench.run_for(100), 10);
+    bench.scheduler.settings.paused = true;
+    assert_eq!((bench.run_for(10_000), bench.scheduler.next_wake()), (0, None));
+    bench.scheduler.settings.paused = false;
+    assert_eq!(bench.run_for(100), 10);
+}
+
+#[test]
+fn a_slow_region_throttles_it_to_a_trickle_until_it_has_well_recovered() {
+    let mut bench = Bench::new(&[0], 512);
+    let mut run_at = |tps, millis| {
+        bench.tps = Some(tps);
+        bench.run_for(millis)
+    };
+    assert_eq!(
+        [run_at(18.5, 1), run_at(17.0, 3000), run_at(18.5, 2000), run_at(19.5, 1)],
+        [20, 3, 2, 20]
+    );
+    assert_eq!(bench.scheduler.throttle.throttled, Duration::from_secs(5));
+}
+
+#[test]
+fn a_batch_that_fails_or_hangs_is_retried_and_then_given_up() {
+    let mut bench = Bench::new(&[0], 0);
+    let hung = bench.start_all()[0];
+    bench.now += HANG_LIMIT;
+    assert_eq!(bench.scheduler.hung(bench.now), [hung]);
+    let mut attempt = hung;
+    for wait in BACK_OFF {
+        assert!(!bench.scheduler.failed(attempt, bench.now));
+        assert_eq!(
+            (bench.start_all(), bench.scheduler.next_wake()),
+            (vec![], Some(bench.now + wait))
+        );
+        bench.now += wait;
+        attempt = bench.start_all()[0];
+        assert_eq!(bench.scheduler.succeeded(hung), None);
+    }
+    assert!(bench.scheduler.failed(attempt, bench.now));
+    assert!(bench.start_all().is_empty() && !bench.scheduler.is_finished(attempt.batch));
+}
+
+#[test]
+fn work_that_nobody_wants_any_more_is_dropped() {
+    let mut bench = Bench::new(&[0], 64);
+    bench
+        .start_all()
+        .into_iter()
+        .for_each(|attempt| _ = bench.scheduler.failed(attempt, bench.now));
+    bench.place(1, 9000, 64);
+    bench.now += Duration::from_secs(5);
+    assert!(bench.start_all().iter().all(|attempt| attempt.batch.1.x > 2000));
+}
+
+#[test]
+fn edits_are_coalesced_and_a_chunk_near_a_player_is_promoted() {
+    let mut bench = Bench::new(&[0], 0);
+    bench.scheduler.settings.generation.save_normal_chunks = false;
+    assert_eq!(bench.run_for(1), 1);
+    let edits = [0, 0, 1].map(|x| bench.scheduler.edited(WORLD, ChunkPos::new(x, 0), bench.now));
+    assert_eq!((edits, bench.run_for(400), bench.run_for(2000)), ([true, false, true], 0, 1));
+    assert_eq!(bench.scheduler.approached(WORLD, Square::new(ChunkPos::new(4, 4), 1)), 1);
+    let attempt = bench.start_all()[0];
+    assert_eq!(bench.scheduler.succeeded(attempt).unwrap().keep, 0x8003);
+}

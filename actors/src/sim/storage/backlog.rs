@@ -1,0 +1,256 @@
+//! What is not in the store yet.
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+use rustc_hash::FxHashMap;
+
+use crate::model::{ChunkPos, DimensionId, Dimensions, EntityId};
+use crate::ports::{
+    ChunkSave, EncodedChunk, SaveBatch, SavedTime, StoredChunk, StoredEntity, StoredPlayer,
+    StraySave, TileSave,
+};
+use crate::sim::protocol::{BatchKey, BatchResult, GeneratedBatch};
+
+/// An encoded chunk takes about this much less memory and time to save.
+const ENCODED_PER_CHUNK: usize = 8;
+
+pub(super) type Place = (DimensionId, ChunkPos);
+
+struct Version {
+    /// Tells the store which of two chunks had an entity last.
+    number: u64,
+    stored: Arc<StoredChunk>,
+    blocks_changed: bool,
+}
+
+#[derive(Default)]
+struct WaitingTile {
+    tile: Option<Arc<[u8]>>,
+    is_current: bool,
+    is_whole: bool,
+}
+
+#[derive(Default)]
+struct Overtaken {
+    chunks: u16,
+    by_edit: bool,
+}
+
+#[derive(Default)]
+pub(super) struct Backlog {
+    waiting: FxHashMap<Place, Version>,
+    /// The chunks of the save that is under way.
+    saving: Option<FxHashMap<Place, Version>>,
+    /// ChunkMap from workers, with their entities. No load sees them: it generates the same anew,
+    /// and what it hands over then replaces them.
+    encoded: FxHashMap<Place, (EncodedChunk, Option<ChunkSave>)>,
+    versions: u64,
+    tiles: FxHashMap<BatchKey, WaitingTile>,
+    /// The batches that background generation is making, with what regions have handed over since.
+    overtaken: FxHashMap<BatchKey, Overtaken>,
+    /// The entities that may be in no waiting chunk, each with the number of its version.
+    strays: FxHashMap<EntityId, (u64, DimensionId, StoredEntity)>,
+    despawned: Vec<EntityId>,
+    players: BTreeMap<Arc<str>, StoredPlayer>,
+    /// The players of the save that is under way.
+    saving_players: BTreeMap<Arc<str>, StoredPlayer>,
+}
+
+impl Backlog {
+    pub(super) fn push(&mut self, place: Place, stored: Arc<StoredChunk>, blocks_changed: bool) {
+        self.versions += 1;
+        let replaces_encoded = self.encoded.remove(&place).is_some();
+        if let Some(overtaken) = self.overtaken.get_mut(&(place.0, place.1.batch())) {
+            overtaken.chunks |= place.1.bit_in_batch();
+        }
+        let replaces_change = self.waiting.get(&place).is_some_and(|old| old.blocks_changed);
+        let blocks_changed = blocks_changed || replaces_change || replaces_encoded;
+        let version = Version { number: self.versions, stored, blocks_changed };
+        if let Some(old) = self.waiting.insert(place, version) {
+            // One that has left the chunk since may have changed together with something that
+            // still waits, so its record must not go with the old version.
+            for entity in &old.stored.entities {
+                if self.strays.get(&entity.id).is_none_or(|(number, ..)| *number < old.number) {
+                    self.strays.insert(entity.id, (old.number, place.0, entity.clone()));
+                }
+            }
+        }
+    }
+
+    pub(super) fn push_stray(&mut self, dimension: DimensionId, entity: StoredEntity) {
+        self.versions += 1;
+        self.strays.insert(entity.id, (self.versions, dimension, entity));
+    }
+
+    pub(super) fn push_despawned(&mut self, id: EntityId) {
+        self.despawned.push(id);
+    }
+
+    pub(super) fn push_player(&mut self, player: StoredPlayer) {
+        self.players.insert(player.name.clone(), player);
+    }
+
+    /// Marks the tile of an edited chunk as stale, in the same save as the chunk.
+    pub(super) fn push_edit(&mut self, (dimension, chunk): Place) {
+        self.tiles.entry((dimension, chunk.batch())).or_default().is_current = false;
+        self.overtaken.entry((dimension, chunk.batch())).and_modify(|it| it.by_edit = true);
+    }
+
+    pub(super) fn begin_batch(&mut self, batch: BatchKey) {
+        self.overtaken.insert(batch, Overtaken::default());
+    }
+
+    /// A chunk that a region has handed over since the batch began is newer, and stays.
+    pub(super) fn push_batch(&mut self, result: BatchResult) {
+        let BatchResult { batch, made, is_whole } = result;
+        let GeneratedBatch { tile, generated, remote, has_unsaved_edits, .. } = made;
+        let mut remote = remote.unwrap_or_default();
+        let Overtaken { chunks, by_edit } = self.overtaken.remove(&batch).unwrap_or_default();
+        for stored in generated.into_iter().filter(|it| chunks & it.chunk.pos().bit_in_batch() == 0)
+        {
+            self.push((batch.0, stored.chunk.pos()), Arc::new(stored), true);
+        }
+        for chunk in remote.encoded.into_iter().filter(|it| chunks & it.pos.bit_in_batch() == 0) {
+            let residents =
+                remote.residents.extract_if(.., |it| it.stored.chunk.pos() == chunk.pos).next();
+            self.encoded.insert((batch.0, chunk.pos), (chunk, residents));
+        }
+        self.tiles.insert(
+            batch,
+            WaitingTile { tile: Some(tile), is_current: !(has_unsaved_edits || by_edit), is_whole },
+        );
+    }
+
+    /// The newest record of a player, if the store may not have it.
+    pub(super) fn player(&self, name: &str) -> Option<&StoredPlayer> {
+        self.players.get(name).or_else(|| self.saving_players.get(name))
+    }
+
+    pub(super) fn player_count(&self) -> usize {
+        self.players.len() + self.saving_players.len()
+    }
+
+    /// The newest contents of a chunk, if the store may not have them.
+    pub(super) fn latest(&self, place: Place) -> Option<&Arc<StoredChunk>> {
+        let version = self.waiting.get(&place).or_else(|| self.saving.as_ref()?.get(&place));
+        version.map(|version| &version.stored)
+    }
+
+    pub(super) fn is_saving(&self) -> bool {
+        self.saving.is_some()
+    }
+
+    pub(super) fn has_waiting(&self) -> bool {
+        !(self.waiting.is_empty()
+            && self.tiles.is_empty()
+            && self.strays.is_empty()
+            && self.despawned.is_empty()
+            && self.players.is_empty())
+    }
+
+    /// The chunks that wait or are being saved, and the tiles that wait.
+    pub(super) fn chunk_count(&self) -> usize {
+        self.waiting.len()
+            + self.tiles.len()
+            + self.encoded.len() / ENCODED_PER_CHUNK
+            + self.saving.as_ref().map_or(0, FxHashMap::len)
+    }
+
+    /// All that waits, as one save. No other may be under way.
+    pub(super) fn begin_save(
+        &mut self,
+        dimensions: &Dimensions,
+        time: SavedTime,
+        checkpoint: bool,
+    ) -> SaveBatch {
+        let mut versions: Vec<_> =
+            self.saving.insert(std::mem::take(&mut self.waiting)).iter().collect();
+        versions.sort_unstable_by_key(|(_, version)| version.number);
+        for (_, Version { number, stored, .. }) in &versions {
+            for entity in &stored.entities {
+                if self.strays.get(&entity.id).is_some_and(|(stray, ..)| stray < number) {
+                    self.strays.remove(&entity.id);
+                }
+            }
+        }
+        let strays = self.strays.drain().map(|(_, (_, dimension, entity))| StraySave {
+            dimension: dimensions.name(dimension).clone(),
+            entity,
+        });
+        self.saving_players = std::mem::take(&mut self.players);
+        let chunks = versions.into_iter().map(|((dimension, _), version)| ChunkSave {
+            dimension: dimensions.name(*dimension).clone(),
+            stored: version.stored.clone(),
+            blocks_changed: version.blocks_changed,
+        });
+        let tiles = self.tiles.drain().map(
+            |((dimension, batch), WaitingTile { tile, is_current, is_whole })| TileSave {
+                dimension: dimensions.name(dimension).clone(),
+                batch,
+                tile,
+                is_current,
+                is_whole,
+            },
+        );
+        let (encoded, residents): (_, Vec<_>) = self.encoded.drain().map(|(_, it)| it).unzip();
+        SaveBatch {
+            tiles: tiles.collect(),
+            chunks: residents.into_iter().flatten().chain(chunks).collect(),
+            encoded,
+            despawned: std::mem::take(&mut self.despawned),
+            strays: strays.collect(),
+            players: self.saving_players.values().cloned().collect(),
+            time: Some(time),
+            checkpoint,
+        }
+    }
+
+    pub(super) fn finish_save(&mut self) {
+        self.saving = None;
+        self.saving_players.clear();
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::model::{Chunk, Dimension};
+
+    #[test]
+    fn a_chunk_whose_save_is_queued_has_its_latest_contents() {
+        let (dimensions, place) =
+            (Dimensions([Dimension::OVERWORLD].into()), (DimensionId(0), ChunkPos::new(1, 2)));
+        let version = |n: u8| {
+            let mut stored = StoredChunk::new(Chunk::empty(place.1, Dimension::OVERWORLD.height()));
+            stored.data.push(("version".to_owned(), vec![n]));
+            Arc::new(stored)
+        };
+        let latest = |backlog: &Backlog| backlog.latest(place).map(|it| it.data[0].1[0]);
+        let mut backlog = Backlog::default();
+        backlog.push(place, version(1), true);
+        backlog.push(place, version(2), false);
+        let batch = backlog.begin_save(&dimensions, SavedTime::default(), false);
+        assert!(batch.chunks.len() == 1 && batch.chunks[0].blocks_changed);
+        assert_eq!(latest(&backlog), Some(2));
+        backlog.push(place, version(3), false);
+        backlog.finish_save();
+        assert_eq!(latest(&backlog), Some(3));
+        assert!(
+            !backlog.begin_save(&dimensions, SavedTime::default(), false).chunks[0].blocks_changed
+        );
+        backlog.finish_save();
+        assert_eq!(latest(&backlog), None);
+
+        let batch = (place.0, place.1.batch());
+        backlog.begin_batch(batch);
+        backlog.push(place, version(4), true);
+        backlog.push_edit(place);
+        let (tile, generated) = (Arc::default(), vec![StoredChunk::clone(&version(0))]);
+        let made =
+            GeneratedBatch { tile, generated, remote: None, damaged: 0, has_unsaved_edits: false };
+        backlog.push_batch(BatchResult { batch, made, is_whole: true });
+        assert_eq!(latest(&backlog), Some(4), "background generation has overwritten an edit");
+        assert!(!backlog.begin_save(&dimensions, SavedTime::default(), false).tiles[0].is_current);
+    }
+}

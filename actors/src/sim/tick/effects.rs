@@ -1,0 +1,168 @@
+//! Makes the changes that calls have asked for, once their phase is over.
+
+use super::save_group::Record;
+use super::{Region, StoreUpdate};
+use crate::model::{BlockPos, BlockState, EntityId, guarded};
+use crate::sim::game::{Effect, Entity, Env, TaskError, TickChanges, World};
+
+const SELF_AND_NEIGHBOURS: [(i32, i32, i32); 7] =
+    [(0, 0, 0), (0, -1, 0), (0, 1, 0), (-1, 0, 0), (1, 0, 0), (0, 0, -1), (0, 0, 1)];
+
+impl Region {
+    /// Calls are made in order of position or id, so their effects are in that order already.
+    pub(super) fn apply_effects(&mut self, env: &Env) {
+        if self.out.calls.effects.is_empty() {
+            return;
+        }
+        let mut effects = std::mem::take(&mut self.out.calls.effects);
+        let (world, out) = (&mut self.world, &mut self.out);
+        let (mut spawned, mut despawned) = (Vec::new(), Vec::new());
+        for effect in effects.drain(..) {
+            match effect {
+                Effect::SetBlock(pos, state) => world.set_block(env, &mut out.changed, pos, state),
+                Effect::Replace(changes) => {
+                    if changes.iter().all(|(pos, old, _)| world.block(*pos) == Some(*old)) {
+                        changes.iter().for_each(|(pos, _, new)| {
+                            world.set_block(env, &mut out.changed, *pos, *new)
+                        });
+                    }
+                }
+                Effect::Fill(low, high, state) => {
+                    world.fill(env, &mut out.changed, low, high, state)
+                }
+                Effect::SetBlockEntity(pos, entity) => {
+                    if let Some(loaded) = world.chunks.get_mut(pos.chunk()) {
+                        loaded.chunk.set_block_entity(pos, *entity);
+                        loaded.dirty = true;
+                        loaded.blocks_digest = None;
+                        out.changed.chunks.push(pos.chunk());
+                    }
+                }
+                Effect::ScheduleTick(pos, delay_ticks) => world.schedule_tick(pos, delay_ticks),
+                Effect::Spawn(entity) => spawned.push(*entity),
+                Effect::Despawn(id) => despawned.push(id),
+                Effect::ChunkData(pos, change) => {
+                    let changed = world
+                        .chunks
+                        .get_mut(pos)
+                        .map(|it| guarded(|| change.into_inner()(&mut it.data)));
+                    if let Some(Err(reason)) = changed {
+                        out.note_panic(env, world, "a change of chunk data", pos, reason);
+                    }
+                }
+                Effect::RegionData(pos, change) => {
+                    if let Err(reason) = guarded(|| change.into_inner()(&mut world.data)) {
+                        out.note_panic(env, world, "a change of region data", pos, reason);
+                    }
+                }
+            }
+        }
+        self.out.calls.effects = effects;
+        self.despawn(env, despawned);
+        self.spawn(env, spawned);
+    }
+
+    fn spawn(&mut self, env: &Env, spawned: Vec<Entity>) {
+        if !spawned.is_empty() {
+            self.out.counts.entities_change += spawned.len() as i64;
+            spawned.iter().for_each(|it| env.inboxes.insert(it.id, it.tracking.inbox.clone()));
+            self.entities.extend(spawned);
+            self.sort_entities();
+        }
+    }
+
+    fn despawn(&mut self, env: &Env, mut ids: Vec<EntityId>) {
+        if ids.is_empty() {
+            return;
+        }
+        ids.sort_unstable();
+        let at = self.ticket_time(env, self.world.tick_began);
+        for mut entity in
+            self.entities.extract_if(.., |entity| ids.binary_search(&entity.id).is_ok())
+        {
+            self.world.chunks.move_ticket(entity.tracking.ticket, None, at);
+            entity.retire(env, &TaskError::TargetGone);
+            let has_record = env.durable && entity.tracking.was_stored;
+            match self.out.save_group.remove(Record::Entity(entity.id)) {
+                _ if !has_record => {}
+                true => self.out.save_group.despawned.push(entity.id),
+                false => self.out.updates.push(StoreUpdate::Despawned(entity.id)),
+            }
+            self.out.counts.entities_change -= 1;
+        }
+        self.world.index.invalidate();
+    }
+}
+
+impl World {
+    fn set_block(
+        &mut self,
+        env: &Env,
+        changed: &mut TickChanges,
+        pos: BlockPos,
+        state: BlockState,
+    ) {
+        let Some(loaded) = self.chunks.get_mut(pos.chunk()) else { return };
+        if loaded.chunk.set_block(pos, state).is_none_or(|old| old == state) {
+            return;
+        }
+        loaded.note_edit();
+        if env.game.random_rule(state).is_some() {
+            let subchunk = loaded.chunk.height().subchunk_of(pos.y);
+            self.chunks.random_ticks.add(pos.chunk(), subchunk, pos.cell());
+        }
+        changed.blocks.push((pos, state));
+        for (dx, dy, dz) in SELF_AND_NEIGHBOURS {
+            self.notify(env, pos.offset(dx, dy, dz));
+        }
+    }
+
+    fn fill(
+        &mut self,
+        env: &Env,
+        changed: &mut TickChanges,
+        low: BlockPos,
+        high: BlockPos,
+        state: BlockState,
+    ) {
+        for pos in low.chunk().up_to(high.chunk()) {
+            let Some(loaded) = self.chunks.get_mut(pos) else { continue };
+            loaded.chunk.fill(low, high, state);
+            loaded.note_edit();
+            self.chunks.random_ticks.outdate(pos);
+            changed.chunks.push(pos);
+        }
+        let height = env.dimensions.name(self.dimension).height();
+        let (bottom, top) = (low.y.max(height.min_y()), high.y.min(height.max_y()));
+        let on_face = |value, low, high| value <= low || value >= high;
+        for y in bottom.saturating_sub(1)..=top.saturating_add(1) {
+            for z in low.z - 1..=high.z + 1 {
+                for x in low.x - 1..=high.x + 1 {
+                    if on_face(y, bottom, top)
+                        || on_face(z, low.z, high.z)
+                        || on_face(x, low.x, high.x)
+                    {
+                        self.notify(env, BlockPos::new(x, y, z));
+                    }
+                }
+            }
+        }
+    }
+
+    /// Tells the block at `pos` that it, or one beside it, has changed.
+    fn notify(&mut self, env: &Env, pos: BlockPos) {
+        let rule = self.block(pos).and_then(|state| env.game.scheduled_rule(state));
+        if let Some(delay_ticks) = rule.and_then(|rule| rule.delay_ticks) {
+            self.schedule_tick(pos, delay_ticks);
+        }
+    }
+
+    fn schedule_tick(&mut self, pos: BlockPos, delay_ticks: u32) {
+        let Some(loaded) = self.chunks.get_mut(pos.chunk()) else { return };
+        let first = loaded.ticks.is_none();
+        loaded.ticks.get_or_insert_default().schedule(pos, delay_ticks.max(1));
+        if first {
+            self.chunks.with_block_ticks.insert(pos.chunk());
+        }
+    }
+}

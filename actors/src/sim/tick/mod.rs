@@ -1,0 +1,121 @@
+//! A region's chunks, entities and waiting work, and all that a tick does to them.
+//!
+//! It sends nothing and knows no other actor: what it has to say collects in its [`Output`].
+
+mod calls;
+mod effects;
+mod intake;
+mod loading;
+mod phases;
+mod profile;
+mod save_group;
+mod saving;
+mod schedule;
+mod status;
+#[cfg(test)]
+mod tests;
+mod transfer;
+
+use std::collections::BTreeMap;
+use std::time::{Duration, Instant};
+
+use self::profile::Profile;
+pub(crate) use self::profile::phase_names;
+use self::save_group::SaveGroup;
+pub(crate) use self::saving::{DigestChange, StoreUpdate, UnchangedChunk};
+pub(crate) use self::schedule::{TickSchedule, stalled_tps};
+pub use self::status::{Health, RegionStatus};
+use super::chunks::LoadRequest;
+use super::game::{
+    CallOutput, Entity, PlaceTask, PlaceWork, PlayerState, Sequence, TickChanges, World,
+};
+use super::territory::Territory;
+use crate::model::{ChunkPos, DimensionId, Event, RegionId, WorldTime};
+use crate::ports::StoredPlayer;
+use crate::telemetry::RegionCounts;
+
+/// A region stops ticking once it has been restarted this often within [`RESTART_WINDOW_TICKS`].
+const MAX_RESTARTS: usize = 3;
+const RESTART_WINDOW_TICKS: u64 = 1200;
+
+pub(crate) struct Region {
+    pub(crate) world: World,
+    pub(crate) territory: Territory,
+    /// In order of id, which is the order in which they are called.
+    entities: Vec<Entity>,
+    /// What is taken in when the next tick starts.
+    pub(crate) incoming: Vec<PlaceWork>,
+    /// By the tick in which each is due.
+    tasks: BTreeMap<(u64, Sequence), PlaceTask>,
+    /// The engine's count of cancellations when the tasks were last looked through.
+    cancellations_seen: u64,
+    /// The game times of recent restarts.
+    restarts: Vec<u64>,
+    pub(crate) halted: bool,
+    pub(crate) profile: Profile,
+    pub(crate) out: Output,
+}
+
+/// What a region has done that others must hear of.
+#[derive(Default)]
+pub(crate) struct Output {
+    pub(crate) calls: CallOutput,
+    pub(crate) departures: Vec<(DimensionId, PlaceWork)>,
+    pub(crate) loads: Vec<LoadRequest>,
+    /// In their order. Storage saves all of them or none.
+    pub(crate) updates: Vec<StoreUpdate>,
+    pub(crate) left: Vec<StoredPlayer>,
+    pub(crate) events: Vec<Event>,
+    pub(crate) counts: RegionCounts,
+    /// The chunks that have changed, for distant terrain.
+    pub(crate) edited_chunks: Vec<ChunkPos>,
+    /// The chunks that players are newly in, if chunks near them must be promoted.
+    pub(crate) approached: Vec<ChunkPos>,
+    /// For the players' feeds.
+    changed: TickChanges,
+    /// What storage must get in one piece, whenever it gets any of it.
+    save_group: SaveGroup,
+}
+
+/// What a tick is told of the world outside its region.
+#[derive(Clone, Copy)]
+pub(crate) struct TickInput<'a> {
+    pub(crate) time: WorldTime,
+    pub(crate) now: Instant,
+    /// Times the phases. Nothing in the world depends on it.
+    pub(crate) stopwatch: &'a dyn Fn() -> Instant,
+    /// The wall time since the last tick began, if this one is measured.
+    pub(crate) interval: Option<Duration>,
+    /// At shutdown, which round of due tasks this is. Those rounds run no rules and take no time.
+    pub(crate) last_round: Option<u32>,
+}
+
+impl Region {
+    pub(crate) fn new(id: RegionId, dimension: DimensionId, clock: u64, now: Instant) -> Self {
+        Self {
+            world: World::new(id, dimension, clock, now),
+            territory: Territory::new(id),
+            entities: Vec::new(),
+            incoming: Vec::new(),
+            tasks: BTreeMap::new(),
+            cancellations_seen: 0,
+            restarts: Vec::new(),
+            halted: false,
+            profile: Profile::default(),
+            out: Output::default(),
+        }
+    }
+
+    fn players(&self) -> impl Iterator<Item = &PlayerState> {
+        self.entities.iter().filter_map(|entity| entity.tracking.player())
+    }
+
+    /// Notes a restart at `game_time`, and says whether the region has halted by it.
+    pub(crate) fn note_restart(&mut self, game_time: u64) -> bool {
+        self.restarts.retain(|at| at + RESTART_WINDOW_TICKS > game_time);
+        self.restarts.push(game_time);
+        let halts = !self.halted && self.restarts.len() >= MAX_RESTARTS;
+        self.halted |= halts;
+        halts
+    }
+}

@@ -1,0 +1,93 @@
+//! Merging one region's state into another's, and splitting parts off. The region announces these
+//! rather than the regioniser, because only it knows the players on both sides.
+
+use super::Region;
+use crate::model::{Cause, ChunkPos, Event, RegionId, SectionPos};
+use crate::sim::game::{Entity, Env};
+use crate::sim::territory::Addressed;
+
+impl Region {
+    /// This region keeps its clock, and every deadline of `absorbed` keeps its distance.
+    pub(crate) fn absorb(&mut self, env: &Env, absorbed: Self, claim: Cause) {
+        let (id, dimension) = (absorbed.world.id, env.dimensions.name(self.world.dimension));
+        let _span =
+            tracing::debug_span!("merge", survivor = %self.world.id, absorbed = %id).entered();
+        let holders = [&self.holders()[..], &absorbed.holders()];
+        self.out.events.push(self.territory.merge_event(id, dimension, claim, holders));
+        self.out.events.push(Event::RegionEnded { region: id });
+
+        let clock_change = self.world.clock.wrapping_sub(absorbed.world.clock) as i64;
+        self.world.chunks.absorb(absorbed.world.chunks, clock_change);
+        self.territory.absorb(absorbed.territory, clock_change);
+        self.out.save_group.absorb(absorbed.out.save_group);
+        self.profile.start_over();
+        self.incoming.extend(absorbed.incoming);
+        for ((due, sequence), task) in absorbed.tasks {
+            self.tasks.insert((due.saturating_add_signed(clock_change), sequence), task);
+        }
+        self.cancellations_seen = self.cancellations_seen.min(absorbed.cancellations_seen);
+        // The parts of a split each have a copy of its restarts, which must not count twice.
+        self.restarts.extend(absorbed.restarts);
+        self.restarts.sort_unstable();
+        self.restarts.dedup();
+        // A halted region must not stop the players who walk up to it. Its restarts still count.
+        self.halted &= absorbed.halted;
+        self.entities.extend(absorbed.entities);
+        self.sort_entities();
+        self.announce_players(env);
+
+        let mut panics = Vec::new();
+        self.world.data.absorb(absorbed.world.data, &mut panics);
+        self.note_region_data_panics(env, "a merge of region data", panics);
+    }
+
+    /// Takes out all that lies in the sections of each of `parts`, as a region with that id.
+    pub(crate) fn split(&mut self, env: &Env, parts: &[(RegionId, Vec<SectionPos>)]) -> Vec<Self> {
+        let _span = tracing::debug_span!("split", region = %self.world.id, parts = parts.len() + 1)
+            .entered();
+        // The parts save at their own times from here on.
+        self.save_group(env);
+        let parts: Vec<_> = parts.iter().map(|(id, it)| self.split_off(env, *id, it)).collect();
+        let dimension = env.dimensions.name(self.world.dimension);
+        let holders: Vec<_> = std::iter::once(&*self).chain(&parts).map(Self::holders).collect();
+        let ids = parts.iter().map(|part| part.world.id).collect();
+        self.out.events.push(self.territory.split_event(ids, dimension, &env.regions, &holders));
+        let created =
+            |it: &Self| Event::RegionCreated { region: it.world.id, dimension: dimension.clone() };
+        self.out.events.extend(parts.iter().map(created));
+        parts
+    }
+
+    /// The part gets a copy of the clock.
+    fn split_off(&mut self, env: &Env, id: RegionId, sections: &[SectionPos]) -> Self {
+        let mut part = Self::new(id, self.world.dimension, self.world.clock, self.world.tick_began);
+        part.territory = self.territory.split_off(id, sections, self.world.clock);
+        let sections = &part.territory.sections;
+        let leaves = |chunk: ChunkPos| sections.contains(&env.shift.section(chunk));
+        let home =
+            |it: &Entity| it.tracking.ticket.map_or(it.position.chunk(), |ticket| ticket.center);
+        let mut panics = Vec::new();
+        part.world.chunks =
+            self.world.chunks.split(env.shift, |section| sections.contains(&section));
+        part.world.data = self.world.data.split(&leaves, &mut panics);
+        part.entities = self.entities.extract_if(.., |entity| leaves(home(entity))).collect();
+        part.incoming = self.incoming.extract_if(.., |it| leaves(it.ticket().center)).collect();
+        part.tasks = self.tasks.extract_if(.., |_, task| leaves(task.ticket.center)).collect();
+        part.restarts = self.restarts.clone();
+        part.halted = self.halted;
+        part.announce_players(env);
+        self.world.index.invalidate();
+        self.profile.start_over();
+        self.note_region_data_panics(env, "a split of region data", panics);
+        part
+    }
+
+    /// They are put down to the region's first section.
+    fn note_region_data_panics(&mut self, env: &Env, name: &str, panics: Vec<String>) {
+        for reason in panics {
+            let section = self.territory.sections.iter().min();
+            let chunk = section.map_or(ChunkPos::new(0, 0), |it| env.shift.corner(*it));
+            self.out.note_panic(env, &self.world, name, chunk, reason);
+        }
+    }
+}
