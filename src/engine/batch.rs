@@ -29,7 +29,10 @@ pub(crate) fn make_batch(source: ChunkSource<'_>, order: BatchOrder) -> Result<M
     let delivery = &mut made.delivery;
     for pos in batch.chunks(order.chunks) {
         let Fetched { stored, generated, damaged, .. } = fetch(source, pos)?;
-        delivery.digest = delivery.digest.wrapping_add(stored.chunk.digest(registry));
+        let blocks = raw::hash_blocks(&stored.chunk, registry);
+        delivery.blocks_hash = delivery.blocks_hash.wrapping_add(blocks);
+        delivery.digest =
+            delivery.digest.wrapping_add(raw::digest_from(&stored.chunk, blocks, registry));
         made.damaged += u64::from(damaged);
         made.skipped += u64::from(!generated);
         chunks.push(stored.chunk.clone());

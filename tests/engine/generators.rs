@@ -2,7 +2,9 @@
 
 use std::sync::atomic::{AtomicUsize, Ordering};
 
-use chunkloom::{ChunkDraft, DataMap, Dimension, Error, Flat, GenerateError, Generator};
+use chunkloom::{
+    BlockEntity, ChunkDraft, DataMap, Dimension, Error, Flat, GenerateError, Generator, Tag,
+};
 
 use crate::support::*;
 
@@ -100,4 +102,31 @@ async fn read_of_a_chunk_that_cannot_be_made_fails_alone() {
     assert!(matches!(guarded(world.block(OVERWORLD, HOME)).await, Err(Error::Fault(_))));
     world.player("ann", AWAY).await;
     world.shutdown().await.unwrap();
+}
+
+#[tokio::test]
+async fn the_digest_sees_what_is_in_a_chest_and_every_biome() {
+    let digest = async |generated: i32, changed: Option<i32>, biome: &'static str| {
+        let chest = |gold| {
+            let mut chest = BlockEntity::new("minecraft:chest");
+            chest.data.insert("gold".to_owned(), Tag::Int(gold));
+            chest
+        };
+        let generator = AtHome(move |draft: &mut ChunkDraft<'_>| {
+            draft.set_block(HOME, block("chest"));
+            draft.set_block_entity(HOME, chest(generated));
+            draft.set_biome(HOME, draft.registry().biome(biome)?);
+            Ok(())
+        });
+        let world = World::start(flat().generator(Dimension::OVERWORLD, generator).digest()).await;
+        world
+            .run_at(HOME, move |it| changed.map(|gold| it.set_block_entity(HOME, chest(gold))))
+            .await;
+        world.shutdown().await.unwrap().digest.unwrap()
+    };
+    let (poor, rich) = (digest(1, None, "plains").await, digest(999, None, "plains").await);
+    assert_ne!(poor, rich);
+    assert_eq!(digest(1, Some(999), "plains").await, rich);
+    assert_ne!(digest(1, None, "desert").await, poor);
+    assert_ne!(digest(1, None, "test:moon").await, digest(1, None, "test:mars").await);
 }

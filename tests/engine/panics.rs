@@ -105,7 +105,7 @@ async fn data_tasks_results_and_systems_may_panic_as_they_are_dropped() {
         world.at(OVERWORLD, HOME).after(9, move |_| drop(cancelled)).unwrap().cancel();
         world.at(OVERWORLD, AWAY).after(1 << 20, move |_| drop(never_due)).unwrap();
         world.at(OVERWORLD, HOME).run(|_| Explosive).unwrap();
-        let mob = world.spawn(CRATE, HOME).await;
+        let (_hold, mob) = (world.keep(HOME, 0), world.spawn(CRATE, HOME).await);
         let despawn = world.run_on(mob, |mob, context| {
             mob.data_mut().insert(Explosive);
             context.despawn(mob.id())

@@ -102,10 +102,41 @@ impl Chunk {
         self.block_entities.iter().flat_map(|map| map.iter()).map(|(pos, entity)| (*pos, entity))
     }
 
-    /// A hash of the position and every block. It is the same in every engine of one release.
+    /// A hash of the position and every block, biome and block entity. It is the same in every
+    /// engine of one release.
     pub fn digest(&self, registry: &Registry) -> u64 {
+        self.digest_from(self.hash_blocks(registry), registry)
+    }
+
+    pub(crate) fn hash_blocks(&self, registry: &Registry) -> u64 {
         let start = hash::combine(0, self.pos.bits());
         self.subchunks.iter().fold(start, |sum, part| hash::combine(sum, part.hash(registry)))
+    }
+
+    /// The digest, given the hash of the `blocks`.
+    pub(crate) fn digest_from(&self, blocks: u64, registry: &Registry) -> u64 {
+        let layers = match &self.biomes {
+            Biomes::Columns(columns) => std::slice::from_ref(columns),
+            Biomes::Cells(cells) => cells.as_chunks().0,
+        };
+        // A layer counts only if it differs from the one below, so both forms give one hash.
+        let (mut sum, mut below) = (blocks, &[Biome::default(); 16]);
+        for (index, layer) in (0..).zip(layers) {
+            if std::mem::replace(&mut below, layer) != layer {
+                let run = |run: &[Biome]| {
+                    let name = hash::of_bytes(registry.biome_name(run[0]).as_bytes());
+                    hash::combine(name, run.len() as u64)
+                };
+                sum = layer
+                    .chunk_by(Biome::eq)
+                    .map(run)
+                    .fold(hash::combine(sum, index), hash::combine);
+            }
+        }
+        self.block_entities().fold(sum, |sum, (pos, entity)| {
+            let bytes = rmp_serde::to_vec(&((pos.x, pos.y, pos.z), entity));
+            hash::combine(sum, hash::of_bytes(&bytes.expect("a tag is plain data")))
+        })
     }
 
     /// Sets this chunk's part of the box from `low` to `high`, inclusive.
@@ -250,6 +281,19 @@ mod tests {
         chunk.set_block(pos, BlockState::vanilla("stone").unwrap());
         assert_ne!(chunk.digest(&registry), before);
         chunk.set_block(pos, BlockState::AIR);
+        assert_eq!(chunk.digest(&registry), before);
+    }
+
+    #[test]
+    fn the_digest_sees_biomes_and_not_their_form() {
+        let (mut chunk, registry, pos) = (chunk(), Registry::default(), BlockPos::new(-3, 5, 37));
+        let desert = Biome::vanilla("desert").unwrap();
+        chunk.set_biome_columns([desert; 16]);
+        let before = chunk.digest(&registry);
+        assert_ne!(before, self::chunk().digest(&registry));
+        chunk.set_biome(pos, Biome::default());
+        assert_ne!(chunk.digest(&registry), before);
+        chunk.set_biome(pos, desert);
         assert_eq!(chunk.digest(&registry), before);
     }
 }

@@ -35,3 +35,13 @@ pub fn set_block_entity(chunk: &mut Chunk, pos: BlockPos, entity: BlockEntity) {
 pub fn stored_block(registry: &Registry, text: &str) -> Result<BlockState, BlockError> {
     registry.stored_block(text)
 }
+
+/// A hash of the position and the blocks alone.
+pub fn hash_blocks(chunk: &Chunk, registry: &Registry) -> u64 {
+    chunk.hash_blocks(registry)
+}
+
+/// [`Chunk::digest`], for a caller who has the result of [`hash_blocks`].
+pub fn digest_from(chunk: &Chunk, blocks: u64, registry: &Registry) -> u64 {
+    chunk.digest_from(blocks, registry)
+}

@@ -57,6 +57,8 @@ pub struct BatchDelivery {
     pub tile: Arc<[u8]>,
     /// The sum of the digests of its chunks.
     pub digest: u64,
+    /// The sum of the hashes of their blocks alone, which is the digest to an owner of release 0.1.0.
+    pub blocks_hash: u64,
 }
 
 /// The workers of one engine.

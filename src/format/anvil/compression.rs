@@ -39,7 +39,7 @@ pub(crate) fn gunzip(bytes: &[u8]) -> Result<Vec<u8>, String> {
 }
 
 /// Lends `read` the contents of zlib data, in a buffer that this thread keeps.
-pub(super) fn with_inflated<T>(
+pub(crate) fn with_inflated<T>(
     packed: &[u8],
     read: impl FnOnce(&[u8]) -> Result<T, String>,
 ) -> Result<T, String> {

@@ -11,7 +11,7 @@ use chunkloom_actors::ports::{
 use serde::{Deserialize, Serialize};
 use serde_bytes::ByteBuf;
 
-use crate::format::anvil::verify_chunk;
+use crate::format::anvil::{Decoded, compression, decode, verify_chunk};
 use crate::format::msgpack::parse;
 use crate::{Chunk, ChunkPos, Dimension, Registry, Tile, TileKey};
 
@@ -98,7 +98,11 @@ pub(super) struct EncodedBatch {
     chunks: Vec<Checksummed>,
     entities: Vec<StoredEntity>,
     tile: Checksummed,
-    digest: u64,
+    #[serde(rename = "digest")]
+    blocks_hash: u64,
+    /// A worker of release 0.1.0 sends none.
+    #[serde(default)]
+    full_digest: Option<u64>,
 }
 
 /// Bytes, and their hash.
@@ -118,12 +122,14 @@ impl Checksummed {
 }
 
 impl EncodedBatch {
-    pub(super) fn new(BatchDelivery { encoded, residents, tile, digest }: BatchDelivery) -> Self {
+    pub(super) fn new(delivery: BatchDelivery) -> Self {
+        let BatchDelivery { encoded, residents, tile, digest, blocks_hash } = delivery;
         Self {
             chunks: encoded.into_iter().map(|chunk| Checksummed::new(chunk.bytes)).collect(),
             entities: residents.iter().flat_map(|it| it.stored.entities.clone()).collect(),
             tile: Checksummed::new(tile.to_vec()),
-            digest,
+            blocks_hash,
+            full_digest: Some(digest),
         }
     }
 
@@ -155,13 +161,18 @@ impl EncodedBatch {
         if order.wants_tile && !Tile::decode(&tile, key, registry)?.is_exact() {
             return Err("its tile is not made from chunks".to_owned());
         }
-        let mut delivery =
-            BatchDelivery { tile: tile.into(), digest: self.digest, ..BatchDelivery::default() };
+        let digest = self.full_digest.unwrap_or_default();
+        let mut delivery = BatchDelivery { tile: tile.into(), digest, ..BatchDelivery::default() };
         for (pos, sealed) in places.into_iter().zip(self.chunks) {
             let verified =
                 |bytes: Vec<u8>| verify_chunk(&bytes, pos, dimension.height()).map(|()| bytes);
             let bytes =
                 sealed.open().and_then(verified).map_err(|why| format!("chunk {pos}: {why}"))?;
+            if self.full_digest.is_none() {
+                let digest = digest_of(&bytes, pos, dimension, registry);
+                let digest = digest.map_err(|why| format!("chunk {pos}: {why}"))?;
+                delivery.digest = delivery.digest.wrapping_add(digest);
+            }
             delivery.encoded.push(EncodedChunk { dimension: dimension.clone(), pos, bytes });
             let is_here =
                 |it: &mut StoredEntity| it.position.is_in_bounds() && it.position.chunk() == pos;
@@ -176,6 +187,20 @@ impl EncodedBatch {
         let has_strays = !self.entities.is_empty();
         if has_strays { Err("an entity is outside its chunks".to_owned()) } else { Ok(delivery) }
     }
+}
+
+fn digest_of(
+    packed: &[u8],
+    pos: ChunkPos,
+    dimension: &Dimension,
+    registry: &Registry,
+) -> Result<u64, String> {
+    compression::with_inflated(packed, |nbt| {
+        match decode(nbt, pos, dimension.height(), registry)? {
+            Decoded::Finished(stored) => Ok(stored.chunk.digest(registry)),
+            _ => Err("it is not a whole chunk".to_owned()),
+        }
+    })
 }
 
 #[cfg(test)]
@@ -206,6 +231,14 @@ mod tests {
     fn unpack(encoded_batch: EncodedBatch, dimension: &Dimension) -> Result<BatchDelivery, String> {
         let reply = rmp_serde::to_vec_named(&Reply::Ok(encoded_batch)).unwrap();
         EncodedBatch::unpack(&reply, ORDER, dimension, &Registry::default())
+    }
+
+    #[test]
+    fn the_owner_works_out_the_digest_that_an_older_worker_leaves_out() {
+        let digest = |batch| unpack(batch, &Dimension::OVERWORLD).unwrap().digest;
+        let older = EncodedBatch { full_digest: None, ..encoded_batch() };
+        assert_ne!(Some(older.blocks_hash), encoded_batch().full_digest);
+        assert_eq!(digest(older), digest(encoded_batch()));
     }
 
     #[test]

@@ -1,5 +1,6 @@
 //! What a job's chunks are to be like, and why a worker's would not be.
 
+use chunkloom_actors::model::raw;
 use chunkloom_actors::ports::{ChunkSource, FeatureGenerator, Generator};
 use serde::{Deserialize, Serialize};
 use serde_bytes::ByteBuf;
@@ -17,7 +18,7 @@ pub(super) struct Specification {
     features: Vec<String>,
     assets: Option<String>,
     data: u64,
-    /// The digest of chunk 0,0, which shows a difference that nobody has declared.
+    /// A hash of the blocks of chunk 0,0, which shows a difference that nobody has declared.
     probe: u64,
     /// How to make the generator, if it is built in.
     pub(super) recipe: Option<ByteBuf>,
@@ -43,7 +44,7 @@ impl Specification {
             features: generator.feature_names(),
             assets: generator.assets(),
             data: generator.data_hash().map_err(|error| error.to_string())?,
-            probe: probe.stored.chunk.digest(registry),
+            probe: raw::hash_blocks(&probe.stored.chunk, registry),
             recipe: generator.recipe().map(ByteBuf::from),
         })
     }

@@ -32,8 +32,8 @@ pub(crate) struct LoadedChunk {
     pub(crate) edited: bool,
     /// Whether the store has entities or data for it.
     pub(crate) had_residents: bool,
-    /// The hash of its blocks, until one changes.
-    pub(crate) blocks_digest: Option<u64>,
+    /// The digest of `chunk`, until that changes.
+    pub(crate) chunk_digest: Option<u64>,
     /// The hash of all of it as it came, if the engine keeps a digest.
     pub(crate) first_digest: u64,
 }
@@ -42,7 +42,7 @@ impl LoadedChunk {
     pub(crate) fn note_edit(&mut self) {
         self.dirty = true;
         self.edited = true;
-        self.blocks_digest = None;
+        self.chunk_digest = None;
     }
 }
 

@@ -58,7 +58,7 @@ impl LoadRequest {
     pub(crate) fn answer(
         self,
         stored: StoredChunk,
-        blocks_digest: Option<u64>,
+        chunk_digest: Option<u64>,
         generated: bool,
     ) -> Option<ChunkDelivery> {
         match self.recipient {
@@ -66,7 +66,7 @@ impl LoadRequest {
                 dimension: self.dimension,
                 need,
                 stored,
-                blocks_digest,
+                chunk_digest,
                 generated,
             }),
             Recipient::Reader(reader) => {
@@ -93,7 +93,7 @@ pub(crate) struct ChunkDelivery {
     pub(crate) dimension: DimensionId,
     need: Weak<ChunkNeed>,
     pub(crate) stored: StoredChunk,
-    pub(crate) blocks_digest: Option<u64>,
+    pub(crate) chunk_digest: Option<u64>,
     /// Whether it is new, and in no store yet.
     pub(crate) generated: bool,
 }

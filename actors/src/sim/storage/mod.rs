@@ -169,7 +169,7 @@ impl Storage {
         for request in requests {
             let place = (request.dimension, request.pos);
             if let Some(chunk) = self.unloaded.pop(&place) {
-                deliveries.extend(request.answer(chunk.stored, chunk.blocks_digest, false));
+                deliveries.extend(request.answer(chunk.stored, chunk.chunk_digest, false));
             } else if let Some(unsaved) = self.backlog.latest(place) {
                 deliveries.extend(request.answer(StoredChunk::clone(unsaved), None, false));
             } else {

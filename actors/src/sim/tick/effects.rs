@@ -34,7 +34,7 @@ impl Region {
                     if let Some(loaded) = world.chunks.get_mut(pos.chunk()) {
                         loaded.chunk.set_block_entity(pos, *entity);
                         loaded.dirty = true;
-                        loaded.blocks_digest = None;
+                        loaded.chunk_digest = None;
                         out.changed.chunks.push(pos.chunk());
                     }
                 }

@@ -67,9 +67,9 @@ impl Region {
 
 fn unpack(env: &Env, delivery: ChunkDelivery, entities: &mut Vec<Entity>) -> LoadedChunk {
     let (stored, generated, registry) = (delivery.stored, delivery.generated, &env.game.registry);
-    let blocks_digest =
-        delivery.blocks_digest.or_else(|| env.digest.then(|| stored.chunk.digest(registry)));
-    let first_digest = if env.digest { stored.digest(blocks_digest, registry) } else { 0 };
+    let chunk_digest =
+        delivery.chunk_digest.or_else(|| env.digest.then(|| stored.chunk.digest(registry)));
+    let first_digest = if env.digest { stored.digest(chunk_digest, registry) } else { 0 };
     // What is taken out of the chunk now must not be in it when it is next loaded.
     let had_residents = stored.has_residents();
     let dirty = !stored.ticks.is_empty() || (generated && env.durable);
@@ -99,7 +99,7 @@ fn unpack(env: &Env, delivery: ChunkDelivery, entities: &mut Vec<Entity>) -> Loa
         dirty,
         edited: false,
         had_residents,
-        blocks_digest,
+        chunk_digest,
         first_digest,
     }
 }

@@ -32,7 +32,7 @@ pub(crate) enum StoreUpdate {
 /// A chunk that was unloaded with nothing to save.
 pub(crate) struct UnchangedChunk {
     pub(crate) stored: StoredChunk,
-    pub(crate) blocks_digest: Option<u64>,
+    pub(crate) chunk_digest: Option<u64>,
 }
 
 /// The hashes of a chunk when a region took it in, and when it let it go.
@@ -112,7 +112,7 @@ impl Region {
         self.world.index.invalidate();
         out.counts.chunks_change -= chunks.len() as i64;
         for mut loaded in chunks {
-            let (chunk, blocks_digest) = (loaded.chunk.pos(), loaded.blocks_digest);
+            let (chunk, chunk_digest) = (loaded.chunk.pos(), loaded.chunk_digest);
             let entities = residents.remove(&chunk).unwrap_or_default();
             member_goes |= out.save_group.contains(Record::Chunk(chunk));
             loaded.chunk.compact();
@@ -120,12 +120,12 @@ impl Region {
             let stored = out.encode_chunk(env, dimension, &mut loaded, entities);
             if env.digest {
                 let before = loaded.first_digest;
-                let after = stored.digest(blocks_digest, &env.game.registry);
+                let after = stored.digest(chunk_digest, &env.game.registry);
                 out.updates.push(StoreUpdate::Digest(DigestChange { chunk, before, after }));
             }
             out.updates.push(match needs_saving {
                 true => mark_saved(&mut loaded, stored),
-                false => StoreUpdate::Unchanged(Box::new(UnchangedChunk { stored, blocks_digest })),
+                false => StoreUpdate::Unchanged(Box::new(UnchangedChunk { stored, chunk_digest })),
             });
         }
         if member_goes {

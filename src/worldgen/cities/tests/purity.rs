@@ -1,6 +1,6 @@
 //! A chunk is the same whatever was generated before it, on whichever thread, with whatever cached.
 
-use chunkloom_actors::model::hash;
+use chunkloom_actors::model::{hash, raw};
 use chunkloom_actors::ports::PlanStore;
 use parking_lot::Mutex;
 
@@ -165,7 +165,11 @@ fn each_profile_makes_the_blocks_that_it_always_has() {
     let digest = |profile| {
         let fixture = Fixture::new(profile, &[]);
         let blocks = fixture.chunks((-12..12).map(|step| ChunkPos::new(step * 3, step)));
-        blocks.0.values().map(|chunk| chunk.digest(&fixture.registry)).fold(0, hash::combine)
+        blocks
+            .0
+            .values()
+            .map(|chunk| raw::hash_blocks(chunk, &fixture.registry))
+            .fold(0, hash::combine)
     };
     let digests = CityProfile::NAMES.map(|profile| format!("{:016x}", digest(profile)));
     assert_eq!(

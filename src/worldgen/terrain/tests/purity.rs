@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::thread;
 
-use chunkloom_actors::model::{Biome, hash};
+use chunkloom_actors::model::{Biome, hash, raw};
 use pulp::Arch;
 
 use super::*;
@@ -19,7 +19,7 @@ fn contents(world: &World, places: &[ChunkPos]) -> BTreeMap<ChunkPos, (u64, [Opt
         let biome = |cell: usize| {
             chunk.biome(chunk.pos().block(cell as i32 % 4 * 4, 64, cell as i32 / 4 * 4))
         };
-        (chunk.pos(), (chunk.digest(&world.registry), std::array::from_fn(biome)))
+        (chunk.pos(), (raw::hash_blocks(&chunk, &world.registry), std::array::from_fn(biome)))
     };
     world.chunks(places.iter().copied()).into_iter().map(describe).collect()
 }
