@@ -80,8 +80,8 @@ fn a_tick_is_priced_from_players_entities_and_simulated_chunks() {
         let forecast = forecast(&folder, &format!("--clock {clock}"));
         assert_eq!(pick(&forecast, &["mspt_max", "largest/chunks"]), json!([23.07, 30]), "{clock}");
     }
-    let outlined = forecast(&folder, "--set regions_only=true --set world.mobs_per_player=4");
-    assert_eq!(outlined["mspt_max"], 23.08);
+    let regions_only = forecast(&folder, "--set regions_only=true --set world.mobs_per_player=4");
+    assert_eq!(regions_only["mspt_max"], 23.08);
     let fitted = forecast(&folder, "--set cost.observed={at='1s',mspt=46.14}");
     assert_eq!(fitted["mspt_max"], 46.14);
 }

@@ -14,7 +14,7 @@ const FLAT: &str = "lod.enabled = false\ndimensions.overworld.generator = 'flat'
 fn regions_of(folder: &Folder, regions_only: bool) -> Value {
     let flags = format!("run s.toml --json --events e.jsonl --set regions_only={regions_only}");
     let report = folder.json(&flags);
-    // Who is nearest depends on where in its chunk each player is, which an outline leaves out.
+    // Who is nearest depends on where in its chunk each player is, which `regions_only` leaves out.
     let lines = std::fs::read_to_string(folder.path("e.jsonl")).unwrap();
     let of_regions = lines.lines().filter(|line| line.contains(r#""event":"region"#));
     let mut events: Vec<_> = of_regions.filter_map(|it| it.split(r#""others""#).next()).collect();
@@ -33,9 +33,9 @@ fn regions_of(folder: &Folder, regions_only: bool) -> Value {
 
 /// Returns the counts of regions.
 fn assert_alike(folder: &Folder) -> Value {
-    let (full, outlined) = (regions_of(folder, false), regions_of(folder, true));
+    let (full, regions_only) = (regions_of(folder, false), regions_of(folder, true));
     for (key, items) in full.as_object().unwrap() {
-        let (items, others) = (items.as_array().unwrap(), outlined[key].as_array().unwrap());
+        let (items, others) = (items.as_array().unwrap(), regions_only[key].as_array().unwrap());
         let scenario = std::fs::read_to_string(folder.path("s.toml")).unwrap();
         items.iter().zip(others).for_each(|(one, other)| assert_eq!(one, other, "{scenario}"));
         assert_eq!(items.len(), others.len(), "{key}");

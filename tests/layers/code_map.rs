@@ -19,7 +19,6 @@ fn expand_braces(path: &str) -> Vec<String> {
 }
 
 #[test]
-#[ignore = "the kernel's rows await its new layers"]
 fn every_path_in_the_code_map_exists() {
     let mut missing = mapped_paths();
     missing.retain(|path| !repository().join(path).exists());
@@ -27,7 +26,6 @@ fn every_path_in_the_code_map_exists() {
 }
 
 #[test]
-#[ignore = "the kernel's rows await its new layers"]
 fn every_top_level_folder_is_in_the_code_map() {
     let mapped = mapped_paths();
     let mut unmapped = Vec::new();
