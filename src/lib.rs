@@ -51,7 +51,7 @@ pub use crate::rules::{MOB, Rule};
 pub use crate::scenario::{Report, RunError, Scenario, ScenarioError, report};
 pub use crate::worldgen::{
     AssetError, Cities, CitiesError, CityProfile, Earth, EarthError, EarthSettings, Flat,
-    ProfileError, Terrain,
+    ProfileError, Terrain, TileEncoding,
 };
 
 /// What the tests and benchmarks need. None of it is promised to users.

@@ -47,7 +47,7 @@ fn draw(parts: &Parts, args: &MapArgs) -> Result<String, CliError> {
     // The picture is whole before the file is touched, so a failure leaves an older one as it was.
     let mut png = Vec::new();
     let registry = parts.registry();
-    let height = args.dimension.height();
+    let height = chunks.height;
     let drawn = if args.isometric {
         isometric::draw(request, height, registry, source, progress, &mut png)
             .map(|it| format!("{}x{} pixels, {} to a block", it.width, it.height, it.block_width))

@@ -45,6 +45,7 @@ pub fn main() -> ExitCode {
         .with_span_events(FmtSpan::CLOSE)
         .log_internal_errors(false)
         .init();
+    crate::engine::process::raise_file_limit();
     dispatch(std::env::args_os()).unwrap_or_else(|error| {
         output::note(&error);
         error.exit_code()
@@ -75,16 +76,17 @@ fn dispatch(arguments: impl Iterator<Item = OsString>) -> Result<ExitCode, CliEr
 
 fn check(path: &Path, overrides: &Overrides, json: bool) -> Result<ExitCode, CliError> {
     let scenario = accept(Scenario::load(path, &overrides.texts())?)?;
+    scenario.check_heights(&Builder::default())?;
     output::result(&Estimate::of(&scenario), json)?;
-    if let Some(cause) = shortage(&scenario) {
+    if let Some(cause) = shortage(&scenario, false) {
         output::note(&format_args!("warning: {cause}"));
     }
     Ok(ExitCode::SUCCESS)
 }
 
 /// Why `scenario` does not fit in the memory that this process may have, if it does not.
-fn shortage(scenario: &Scenario) -> Option<String> {
-    Estimate::shortage(scenario, crate::engine::process::memory_limit_bytes()?)
+fn shortage(scenario: &Scenario, has_folder: bool) -> Option<String> {
+    Estimate::shortage(scenario, has_folder, crate::engine::process::memory_limit_bytes()?)
 }
 
 /// A builder with the seed and the generators of `scenario`, for work on one of its dimensions.

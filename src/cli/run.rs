@@ -21,6 +21,7 @@ pub(super) fn replay(
 ) -> Result<ExitCode, CliError> {
     let columns: Vec<_> = columns.iter().map(String::as_str).collect();
     let scenario = load(flags, |overrides| Ok(Scenario::replay(log, &columns, overrides)?))?;
+    scenario.log_columns().for_each(|it| output::note(&format_args!("note: the columns are {it}")));
     let margin = scenario.world.ticket_margin;
     output::note(&match margin {
         REPLAY_TICKET_MARGIN => format!("note: replay sets ticket_margin = {margin}, as in Folia"),
@@ -77,7 +78,10 @@ pub(super) fn check_flags(scenario: &Scenario, flags: &RunFlags) -> Result<(), C
         let cause = format!("{flag} needs an engine, and `regions_only` starts none");
         return Err(CliError::input(cause, "leave it out; --html shows the regions afterwards"));
     }
-    if let Some(cause) = (!flags.no_memory_check).then(|| super::shortage(scenario)).flatten() {
+    if let Some(cause) = (!flags.no_memory_check)
+        .then(|| super::shortage(scenario, flags.folders.world.is_some()))
+        .flatten()
+    {
         let advice = "use fewer players or a shorter view_distance, or regions_only = true; --no-memory-check starts it anyway";
         return Err(CliError::input(cause, advice));
     }

@@ -84,7 +84,7 @@ fn surroundings(
     let chunk = |pos: ChunkPos| match new.iter().min_by_key(|it| it.pos().distance(pos)) {
         Some(own) if own.pos() == pos => Ok(Chunk::clone(own)),
         Some(near) if near.pos().distance(pos) == 1 => Ok(fetch(source, pos)?.stored.chunk),
-        _ => Ok(Chunk::empty(pos, source.dimension.height())),
+        _ => Ok(Chunk::empty(pos, source.height)),
     };
     (0..LIT_WIDTH.pow(2)).map(|at| chunk(first.offset(at % LIT_WIDTH, at / LIT_WIDTH))).collect()
 }

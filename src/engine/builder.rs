@@ -13,11 +13,13 @@ use chunkloom_actors::simulator::Simulator;
 use ractor::ActorCell;
 
 use super::OwnMetrics;
+use super::WantedHeight;
 use super::parts::{ConnectWorkers, Parts};
 use crate::store::FaultInjector;
+use crate::store::{ChunkDecoder, stored_height};
 use crate::{
     BlockDef, BlockPos, BlockState, ChunkSystem, Clock, Context, Dimension, Engine, EntityKind,
-    EntitySystem, Error, Feature, GenerationSettings, Generator, LodSettings, Metrics,
+    EntitySystem, Error, Feature, GenerationSettings, Generator, HeightRange, LodSettings, Metrics,
     RegionSettings, Registry, Rule, Terrain, WorldSettings,
 };
 
@@ -32,6 +34,7 @@ pub struct Builder {
     /// `None` is `terrain`, which is made once the seed is known.
     generators: BTreeMap<Dimension, Option<Arc<dyn Generator>>>,
     features: Vec<(Dimension, Arc<dyn Feature>)>,
+    pub(crate) heights: BTreeMap<Dimension, WantedHeight>,
     pub(crate) kinds: Vec<EntityKind>,
     rules: Vec<Rule>,
     additions: Vec<Addition>,
@@ -49,6 +52,7 @@ impl Default for Builder {
             registry: Registry::default(),
             generators: usual.into_iter().map(|dimension| (dimension, None)).collect(),
             features: Vec::new(),
+            heights: BTreeMap::new(),
             kinds: Vec::new(),
             rules: Vec::new(),
             additions: Vec::new(),
@@ -113,6 +117,14 @@ impl Builder {
     /// Lays a Minecraft world of 1.18 or later under this one. It is never written to.
     pub fn base(mut self, folder: impl Into<PathBuf>) -> Self {
         self.base = Some(folder.into());
+        self
+    }
+
+    /// Gives `dimension` blocks from `min_y` up to `min_y + height - 1`. Both are multiples of 16,
+    /// and the blocks lie from -2,032 to 2,031. The default is the height that it has in the world
+    /// folder, or else in the base, or else [its usual one](Dimension::height).
+    pub fn height(mut self, dimension: Dimension, min_y: i32, height: u32) -> Self {
+        self.heights.insert(dimension, WantedHeight { min_y: Some(min_y), blocks: Some(height) });
         self
     }
 
@@ -283,18 +295,35 @@ impl Builder {
     }
 
     async fn config(self) -> Result<Config, Error> {
-        let parts = self.parts()?;
-        let opened = tokio::task::spawn_blocking(|| parts.into_config()).await;
+        let opened = tokio::task::spawn_blocking(|| self.parts()?.into_config()).await;
         opened.map_err(|error| Error::Fault(format!("cannot open the world: {error}")))?
     }
 
+    /// The height that `dimension` will have, with what `first` says before all else.
+    pub(crate) fn height_of(
+        &self,
+        dimension: &Dimension,
+        first: WantedHeight,
+    ) -> Result<HeightRange, Error> {
+        let mut worlds = [&self.folder, &self.base].into_iter().flatten();
+        let stored = worlds.find_map(|root| stored_height(root, dimension));
+        let wanted = first.or(self.heights.get(dimension).copied().unwrap_or_default());
+        wanted.over(dimension, stored).map_err(Error::Setup)
+    }
+
+    /// It blocks while it reads the heights of stored worlds.
     pub(crate) fn parts(self) -> Result<Parts, Error> {
         self.options.validate()?;
+        let height =
+            |name: &Dimension| Ok((name.clone(), self.height_of(name, WantedHeight::default())?));
+        let heights: BTreeMap<_, _> =
+            self.generators.keys().map(height).collect::<Result<_, Error>>()?;
         let registry = Arc::new(self.registry);
         let mut game = Game::new(registry.clone());
         self.kinds.into_iter().try_for_each(|kind| game.add_entity_kind(kind))?;
         self.additions.into_iter().try_for_each(|addition| addition(&mut game))?;
-        let mut wanted = self.features.iter().map(|(dimension, _)| dimension);
+        let mut wanted =
+            self.features.iter().map(|(dimension, _)| dimension).chain(self.heights.keys());
         if let Some(unknown) = wanted.find(|it| !self.generators.contains_key(it)) {
             return Err(Error::UnknownDimension(unknown.clone()));
         }
@@ -303,16 +332,20 @@ impl Builder {
             let generator = generator.unwrap_or_else(|| Arc::new(Terrain::new(seed, &dimension)));
             let own = self.features.iter().filter(|(of, _)| *of == dimension);
             let added = own.map(|(_, feature)| feature.clone()).collect();
-            let generator = Arc::new(FeatureGenerator::new(generator, &dimension, added, limits));
+            let generator = FeatureGenerator::new(generator, &dimension, added, limits);
+            let generator = Arc::new(generator.with_height(heights[&dimension]));
             (dimension, generator)
         });
         let generators = generators.collect();
+        let has_rule = Box::new(game.scheduled_blocks());
+        let decoder = Arc::new(ChunkDecoder { registry: registry.clone(), heights, has_rule });
         let folder = self.folder;
         let base = self.base;
         Ok(Parts {
             options: self.options,
             game,
             registry,
+            decoder,
             generators,
             folder,
             base,

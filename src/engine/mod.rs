@@ -2,6 +2,7 @@
 
 mod batch;
 mod builder;
+mod height;
 mod metrics;
 mod parts;
 mod pregen;
@@ -16,14 +17,15 @@ use chunkloom_actors::{Frames, Kernel, ViewRequest, Viewer};
 
 pub(crate) use self::batch::make_batch;
 pub use self::builder::{Builder, config, simulate, tune};
+pub(crate) use self::height::WantedHeight;
 pub use self::metrics::Metrics;
 pub(crate) use self::parts::{Parts, Stores};
 pub(crate) use self::pregen::{Pregen, Pregenerated};
 use crate::{
     BackgroundScheduler, BlockPos, BlockState, Chunk, ChunkPos, Dimension, EntityId,
-    EntityScheduler, Error, Event, Events, GenerationSettings, GlobalScheduler, Hold, LodSettings,
-    PlaceScheduler, Player, PlayerRecord, Presence, RegionInfo, Registry, Site, Spot, Statistics,
-    Summary, TaskHandle,
+    EntityScheduler, Error, Event, Events, GenerationSettings, GlobalScheduler, HeightRange, Hold,
+    LodSettings, PlaceScheduler, Player, PlayerRecord, Presence, RegionInfo, Registry, Site, Spot,
+    Statistics, Summary, TaskHandle,
 };
 
 /// A running world. Clones are handles to the same one, and two engines share nothing.
@@ -40,6 +42,14 @@ impl Engine {
     /// A builder for a world of `terrain` on the lockstep clock, with no rules.
     pub fn builder() -> Builder {
         Builder::default()
+    }
+
+    /// The heights at which `dimension` has blocks in this engine.
+    ///
+    /// # Errors
+    /// If the engine has no such dimension.
+    pub fn height(&self, dimension: &Dimension) -> Result<HeightRange, Error> {
+        self.0.height(dimension)
     }
 
     /// The engine's blocks and biomes.
@@ -142,7 +152,7 @@ impl Engine {
         pos: BlockPos,
         state: BlockState,
     ) -> Result<TaskHandle<()>, Error> {
-        check_in_world(dimension, pos)?;
+        check_in_world(self.height(dimension)?, pos)?;
         self.at(dimension, pos).run(move |context| _ = context.set_block(pos, state))
     }
 
@@ -159,7 +169,8 @@ impl Engine {
         state: BlockState,
     ) -> Result<Vec<TaskHandle<()>>, Error> {
         let (low, high) = from.corners(to);
-        check_in_world(dimension, low).and(check_in_world(dimension, high))?;
+        let height = self.height(dimension)?;
+        check_in_world(height, low).and(check_in_world(height, high))?;
         let sides = [high.x - low.x, high.y - low.y, high.z - low.z];
         if sides.iter().map(|side| *side as u64 + 1).product::<u64>() > MAX_FILL_BLOCKS {
             return Err(Error::FillTooLarge);
@@ -327,7 +338,7 @@ impl std::fmt::Debug for Engine {
     }
 }
 
-fn check_in_world(dimension: &Dimension, pos: BlockPos) -> Result<(), Error> {
-    let inside = pos.is_in_bounds() && dimension.height().contains(pos.y);
+fn check_in_world(height: HeightRange, pos: BlockPos) -> Result<(), Error> {
+    let inside = pos.is_in_bounds() && height.contains(pos.y);
     if inside { Ok(()) } else { Err(Error::OutOfBounds) }
 }

@@ -9,18 +9,21 @@ use chunkloom_actors::sim::Config;
 use chunkloom_actors::sim::game::Game;
 
 use crate::lod::FrameEncoder;
-use crate::store::{Base, FaultInjector, Identity, LayeredStore, MemoryStore, WorldStore};
+use crate::store::{
+    Base, ChunkDecoder, FaultInjector, Identity, LayeredStore, MemoryStore, WorldStore,
+};
 use crate::{Dimension, Error, FastPath, Generator, Registry};
 
 /// Reaches the workers that make a world's batches, once its store is open.
 pub(crate) type ConnectWorkers =
     Box<dyn Fn(&Parts, Arc<dyn Store>) -> Arc<dyn Workers> + Send + Sync>;
 
-/// A checked builder. Nothing on disk has been touched yet.
+/// A checked builder. Nothing has been written yet.
 pub(crate) struct Parts {
     pub(crate) options: Options,
     pub(super) game: Game,
     pub(crate) registry: Arc<Registry>,
+    pub(super) decoder: Arc<ChunkDecoder>,
     pub(crate) generators: Vec<(Dimension, Arc<FeatureGenerator>)>,
     pub(super) folder: Option<PathBuf>,
     pub(super) base: Option<PathBuf>,
@@ -47,7 +50,11 @@ impl Parts {
         {
             workers.takes(&Dimension::OVERWORLD);
         }
-        let lod = Arc::new(FrameEncoder { registry: self.registry, seed: self.options.seed });
+        let lod = Arc::new(FrameEncoder {
+            registry: self.registry,
+            seed: self.options.seed,
+            heights: self.decoder.heights.clone(),
+        });
         Ok(Config {
             lod,
             workers,
@@ -79,12 +86,13 @@ impl Parts {
     ) -> Result<ChunkSource<'a>, Error> {
         let seed = self.options.seed;
         let registry = &*self.registry;
-        Ok(ChunkSource { store, generator: self.generator(dimension)?, seed, dimension, registry })
+        let generator = self.generator(dimension)?;
+        Ok(ChunkSource { store, generator, seed, dimension, height: generator.height(), registry })
     }
 
     fn over(&self, store: Arc<dyn Store>, base: Option<&Path>) -> Result<Arc<dyn Store>, Error> {
         let Some(base) = base else { return Ok(store) };
-        Ok(Arc::new(LayeredStore { store, base: Base::open(base, self.registry.clone())? }))
+        Ok(Arc::new(LayeredStore::new(store, Base::open(base)?, self.decoder.clone())))
     }
 
     /// The world folder and the base as they are, with nothing written to either.
@@ -117,7 +125,7 @@ impl Parts {
             self.faults.clone(),
             folder,
             identity,
-            self.registry.clone(),
+            self.decoder.clone(),
             spawn_chunk,
         )?;
         let world = Arc::new(world);

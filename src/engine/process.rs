@@ -3,6 +3,8 @@
 use std::path::Path;
 use std::time::Duration;
 
+use rustix::process::{Resource, getrlimit};
+
 pub(crate) fn cpu_time() -> Option<Duration> {
     #[cfg(unix)]
     return rustix::time::clock_gettime(rustix::time::ClockId::ProcessCPUTime).try_into().ok();
@@ -40,6 +42,21 @@ pub(super) fn open_files() -> Option<u64> {
     Some(std::fs::read_dir("/proc/self/fd").ok()?.count() as u64)
 }
 
+/// How many files it may have open.
+pub(crate) fn file_limit() -> Option<u64> {
+    getrlimit(Resource::Nofile).current
+}
+
+/// Raises [`file_limit`] as far as the system allows.
+#[cfg(feature = "cli")]
+pub(crate) fn raise_file_limit() {
+    let limit = getrlimit(Resource::Nofile);
+    let raised = rustix::process::Rlimit { current: limit.maximum, ..limit };
+    if let Err(error) = rustix::process::setrlimit(Resource::Nofile, raised) {
+        tracing::debug!(%error, "cannot raise the limit of open files");
+    }
+}
+
 /// The least of the machine's memory, its control groups' limits, and the process's own.
 pub(crate) fn memory_limit_bytes() -> Option<u64> {
     let read = |path: &Path| std::fs::read_to_string(path).unwrap_or_default();
@@ -52,7 +69,6 @@ pub(crate) fn memory_limit_bytes() -> Option<u64> {
         files.filter_map(|file| read(&Path::new("/sys/fs/cgroup").join(file)).trim().parse().ok());
     #[cfg(target_os = "linux")]
     let limits = {
-        use rustix::process::{Resource, getrlimit};
         limits.chain(
             [Resource::As, Resource::Data].into_iter().filter_map(|it| getrlimit(it).current),
         )

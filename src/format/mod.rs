@@ -2,6 +2,7 @@
 
 pub(crate) mod anvil;
 pub(crate) mod input;
+pub(crate) mod linear;
 pub(crate) mod msgpack;
 pub(crate) mod nbt;
 pub(crate) mod text;

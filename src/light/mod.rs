@@ -11,19 +11,15 @@ mod properties;
 #[cfg(test)]
 mod tests;
 
+pub(crate) use chunkloom_actors::model::raw::has_sky;
+
 use self::flood::Flood;
 pub(crate) use self::opacities::FILLED;
 use self::opacities::Opacities;
 use self::pages::{EMPTY, Pages};
 pub(crate) use self::pages::{Page, nibbles};
 pub(crate) use self::properties::{LightPropertyCache, MAX};
-use crate::{Chunk, Dimension, HeightRange, Registry};
-
-/// Whether a dimension of this height has a sky. Only the nether and the end have none, and no
-/// other has their height.
-pub(crate) fn has_sky(height: HeightRange) -> bool {
-    height != Dimension::NETHER.height()
-}
+use crate::{Chunk, Registry};
 
 /// The light in a rectangle of chunks. Chunks are numbered row by row, and the layers of
 /// subchunks from the bottom up.

@@ -1,6 +1,7 @@
 use chunkloom_actors::ports::{Scratch, generate};
 
 use super::*;
+use crate::Dimension;
 use crate::{BlockPos, ChunkPos, Flat, Generator, Random, Terrain};
 
 /// 2x2 chunks from the origin.

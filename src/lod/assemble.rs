@@ -7,7 +7,7 @@ use chunkloom_actors::ports::{TileSource, drafted, tile_draft};
 use super::payload::{self, Payload};
 use super::tile::{COLUMNS, Run, SIDE, Tile};
 use crate::light::{self, LightPropertyCache, MAX};
-use crate::{BlockState, Dimension, Registry, TileDraft};
+use crate::{BlockState, HeightRange, Registry, TileDraft};
 
 /// Sky light comes in from the sides, so a sampled run under a crown or a ledge has this much.
 const SHADE: u8 = 12;
@@ -18,7 +18,7 @@ pub(crate) fn assemble(
     key: TileKey,
     source: &TileSource<'_>,
     seed: i64,
-    dimension: &Dimension,
+    height: HeightRange,
     registry: &Registry,
 ) -> Result<Payload, String> {
     let mut finished: Vec<_> =
@@ -37,7 +37,7 @@ pub(crate) fn assemble(
         coarsen(&fine, batch, key, &mut tallest, registry);
     }
     let sampler = source.sampler.filter(|_| tallest.contains(&None));
-    let mut draft = tile_draft(key, dimension.height(), seed, registry);
+    let mut draft = tile_draft(key, height, seed, registry);
     if let Some(sampler) = sampler {
         sampler.sample(&mut draft).map_err(|error| error.to_string())?;
     }

@@ -1,12 +1,16 @@
 //! A tile as bytes. `docs/lod-format.md` describes them.
 
+use chunkloom_actors::model::Y_LIMIT;
 use chunkloom_actors::model::view::TileKey;
 use serde::{Deserialize, Serialize};
 
 use super::payload::{self, Names, Palette, Payload, put, take, take_from};
 use super::tile::{COLUMNS, Run, SIDE, Tile};
+use crate::Registry;
 use crate::light::MAX;
-use crate::{Dimension, Registry};
+
+/// It bounds the memory that a tile from anyone can take. Each run takes a byte or more of `blocks`.
+const MAX_RUNS: usize = 1 << 22;
 
 /// Runs are listed from the bottom of each column up, so that the first is the ground, whose
 /// height changes little from one column to the next.
@@ -119,8 +123,10 @@ impl Tile {
         if blocks.iter().any(|block| block.is_air()) {
             return Err("it has runs of air".into());
         }
-        // The tallest dimension also bounds the runs in a column, and so the memory.
-        let limits = Dimension::OVERWORLD.height();
+        if it.blocks.len() > MAX_RUNS {
+            return Err("it has too many runs".into());
+        }
+        let limits = -Y_LIMIT..Y_LIMIT;
         let floor = i32::from(it.floor);
         let mut tile = Self::begin(key, it.exact);
         let mut ground = GroundPredictor([0; SIDE]);
@@ -143,7 +149,7 @@ impl Tile {
                     }
                     (if length == 1 { bottom } else { level }, tile.runs[first].biome)
                 };
-                if top < bottom || !limits.contains(top) || !limits.contains(bottom) {
+                if top < bottom || !limits.contains(&top) || !limits.contains(&bottom) {
                     return Err(format!("it has a run from y={bottom} to y={top}"));
                 }
                 let (sky, lamps) = (take(&mut it.sky_light)?, take(&mut it.block_light)?);

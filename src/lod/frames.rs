@@ -1,5 +1,6 @@
 //! Puts what the kernel builds into frames.
 
+use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use chunkloom_actors::model::BatchPos;
@@ -8,11 +9,12 @@ use chunkloom_actors::ports::{LodFormat, Notice, Piece, TileSource};
 
 use super::message::{self, MAX_TO_CLIENT_BYTES, PREFIX_BYTES, PROTOCOL, ToClient};
 use super::{Payload, assemble, full_chunks, reduce};
-use crate::{Chunk, ChunkPos, Dimension, Registry, Tile};
+use crate::{Chunk, ChunkPos, Dimension, HeightRange, Registry, Tile};
 
 pub(crate) struct FrameEncoder {
     pub(crate) registry: Arc<Registry>,
     pub(crate) seed: i64,
+    pub(crate) heights: BTreeMap<Dimension, HeightRange>,
 }
 
 impl LodFormat for FrameEncoder {
@@ -26,7 +28,7 @@ impl LodFormat for FrameEncoder {
         key: TileKey,
         source: &TileSource<'_>,
     ) -> Result<Piece, String> {
-        let payload = assemble(key, source, self.seed, dimension, &self.registry)?;
+        let payload = assemble(key, source, self.seed, self.heights[dimension], &self.registry)?;
         piece(dimension, PieceKey::Tile(key), &payload)
     }
 

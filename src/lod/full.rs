@@ -1,6 +1,6 @@
 //! Whole chunks with their light, and their bytes. `docs/lod-format.md` describes those.
 
-use chunkloom_actors::model::{Subchunk, raw};
+use chunkloom_actors::model::{Subchunk, Y_LIMIT, raw};
 use serde::{Deserialize, Serialize};
 
 use super::payload::{self, Bounded, Names, Palette, Payload, put, take_from};
@@ -8,7 +8,7 @@ use crate::light::{self, Light, MAX, Page};
 use crate::{Biome, BlockPos, BlockState, Chunk, ChunkPos, Dimension, Registry};
 
 const CELLS: usize = 4096;
-const MAX_SUBCHUNKS: usize = 24;
+const MAX_SUBCHUNKS: usize = 2 * Y_LIMIT as usize / 16;
 
 /// A chunk's blocks and biomes, with its light. It has no block entities.
 #[derive(Clone, Debug)]
@@ -23,6 +23,9 @@ struct Contents {
     x: i32,
     z: i32,
     lowest: i32,
+    /// How many subchunks the dimension has, if its height is not the usual one of any.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    count: Option<u8>,
     block_names: Names,
     biome_names: Names,
     subchunks: Bounded<Section, MAX_SUBCHUNKS>,
@@ -53,6 +56,8 @@ fn encode(chunk: &Chunk, index: usize, light: &Light<'_>, registry: &Registry) -
     let mut block_palette = Palette::default();
     let mut biome_palette = Palette::default();
     let lowest = chunk.height().min_y() / 16;
+    let is_unusual =
+        [Dimension::OVERWORLD, Dimension::NETHER].iter().all(|it| it.height() != chunk.height());
     let daylight = daylight(chunk);
     let mut sections = Vec::new();
     let mut below = None;
@@ -79,6 +84,7 @@ fn encode(chunk: &Chunk, index: usize, light: &Light<'_>, registry: &Registry) -
         x: chunk.pos().x,
         z: chunk.pos().z,
         lowest,
+        count: is_unusual.then_some(raw::subchunks(chunk).len() as u8),
         block_names: block_palette.names(|block| registry.describe(block)),
         biome_names: biome_palette.names(|biome| registry.biome_name(biome)),
         subchunks: Bounded(sections),
@@ -163,12 +169,20 @@ impl FullChunk {
     ) -> Result<Self, String> {
         payload::expand(bytes)
             .and_then(|plain| payload::parse(&plain))
-            .and_then(|it| Self::read(it, Chunk::empty(pos, dimension.height()), registry))
+            .and_then(|it| Self::read(it, pos, dimension, registry))
             .map_err(|why| format!("chunk {pos} of the {dimension} is damaged: {why}"))
     }
 
-    fn read(contents: Contents, mut chunk: Chunk, registry: &Registry) -> Result<Self, String> {
-        let Contents { x, z, lowest, block_names, biome_names, subchunks } = contents;
+    fn read(
+        contents: Contents,
+        pos: ChunkPos,
+        dimension: &Dimension,
+        registry: &Registry,
+    ) -> Result<Self, String> {
+        let Contents { x, z, lowest, count, block_names, biome_names, subchunks } = contents;
+        let other =
+            |count| raw::height(dimension, lowest.saturating_mul(16), u32::from(count) * 16);
+        let mut chunk = Chunk::empty(pos, count.map_or(Ok(dimension.height()), other)?);
         if ChunkPos::new(x, z) != chunk.pos() || lowest != chunk.height().min_y() / 16 {
             return Err(format!("it says that it is at {x}, {z}, from subchunk {lowest} up"));
         }

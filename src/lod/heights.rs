@@ -2,13 +2,13 @@
 
 use std::ops::{BitAnd, BitOr, Not};
 
-const WORDS: usize = 6;
+/// A bit for each block of a dimension, counted from its bottom.
+#[derive(Clone, Copy)]
+pub(super) struct Heights<const WORDS: usize>([u64; WORDS]);
 
-/// A bit for each block of the tallest dimension, counted from its bottom.
-#[derive(Clone, Copy, Default)]
-pub(super) struct Heights([u64; WORDS]);
+impl<const WORDS: usize> Heights<WORDS> {
+    pub(super) const NONE: Self = Self([0; WORDS]);
 
-impl Heights {
     /// Adds the heights of the subchunk at `layer` that `bits` has.
     #[inline]
     pub(super) fn add_layer(&mut self, layer: usize, bits: u16) {
@@ -57,7 +57,7 @@ impl Heights {
     }
 }
 
-impl BitOr for Heights {
+impl<const WORDS: usize> BitOr for Heights<WORDS> {
     type Output = Self;
 
     #[inline]
@@ -66,7 +66,7 @@ impl BitOr for Heights {
     }
 }
 
-impl BitAnd for Heights {
+impl<const WORDS: usize> BitAnd for Heights<WORDS> {
     type Output = Self;
 
     #[inline]
@@ -75,7 +75,7 @@ impl BitAnd for Heights {
     }
 }
 
-impl Not for Heights {
+impl<const WORDS: usize> Not for Heights<WORDS> {
     type Output = Self;
 
     #[inline]

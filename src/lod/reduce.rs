@@ -19,8 +19,17 @@ const LOWEST_HALL_Y: i32 = 64;
 
 /// The level-0 tile of `batch`, whose 16 `chunks` come row by row.
 pub(crate) fn reduce(batch: BatchPos, chunks: &[Chunk], registry: &Registry) -> Tile {
+    // The sets of heights are most of the work, so a usual dimension does not pay for a tall one.
+    match chunks[0].height().blocks().div_ceil(64) {
+        ..=6 => reduce_with::<6>(batch, chunks, registry),
+        7..=16 => reduce_with::<16>(batch, chunks, registry),
+        _ => reduce_with::<64>(batch, chunks, registry),
+    }
+}
+
+fn reduce_with<const WORDS: usize>(batch: BatchPos, chunks: &[Chunk], registry: &Registry) -> Tile {
     let mut light = Light::of_sky(chunks, CHUNKS_ACROSS, registry);
-    let mut sights = vec![Visibility::default(); COLUMNS];
+    let mut sights = vec![Visibility::<WORDS> { open: Heights::NONE, air: Heights::NONE }; COLUMNS];
     let mut lowest = Vec::new();
     for (index, chunk) in chunks.iter().enumerate() {
         lowest.push(survey(index, chunk, &mut light, &mut sights));
@@ -38,22 +47,27 @@ pub(crate) fn reduce(batch: BatchPos, chunks: &[Chunk], registry: &Registry) -> 
 }
 
 /// What is known of one column.
-#[derive(Clone, Copy, Default)]
-struct Visibility {
+#[derive(Clone, Copy)]
+struct Visibility<const WORDS: usize> {
     /// The heights in open gaps.
-    open: Heights,
+    open: Heights<WORDS>,
     /// The air among those.
-    air: Heights,
+    air: Heights<WORDS>,
 }
 
 /// Finds the open gaps of one chunk, and returns the lowest layer that has any.
-fn survey(index: usize, chunk: &Chunk, light: &mut Light<'_>, sights: &mut [Visibility]) -> usize {
+fn survey<const WORDS: usize>(
+    index: usize,
+    chunk: &Chunk,
+    light: &mut Light<'_>,
+    sights: &mut [Visibility<WORDS>],
+) -> usize {
     let subchunks = raw::subchunks(chunk);
     let height = chunk.height();
     let layers = subchunks.len();
     let has_sky = light::has_sky(height);
     let is_air = |layer: usize| subchunks[layer].palette() == [BlockState::AIR];
-    let halls = (LOWEST_HALL_Y - height.min_y()) as usize / 16;
+    let halls = ((LOWEST_HALL_Y - height.min_y()).max(0) as usize / 16).min(layers - 1);
     let may_open = |layer: &usize| !has_sky || is_air(*layer) || light.sky(index, *layer).is_some();
     let searched = (0..halls).find(may_open).unwrap_or(halls);
     let sky = (0..layers).rfind(|layer| !is_air(*layer)).map_or(0, |layer| layer + 1);
@@ -76,7 +90,7 @@ fn survey(index: usize, chunk: &Chunk, light: &mut Light<'_>, sights: &mut [Visi
     let top = layers * 16;
     let mut lowest = layers * 16;
     for column in 0..256 {
-        let [mut opaque, mut air, mut lit, mut open] = [Heights::default(); 4];
+        let [mut opaque, mut air, mut lit, mut open] = [Heights::NONE; 4];
         for (layer, opaques, airs, lits) in &masks {
             opaque.add_layer(*layer, opaques[column]);
             air.add_layer(*layer, airs[column]);
@@ -116,11 +130,11 @@ fn columns(page: &Page, test: impl Fn(u8) -> bool) -> [u16; 256] {
 
 /// Appends the runs of the column at `x`, `z`.
 #[inline]
-fn trace(
+fn trace<const WORDS: usize>(
     x: usize,
     z: usize,
     chunk: &Chunk,
-    sights: &[Visibility],
+    sights: &[Visibility<WORDS>],
     light: &Light<'_>,
     runs: &mut Vec<Run>,
 ) {

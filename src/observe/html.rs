@@ -100,10 +100,11 @@ fn finest_cover<'a>(rects: impl Iterator<Item = &'a Rect> + Clone) -> BTreeSet<S
 
 fn picture(engine: &Engine, dimension: &Dimension, square: Square) -> Result<Vec<u8>, String> {
     let (kernel, registry) = (engine.kernel(), engine.registry());
+    let height = engine.height(dimension).map_err(|error| error.to_string())?;
     let sampler = kernel.generator(dimension).filter(|it| it.fast_path() != FastPath::None);
     let source = TileSource { sampler, finished: &[], reduced: &|_| Err(String::new()) };
     let tile = |key| {
-        let payload = lod::assemble(key, &source, kernel.options().seed, dimension, registry)?;
+        let payload = lod::assemble(key, &source, kernel.options().seed, height, registry)?;
         Tile::decode(&payload.bytes, key, registry)
     };
     let tiles = square.tiles().into_iter().map(tile).collect::<Result<Vec<_>, _>>()?;

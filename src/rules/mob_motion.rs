@@ -38,7 +38,7 @@ impl EntitySystem for Motion {
         let checks_owner = is_turn(entity, context, OWNER_CHECK_TICKS);
         let mob: &mut Mob = entity.data_mut().get_or_default();
         let is_orphan = checks_owner && mob.owner.is_some_and(|it| context.entity(it).is_none());
-        if is_orphan || at.y < f64::from(context.dimension().height().min_y() - VOID_DEPTH_BLOCKS) {
+        if is_orphan || at.y < f64::from(context.height().min_y() - VOID_DEPTH_BLOCKS) {
             context.despawn(id);
             return;
         }
@@ -136,6 +136,6 @@ fn walk(at: &mut Position, [dx, dz]: [f64; 2], context: &Context<'_>) -> bool {
 fn is_solid(pos: BlockPos, context: &Context<'_>) -> bool {
     match context.block(pos) {
         Some(state) => context.registry().is_solid(state),
-        None => context.dimension().height().contains(pos.y),
+        None => context.height().contains(pos.y),
     }
 }

@@ -1,10 +1,11 @@
 //! The things that `[[events]]` can do.
 
+use std::collections::BTreeMap;
 use std::fmt;
 use std::time::Duration;
 
 use chunkloom_actors::model::settings::{GenerationSettings, LodSettings};
-use chunkloom_actors::model::{BlockPos, BlockState, ChunkPos, Dimension, Registry};
+use chunkloom_actors::model::{BlockPos, BlockState, ChunkPos, Dimension, HeightRange, Registry};
 
 use super::script::Spot;
 use crate::format::input::error::{Origin, ScenarioError};
@@ -16,7 +17,29 @@ pub(crate) struct Event {
     pub(crate) action: Action,
 }
 
-/// Every `BlockPos` here is within its dimension's height.
+/// A height that an event names.
+#[derive(Clone)]
+pub(crate) struct NamedHeight {
+    pub(super) y: i32,
+    pub(super) origin: Origin,
+}
+
+/// The lowest and the highest in each dimension.
+pub(crate) type NamedHeights = BTreeMap<Dimension, [NamedHeight; 2]>;
+
+impl NamedHeight {
+    pub(super) fn refusal(&self, dimension: &Dimension, height: HeightRange) -> ScenarioError {
+        self.origin.error(
+            format!("`{dimension}` has no blocks at y = {}", self.y),
+            format!(
+                "the order is [x, y, z], and y is from {} to {}",
+                height.min_y(),
+                height.max_y()
+            ),
+        )
+    }
+}
+
 #[derive(Debug, PartialEq)]
 pub(crate) enum Action {
     SetBlock {

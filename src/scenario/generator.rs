@@ -3,6 +3,7 @@
 use std::path::PathBuf;
 use std::sync::Arc;
 
+use crate::engine::WantedHeight;
 use crate::format::input::error::{Origin, ScenarioError};
 use crate::{
     Cities, CitiesError, CityProfile, Dimension, Earth, EarthError, EarthSettings, Flat, Generator,
@@ -15,6 +16,7 @@ pub(crate) struct DimensionSpec {
     pub(crate) dimension: Dimension,
     /// `None` if the scenario names none. Then it is `terrain`, unless an embedder's stands in.
     pub(crate) generator: Option<GeneratorSpec>,
+    pub(crate) height: WantedHeight,
 }
 
 #[derive(Clone)]
@@ -50,7 +52,7 @@ pub(crate) struct CitiesSpec {
 
 impl DimensionSpec {
     pub(super) fn implicit(dimension: Dimension) -> Self {
-        Self { dimension, generator: None }
+        Self { dimension, generator: None, height: WantedHeight::default() }
     }
 
     /// The generator that it names. Making it reads and checks its files.

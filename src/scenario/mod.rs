@@ -70,6 +70,7 @@ pub struct Scenario {
     pub(crate) lod: LodSettings,
     /// The overworld, and every dimension that is declared or used, in `Dimension`'s order.
     pub(crate) dimensions: Vec<DimensionSpec>,
+    heights: event::NamedHeights,
     pub(crate) warmup_ticks: u64,
     /// Ascending, without repeats.
     pub(crate) snapshot_ticks: Vec<u64>,
@@ -181,6 +182,11 @@ impl Scenario {
         self.dimensions.iter().try_for_each(|spec| spec.make(0, registry).map(drop))?;
         let mut blocks = self.program.events.iter().filter_map(|event| event.action.block());
         blocks.try_for_each(|block| block.resolve(registry).map(drop))
+    }
+
+    /// For each log with columns, which was taken for what.
+    pub(crate) fn log_columns(&self) -> impl Iterator<Item = String> {
+        self.logs.iter().filter_map(|log| log.columns())
     }
 
     pub(crate) fn has_expectations(&self) -> bool {

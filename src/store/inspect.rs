@@ -1,6 +1,6 @@
 //! Reads every chunk of a world, ours or Minecraft's, and says what is there. It writes nothing.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::fmt;
 use std::io;
 use std::path::{Path, PathBuf};
@@ -11,13 +11,13 @@ use chunkloom_actors::ports::{StoreError, StoredPlayer};
 use parking_lot::Mutex;
 use serde::Serialize;
 
-use super::Base;
-use super::anvil::region_file::RegionFile;
-use super::anvil::{self, Found, layout};
+use super::anvil::{ChunkDecoder, Found};
+use super::base::{AnyRegionFile, Base, stored_height};
 use super::world::database::{self, Database};
+use super::world::lost;
 use super::world::manifest::{AssetsRecord, Manifest};
 use crate::format::anvil::versions;
-use crate::{BlockPos, ChunkPos, Dimension, Error, Position, Registry};
+use crate::{BlockPos, ChunkPos, Dimension, Error, Position};
 
 /// How many damaged chunks are listed. All are counted.
 const MAX_LISTED: usize = 1000;
@@ -28,6 +28,8 @@ pub(crate) struct Inspection {
     dimension: String,
     chunks: u64,
     unfinished: u64,
+    /// From before 1.18.
+    too_old: u64,
     pub(crate) damaged: u64,
     columns: Vec<Column>,
     dimensions: BTreeMap<Dimension, Counts>,
@@ -44,7 +46,14 @@ pub(crate) struct Inspection {
 struct Counts {
     chunks: u64,
     unfinished: u64,
+    too_old: u64,
     damaged: u64,
+    min_y: Option<i32>,
+    height: Option<u32>,
+    #[serde(skip)]
+    old_versions: BTreeSet<i32>,
+    #[serde(skip)]
+    files_with_chunks: BTreeSet<ChunkPos>,
     generator: Option<String>,
     #[serde(skip_serializing_if = "Vec::is_empty")]
     assets: Vec<AssetsRecord>,
@@ -82,34 +91,43 @@ pub(crate) fn inspect(
     columns: &[BlockPos],
     progress: &(dyn Fn(u64, u64) + Sync),
 ) -> Result<Inspection, Error> {
-    let registry = Arc::<Registry>::default();
-    let base = Base::open(root, registry.clone())?;
+    let base = Base::open(root)?;
     let unreadable = |it: io::Error| Error::Fault(it.to_string());
     let manifest = Manifest::read(root)?;
+    let mut decoder = ChunkDecoder::new(Arc::default());
     let mut files = Vec::new();
-    for dimension in only
-        .map_or_else(|| layout::dimensions(root), |it| Ok(vec![it.clone()]))
-        .map_err(unreadable)?
-    {
-        let found = layout::region_files(root, &dimension).map_err(unreadable)?;
-        files.extend(found.into_iter().map(|(corner, path)| (dimension.clone(), corner, path)));
+    let is_wanted = |dimension: &Dimension| only.is_none_or(|only| only == dimension);
+    for (dimension, folder) in base.folders.iter().filter(|(dimension, _)| is_wanted(dimension)) {
+        decoder.heights.extend(stored_height(root, dimension).map(|it| (dimension.clone(), it)));
+        files.extend(
+            folder.files.iter().map(|(corner, path)| (dimension.clone(), *corner, path.clone())),
+        );
     }
-    let mut inspection = read_all(&files, &registry, progress)?;
+    let mut inspection = read_all(&files, &decoder, progress)?;
+    for (dimension, height) in &decoder.heights {
+        let counts = inspection.dimensions.entry(dimension.clone());
+        counts
+            .and_modify(|it| (it.min_y, it.height) = (Some(height.min_y()), Some(height.blocks())));
+    }
     let dimension = only.unwrap_or(&Dimension::OVERWORLD);
     let counts = inspection.dimensions.entry(dimension.clone()).or_default();
     inspection.chunks = counts.chunks;
     inspection.unfinished = counts.unfinished;
+    inspection.too_old = counts.too_old;
     inspection.dimension = dimension.to_string();
     for &BlockPos { x, z, .. } in columns {
-        let top = match base.find(dimension, BlockPos::new(x, 0, z).chunk()).map_err(unreadable)? {
-            Found::Finished(stored) => stored.chunk.top_block(x, z),
-            _ => None,
-        };
-        let (y, block) = top.map(|(y, state)| (y, registry.describe(state))).unzip();
+        let pos = BlockPos::new(x, 0, z).chunk();
+        let top =
+            match decoder.interpret(base.read(dimension, pos).map_err(unreadable)?, dimension, pos)
+            {
+                Found::Finished(stored) => stored.chunk.top_block(x, z),
+                _ => None,
+            };
+        let (y, block) = top.map(|(y, state)| (y, decoder.registry.describe(state))).unzip();
         inspection.columns.push(Column { x, z, y, block });
     }
     if let Some(manifest) = manifest {
-        inspection.add_our_own(root, manifest);
+        inspection.add_our_own(root, manifest, &is_wanted);
     }
     inspection.damage.sort_unstable();
     Ok(inspection)
@@ -117,7 +135,7 @@ pub(crate) fn inspect(
 
 fn read_all(
     files: &[(Dimension, ChunkPos, PathBuf)],
-    registry: &Registry,
+    decoder: &ChunkDecoder,
     progress: &(dyn Fn(u64, u64) + Sync),
 ) -> Result<Inspection, Error> {
     let next = AtomicUsize::new(0);
@@ -126,7 +144,7 @@ fn read_all(
         while let Some((index, file)) =
             Some(next.fetch_add(1, Ordering::Relaxed)).and_then(|it| Some((it, files.get(it)?)))
         {
-            let read = read_file(file, registry);
+            let read = read_file(file, decoder);
             let mut found = found.lock();
             match (&mut *found, read) {
                 (Ok(inspection), Ok((counts, damage))) => inspection.add(&file.0, &counts, damage),
@@ -146,28 +164,25 @@ fn read_all(
 
 fn read_file(
     (dimension, corner, path): &(Dimension, ChunkPos, PathBuf),
-    registry: &Registry,
+    decoder: &ChunkDecoder,
 ) -> Result<(Counts, Vec<DamageNote>), Error> {
     let unreadable = |error: io::Error| Error::Fault(error.to_string());
     let mut counts = Counts::default();
     let mut damage = Vec::new();
-    let Some(file) = RegionFile::open(path.clone()).map_err(unreadable)? else {
+    let Some(file) = AnyRegionFile::open(path).map_err(unreadable)? else {
         return Ok((counts, damage));
     };
-    if file.is_cut_short().map_err(unreadable)? {
-        damage.push(DamageNote::new(path, None, "it ends within its header".to_owned()));
-    }
+    damage.extend(file.damage().map_err(unreadable)?.map(|it| DamageNote::new(path, None, it)));
     for pos in file.chunks(*corner).map_err(unreadable)? {
-        match anvil::interpret(file.read(pos).map_err(unreadable)?, dimension, pos, registry) {
+        counts.files_with_chunks.insert(*corner);
+        match decoder.interpret(file.read(pos).map_err(unreadable)?, dimension, pos) {
             Found::Absent => {}
             Found::Unfinished => counts.unfinished += 1,
             Found::Finished(_) => counts.chunks += 1,
             Found::Damaged(it) => damage.push(DamageNote::new(&it.file, Some(pos), it.reason)),
-            Found::TooOld(version) => {
-                return Err(Error::World(versions::refusal(
-                    format!("chunk {pos} in {}", path.display()),
-                    version,
-                )));
+            Found::TooOld(version, _) => {
+                counts.too_old += 1;
+                counts.old_versions.insert(version);
             }
         }
     }
@@ -185,12 +200,24 @@ impl Inspection {
         let counts = self.dimensions.entry(dimension.clone()).or_default();
         counts.chunks += new.chunks;
         counts.unfinished += new.unfinished;
+        counts.too_old += new.too_old;
+        counts.old_versions.extend(&new.old_versions);
+        counts.files_with_chunks.extend(&new.files_with_chunks);
         counts.damaged += damage.len() as u64;
         self.damaged += damage.len() as u64;
         self.damage.extend(damage.into_iter().take(MAX_LISTED.saturating_sub(self.damage.len())));
     }
 
-    fn add_our_own(&mut self, root: &Path, manifest: Manifest) {
+    fn add_our_own(
+        &mut self,
+        root: &Path,
+        manifest: Manifest,
+        is_wanted: &dyn Fn(&Dimension) -> bool,
+    ) {
+        if let Err(error) = self.add_records(root, &manifest, is_wanted) {
+            self.damaged += 1;
+            self.damage.push(DamageNote::new(&root.join(database::FILE), None, error.to_string()));
+        }
         self.format = Some(manifest.format);
         self.seed = Some(manifest.seed);
         for (dimension, record) in manifest.dimensions {
@@ -199,14 +226,29 @@ impl Inspection {
         for (dimension, history) in manifest.assets {
             self.dimensions.entry(dimension).and_modify(|it| it.assets = history);
         }
-        if let Err(error) = self.add_database(root) {
-            self.damaged += 1;
-            self.damage.push(DamageNote::new(&root.join(database::FILE), None, error.to_string()));
-        }
     }
 
-    fn add_database(&mut self, root: &Path) -> Result<(), StoreError> {
-        let Some(database) = Database::open_to_read(root)? else { return Ok(()) };
+    fn add_records(
+        &mut self,
+        root: &Path,
+        manifest: &Manifest,
+        is_wanted: &dyn Fn(&Dimension) -> bool,
+    ) -> Result<(), StoreError> {
+        let database = Database::open_to_read(root);
+        // A save that a crash broke off is in the database, and reaches the files at the next opening.
+        let settled = database.as_ref().ok().and_then(Option::as_ref).filter(|it| it.is_settled());
+        for dimension in manifest.dimensions.keys().filter(|it| is_wanted(it)) {
+            let counts = self.dimensions.get(dimension);
+            let with_chunks = counts.map(|it| it.files_with_chunks.clone()).unwrap_or_default();
+            for file in lost::find(root, dimension, manifest, settled, &with_chunks)? {
+                self.add(
+                    dimension,
+                    &Counts::default(),
+                    vec![DamageNote::new(&file.path, None, file.reason())],
+                );
+            }
+        }
+        let Some(database) = database? else { return Ok(()) };
         let note = |StoredPlayer { name, dimension, entity, .. }| {
             (name.to_string(), PlayerNote { dimension, position: entity.position })
         };
@@ -226,14 +268,24 @@ impl Inspection {
             }
             _ => line(&"world", "Minecraft's".to_owned()),
         }
-        for (dimension, Counts { chunks, unfinished, damaged, generator, assets }) in
-            &self.dimensions
-        {
+        for (dimension, counts) in &self.dimensions {
+            let Counts { chunks, unfinished, too_old, damaged, generator, assets, .. } = counts;
             let by = generator.as_ref().map_or(String::new(), |name| format!(", by `{name}`"));
             line(
                 dimension,
                 format!("{chunks} chunks, {unfinished} unfinished, {damaged} damaged{by}"),
             );
+            let usual = (dimension.height().min_y(), dimension.height().blocks());
+            if let Some((min_y, height)) = counts.min_y.zip(counts.height).filter(|it| *it != usual)
+            {
+                line(&"height", format!("min_y = {min_y}, height = {height}"));
+            }
+            if let Some(oldest) = counts.old_versions.first() {
+                let what = format!(
+                    "{too_old} more, for which generated chunks would stand in. The oldest"
+                );
+                line(&"too old", versions::refusal(what, *oldest));
+            }
             for AssetsRecord { fingerprint, since } in assets {
                 line(&"assets", format!("{fingerprint} from tick {since}"));
             }

@@ -8,7 +8,8 @@ mod inspect;
 mod memory;
 mod world;
 
-pub(crate) use base::{Base, LayeredStore};
+pub(crate) use anvil::ChunkDecoder;
+pub(crate) use base::{Base, LayeredStore, stored_height};
 pub use faults::{Fault, FaultInjector};
 pub(crate) use inspect::{Inspection, inspect};
 pub(crate) use memory::MemoryStore;

@@ -2,6 +2,7 @@
 
 use chunkloom_actors::model::{Biome, BlockPos, hash};
 
+use super::SEA_LEVEL;
 use super::habitat::Habitat;
 
 /// The ground at one `x`, `z`.
@@ -16,6 +17,15 @@ pub(super) struct Column {
     pub(super) patch: f32,
     /// Random bits that belong to this column.
     pub(super) random_bits: u64,
+    /// Whether the sea stays out of it, however low it is.
+    pub(super) is_dry: bool,
+}
+
+impl Column {
+    #[inline]
+    pub(super) fn is_under_sea(&self) -> bool {
+        self.top < SEA_LEVEL && !self.is_dry
+    }
 }
 
 /// Random bits for the column that holds `pos`.

@@ -1,6 +1,6 @@
 //! The `flat` generator.
 
-use chunkloom_actors::model::Biome;
+use chunkloom_actors::model::{Biome, HeightRange};
 use chunkloom_actors::ports::{ChunkDraft, FastPath, GenerateError, Generator, TileDraft};
 
 use super::blocks::Block;
@@ -10,6 +10,11 @@ const GRASS_Y: i32 = 63;
 /// Level ground: bedrock at the bottom of the dimension, stone to y=59, dirt to 62, grass at 63.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Flat;
+
+/// A dimension that lacks the usual height has its grass at the top of the nearest subchunk.
+fn grass_y(height: HeightRange) -> i32 {
+    GRASS_Y.clamp(height.min_y() + 15, height.max_y())
+}
 
 impl Generator for Flat {
     fn name(&self) -> &str {
@@ -25,25 +30,25 @@ impl Generator for Flat {
     }
 
     fn sample(&self, draft: &mut TileDraft<'_>) -> Result<(), GenerateError> {
-        let biome = Biome::default();
+        let (biome, grass_y) = (Biome::default(), grass_y(draft.height()));
         let grass = Block::Grass.state();
         for z in 0..TileDraft::SIDE {
             for x in 0..TileDraft::SIDE {
-                draft.set_column(x, z, biome, [(i32::MIN..=GRASS_Y, grass)]);
+                draft.set_column(x, z, biome, [(i32::MIN..=grass_y, grass)]);
             }
         }
         Ok(())
     }
 
     fn base(&self, draft: &mut ChunkDraft<'_>) -> Result<(), GenerateError> {
-        let bottom = draft.height().min_y();
+        let (bottom, grass_y) = (draft.height().min_y(), grass_y(draft.height()));
         let palette = [Block::Bedrock, Block::Stone, Block::Dirt, Block::Grass].map(Block::state);
-        draft.fill_layers(bottom, GRASS_Y, Block::Stone.state());
-        for floor in [bottom, GRASS_Y - 15] {
+        draft.fill_layers(bottom, grass_y, Block::Stone.state());
+        for floor in [bottom, grass_y - 15] {
             let mut cells = [0; 4096];
             for (y, layer) in (floor..).zip(cells.as_chunks_mut::<256>().0) {
                 layer
-                    .fill([bottom, GRASS_Y - 4, GRASS_Y - 1].partition_point(|top| *top < y) as u8);
+                    .fill([bottom, grass_y - 4, grass_y - 1].partition_point(|top| *top < y) as u8);
             }
             draft.set_subchunk(floor, &palette, &cells);
         }

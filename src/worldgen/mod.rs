@@ -21,7 +21,7 @@ mod terrain;
 mod trees;
 
 pub use cities::{AssetError, Cities, CitiesError, CityProfile, ProfileError};
-pub use earth::{Earth, EarthError, EarthSettings};
+pub use earth::{Earth, EarthError, EarthSettings, TileEncoding};
 pub use flat::Flat;
 pub(crate) use recipe::Recipe;
 pub use terrain::Terrain;

@@ -15,7 +15,7 @@ pub(super) fn grow(canvas: &mut Canvas, x: i32, z: i32, column: &Column) {
     let mut random = Random::new(column.random_bits);
     let Some(plant) = habitat::pick(column.habitat.plants, random.below(1000)) else { return };
     let y = column.top + 1;
-    let depth = SEA_LEVEL - column.top;
+    let depth = if column.is_dry { 0 } else { SEA_LEVEL - column.top };
     let ground = canvas.get(x, column.top, z);
     if ground.is_open() || !can_grow(canvas, plant, ground, [x, y, z]) {
         return;
@@ -36,7 +36,9 @@ pub(super) fn grow(canvas: &mut Canvas, x: i32, z: i32, column: &Column) {
         Kelp if depth > 5 => stalk(2..=(depth - 3).min(18), KelpPlant, Kelp),
         Seagrass if depth > 1 => canvas.set(x, y, z, Seagrass),
         BrainCoral | TubeCoral | HornCoral if depth > 4 => stalk(1..=3, plant, plant),
-        LilyPad if canvas.get(x, SEA_LEVEL + 1, z) == Air => canvas.set(x, SEA_LEVEL + 1, z, plant),
+        LilyPad if !column.is_dry && canvas.get(x, SEA_LEVEL + 1, z) == Air => {
+            canvas.set(x, SEA_LEVEL + 1, z, plant)
+        }
         Kelp | Seagrass | BrainCoral | TubeCoral | HornCoral | LilyPad => {}
         Poppy | Cornflower => canvas.set(x, y, z, flower(plant, column.patch)),
         _ => canvas.set(x, y, z, plant),

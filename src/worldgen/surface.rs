@@ -34,7 +34,7 @@ pub(super) fn soil(column: &Column) -> Soil {
         RedSand if is_cliff || column.top > 84 => Soil { top: Terracotta, under },
         Sand if is_cliff => Soil { top: Sandstone, under },
         _ if is_cliff => Soil { top: Stone, under: Stone },
-        Grass if column.top < SEA_LEVEL => Soil { top: Mud, under },
+        Grass if column.is_under_sea() => Soil { top: Mud, under },
         _ if column.patch + 1.1 * fray > 1.1 => Soil { top: column.habitat.patches, under },
         _ => Soil { top, under },
     }
@@ -80,7 +80,7 @@ pub(super) fn top_block(column: &Column) -> Block {
 pub(super) fn is_iced(column: &Column) -> bool {
     // Over deep water, lanes of open sea part the ice into floes.
     let is_lane = column.patch.abs() < 0.012 * (SEA_LEVEL - 8 - column.top) as f32;
-    column.habitat.frozen && column.top < SEA_LEVEL && !is_lane
+    column.habitat.frozen && column.is_under_sea() && !is_lane
 }
 
 pub(super) fn holds_snow(ground: Block) -> bool {

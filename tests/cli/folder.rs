@@ -1,6 +1,6 @@
 //! Runs the binary in a folder of its own.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::process::Command;
 
 use tempfile::TempDir;
@@ -14,9 +14,44 @@ pub(crate) struct Finished {
     pub(crate) stderr: String,
 }
 
+pub(crate) fn copy(from: &Path, to: &Path) {
+    let Ok(entries) = std::fs::read_dir(from) else {
+        return std::fs::copy(from, to).map(drop).unwrap();
+    };
+    std::fs::create_dir_all(to).unwrap();
+    entries.flatten().for_each(|entry| copy(&entry.path(), &to.join(entry.file_name())));
+}
+
 impl Folder {
     pub(crate) fn new() -> Self {
         Self(TempDir::new().unwrap())
+    }
+
+    /// A copy of the folder at `path` under `tests/data`.
+    pub(crate) fn copy_of(path: &str) -> Self {
+        let folder = Self::new();
+        copy(
+            &Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/data").join(path),
+            &folder.path(""),
+        );
+        folder
+    }
+
+    /// The names of the blocks that the probes of a run find.
+    pub(crate) fn probes(&self, arguments: &str) -> Vec<String> {
+        let report = self.json(&format!("run {arguments} --json"));
+        let name =
+            |probe: &serde_json::Value| probe["block"].as_str().unwrap().replace("minecraft:", "");
+        report["probes"].as_array().unwrap().iter().map(name).collect()
+    }
+
+    /// Runs a command that must end with `code`, and say all of `words` on standard error.
+    #[track_caller]
+    pub(crate) fn assert_says(&self, arguments: &str, code: i32, words: &[&str]) -> Finished {
+        let finished = self.run(arguments);
+        assert_eq!(finished.code, Some(code), "{finished:?}");
+        assert!(words.iter().all(|word| finished.stderr.contains(word)), "{words:?}: {finished:?}");
+        finished
     }
 
     pub(crate) fn with(self, name: &str, contents: impl AsRef<[u8]>) -> Self {

@@ -2,13 +2,18 @@
 
 mod assets;
 mod bad_input;
+mod bases;
 mod check;
 mod cities;
 mod crashes;
 mod earth;
+mod elevation;
 mod folder;
 mod forecast;
 mod light;
+mod limits;
+mod logs;
+mod lost;
 #[cfg(all(unix, feature = "nats"))]
 mod nats;
 #[cfg(all(unix, feature = "nats"))]

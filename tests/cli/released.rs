@@ -5,17 +5,9 @@ use std::path::Path;
 use chunkloom::{BlockPos, ChunkPos, Cities, CityProfile, Dimension, Engine, LodRequest, Rule};
 use xxhash_rust::xxh3::Xxh3;
 
-use crate::folder::Folder;
+use crate::folder::{Folder, copy};
 
 const OVERWORLD: &Dimension = &Dimension::OVERWORLD;
-
-fn copy(from: &Path, to: &Path) {
-    let Ok(entries) = std::fs::read_dir(from) else {
-        return std::fs::copy(from, to).map(drop).unwrap();
-    };
-    std::fs::create_dir(to).unwrap();
-    entries.flatten().for_each(|entry| copy(&entry.path(), &to.join(entry.file_name())));
-}
 
 /// Of every block, biome and block entity, by name, so that it does not depend on the release.
 async fn contents(engine: &Engine, dimension: &Dimension, chunks: &[ChunkPos]) -> u64 {
@@ -88,4 +80,17 @@ async fn a_world_of_format_1_opens_with_all_that_it_had() {
         [counts.chunks_generated, counts.background_completed, counts.chunks_damaged],
         [0; 3]
     );
+}
+
+#[test]
+fn a_world_of_format_2_opens_with_its_heights() {
+    let folder = Folder::copy_of("worlds");
+    let found = folder.json("inspect format-2 --json --column 3,3");
+    assert_eq!([&found["format"], &found["damaged"], &found["columns"][0]["y"]], [2, 0, 600]);
+    let scenario = "dimensions.overworld.generator = 'flat'
+        events = [{ do = 'probe', pos = [3, 600, 3] }, { do = 'probe', pos = [999, -128, 3] }]";
+    let folder = folder.with("s.toml", scenario);
+    assert_eq!(folder.probes("s.toml --world format-2"), ["gold_block", "bedrock"]);
+    let usual = "run s.toml --world format-2 --set dimensions.overworld.height=1024";
+    folder.assert_says(usual, 2, &["min_y = -128 and height = 768", "height = 1024"]);
 }

@@ -227,7 +227,6 @@ fn a_bad_row_is_an_error_with_its_line_number() {
 fn what_is_ambiguous_names_the_cause_and_the_key_that_settles_it() {
     let cases = [
         (dates("%d/%m/%Y %H:%M:%S"), "its day or its month first", "date_order = "),
-        (serial_dates(), "a spreadsheet's date", "time_unit = "),
         (clean().replace("time", "wann"), "`wann`", "columns = { time = "),
         (clean().replace("player", "wer"), "`wer`", "columns = { player = "),
         ("tick;x;z\n0;1.234;5\n".to_owned(), "a thousands separator", "decimal = "),

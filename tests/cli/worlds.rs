@@ -14,7 +14,7 @@ const WALK: &str = "seed = 4\nduration = '6s'\nworld = { view_distance = 2, unlo
               { at = '1t', do = 'set_block', pos = [9, 200, 9], block = 'water' }]";
 const PROBE: &str = "seed = 4\nevents = [{ do = 'probe', pos = [3, 200, 3] }]";
 
-fn bytes_under(folder: &Path) -> BTreeMap<PathBuf, Vec<u8>> {
+pub(crate) fn bytes_under(folder: &Path) -> BTreeMap<PathBuf, Vec<u8>> {
     let mut files = BTreeMap::new();
     for path in std::fs::read_dir(folder).unwrap().map(|entry| entry.unwrap().path()) {
         if path.is_dir() {
@@ -40,9 +40,7 @@ pub(crate) fn listed_chunks(file: &Path) -> BTreeSet<(i32, i32)> {
 
 #[track_caller]
 fn assert_refused(folder: &Folder, arguments: &str, words: &[&str]) {
-    let finished = folder.run(arguments);
-    assert_eq!(finished.code, Some(2), "{finished:?}");
-    assert!(words.iter().all(|word| finished.stderr.contains(word)), "{finished:?}");
+    folder.assert_says(arguments, 2, words);
 }
 
 #[test]
@@ -85,8 +83,8 @@ fn another_world_and_another_program_s_folder_are_refused_and_left_alone() {
     assert_eq!(bytes_under(&folder.path("")), before);
 
     folder.json("run s.toml --json --world w --set dimensions.nether.generator=flat");
-    let folder = folder.with("w/chunkloom.json", r#"{ "format": 2 }"#);
-    assert_refused(&folder, "run s.toml --world w", &["format 2", "newer"]);
+    let folder = folder.with("w/chunkloom.json", r#"{ "format": 3 }"#);
+    assert_refused(&folder, "run s.toml --world w", &["format 3", "newer"]);
 }
 
 #[test]
@@ -111,6 +109,13 @@ fn pregen_resumes_to_the_same_digest_and_lists_what_is_stored() {
     assert_eq!(pregen("--world w --radius 0 --dimension nether")["generated"], 16);
     assert_eq!(folder.json("inspect w --json --dimension nether")["chunks"], 16);
     assert!(folder.path("w/DIM-1/region/r.0.0.mca").exists());
+    for (own, key) in [("overworld", "overworld"), ("nether", "the_nether")] {
+        let for_voxy = format!("w/voxy_gen_ResourceKey[minecraft_dimension__minecraft_{key}].bin");
+        assert_eq!(
+            listed_chunks(&folder.path(&for_voxy)),
+            listed_chunks(&folder.path(&format!("w/voxy_gen_{own}.bin")))
+        );
+    }
     assert_refused(
         &folder,
         "pregen s.toml --world w --radius 64 --center 29999999,0",

@@ -16,6 +16,7 @@ mod features;
 mod feed;
 mod generators;
 mod handover;
+mod heights;
 mod horizon;
 mod horizon_support;
 mod hosting;

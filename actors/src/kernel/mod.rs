@@ -23,8 +23,8 @@ pub use self::readings::Readings;
 pub use self::viewer::{Frame, Frames, ViewRequest, Viewer};
 use crate::model::settings::{Clock, GenerationSettings, LodSettings, within};
 use crate::model::{
-    BlockPos, Chunk, ChunkPos, Dimension, DimensionId, EntityId, Error, Event, Options,
-    PlayerRecord, Registry, Spot, guarded,
+    BlockPos, Chunk, ChunkPos, Dimension, DimensionId, EntityId, Error, Event, HeightRange,
+    Options, PlayerRecord, Registry, Spot, guarded,
 };
 use crate::ports::{Generator, Site};
 use crate::runtime::Host;
@@ -110,7 +110,11 @@ impl Kernel {
     }
 
     pub fn dimensions(&self) -> Vec<Dimension> {
-        self.env().dimensions.0.to_vec()
+        self.env().dimensions.0.iter().map(|(name, _)| name.clone()).collect()
+    }
+
+    pub fn height(&self, dimension: &Dimension) -> Result<HeightRange, Error> {
+        Ok(self.env().dimensions.height(self.env().dimensions.locate(dimension, true)?))
     }
 
     pub fn generator(&self, dimension: &Dimension) -> Option<&dyn Generator> {

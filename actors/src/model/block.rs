@@ -7,6 +7,31 @@ use rustc_hash::FxHashMap;
 
 use super::{hash, vanilla};
 
+/// A block of Minecraft 1.21.1 that other versions call by another name.
+pub struct RenamedBlock {
+    /// Its name in 1.21.1.
+    pub name: &'static str,
+    /// Its other name, which means the same block wherever it is read.
+    pub other_name: &'static str,
+    /// The DataVersions that have the other name.
+    pub versions: std::ops::Range<i32>,
+}
+
+/// From 1.18 on. The names changed in snapshots of 1.20.3 and 1.21.9, so each bound is just past
+/// the release before.
+pub static RENAMED_BLOCKS: [RenamedBlock; 2] = [
+    RenamedBlock {
+        name: "minecraft:short_grass",
+        other_name: "minecraft:grass",
+        versions: 0..3579,
+    },
+    RenamedBlock {
+        name: "minecraft:chain",
+        other_name: "minecraft:iron_chain",
+        versions: 4441..i32::MAX,
+    },
+];
+
 /// A block with a value for each of its properties.
 ///
 /// Minecraft's states are the same in every engine. Any other means something only to the
@@ -128,6 +153,8 @@ impl<'a> Spelling<'a> {
             && properties.iter().all(|(key, value)| is_word(key) && is_word(value))
             && properties.windows(2).all(|pair| pair[0].0 != pair[1].0);
         let name = if name.contains(':') { name.to_owned() } else { format!("minecraft:{name}") };
+        let renamed = RENAMED_BLOCKS.iter().find(|it| it.other_name == name);
+        let name = renamed.map_or(name, |it| it.name.to_owned());
         if well_formed { Ok(Self { name, properties }) } else { Err(malformed()) }
     }
 

@@ -8,6 +8,9 @@ use serde::{Deserialize, Serialize};
 
 use super::Error;
 
+/// No dimension has blocks below the negative of this, or from this up.
+pub const Y_LIMIT: i32 = 2032;
+
 /// The name of a dimension.
 ///
 /// The usual three are known by all their common names, so `"world_nether"` and
@@ -42,12 +45,32 @@ impl Dimension {
         }
     }
 
-    /// y = 0 to 255 in the nether and the end, and -64 to 319 elsewhere.
+    /// Its usual height: y = 0 to 255 in the nether and the end, and -64 to 319 elsewhere. An engine
+    /// may give it another, which the engine, its contexts and its chunks know.
     pub fn height(&self) -> HeightRange {
         match self.0 {
-            Name::Nether | Name::End => HeightRange { min_y: 0, subchunks: 16 },
-            Name::Overworld | Name::Other(_) => HeightRange { min_y: -64, subchunks: 24 },
+            Name::Nether | Name::End => HeightRange { min_y: 0, subchunks: 16, has_sky: false },
+            _ => HeightRange { min_y: -64, subchunks: 24, has_sky: true },
         }
+    }
+
+    /// `blocks` of height from `min_y` up, if Minecraft allows that.
+    pub(crate) fn other_height(&self, min_y: i32, blocks: u32) -> Result<HeightRange, String> {
+        let end = i64::from(min_y) + i64::from(blocks);
+        if min_y % 16 != 0 || !blocks.is_multiple_of(16) || blocks == 0 {
+            return Err(format!(
+                "min_y is {min_y} and height {blocks}, and both must be multiples of 16, with a height above 0"
+            ));
+        }
+        if min_y < -Y_LIMIT || end > Y_LIMIT.into() {
+            return Err(format!(
+                "it would reach from y = {min_y} to {}, and Minecraft allows {} to {}",
+                end - 1,
+                -Y_LIMIT,
+                Y_LIMIT - 1
+            ));
+        }
+        Ok(HeightRange { min_y, subchunks: (blocks / 16) as u16, ..self.height() })
     }
 }
 
@@ -109,12 +132,17 @@ pub(crate) struct DimensionId(pub(crate) usize);
 
 /// The dimensions of one engine. Clones share the list.
 #[derive(Clone)]
-pub(crate) struct Dimensions(pub(crate) Arc<[Dimension]>);
+pub(crate) struct Dimensions(pub(crate) Arc<[(Dimension, HeightRange)]>);
 
 impl Dimensions {
     #[inline]
     pub(crate) fn name(&self, id: DimensionId) -> &Dimension {
-        &self.0[id.0]
+        &self.0[id.0].0
+    }
+
+    #[inline]
+    pub(crate) fn height(&self, id: DimensionId) -> HeightRange {
+        self.0[id.0].1
     }
 
     pub(crate) fn ids(&self) -> impl Iterator<Item = DimensionId> + use<> {
@@ -123,7 +151,7 @@ impl Dimensions {
 
     /// Checks a place that a caller has named.
     pub(crate) fn locate(&self, name: &Dimension, in_bounds: bool) -> Result<DimensionId, Error> {
-        let index = self.0.iter().position(|dimension| dimension == name);
+        let index = self.0.iter().position(|(dimension, _)| dimension == name);
         let index = index.ok_or_else(|| Error::UnknownDimension(name.clone()))?;
         if in_bounds { Ok(DimensionId(index)) } else { Err(Error::OutOfBounds) }
     }
@@ -134,6 +162,8 @@ impl Dimensions {
 pub struct HeightRange {
     min_y: i32,
     subchunks: u16,
+    /// It goes with the height so that a chunk can be lit without its dimension.
+    pub(super) has_sky: bool,
 }
 
 impl HeightRange {
@@ -147,6 +177,12 @@ impl HeightRange {
     #[inline]
     pub const fn max_y(self) -> i32 {
         self.min_y + self.subchunks as i32 * 16 - 1
+    }
+
+    /// How many blocks high it is.
+    #[inline]
+    pub const fn blocks(self) -> u32 {
+        self.subchunks as u32 * 16
     }
 
     /// Whether there are blocks at height `y`.

@@ -28,12 +28,12 @@ pub mod view;
 
 pub use area::{Area, BatchPos, Overlap};
 pub use biome::Biome;
-pub use block::{BlockDef, BlockError, BlockState};
+pub use block::{BlockDef, BlockError, BlockState, RENAMED_BLOCKS, RenamedBlock};
 pub use block_entity::{BlockEntity, MAX_TAG_DEPTH, Tag};
 pub use chunk::Chunk;
 pub use coords::{BlockPos, ChunkPos, MAX_COORDINATE, Position, SectionPos, SectionShift, Spot};
 pub use data::{Data, DataError, DataMap, EncodedData};
-pub use dimension::{Dimension, DimensionError, HeightRange};
+pub use dimension::{Dimension, DimensionError, HeightRange, Y_LIMIT};
 pub(crate) use dimension::{DimensionId, Dimensions};
 pub use entity::{EntityId, EntityKind, EntityView, PlayerRecord};
 pub use error::Error;

@@ -1,7 +1,10 @@
 //! Chunks and block states in the shapes that file formats need. None of this reaches users,
 //! which is why these are functions and not methods.
 
-use super::{Biome, BlockEntity, BlockError, BlockPos, BlockState, Chunk, Registry, Subchunk};
+use super::{
+    Biome, BlockEntity, BlockError, BlockPos, BlockState, Chunk, Dimension, HeightRange, Registry,
+    Subchunk,
+};
 
 /// The subchunks from the bottom up.
 pub fn subchunks(chunk: &Chunk) -> &[Subchunk] {
@@ -44,4 +47,17 @@ pub fn hash_blocks(chunk: &Chunk, registry: &Registry) -> u64 {
 /// [`Chunk::digest`], for a caller who has the result of [`hash_blocks`].
 pub fn digest_from(chunk: &Chunk, blocks: u64, registry: &Registry) -> u64 {
     chunk.digest_from(blocks, registry)
+}
+
+/// A height for `dimension`: so many `blocks` from `min_y` up.
+///
+/// # Errors
+/// If Minecraft does not allow it.
+pub fn height(dimension: &Dimension, min_y: i32, blocks: u32) -> Result<HeightRange, String> {
+    dimension.other_height(min_y, blocks)
+}
+
+/// Whether the dimension that has this height has a sky. Only the nether and the end have none.
+pub fn has_sky(height: HeightRange) -> bool {
+    height.has_sky
 }

@@ -10,7 +10,9 @@ use super::{
     PlanStore, Reload, Site, StoredChunk, TileDraft,
 };
 use crate::model::hash::{self, Random};
-use crate::model::{CacheLimits, Chunk, ChunkPos, Contained, Dimension, Registry, guarded};
+use crate::model::{
+    CacheLimits, Chunk, ChunkPos, Contained, Dimension, HeightRange, Registry, guarded,
+};
 
 /// A [`Generator`] whose chunks are another's base, with the writes of the features around them.
 pub struct FeatureGenerator {
@@ -20,6 +22,7 @@ pub struct FeatureGenerator {
     fast_path: FastPath,
     features: Vec<Contained<Arc<dyn Feature>>>,
     salt: u64,
+    height: HeightRange,
     bases: Cache<ChunkPos, Result<Arc<StoredChunk>, String>>,
     writes: Cache<ChunkPos, Result<Arc<[Write]>, String>>,
     /// Every chunk and tile shares it, so that holding it alone waits for them and stops them.
@@ -55,10 +58,22 @@ impl FeatureGenerator {
             fast_path: generator.fast_path(),
             generator: Contained::new(generator),
             salt: hash::of_bytes(dimension.name().as_bytes()),
+            height: dimension.height(),
             bases: Cache::new("bases", limits),
             writes: Cache::new("feature_writes", limits),
             gate: RwLock::new(()),
         }
+    }
+
+    /// For a dimension that has another height than its usual one.
+    #[must_use]
+    pub fn with_height(self, height: HeightRange) -> Self {
+        Self { height, ..self }
+    }
+
+    /// The heights at which its dimension has blocks.
+    pub fn height(&self) -> HeightRange {
+        self.height
     }
 
     /// In the order in which they run.

@@ -157,13 +157,13 @@ pub(super) fn generate_whole(
     generator: &dyn Generator,
     seed: i64,
     dimension: &Dimension,
-    pos: ChunkPos,
+    empty: Chunk,
     registry: &Registry,
 ) -> Result<StoredChunk, String> {
     thread_local! {
         static SCRATCH: Cell<Scratch> = Cell::default();
     }
-    let (mut scratch, empty) = (SCRATCH.take(), Chunk::empty(pos, dimension.height()));
+    let (mut scratch, pos) = (SCRATCH.take(), empty.pos());
     let make = || run(generator, seed, empty, registry, &mut scratch).map_err(|it| it.to_string());
     let made = guarded(make)?;
     SCRATCH.set(scratch);

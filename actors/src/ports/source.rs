@@ -1,7 +1,7 @@
 //! The one rule for where a chunk comes from: the store if it has it, and otherwise the generator.
 
 use super::{Generator, Store, StoredChunk, generate_whole};
-use crate::model::{ChunkPos, Dimension, Registry, guarded};
+use crate::model::{Chunk, ChunkPos, Dimension, HeightRange, Registry, guarded};
 
 /// Gives the chunks of one dimension.
 #[derive(Clone, Copy)]
@@ -14,6 +14,8 @@ pub struct ChunkSource<'a> {
     pub seed: i64,
     /// The dimension.
     pub dimension: &'a Dimension,
+    /// The heights at which that has blocks.
+    pub height: HeightRange,
     /// The engine's blocks.
     pub registry: &'a Registry,
 }
@@ -42,8 +44,13 @@ impl ChunkSource<'_> {
         if let Some(stored) = found.stored {
             return Ok(Fetched { stored, generated: false, from_disk, damaged });
         }
-        let mut stored =
-            generate_whole(self.generator, self.seed, self.dimension, pos, self.registry)?;
+        let mut stored = generate_whole(
+            self.generator,
+            self.seed,
+            self.dimension,
+            Chunk::empty(pos, self.height),
+            self.registry,
+        )?;
         let was_stored = damaged && found.residents.is_some();
         let (residents, data) = found.residents.unwrap_or_default();
         let generated = std::mem::replace(&mut stored.entities, residents);

@@ -70,7 +70,8 @@ impl Assembly {
     pub(crate) fn new(config: Config, now: Instant) -> Result<Self, Error> {
         let Config { options, game, dimensions, store, resumed, lod: format, workers } = config;
         options.validate()?;
-        let (names, generators): (Vec<_>, _) = dimensions.into_iter().unzip();
+        let with_heights = dimensions.into_iter().map(|(name, it)| ((name, it.height()), it));
+        let (names, generators): (Vec<_>, _) = with_heights.unzip();
         let dimensions = Dimensions(names.into());
         let earlier_runs = resumed.as_ref().map(|resumed| resumed.time.runs);
         let env = Arc::new(Env::new(options, game, dimensions.clone(), earlier_runs));
@@ -109,7 +110,7 @@ impl Assembly {
         let storage = Storage::new(target, directory.clone(), activities.ticks.clone());
 
         let resume = |name| Progress::resume(progress.remove(name).unwrap_or_default());
-        let progress: Vec<_> = dimensions.0.iter().map(resume).collect();
+        let progress: Vec<_> = dimensions.ids().map(|id| dimensions.name(id)).map(resume).collect();
         let lod = Lod::new(
             sources.clone(),
             LiveSettings::of(&env),

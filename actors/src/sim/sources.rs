@@ -30,6 +30,7 @@ impl Sources {
             store: &*self.store,
             generator: self.generator(id),
             seed: self.seed,
+            height: self.dimensions.height(id),
             dimension: self.dimensions.name(id),
             registry: &self.registry,
         }

@@ -131,8 +131,10 @@ impl Pregen<'_> {
             queue.has_failed.store(committed.is_err(), Ordering::Relaxed);
             committed
         });
+        let listed = committed.as_ref().map_or(Ok(()), |_| world.list_for_voxy(self.dimension));
+        let closed = all.close().and(listed.map_err(Into::into));
         let closed =
-            world.close().map_err(|error| Error::Fault(format!("cannot close the world: {error}")));
+            closed.map_err(|error| Error::Fault(format!("cannot close the world: {error}")));
         let digest = committed.and_then(|digest| closed.map(|()| digest))?;
         report.interrupted = report.generated + report.skipped < chunks;
         report.digest = (!report.interrupted).then(|| format!("{digest:016x}"));

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use chunkloom_actors::model::{Subchunk, raw};
 use chunkloom_actors::ports::StoredChunk;
 
-use super::{ForeignTags, index_bits, versions};
+use super::{ForeignTags, TICK_LISTS, index_bits, versions};
 use crate::format::nbt::{self, Compound, Fields};
 use crate::{
     Biome, BlockEntity, BlockPos, BlockState, Chunk, ChunkPos, HeightRange, Registry, Tag,
@@ -13,8 +13,9 @@ use crate::{
 
 /// Tags that we write ourselves, or that an edit would make wrong. Minecraft works out light and
 /// heights again where they are missing.
-const REPLACED_TAGS: [&str; 3] = ["yPos", "LastUpdate", "Heightmaps"];
-const LIGHT_TAGS: [&str; 2] = ["BlockLight", "SkyLight"];
+const REPLACED_TAGS: [&str; 4] = ["yPos", "LastUpdate", "Heightmaps", "starlight.light_version"];
+const LIGHT_TAGS: [&str; 4] =
+    ["BlockLight", "SkyLight", "starlight.blocklight_state", "starlight.skylight_state"];
 
 pub(crate) enum Decoded {
     Finished(Box<StoredChunk>),
@@ -22,11 +23,13 @@ pub(crate) enum Decoded {
     TooOld(i32),
 }
 
+/// `has_rule` says which blocks the engine can tick. The ticks of others are kept for Minecraft.
 pub(crate) fn decode(
     bytes: &[u8],
     pos: ChunkPos,
     height: HeightRange,
     registry: &Registry,
+    has_rule: &dyn Fn(BlockState) -> bool,
 ) -> Result<Decoded, String> {
     let mut root = nbt::read(bytes)?;
     let data_version = root.take_number("DataVersion").and_then(|it| i32::try_from(it).ok());
@@ -41,7 +44,7 @@ pub(crate) fn decode(
         _ => return Err("it has no position".to_owned()),
     }
     let status = root.take_string("Status").ok_or("it has no status")?;
-    if status != "full" && status != "minecraft:full" {
+    if bare(&status) != "full" && !was_finished_before_1_18(&root) {
         return Ok(Decoded::Unfinished);
     }
     if !matches!(root.get("sections"), Some(Tag::List(_))) {
@@ -50,8 +53,15 @@ pub(crate) fn decode(
     let mut foreign = ForeignTags { data_version, status, ..ForeignTags::default() };
     let mut stored = StoredChunk::new(Chunk::empty(pos, height));
     read_sections(&mut root, &mut stored.chunk, &mut foreign, registry)?;
-    read_block_entities(&mut root, &mut stored.chunk);
-    stored.ticks = read_ticks(&mut root, &stored.chunk);
+    foreign.block_entities = read_block_entities(&mut root, &mut stored.chunk);
+    for (list, kept) in TICK_LISTS.into_iter().zip(&mut foreign.ticks) {
+        for fields in root.take_compounds(list) {
+            match read_tick(fields.clone(), &stored.chunk, registry, has_rule) {
+                Some(tick) => stored.ticks.push(tick),
+                None => kept.push(fields),
+            }
+        }
+    }
     root.retain(|name, tag| match name.as_str() {
         "InhabitedTime" => *tag != Tag::Long(0),
         "isLightOn" => {
@@ -63,6 +73,17 @@ pub(crate) fn decode(
     foreign.tags = root;
     stored.foreign = (foreign != ForeignTags::none()).then(|| Arc::new(foreign) as _);
     Ok(Decoded::Finished(Box::new(stored)))
+}
+
+fn bare(name: &str) -> &str {
+    name.strip_prefix("minecraft:").unwrap_or(name)
+}
+
+/// Such a chunk has a low status until Minecraft has put land under y = 0.
+fn was_finished_before_1_18(root: &Compound) -> bool {
+    let Some(Tag::Compound(retrogen)) = root.get("below_zero_retrogen") else { return false };
+    let Some(Tag::String(status)) = retrogen.get("target_status") else { return false };
+    matches!(bare(status), "spawn" | "heightmaps" | "full")
 }
 
 impl ForeignTags {
@@ -116,7 +137,7 @@ fn read_blocks(
     registry: &Registry,
 ) -> Result<Subchunk, String> {
     let entries =
-        blocks.take_compounds("palette").map(|entry| read_state(entry, foreign, registry));
+        blocks.take_list("palette").into_iter().map(|entry| read_state(entry, foreign, registry));
     let palette = entries.take(4097).collect::<Result<Vec<_>, _>>()?;
     if let [state] = palette[..] {
         return Ok(Subchunk::uniform(state));
@@ -129,12 +150,20 @@ fn read_blocks(
 }
 
 fn read_state(
-    mut entry: Compound,
+    entry: Tag,
     foreign: &mut ForeignTags,
     registry: &Registry,
 ) -> Result<BlockState, String> {
-    let mut text = entry.take_string("Name").ok_or("a block has no name")?;
-    let properties = entry.take_compound("Properties").unwrap_or_default();
+    let mut entry = match entry {
+        Tag::Compound(fields) => fields,
+        // As it would be wrapped in a list that has compounds too.
+        name => Compound::from([(String::new(), name)]),
+    };
+    let name = ["Name", "id", ""].into_iter().find_map(|key| entry.take_string(key));
+    let mut text = name.ok_or("a block has no name")?;
+    let properties =
+        ["Properties", "properties"].into_iter().find_map(|key| entry.take_compound(key));
+    let properties = properties.unwrap_or_default();
     for (index, (name, value)) in properties.iter().enumerate() {
         let Tag::String(value) = value else {
             return Err(format!("{name:?} of {text:?} is no text"));
@@ -207,22 +236,33 @@ fn take_position(fields: &mut Compound) -> Option<BlockPos> {
     Some(BlockPos::new(axis("x")?, axis("y")?, axis("z")?))
 }
 
-/// One that names no block of this chunk is dropped, as Minecraft drops it.
-fn read_block_entities(root: &mut Compound, chunk: &mut Chunk) {
+/// Returns those that are above or below the chunk. One with no id or place is dropped, as Minecraft
+/// drops it.
+fn read_block_entities(root: &mut Compound, chunk: &mut Chunk) -> Vec<Compound> {
+    let mut outside = Vec::new();
     for mut fields in root.take_compounds("block_entities") {
-        if let (Some(id), Some(pos)) = (fields.take_string("id"), take_position(&mut fields)) {
+        if matches!(fields.get("y"), Some(Tag::Int(y)) if !chunk.height().contains(*y)) {
+            outside.push(fields);
+        } else if let (Some(id), Some(pos)) = (fields.take_string("id"), take_position(&mut fields))
+        {
             let mut entity = BlockEntity::new(id);
             entity.data = fields;
             raw::set_block_entity(chunk, pos, entity);
         }
     }
+    outside
 }
 
-fn read_ticks(root: &mut Compound, chunk: &Chunk) -> Vec<(BlockPos, u32)> {
-    let ticks = root.take_compounds("block_ticks").chain(root.take_compounds("fluid_ticks"));
-    let tick = |mut fields: Compound| {
-        let pos = take_position(&mut fields).filter(|pos| chunk.block(*pos).is_some())?;
-        Some((pos, fields.take_number("t")?.clamp(0, i32::MAX.into()) as u32))
-    };
-    ticks.filter_map(tick).collect()
+/// `None` if it is not for the engine to run. The tick of the water in a waterlogged block is not.
+fn read_tick(
+    mut fields: Compound,
+    chunk: &Chunk,
+    registry: &Registry,
+    has_rule: &dyn Fn(BlockState) -> bool,
+) -> Option<(BlockPos, u32)> {
+    let pos = take_position(&mut fields)?;
+    let state = chunk.block(pos).filter(|state| has_rule(*state))?;
+    let named = registry.block(&fields.take_string("i")?.replace("minecraft:flowing_", "")).ok()?;
+    let delay_ticks = fields.take_number("t")?.clamp(0, i32::MAX.into()) as u32;
+    (registry.name(named) == registry.name(state)).then_some((pos, delay_ticks))
 }

@@ -7,8 +7,8 @@ use chunkloom_actors::ports::{EncodedChunk, StoredChunk};
 use rustc_hash::FxHashMap;
 
 use super::lighting::{SubchunkLight, write_heightmaps};
-use super::{ForeignTags, MAX_CHUNK_BYTES, compression, index_bits};
-use crate::format::nbt::Writer;
+use super::{ForeignTags, MAX_CHUNK_BYTES, TICK_LISTS, compression, index_bits, versions};
+use crate::format::nbt::{Compound, Writer};
 use crate::{BlockPos, BlockState, Chunk, Dimension, Registry, Tag};
 
 /// Its bytes are its NBT under zlib. `light` has each of its subchunks, from the bottom up.
@@ -58,20 +58,12 @@ pub(crate) fn encode(
         root.compounds("sections", ys, |section, y| {
             encoder.section(section, y, (y - lowest) as usize)
         });
-        root.compounds(
-            "block_entities",
-            chunk.block_entities().collect::<Vec<_>>(),
-            |out, (pos, entity)| {
-                out.string("id", &entity.id);
-                write_position(out, pos);
-                out.fields(
-                    entity
-                        .data
-                        .iter()
-                        .filter(|(name, _)| !["id", "x", "y", "z"].contains(&name.as_str())),
-                );
-            },
-        );
+        let own = chunk.block_entities().map(|(pos, entity)| {
+            let mut fields = entity.data.clone();
+            fields.insert("id".to_owned(), Tag::String(entity.id.clone()));
+            with_position(fields, pos)
+        });
+        write_list(root, "block_entities", own.collect(), &foreign.block_entities);
         encoder.ticks(root, &stored.ticks);
     })
 }
@@ -120,15 +112,31 @@ impl Encoder<'_> {
     }
 
     fn palette(&mut self, out: &mut Writer, palette: &[BlockState]) {
-        out.compounds("palette", palette, |entry, state| {
-            let text = self.names.entry(*state).or_insert_with(|| {
-                let spelled = self.foreign.spellings.iter().find(|(noted, _)| noted == state);
-                spelled.map_or_else(|| self.registry.describe(*state), |(_, text)| text.clone())
+        let Self { foreign, registry, names, .. } = self;
+        for state in palette {
+            names.entry(*state).or_insert_with(|| {
+                let spelled = foreign.spellings.iter().find(|(noted, _)| noted == state);
+                spelled.map_or_else(|| registry.describe(*state), |(_, text)| text.clone())
             });
+        }
+        let entries = palette.iter().map(|state| {
+            let text = names[state].as_str();
             let (name, properties) = text.split_once('[').unwrap_or((text, ""));
-            entry.string("Name", name);
-            if let Some(properties) = properties.strip_suffix(']') {
-                entry.compound("Properties", |out| {
+            (versions::block_name(name, foreign.data_version), properties.strip_suffix(']'))
+        });
+        let allows_bare = foreign.data_version >= versions::BARE_PALETTES;
+        if allows_bare && entries.clone().all(|(_, properties)| properties.is_none()) {
+            return out.strings("palette", entries.map(|(name, _)| name));
+        }
+        out.compounds("palette", entries, |entry, (name, properties)| {
+            let [name_key, properties_key] = match (allows_bare, properties) {
+                (false, _) => ["Name", "Properties"],
+                (true, Some(_)) => ["id", "properties"],
+                (true, None) => ["", ""],
+            };
+            entry.string(name_key, name);
+            if let Some(properties) = properties {
+                entry.compound(properties_key, |out| {
                     let pairs = properties.split(',').filter_map(|pair| pair.split_once('='));
                     pairs.for_each(|(name, value)| out.string(name, value));
                 });
@@ -138,36 +146,35 @@ impl Encoder<'_> {
 
     /// Minecraft keeps the ticks of fluids apart, under the fluid's name.
     fn ticks(&self, root: &mut Writer, ticks: &[(BlockPos, u32)]) {
-        let mut of_blocks = Vec::new();
-        let mut of_fluids = Vec::new();
+        let mut lists = [Vec::new(), Vec::new()];
         for (pos, delay_ticks) in ticks {
             let state = self.chunk.block(*pos).unwrap_or_default();
-            let name = self.registry.name(state).to_string();
-            match (name.as_str(), self.registry.property(state, "level")) {
-                ("minecraft:water" | "minecraft:lava", Some("0")) => {
-                    of_fluids.push((name, pos, delay_ticks))
-                }
-                ("minecraft:water" | "minecraft:lava", _) => {
-                    of_fluids.push((name.replace(':', ":flowing_"), pos, delay_ticks));
-                }
-                _ => of_blocks.push((name, pos, delay_ticks)),
-            }
+            let name = self.registry.name(state);
+            let is_fluid = matches!(&*name, "minecraft:water" | "minecraft:lava");
+            let name = match is_fluid && self.registry.property(state, "level") != Some("0") {
+                true => name.replace(':', ":flowing_"),
+                false => versions::block_name(&name, self.foreign.data_version).to_owned(),
+            };
+            let delay = Tag::Int(i32::try_from(*delay_ticks).unwrap_or(i32::MAX));
+            let fields = [("i", Tag::String(name)), ("p", Tag::Int(0)), ("t", delay)];
+            let fields = fields.map(|(name, tag)| (name.to_owned(), tag)).into();
+            lists[usize::from(is_fluid)].push(with_position(fields, *pos));
         }
-        for (list, ticks) in [("block_ticks", of_blocks), ("fluid_ticks", of_fluids)] {
-            root.compounds(list, ticks, |out, (name, pos, delay_ticks)| {
-                out.string("i", &name);
-                out.int("p", 0);
-                out.int("t", i32::try_from(*delay_ticks).unwrap_or(i32::MAX));
-                write_position(out, *pos);
-            });
+        for ((name, own), kept) in TICK_LISTS.into_iter().zip(lists).zip(&self.foreign.ticks) {
+            write_list(root, name, own, kept);
         }
     }
 }
 
-fn write_position(out: &mut Writer, pos: BlockPos) {
-    [("x", pos.x), ("y", pos.y), ("z", pos.z)]
-        .into_iter()
-        .for_each(|(name, value)| out.int(name, value));
+fn write_list(out: &mut Writer, name: &str, mut own: Vec<Compound>, kept: &[Compound]) {
+    own.extend_from_slice(kept);
+    out.compounds(name, &own, |out, fields| out.fields(fields));
+}
+
+fn with_position(mut fields: Compound, pos: BlockPos) -> Compound {
+    let axes = [("x", pos.x), ("y", pos.y), ("z", pos.z)];
+    fields.extend(axes.map(|(name, value)| (name.to_owned(), Tag::Int(value))));
+    fields
 }
 
 /// The distinct values in the order of their first use, and each cell's index among them.

@@ -3,6 +3,7 @@
 pub(crate) mod compression;
 mod decode;
 mod encode;
+mod extent;
 mod lighting;
 mod verify;
 pub(crate) mod versions;
@@ -13,6 +14,7 @@ pub(crate) use self::decode::{Decoded, decode};
 #[cfg(test)]
 pub(crate) use self::encode::encode;
 pub(crate) use self::encode::encode_chunk;
+pub(crate) use self::extent::Extent;
 pub(crate) use self::lighting::SubchunkLight;
 pub(crate) use self::verify::verify_chunk;
 use super::nbt::Compound;
@@ -20,6 +22,8 @@ use crate::BlockState;
 
 /// The most that a chunk may take once it is inflated.
 pub(crate) const MAX_CHUNK_BYTES: usize = 32 << 20;
+
+const TICK_LISTS: [&str; 2] = ["block_ticks", "fluid_ticks"];
 
 /// What a chunk from elsewhere has that the engine does not use, and must write back.
 #[derive(Debug, Default, PartialEq)]
@@ -30,6 +34,10 @@ struct ForeignTags {
     tags: Compound,
     /// By section's Y. A section outside the dimension's height is here whole.
     section_tags: BTreeMap<i32, Compound>,
+    /// The block entities that are outside that height.
+    block_entities: Vec<Compound>,
+    /// The ticks that no rule of the engine's can run, for each of [`TICK_LISTS`].
+    ticks: [Vec<Compound>; 2],
     /// The states that another version spells with fewer properties than 1.21.1 does.
     spellings: Vec<(BlockState, String)>,
 }

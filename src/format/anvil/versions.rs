@@ -1,9 +1,21 @@
 //! Minecraft's DataVersions.
 
+use chunkloom_actors::model::RENAMED_BLOCKS;
+
 /// 1.21.1's, which we write.
 pub(crate) const CURRENT: i32 = 3955;
 /// 1.18's: the first release with today's layout of chunks.
 pub(crate) const OLDEST: i32 = 2860;
+
+/// From here on a palette has `id` and `properties`, or a bare name for a block's default state.
+pub(super) const BARE_PALETTES: i32 = 5006;
+
+/// What the block that 1.21.1 calls `name` is called in a chunk of this version.
+pub(super) fn block_name(name: &str, data_version: i32) -> &str {
+    let renamed =
+        RENAMED_BLOCKS.iter().find(|it| it.name == name && it.versions.contains(&data_version));
+    renamed.map_or(name, |it| it.other_name)
+}
 
 const OLD_RELEASES: [(i32, &str); 16] = [
     (169, "1.9"),

@@ -55,7 +55,7 @@ impl World {
     ) -> Payload {
         let reduced = |batch| Ok(Arc::from(reduced(batch).bytes));
         let source = TileSource { sampler: Some(&*self.generator), finished, reduced: &reduced };
-        assemble(key, &source, 0, &self.dimension, &self.registry).unwrap()
+        assemble(key, &source, 0, self.dimension.height(), &self.registry).unwrap()
     }
 
     fn sampled(&self, key: TileKey) -> Payload {

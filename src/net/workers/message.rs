@@ -13,7 +13,7 @@ use serde_bytes::ByteBuf;
 
 use crate::format::anvil::{Decoded, compression, decode, verify_chunk};
 use crate::format::msgpack::parse;
-use crate::{Chunk, ChunkPos, Dimension, Registry, Tile, TileKey};
+use crate::{Chunk, ChunkPos, Dimension, HeightRange, Registry, Tile, TileKey};
 
 /// [`Call`] and [`Status`] must stay readable in every protocol, so that a refusal gets through.
 pub(super) const PROTOCOL: u32 = 1;
@@ -137,18 +137,18 @@ impl EncodedBatch {
     pub(super) fn unpack(
         reply: &[u8],
         order: BatchOrder,
-        dimension: &Dimension,
+        (dimension, height): (&Dimension, HeightRange),
         registry: &Registry,
     ) -> Result<BatchDelivery, String> {
         let invalid = |why: String| format!("its reply is not valid: {why}");
         let encoded_batch = parse::<Reply>(reply).map_err(invalid)??;
-        encoded_batch.check(order, dimension, registry).map_err(invalid)
+        encoded_batch.check(order, (dimension, height), registry).map_err(invalid)
     }
 
     fn check(
         mut self,
         order: BatchOrder,
-        dimension: &Dimension,
+        (dimension, height): (&Dimension, HeightRange),
         registry: &Registry,
     ) -> Result<BatchDelivery, String> {
         let places: Vec<ChunkPos> =
@@ -164,12 +164,11 @@ impl EncodedBatch {
         let digest = self.full_digest.unwrap_or_default();
         let mut delivery = BatchDelivery { tile: tile.into(), digest, ..BatchDelivery::default() };
         for (pos, sealed) in places.into_iter().zip(self.chunks) {
-            let verified =
-                |bytes: Vec<u8>| verify_chunk(&bytes, pos, dimension.height()).map(|()| bytes);
+            let verified = |bytes: Vec<u8>| verify_chunk(&bytes, pos, height).map(|()| bytes);
             let bytes =
                 sealed.open().and_then(verified).map_err(|why| format!("chunk {pos}: {why}"))?;
             if self.full_digest.is_none() {
-                let digest = digest_of(&bytes, pos, dimension, registry);
+                let digest = digest_of(&bytes, pos, height, registry);
                 let digest = digest.map_err(|why| format!("chunk {pos}: {why}"))?;
                 delivery.digest = delivery.digest.wrapping_add(digest);
             }
@@ -178,7 +177,7 @@ impl EncodedBatch {
                 |it: &mut StoredEntity| it.position.is_in_bounds() && it.position.chunk() == pos;
             let entities: Vec<_> = self.entities.extract_if(.., is_here).collect();
             if !entities.is_empty() {
-                let empty = StoredChunk::new(Chunk::empty(pos, dimension.height()));
+                let empty = StoredChunk::new(Chunk::empty(pos, height));
                 let dimension = dimension.clone();
                 let stored = Arc::new(StoredChunk { entities, ..empty });
                 delivery.residents.push(ChunkSave { dimension, stored, blocks_changed: false });
@@ -192,14 +191,12 @@ impl EncodedBatch {
 fn digest_of(
     packed: &[u8],
     pos: ChunkPos,
-    dimension: &Dimension,
+    height: HeightRange,
     registry: &Registry,
 ) -> Result<u64, String> {
-    compression::with_inflated(packed, |nbt| {
-        match decode(nbt, pos, dimension.height(), registry)? {
-            Decoded::Finished(stored) => Ok(stored.chunk.digest(registry)),
-            _ => Err("it is not a whole chunk".to_owned()),
-        }
+    compression::with_inflated(packed, |nbt| match decode(nbt, pos, height, registry, &|_| true)? {
+        Decoded::Finished(stored) => Ok(stored.chunk.digest(registry)),
+        _ => Err("it is not a whole chunk".to_owned()),
     })
 }
 
@@ -230,7 +227,7 @@ mod tests {
 
     fn unpack(encoded_batch: EncodedBatch, dimension: &Dimension) -> Result<BatchDelivery, String> {
         let reply = rmp_serde::to_vec_named(&Reply::Ok(encoded_batch)).unwrap();
-        EncodedBatch::unpack(&reply, ORDER, dimension, &Registry::default())
+        EncodedBatch::unpack(&reply, ORDER, (dimension, dimension.height()), &Registry::default())
     }
 
     #[test]

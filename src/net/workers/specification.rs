@@ -12,6 +12,10 @@ use crate::{ChunkPos, Dimension, Registry};
 pub(super) struct Specification {
     pub(super) seed: i64,
     pub(super) dimension: Dimension,
+    /// Its `min_y` and its height. A worker of release 0.1.0 knows only the usual ones, and so fails
+    /// the probe.
+    #[serde(default)]
+    pub(super) height: Option<(i32, u32)>,
     pub(super) generator: String,
     version: u32,
     pub(super) settings: String,
@@ -32,12 +36,13 @@ impl Specification {
         dimension: &Dimension,
         registry: &Registry,
     ) -> Result<Self, String> {
-        let store = &MemoryStore::default();
-        let probe = ChunkSource { store, generator, seed, dimension, registry }
+        let (store, height) = (&MemoryStore::default(), generator.height());
+        let probe = ChunkSource { store, generator, seed, dimension, height, registry }
             .fetch(ChunkPos::new(0, 0))?;
         Ok(Self {
             seed,
             dimension: dimension.clone(),
+            height: Some((height.min_y(), height.blocks())),
             generator: generator.name().to_owned(),
             version: generator.version(),
             settings: generator.settings(),

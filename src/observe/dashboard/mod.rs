@@ -2,6 +2,7 @@
 
 mod live;
 mod routes;
+mod server;
 mod terrain;
 
 use std::io;
@@ -64,14 +65,13 @@ impl DashboardSocket {
         let (running, stop) = oneshot::channel();
         let router = routes::router(live.clone(), self.is_loopback());
         let follow = live.follow();
-        let until_dropped = async move {
+        tokio::spawn(async move {
             tokio::select! {
                 () = follow => {}
+                () = server::serve(self.socket, router) => {}
                 _ = stop => {}
             }
-        };
-        let server = axum::serve(self.socket, router).with_graceful_shutdown(until_dropped);
-        tokio::spawn(server.into_future());
+        });
         Dashboard { address: self.address, _running: running }
     }
 }

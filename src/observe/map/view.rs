@@ -130,7 +130,7 @@ impl<'a> Renderer<'a> {
             below.find(|(_, state)| !matches!(self.paint(*state), Paint::Water | Paint::Clear));
         let (bed_y, bed_colour) = match bed {
             Some((y, state)) => (y, self.colour(state, tints)),
-            None => (range.min_y() - 1, ABYSS),
+            None => (range.min_y().min(y) - 1, ABYSS),
         };
         let depth = (y - bed_y) as f32;
         let water = blend(tints.water, ABYSS, depth / (depth + 26.0));

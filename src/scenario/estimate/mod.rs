@@ -1,6 +1,7 @@
 //! What a scenario will need, found without running it.
 
 mod bound;
+mod memory;
 mod walk;
 
 use std::fmt;
@@ -8,6 +9,7 @@ use std::sync::Arc;
 
 use chunkloom_actors::model::settings::TICKS_PER_SECOND;
 use serde::Serialize;
+use serde_json::{Map, Value};
 
 use super::log::Summary;
 use super::{Action, GeneratorSpec, Scenario};
@@ -17,7 +19,6 @@ use crate::format::text::{counted, grouped, printable, span};
 const TERRAIN_CHUNK_KB: u64 = 10;
 const CITY_CHUNK_KB: u64 = 14;
 const FLAT_CHUNK_KB: u64 = 2;
-const MOB_KB: u64 = 1;
 const STORED_CHUNK_KB: u64 = 4;
 
 #[derive(Debug, Serialize)]
@@ -34,6 +35,8 @@ pub(crate) struct Estimate {
     disk_mb: f64,
     warnings: Vec<String>,
     logs: Vec<Arc<Summary>>,
+    /// By trace, the header that was taken for each role.
+    columns: Map<String, Value>,
 }
 
 #[derive(Debug, Default, PartialEq, Eq)]
@@ -44,7 +47,12 @@ struct Chunks {
 }
 
 impl Estimate {
+    /// For a run with no world folder.
     pub(crate) fn of(scenario: &Scenario) -> Self {
+        Self::for_run(scenario, false)
+    }
+
+    fn for_run(scenario: &Scenario, has_folder: bool) -> Self {
         let walked = walk::chunks(scenario);
         let is_walked = walked.is_some();
         let chunks = walked.unwrap_or_else(|| bound::chunks(scenario));
@@ -56,26 +64,35 @@ impl Estimate {
             walked: is_walked,
             peak_loaded: chunks.peak,
             chunks_touched: chunks.touched,
-            memory_mb: memory_kb(scenario, &chunks) as f64 / 1000.0,
+            memory_mb: memory::peak_kb(scenario, &chunks, has_folder) as f64 / 1000.0,
             disk_mb: chunks.touched.saturating_mul(STORED_CHUNK_KB) as f64 / 1000.0,
             warnings: scenario.warnings.clone(),
             logs: scenario.logs.clone(),
+            columns: scenario
+                .logs
+                .iter()
+                .map(|it| (it.trace.clone(), it.columns.clone().into()))
+                .collect(),
         }
     }
 
     /// Says what `scenario` needs, if that is more than `limit_bytes`.
-    pub(crate) fn shortage(scenario: &Scenario, limit_bytes: u64) -> Option<String> {
+    pub(crate) fn shortage(
+        scenario: &Scenario,
+        has_folder: bool,
+        limit_bytes: u64,
+    ) -> Option<String> {
         // The bound is quick, and settles most.
         if scenario.regions_only
-            || memory_kb(scenario, &bound::chunks(scenario)) <= limit_bytes / 1000
+            || memory::peak_kb(scenario, &bound::chunks(scenario), has_folder) <= limit_bytes / 1000
         {
             return None;
         }
-        let estimate = Self::of(scenario);
+        let estimate = Self::for_run(scenario, has_folder);
         let limit_mb = limit_bytes as f64 / 1e6;
         (estimate.memory_mb > limit_mb).then(|| {
             format!(
-                "the scenario needs {} {} of memory, for {} loaded chunks and their mobs, and there is {}",
+                "the scenario needs {} {} of memory, for {} loaded chunks, mobs, changed chunks and horizons, and there is {}",
                 if estimate.walked { "about" } else { "up to" },
                 megabytes(estimate.memory_mb),
                 grouped(estimate.peak_loaded),
@@ -83,16 +100,6 @@ impl Estimate {
             )
         })
     }
-}
-
-/// Every player is taken to be online at once, and every spawned mob to stay.
-fn memory_kb(scenario: &Scenario, chunks: &Chunks) -> u64 {
-    let spawned = scenario.program.events.iter().map(|event| match event.action {
-        Action::Spawn { count, .. } => u64::from(count),
-        _ => 0,
-    });
-    let herds = scenario.player_names().len() as u64 * u64::from(scenario.world.mobs_per_player);
-    chunks.peak_kb.saturating_add((herds + spawned.sum::<u64>()) * MOB_KB)
 }
 
 fn megabytes(amount: f64) -> String {
@@ -127,7 +134,11 @@ impl fmt::Display for Estimate {
         writeln!(f, "   players  {}", grouped(self.players as u64))?;
         writeln!(f, "  duration  {} ({})", span(self.ticks), counted(self.ticks, "tick"))?;
         writeln!(f, "    chunks  {about} {peak} loaded at peak, {touched} touched")?;
-        writeln!(f, "    memory  {} for loaded chunks and mobs", size(self.memory_mb))?;
+        writeln!(
+            f,
+            "    memory  {} for chunks, mobs and horizons, with no --world",
+            size(self.memory_mb)
+        )?;
         writeln!(f, "      disk  {} if every chunk were saved", size(self.disk_mb))?;
         self.logs.iter().try_for_each(|log| write!(f, "\n{log}"))
     }
@@ -150,6 +161,22 @@ mod tests {
         assert_eq!(delayed, Some(Chunks { peak: 50, peak_kb: 50 * TERRAIN_CHUNK_KB, touched: 50 }));
         let prompt = walk::chunks(&scenario(&format!("world.unload_delay = '0s'\n{path}")));
         assert_eq!(prompt, Some(Chunks { peak: 25, peak_kb: 25 * TERRAIN_CHUNK_KB, touched: 50 }));
+    }
+
+    #[test]
+    fn horizons_and_changed_chunks_count_unless_a_folder_takes_them() {
+        let mb = |text: &str, has_folder| Estimate::for_run(&scenario(text), has_folder).memory_mb;
+        let (alone, watching) = ("swarms.a.count = 1", "swarms.a = { count = 1, lod = true }");
+        assert!(mb(alone, false) + 30.0 < mb(watching, false));
+        assert!(mb(watching, true) + 25.0 < mb(watching, false));
+        assert!(mb(&format!("lod.detail = 'full'\n{watching}"), false) > 300.0);
+        let fill = |at: i32| {
+            format!(
+                "{{ at = '{at}m', do = 'fill', from = [{at}0000, 0, 0], to = [{at}0999, 0, 999], block = 'air' }}"
+            )
+        };
+        let fills = format!("events = [{}, {}]", fill(1), fill(2));
+        assert!(mb(&fills, true) + 35.0 < mb(&fills, false));
     }
 
     #[test]

@@ -46,7 +46,7 @@ impl Role {
                 "playername username player user nickname nick name \
                  playeruuid uuid playerid userid"
             }
-            Self::Dimension => "dimension dim dimensionname world worldname",
+            Self::Dimension => "dimension dim dimensionname world worldname wid worldid",
             Self::X => "x posx xpos positionx locationx locx playerx coordx xcoord blockx",
             Self::Y => "y posy ypos positiony locationy locy playery coordy ycoord blocky",
             Self::Z => "z posz zpos positionz locationz locz playerz coordz zcoord blockz",
@@ -64,6 +64,34 @@ impl fmt::Display for Role {
 /// A header without its case, padding and punctuation: `" Pos_X "` is `posx`.
 pub(super) fn folded(header: &str) -> String {
     header.nfkc().filter(|c| c.is_alphanumeric()).flat_map(char::to_lowercase).collect()
+}
+
+/// Whether the folded header `key` is `axis` with nothing but words for a position around it.
+fn is_position(key: &str, axis: Option<&str>) -> bool {
+    const WORDS: [&str; 12] = [
+        "player",
+        "user",
+        "entity",
+        "pos",
+        "position",
+        "loc",
+        "location",
+        "coord",
+        "coords",
+        "coordinate",
+        "coordinates",
+        "block",
+    ];
+    const LONGEST_BYTES: usize = 64;
+    let after_axis =
+        || axis.and_then(|axis| key.strip_prefix(axis)).is_some_and(|rest| is_position(rest, None));
+    let after_word =
+        |word: &&str| key.strip_prefix(word).is_some_and(|rest| is_position(rest, axis));
+    match key.len() {
+        0 => axis.is_none(),
+        1..=LONGEST_BYTES => after_axis() || WORDS.iter().any(after_word),
+        _ => false,
+    }
 }
 
 /// One row's text for each role that has a column.
@@ -97,7 +125,11 @@ impl Layout {
                 let candidates = role.headers().split_whitespace().map(|known| {
                     all(&|column| keys[column].iter().any(|key| key == known) && is_free(column))
                 });
-                candidates.into_iter().find(|columns| !columns.is_empty()).unwrap_or_default()
+                let is_axis = matches!(role, Role::X | Role::Y | Role::Z);
+                let is_position = |key: &String| is_axis && is_position(key, Some(role.name()));
+                let described =
+                    all(&|column| keys[column].iter().any(is_position) && is_free(column));
+                candidates.into_iter().find(|columns| !columns.is_empty()).unwrap_or(described)
             })
         });
         Self { headers, matches }
@@ -153,6 +185,14 @@ impl Layout {
                          the first row must be a header",
                         options.naming(role, "NAME")
                     );
+                    let in_chunks =
+                        self.headers.iter().any(|it| role != Role::Time && is_in_chunks(it));
+                    let scale = options.table_setting("scale", "16");
+                    let advice = if in_chunks {
+                        format!("{advice}. For a log in chunks, add {scale}")
+                    } else {
+                        advice
+                    };
                     return Err(self.missing(cause, advice));
                 }
                 ([first, second, ..], _) if role != Role::Date => {
@@ -186,6 +226,10 @@ impl Layout {
             false => Problem::new(cause, advice),
         }
     }
+}
+
+pub(super) fn is_in_chunks(header: &str) -> bool {
+    folded(header).contains("chunk")
 }
 
 pub(super) fn not_unicode() -> Problem {

@@ -46,36 +46,83 @@ impl Record {
     }
 }
 
+/// A line's rows: the object itself, or for a web map's answer, each of its `players` with the rest.
+fn records(mut object: Map<String, Value>, rows: &mut Rows<'_>) -> Vec<Record> {
+    let is_list =
+        |it: &Value| it.as_array().is_some_and(|items| items.iter().all(Value::is_object));
+    // A row with a position of its own may list the players near it.
+    let has_position = ["x", "pos", "position"].iter().any(|key| object.contains_key(*key));
+    let players = object.get_mut("players").filter(|it| is_list(it) && !has_position);
+    let Some(Value::Array(players)) = players.map(Value::take) else {
+        return vec![Record::of(object)];
+    };
+    object.retain(|key, value| key != "players" && !value.is_array() && !value.is_object());
+    let with_the_rest = |player: Value| {
+        let Value::Object(player) = player else { return None };
+        // BlueMap's is in another world than this map's, and Dynmap's is hidden.
+        let world = player.get("world").and_then(Value::as_str);
+        if player.get("foreign") == Some(&Value::Bool(true))
+            || world == Some("-some-other-bogus-world-")
+        {
+            rows.note_placeless();
+            return None;
+        }
+        let mut fields = object.clone();
+        fields.extend(player);
+        // Dynmap's `name` is a nickname, with colours.
+        if let Some(account) = fields.shift_remove("account") {
+            fields.insert("name".to_owned(), account);
+        }
+        Some(Record::of(fields))
+    };
+    players.into_iter().filter_map(with_the_rest).collect()
+}
+
 pub(super) fn read(
     lines: &mut Lines<'_>,
     rows: &mut Rows<'_>,
     options: &Options,
 ) -> Result<(), ScenarioError> {
-    let Some(mut record) = parse(lines, rows)? else { return Ok(()) };
-    let mut keys = record.keys.clone();
-    let mut layout = Layout::of(keys.clone(), options);
-    layout.check(options).map_err(|problem| lines.error(problem))?;
-    rows.begin(&layout, b',');
-    rows.note_unused(layout.unused().map(|(column, key)| (key, record.values[column].as_str())));
-    loop {
-        if record.keys != keys {
-            keys = record.keys;
-            let next = Layout::of(keys.clone(), options);
-            next.check_follows(&layout, options).map_err(|problem| lines.error(problem))?;
-            layout = next;
+    let mut known: Option<(Vec<String>, Layout)> = None;
+    while let Some(object) = parse(lines, rows)? {
+        for Record { keys, values } in records(object, rows) {
+            let layout = match known.take() {
+                Some((same, layout)) if same == keys => layout,
+                Some((_, earlier)) => {
+                    let layout = Layout::of(keys.clone(), options);
+                    layout
+                        .check_follows(&earlier, options)
+                        .map_err(|problem| lines.error(problem))?;
+                    layout
+                }
+                None => {
+                    let layout = Layout::of(keys.clone(), options);
+                    layout.check(options).map_err(|problem| lines.error(problem))?;
+                    rows.begin(&layout, b',');
+                    rows.note_unused(
+                        layout.unused().map(|(column, key)| (key, values[column].as_str())),
+                    );
+                    layout
+                }
+            };
+            let cells = layout.cells(|column| values[column].trim());
+            rows.push(&cells, lines.number()).map_err(|problem| lines.error(problem))?;
+            known = Some((keys, layout));
         }
-        let cells = layout.cells(|column| record.values[column].trim());
-        rows.push(&cells, lines.number()).map_err(|problem| lines.error(problem))?;
-        let next = if lines.advance()? { parse(lines, rows)? } else { None };
-        let Some(next) = next else { return Ok(()) };
-        record = next;
+        if !lines.advance()? {
+            break;
+        }
     }
+    Ok(())
 }
 
 /// The current line's object, unless the file stops in the middle of it.
-fn parse(lines: &Lines<'_>, rows: &mut Rows<'_>) -> Result<Option<Record>, ScenarioError> {
+fn parse(
+    lines: &Lines<'_>,
+    rows: &mut Rows<'_>,
+) -> Result<Option<Map<String, Value>>, ScenarioError> {
     match serde_json::from_str(lines.text()) {
-        Ok(object) => Ok(Some(Record::of(object))),
+        Ok(object) => Ok(Some(object)),
         Err(error) if error.is_eof() && lines.is_unfinished() => {
             rows.note_cut_off(lines.number());
             Ok(None)

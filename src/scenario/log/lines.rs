@@ -12,6 +12,7 @@ pub(super) const MAX_LINE_BYTES: usize = 1 << 20;
 pub(super) struct Lines<'a> {
     source: BufReader<Box<dyn Read + 'a>>,
     name: &'a str,
+    pub(super) is_gzip: bool,
     bytes: Vec<u8>,
     text: String,
     number: u64,
@@ -38,6 +39,7 @@ impl<'a> Lines<'a> {
         Ok(Self {
             source: BufReader::with_capacity(1 << 16, source),
             name,
+            is_gzip,
             bytes: Vec::new(),
             text: String::new(),
             number: 0,
@@ -86,6 +88,33 @@ impl<'a> Lines<'a> {
         }
     }
 
+    /// Whether more than `most` lines that are not empty are left. An error is for a later pass to name.
+    pub(super) fn has_more_than(mut self, most: u64) -> bool {
+        let is_break = |byte: &u8| (*byte == b'\n') | (*byte == b'\r');
+        let (mut count, mut last) = (0, b'\n');
+        while count <= most
+            && let Ok(buffer @ [first, ..]) = self.source.fill_buf()
+        {
+            count += u64::from(is_break(&last) & !is_break(first));
+            // Runs that a byte can count are added up many bytes at a time.
+            for (befores, bytes) in buffer.chunks(255).zip(buffer[1..].chunks(255)) {
+                let starts = befores
+                    .iter()
+                    .zip(bytes)
+                    .map(|(before, byte)| u8::from(is_break(before) & !is_break(byte)));
+                count += u64::from(starts.fold(0, u8::wrapping_add));
+            }
+            let length = buffer.len();
+            last = buffer[length - 1];
+            self.source.consume(length);
+        }
+        count > most
+    }
+
+    pub(super) fn name(&self) -> &str {
+        self.name
+    }
+
     pub(super) fn text(&self) -> &str {
         &self.text
     }
@@ -122,7 +151,7 @@ fn is_filler(line: &str) -> bool {
     line.is_empty() || ((line.starts_with("// ") || line.starts_with("```")) && !line.contains('"'))
 }
 
-fn unreadable(error: &io::Error) -> Problem {
+pub(super) fn unreadable(error: &io::Error) -> Problem {
     let advice = "check that it is a whole CSV, TSV or JSON Lines file, or a sound gzip of one";
     Problem::new(format!("cannot read the log: {error}"), advice)
 }

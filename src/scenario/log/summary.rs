@@ -4,6 +4,7 @@ use std::fmt;
 use std::ops::Range;
 
 use serde::Serialize;
+use serde_json::{Map, Value};
 
 use super::calendar::{Calendar, Dates, HOUR_MS};
 use super::online::{OnlineCounts, OnlineTimes};
@@ -15,8 +16,11 @@ const MAX_DAYS_SHOWN: usize = 62;
 /// The whole of a log, and its window. Moments are spelled as `from` and `to` take them.
 #[derive(Clone, Debug, Serialize)]
 pub(in crate::scenario) struct Summary {
-    trace: String,
+    pub(in crate::scenario) trace: String,
     file: String,
+    /// The header that was taken for each role.
+    #[serde(skip)]
+    pub(in crate::scenario) columns: Map<String, Value>,
     #[serde(flatten)]
     whole: Extent,
     pub(super) window: Option<Extent>,
@@ -64,7 +68,22 @@ impl Summary {
             distinct,
         });
         let (trace, file) = (trace.to_owned(), file.to_owned());
-        Self { trace, file, whole, window: None, hours: hours.collect(), calendar }
+        Self {
+            trace,
+            file,
+            columns: Map::new(),
+            whole,
+            window: None,
+            hours: hours.collect(),
+            calendar,
+        }
+    }
+
+    /// Which column was taken for what, as `columns` would say it. It is safe to print.
+    pub(in crate::scenario) fn columns(&self) -> Option<String> {
+        let pairs: Vec<_> =
+            self.columns.iter().map(|(role, header)| format!("{role} = {header}")).collect();
+        (!pairs.is_empty()).then(|| printable(&pairs.join(", ")))
     }
 
     /// A row of 24 hours for each day on which anyone played.
@@ -110,6 +129,7 @@ impl fmt::Display for Extent {
 impl fmt::Display for Summary {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         writeln!(f, "the log {} (traces.{})\n", printable(&self.file), printable(&self.trace))?;
+        self.columns().map_or(Ok(()), |columns| writeln!(f, "   columns  {columns}"))?;
         writeln!(f, "      span  {}", self.whole)?;
         writeln!(f, "      rows  {}", grouped(self.whole.rows))?;
         writeln!(f, "   players  {}", grouped(self.whole.players as u64))?;

@@ -18,6 +18,8 @@ const MAX_MS: f64 = 1e15;
 const EPOCH_MS: std::ops::Range<i64> = 100_000_000_000..250_000_000_000_000;
 /// 1 January 1970, as a spreadsheet's serial date.
 const EPOCH_SERIAL: f64 = 25_569.0;
+/// From 2009 to 2064.
+const SERIAL_DATES: std::ops::Range<f64> = 40_000.0..60_000.0;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(in crate::scenario) enum TimeUnit {
@@ -67,6 +69,9 @@ pub(super) struct Times<'a> {
     /// The earliest date-time so far, and its zone.
     earliest: Option<(i64, Option<Offset>)>,
     has_assumed_seconds: bool,
+    pub(super) has_assumed_days: bool,
+    /// Of the times that were taken as seconds: the least, the greatest, and the most decimals.
+    as_seconds: (f64, f64, usize),
 }
 
 impl<'a> Times<'a> {
@@ -78,6 +83,8 @@ impl<'a> Times<'a> {
             order: options.date_order,
             earliest: None,
             has_assumed_seconds: false,
+            has_assumed_days: false,
+            as_seconds: (f64::MAX, f64::MIN, 0),
         }
     }
 
@@ -116,7 +123,17 @@ impl<'a> Times<'a> {
         Ok(self.instant(&format!("{}{midnight}", text.trim()), zone)?.0)
     }
 
+    /// Whether the times that were taken as seconds all lie among a spreadsheet's dates, close together
+    /// and finer than a millisecond.
+    pub(super) fn are_days_after_all(&self) -> bool {
+        let (least, greatest, decimals) = self.as_seconds;
+        decimals > 3 && SERIAL_DATES.contains(&least) && greatest - least < 31.0
+    }
+
     pub(super) fn warning(&self) -> Option<String> {
+        if self.has_assumed_days {
+            return Some(days_warning(self.options));
+        }
         self.has_assumed_seconds.then(|| {
             let remedy = self.options.setting("time_unit", "ticks");
             format!(
@@ -135,15 +152,16 @@ impl<'a> Times<'a> {
             (None, 1e14..) => number / 1e3,
             (None, 1e11..) => number,
             (None, 1e9..) => number * 1e3,
-            (None, 40_000.0..60_000.0) if decimals > 3 && !self.has_assumed_seconds => {
-                let (days, seconds) = (
-                    self.options.setting("time_unit", "days"),
-                    self.options.setting("time_unit", "s"),
-                );
-                let cause = format!("the time {} may be a spreadsheet's date", quoted(text));
-                return Err(Problem::new(cause, format!("say which with {days} or {seconds}")));
+            (None, _)
+                if SERIAL_DATES.contains(&number) && decimals > 3 && !self.has_assumed_seconds =>
+            {
+                (self.unit, self.has_assumed_days) = (Some(TimeUnit::Days), true);
+                return self.number(number, text);
             }
             (None, _) => {
+                let (least, greatest, most_decimals) = self.as_seconds;
+                self.as_seconds =
+                    (least.min(number), greatest.max(number), most_decimals.max(decimals));
                 self.has_assumed_seconds = true;
                 number * 1e3
             }
@@ -233,6 +251,17 @@ pub(in crate::scenario) fn is_date(text: &str) -> bool {
         let options = Options { date_order: Some(order), ..Options::default() };
         Times::new(&options, "").edge(text, Offset::UTC).is_ok()
     })
+}
+
+pub(super) fn days_warning(options: &Options) -> String {
+    let remedy = options.setting("time_unit", "s");
+    format!("the times are taken as a spreadsheet's dates; if they are seconds, use {remedy}")
+}
+
+pub(super) fn days_or_seconds(options: &Options) -> Problem {
+    let [days, seconds] = ["days", "s"].map(|unit| options.setting("time_unit", unit));
+    let cause = "the times may be a spreadsheet's dates, or seconds";
+    Problem::new(cause, format!("say which with {days} or {seconds}"))
 }
 
 fn malformed(text: &str) -> Problem {

@@ -9,6 +9,9 @@ use super::Options;
 use super::times::MS_PER_TICK;
 use crate::scenario::script::{Arrival, DimensionIndex, Spot, Track, Waypoint};
 
+/// In a longer time a player can run through a whole section unseen.
+const SPARSE_TICKS: u64 = 30 * 20;
+
 #[derive(Clone, Copy)]
 pub(super) struct Row {
     pub(super) ms: i64,
@@ -17,6 +20,8 @@ pub(super) struct Row {
     pub(super) y: f64,
     pub(super) z: f64,
     pub(super) dimension: DimensionIndex,
+    /// Whether the log says that the player leaves after it.
+    pub(super) ends_visit: bool,
 }
 
 impl Row {
@@ -47,6 +52,8 @@ pub(super) struct Builder<'a> {
     /// Rows that follow the last within `gap`, and those that do not.
     continued: u64,
     rejoined: u64,
+    /// Those that follow within `gap`, and yet after [`SPARSE_TICKS`].
+    far_apart: u64,
 }
 
 impl<'a> Builder<'a> {
@@ -56,20 +63,39 @@ impl<'a> Builder<'a> {
         played: Range<i64>,
         latest_ms: i64,
     ) -> Self {
-        Self { options, dimensions, played, latest_ms, clashes: 0, continued: 0, rejoined: 0 }
+        Self {
+            options,
+            dimensions,
+            played,
+            latest_ms,
+            clashes: 0,
+            continued: 0,
+            rejoined: 0,
+            far_apart: 0,
+        }
     }
 
     pub(super) fn last_tick(&self) -> u64 {
         self.tick(self.latest_ms.min(self.played.end)) as u64
     }
 
-    pub(super) fn warning(&self) -> Option<String> {
-        (self.rejoined > self.continued).then(|| {
+    /// Whether players are mostly seen once, and then not again within `gap`.
+    pub(super) fn is_mostly_joins(&self) -> bool {
+        self.rejoined > self.continued
+            || (self.continued == 0 && self.last_tick() > self.options.gap_ticks)
+    }
+
+    /// Why the log is too sparse to show how players group, if it is.
+    pub(super) fn sparseness(&self) -> Option<String> {
+        if self.is_mostly_joins() {
             let remedy = self.options.setting("gap", "5m");
-            format!(
+            return Some(format!(
                 "most rows are more than `gap` apart, so players join for one tick; try {remedy}"
-            )
-        })
+            ));
+        }
+        let why =
+            "most of a player's rows are more than 30 s apart; log a position every few seconds";
+        (self.far_apart * 2 > self.continued).then(|| why.to_owned())
     }
 
     /// `None` if the player is never online in the window.
@@ -83,11 +109,15 @@ impl<'a> Builder<'a> {
         let rejoined = points.iter().skip(1).filter(|it| it.arrival == Arrival::Join).count();
         self.rejoined += rejoined as u64;
         self.continued += points.len().saturating_sub(1 + rejoined) as u64;
+        let is_far = |pair: &&[Waypoint]| {
+            pair[1].arrival != Arrival::Join && pair[1].tick() - pair[0].tick() > SPARSE_TICKS + 20
+        };
+        self.far_apart += points.windows(2).filter(is_far).count() as u64;
         let tick = self.tick(last.ms);
         let gap = self.options.gap_ticks;
         let onward = after.filter(|after| self.arrival(&last, after) != Arrival::Join);
         // Whoever was heard from near the end of the log was still online when it ended.
-        if onward.is_none() && self.tick(self.latest_ms).abs_diff(tick) > gap {
+        if onward.is_none() && (last.ends_visit || self.tick(self.latest_ms).abs_diff(tick) > gap) {
             return Some(Track { leave_tick: Some(points.last()?.tick() + 1), points });
         }
         let at = |tick| onward.map_or(last, |goal| self.between(&last, &goal, tick));
@@ -145,7 +175,8 @@ impl<'a> Builder<'a> {
         let (dx, dz) = (to.x - from.x, to.z - from.z);
         let distance = (dx * dx + rise * rise + dz * dz).sqrt();
         let reach = self.options.teleport_speed * (to.ms - from.ms) as f64 / 1000.0;
-        if self.tick(to.ms).abs_diff(self.tick(from.ms)) > self.options.gap_ticks {
+        if from.ends_visit || self.tick(to.ms).abs_diff(self.tick(from.ms)) > self.options.gap_ticks
+        {
             Arrival::Join
         } else if from.dimension != to.dimension || distance > reach {
             Arrival::Teleport

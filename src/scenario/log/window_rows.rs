@@ -8,7 +8,12 @@ use super::times::MS_PER_TICK;
 use super::tracks::{Row, order};
 use crate::format::input::error::Problem;
 
-const MAX_ROWS: u64 = 100_000_000;
+pub(super) const MAX_ROWS: u64 = 100_000_000;
+
+pub(super) fn too_many_rows() -> Problem {
+    let advice = "choose a shorter window with `from`, `to` or `busiest`";
+    Problem::new("the log is past the limit of 100 million rows", advice)
+}
 
 pub(super) struct WindowRows {
     pub(super) window: Range<i64>,
@@ -52,8 +57,7 @@ impl WindowRows {
             *after =
                 after.filter(|it| it.ms < row.ms || it.ms == row.ms && !wins(it)).or(Some(row));
         } else if self.count == MAX_ROWS {
-            let advice = "choose a shorter window with `from`, `to` or `busiest`";
-            return Err(Problem::new("the log is past the limit of 100 million rows", advice));
+            return Err(too_many_rows());
         } else {
             // Doubling could waste as much memory as the rows take.
             if inside.len() == inside.capacity() {

@@ -2,8 +2,9 @@
 
 use std::path::Path;
 
-use chunkloom_actors::model::Dimension;
+use chunkloom_actors::model::{Dimension, Y_LIMIT};
 
+use crate::engine::WantedHeight;
 use crate::format::input::document::{Node, Value};
 use crate::format::input::error::{Origin, Problem, ScenarioError};
 use crate::format::text::{nearest, quoted};
@@ -30,6 +31,7 @@ impl Dimensions {
             if let Some(generator) = super::generators::read(entry, folder)? {
                 dimensions.0[usize::from(index)].generator = Some(generator);
             }
+            read_height(entry, &mut dimensions.0[usize::from(index)])?;
         }
         Ok(dimensions)
     }
@@ -83,6 +85,21 @@ impl Dimensions {
         self.0.sort_by(|a, b| a.dimension.cmp(&b.dimension));
         self.0
     }
+}
+
+fn read_height(node: &Node, spec: &mut DimensionSpec) -> Result<(), ScenarioError> {
+    let table = node.unchecked_table()?;
+    let whole_subchunks = |node: &Node, least, most| match node.integer(least, most)? {
+        value if value % 16 == 0 => Ok(value),
+        _ => Err(node.mismatch("a multiple of 16", "a dimension is made of whole subchunks")),
+    };
+    let min_y = table.read("min_y", |it| whole_subchunks(it, -Y_LIMIT, Y_LIMIT - 16))?;
+    let blocks = table.read("height", |it| whole_subchunks(it, 16, 2 * Y_LIMIT))?;
+    spec.height = WantedHeight { min_y, blocks: blocks.map(i32::unsigned_abs) }.or(spec.height);
+    let place =
+        table.get("height").or(table.get("min_y")).map_or(&node.key_origin, |it| &it.origin);
+    let height = spec.height.over(&spec.dimension, None);
+    height.map(drop).map_err(|cause| place.error(cause, "lower `min_y` or `height`"))
 }
 
 fn parse(name: &str, origin: &Origin) -> Result<Dimension, ScenarioError> {

@@ -4,14 +4,14 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use chunkloom_actors::model::settings::{MAX_FILL_BLOCKS, TICKS_PER_SECOND};
-use chunkloom_actors::model::{BlockPos, Dimension, Position};
+use chunkloom_actors::model::{BlockPos, Dimension, Position, Y_LIMIT};
 
 use super::{Draft, settings};
 use crate::format::input::document::Node;
 use crate::format::input::error::ScenarioError;
 use crate::format::input::fields::Table;
 use crate::format::text::grouped;
-use crate::scenario::event::BlockName;
+use crate::scenario::event::{BlockName, NamedHeight};
 use crate::scenario::script::Spot;
 use crate::scenario::{Action, Event};
 
@@ -54,6 +54,19 @@ fn event(node: &Node, draft: &mut Draft) -> Result<Arc<Event>, ScenarioError> {
     let index = table.read("dimension", |it| draft.dimensions.named(it))?.unwrap_or(0);
     let dimension = draft.dimensions.get(index).clone();
     let action = reader(table, &dimension)?;
+    if matches!(action, Action::SetBlock { .. } | Action::Fill { .. } | Action::Probe { .. }) {
+        for node in ["pos", "from", "to"].into_iter().filter_map(|key| table.get(key)) {
+            let y = &node.items(POS_EXAMPLE)?[1];
+            let named = NamedHeight { y: y.coordinate()?.floor() as i32, origin: y.origin.clone() };
+            let extremes = draft.heights.entry(dimension.clone());
+            let [low, high] = extremes.or_insert_with(|| [named.clone(), named.clone()]);
+            if named.y < low.y {
+                *low = named;
+            } else if named.y > high.y {
+                *high = named;
+            }
+        }
+    }
     if let Action::Lag { ticks, .. } = action {
         draft.run_length.extend_to(tick + ticks);
     }
@@ -129,14 +142,12 @@ fn block_pos(
         return Err(node.mismatch("[x, y, z]", format!("write it as {POS_EXAMPLE}")));
     };
     let pos = Position::new(x.coordinate()?, y.coordinate()?, z.coordinate()?).block();
-    let height = dimension.height();
-    if height.contains(pos.y) {
-        return Ok(pos);
+    // Whether it is within the dimension's own height shows only once a base world is known.
+    match (-Y_LIMIT..Y_LIMIT).contains(&pos.y) {
+        true => Ok(pos),
+        false => Err(NamedHeight { y: pos.y, origin: y.origin.clone() }
+            .refusal(dimension, dimension.height())),
     }
-    Err(y.origin.error(
-        format!("`{dimension}` has no blocks at y = {}", pos.y),
-        format!("the order is [x, y, z], and y is from {} to {}", height.min_y(), height.max_y()),
-    ))
 }
 
 fn spot(table: Table<'_>) -> Result<Spot, ScenarioError> {

@@ -9,7 +9,10 @@ use crate::format::input::document::Node;
 use crate::format::input::error::ScenarioError;
 use crate::scenario::generator::{CitiesSpec, EarthSpec, GeneratorSpec};
 use crate::worldgen::earth::is_url;
-use crate::{CityProfile, EarthSettings, ProfileError};
+use crate::{CityProfile, EarthSettings, ProfileError, TileEncoding};
+
+/// What a dimension has whatever its generator.
+const COMMON_KEYS: &[&str] = &["generator", "min_y", "height"];
 
 type Reader = fn(&Node, &Path) -> Result<GeneratorSpec, ScenarioError>;
 
@@ -28,7 +31,7 @@ pub(super) fn read(node: &Node, folder: &Path) -> Result<Option<GeneratorSpec>, 
 }
 
 fn plain(node: &Node) -> Result<(), ScenarioError> {
-    node.table(&["generator"]).map(drop)
+    node.table(COMMON_KEYS).map(drop)
 }
 
 pub(super) fn city_keys() -> Vec<&'static str> {
@@ -36,7 +39,7 @@ pub(super) fn city_keys() -> Vec<&'static str> {
 }
 
 fn cities(node: &Node, folder: &Path) -> Result<GeneratorSpec, ScenarioError> {
-    let table = node.table(&[&["generator"], &city_keys()[..]].concat())?;
+    let table = node.table(&[COMMON_KEYS, &city_keys()[..]].concat())?;
     let refuse = |error| match error {
         ProfileError::Invalid { key, rule } => match table.get(key) {
             Some(value) => value.mismatch(&rule, "choose a value within that limit"),
@@ -68,6 +71,7 @@ pub(super) const EARTH_KEYS: &[&str] = &[
     "vertical_metres_per_block",
     "land_cover",
     "zero_is_sea",
+    "encoding",
     "cache_mb",
     "max_zoom",
     "max_downloads",
@@ -78,7 +82,7 @@ pub(super) const EARTH_KEYS: &[&str] = &[
 ];
 
 fn earth(node: &Node, folder: &Path) -> Result<GeneratorSpec, ScenarioError> {
-    let table = node.table(&[&["generator"], EARTH_KEYS].concat())?;
+    let table = node.table(&[COMMON_KEYS, EARTH_KEYS].concat())?;
     let source = table.require("source", "source = \"srtm\"")?;
     let url = source.text().ok().filter(|text| is_url(text));
     let mut settings =
@@ -103,6 +107,8 @@ fn earth(node: &Node, folder: &Path) -> Result<GeneratorSpec, ScenarioError> {
     }
     let timeout = table.read("download_timeout", Node::ticks)?;
     let timeout = timeout.map(|ticks| Duration::from_millis(ticks * 1000 / TICKS_PER_SECOND));
+    let encodings =
+        [("terrarium", TileEncoding::Terrarium), ("terrain-rgb", TileEncoding::TerrainRgb)];
     let settings = EarthSettings {
         metres_per_block: table
             .read("metres_per_block", Node::number)?
@@ -110,6 +116,7 @@ fn earth(node: &Node, folder: &Path) -> Result<GeneratorSpec, ScenarioError> {
         vertical_metres_per_block: table.read("vertical_metres_per_block", Node::number)?,
         land_cover: table.read("land_cover", |it| it.path(folder))?,
         zero_is_sea: table.read("zero_is_sea", Node::boolean)?.unwrap_or(settings.zero_is_sea),
+        encoding: table.read("encoding", |it| it.choice(&encodings))?.unwrap_or_default(),
         download_timeout: timeout.unwrap_or(settings.download_timeout),
         download_folder: table.read("download_folder", |it| it.path(folder))?,
         ..settings

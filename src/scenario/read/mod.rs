@@ -18,6 +18,7 @@ use rustc_hash::FxHashSet;
 
 use self::dimensions::Dimensions;
 use self::run_length::RunLength;
+use super::event::NamedHeights;
 use super::log::{LogCache, Summary};
 use super::player_limits::{check_name, too_many_players};
 use super::script::{Motion, Program};
@@ -46,6 +47,7 @@ const TABLE_KEYS: &[&str] = &[
 /// What the parts of a scenario add to as they are read.
 struct Draft {
     dimensions: Dimensions,
+    heights: NamedHeights,
     run_length: RunLength,
     names: Vec<String>,
     taken: FxHashSet<String>,
@@ -117,6 +119,7 @@ pub(super) fn scenario(
         generation,
         lod,
         dimensions: draft.dimensions.into_sorted(),
+        heights: draft.heights,
         warmup_ticks,
         snapshot_ticks,
         program: Arc::new(program),
@@ -173,6 +176,7 @@ impl Draft {
             dimensions: Dimensions::declared(table.get("dimensions"), folder)?,
             run_length: RunLength::new(table.get("duration"))?,
             names: Vec::new(),
+            heights: NamedHeights::new(),
             taken: FxHashSet::default(),
             motions: Vec::new(),
             has_lod: Vec::new(),

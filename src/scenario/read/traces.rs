@@ -10,7 +10,9 @@ use crate::format::input::document::{Node, Value};
 use crate::format::input::error::ScenarioError;
 use crate::format::input::fields::Table;
 use crate::format::text::printable;
-use crate::scenario::log::{self, DateOrder, Edge, Log, LogCache, Options, Role, TimeUnit, Window};
+use crate::scenario::log::{
+    self, DateOrder, Edge, Log, LogCache, Options, Role, TimeUnit, Window, Worlds,
+};
 use crate::scenario::script::Motion;
 
 const KEYS: &[&str] = &[
@@ -21,6 +23,8 @@ const KEYS: &[&str] = &[
     "time_unit",
     "date_order",
     "decimal",
+    "scale",
+    "worlds",
     "lod",
     "from",
     "to",
@@ -44,7 +48,7 @@ pub(super) fn read(
     let traces = node.entries()?;
     for trace in traces {
         let table = trace.table(KEYS)?;
-        let options = options(trace, table)?;
+        let options = options(trace, table, folder)?;
         let has_lod = table.read("lod", Node::boolean)?.unwrap_or(false);
         let file = table.require("file", r#""positions.csv""#)?;
         let path = file.path(folder)?;
@@ -58,7 +62,11 @@ pub(super) fn read(
                 file.origin.error(format!("cannot open the log {name}: {error}"), advice)
             })
         };
-        let read = || log::read(open()?, &name, &options);
+        let read = || {
+            let file = open()?;
+            log::check_length(&file, &name, &options)?;
+            log::read(file, &name, &options)
+        };
         let log = match &mut cache {
             Some(cache) => cache.get_or_read(&path, &options, read)?,
             None => read()?,
@@ -66,11 +74,12 @@ pub(super) fn read(
         let nameless = if traces.len() == 1 { "player" } else { &trace.key };
         add(log, &name, nameless, has_lod, file, draft)?;
         draft.files.push(path);
+        draft.files.extend(table.get("worlds").and_then(|it| it.path(folder).ok()));
     }
     Ok(())
 }
 
-fn options(trace: &Node, table: Table<'_>) -> Result<Options, ScenarioError> {
+fn options(trace: &Node, table: Table<'_>, folder: &Path) -> Result<Options, ScenarioError> {
     let gap = table.read("gap", |it| match it.ticks()? {
         0 => Err(it.mismatch("at least one tick", "make it longer than the time between rows")),
         ticks => Ok(ticks),
@@ -86,7 +95,27 @@ fn options(trace: &Node, table: Table<'_>) -> Result<Options, ScenarioError> {
         date_order: table.read("date_order", |it| it.choice(DATE_ORDERS))?,
         decimal: table.read("decimal", |it| it.choice(&[(".", '.'), (",", ',')]))?,
         window: window(table)?,
+        scale: table.read("scale", |it| it.number_within(1e-6, 1e6))?,
+        worlds: table.read("worlds", |it| worlds(it, folder))?.unwrap_or_default(),
     })
+}
+
+/// A table of what the log calls each world, or the path of a file with one.
+fn worlds(node: &Node, folder: &Path) -> Result<Worlds, ScenarioError> {
+    if matches!(node.value, Value::Text(_)) {
+        let path = node.path(folder)?;
+        let name = path.display().to_string();
+        let advice = r#"give a CSV file of ids and worlds, or a table such as { 1 = "overworld" }"#;
+        let file = File::open(&path)
+            .map_err(|error| node.origin.error(format!("cannot open {name}: {error}"), advice))?;
+        return Worlds::read(file, &name);
+    }
+    let mut worlds = Worlds::default();
+    for entry in node.entries()? {
+        let dimension = log::dimension_named(entry.text()?);
+        worlds.insert(&entry.key, dimension.map_err(|problem| problem.at(entry.origin.place()))?);
+    }
+    Ok(worlds)
 }
 
 fn window(table: Table<'_>) -> Result<Option<Window>, ScenarioError> {

@@ -222,7 +222,7 @@ fn build(column: BlockPos, action: BuildAction, context: &mut Context<'_>) {
 fn spawn(spot: script::Spot, count: u32, context: &mut Context<'_>) {
     let column = Position::new(spot.x, 0.0, spot.z).block();
     let top = context.top_block(column.x, column.z).map(|(y, _)| y + 1);
-    let y = spot.y.unwrap_or_else(|| top.unwrap_or(context.dimension().height().min_y()).into());
+    let y = spot.y.unwrap_or_else(|| top.unwrap_or(context.height().min_y()).into());
     for _ in 0..count {
         let (x, z) = (f64::from(column.x), f64::from(column.z));
         let within_block =

@@ -80,6 +80,7 @@ impl Scenario {
         controls: Controls<'_, impl Future<Output = ()>>,
     ) -> Result<RunOutput, RunError> {
         if self.regions_only {
+            self.check_heights(&Builder::default())?;
             return self.run_regions_only(controls).await;
         }
         let costs = self.fitted_costs().await?;
@@ -148,11 +149,25 @@ impl Scenario {
 
     fn configure(&self, builder: Builder) -> Result<Builder, RunError> {
         self.check_blocks(builder.registry())?;
+        self.check_heights(&builder)?;
         let spawns = self.program.events.iter().any(|it| matches!(it.action, Action::Spawn { .. }));
         if spawns && !builder.kinds.contains(&MOB) {
             return Err(Error::Setup("the `spawn` event needs `Rule::Mobs`".to_owned()).into());
         }
         Ok(self.apply_to(builder)?.digest())
+    }
+
+    /// Checks the heights that its events name against those that it will have on `builder`.
+    pub(crate) fn check_heights(&self, builder: &Builder) -> Result<(), ScenarioError> {
+        for (dimension, named) in &self.heights {
+            let own = self.dimension(dimension).map(|spec| spec.height).unwrap_or_default();
+            // A height that cannot be is refused when the engine starts.
+            let Ok(height) = builder.height_of(dimension, own) else { continue };
+            if let Some(outside) = named.iter().find(|it| !height.contains(it.y)) {
+                return Err(outside.refusal(dimension, height));
+            }
+        }
+        Ok(())
     }
 
     /// Gives `builder` the scenario's seed, settings and generators.
@@ -163,7 +178,9 @@ impl Scenario {
         builder.options.generation = self.generation.clone();
         builder.options.lod = self.lod.clone();
         builder.options.warmup_ticks = self.warmup_ticks;
-        self.dimensions.iter().try_fold(builder, |builder, spec| {
+        self.dimensions.iter().try_fold(builder, |mut builder, spec| {
+            let height = builder.heights.entry(spec.dimension.clone()).or_default();
+            *height = spec.height.or(*height);
             Ok(match spec.make(self.seed() as i64, builder.registry())? {
                 Some(generator) => {
                     builder.shared_generator(spec.dimension.clone(), Some(generator))

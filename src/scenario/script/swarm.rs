@@ -44,7 +44,7 @@ pub(in crate::scenario) struct Swarm {
 /// One player of a swarm. It walks from `home` to `goal`, and then wanders if it has a `range`.
 pub(in crate::scenario) struct Bot {
     seed: u64,
-    builds: bool,
+    pub(in crate::scenario) builds: bool,
     pub(in crate::scenario) join_tick: u64,
     pub(in crate::scenario) dimension: DimensionIndex,
     pub(in crate::scenario) home: Spot,

@@ -6,6 +6,10 @@ use std::path::{Path, PathBuf};
 use crate::store::disk::about;
 use crate::{ChunkPos, Dimension, MAX_COORDINATE};
 
+/// The file that makes a folder a world of ours.
+pub(in crate::store) const MANIFEST: &str = "chunkloom.json";
+/// A little past the edge of the world.
+pub(in crate::store) const MAX_CHUNK: u32 = MAX_COORDINATE as u32 / 15;
 /// How many chunks wide a region file is.
 pub(in crate::store) const FILE_WIDTH: i32 = 32;
 
@@ -20,6 +24,11 @@ pub(in crate::store) fn region_folder(root: &Path, dimension: &Dimension) -> Pat
         }
     };
     folder.join("region")
+}
+
+/// The north-west chunk of the region file that holds `pos`.
+pub(in crate::store) fn corner_of(pos: ChunkPos) -> ChunkPos {
+    ChunkPos::new(pos.x & -FILE_WIDTH, pos.z & -FILE_WIDTH)
 }
 
 pub(in crate::store) fn region_file(root: &Path, dimension: &Dimension, pos: ChunkPos) -> PathBuf {
@@ -42,35 +51,25 @@ pub(in crate::store) fn region_files(
     root: &Path,
     dimension: &Dimension,
 ) -> io::Result<Vec<(ChunkPos, PathBuf)>> {
+    files_in(&region_folder(root, dimension), "mca")
+}
+
+/// As [`region_files`], for those in `folder` that have this extension.
+pub(super) fn files_in(folder: &Path, extension: &str) -> io::Result<Vec<(ChunkPos, PathBuf)>> {
     let corner = |name: &str| {
-        let (x, z) = name.strip_prefix("r.")?.strip_suffix(".mca")?.split_once('.')?;
+        let stem = name.strip_suffix(extension)?.strip_suffix('.')?;
+        let (x, z) = stem.strip_prefix("r.")?.split_once('.')?;
         let axis = |text: &str| {
             let index = text.parse::<i32>().ok().filter(|index| index.to_string() == text)?;
-            index
-                .checked_mul(FILE_WIDTH)
-                .filter(|chunk| chunk.unsigned_abs() <= MAX_COORDINATE as u32 / 15)
+            index.checked_mul(FILE_WIDTH).filter(|chunk| chunk.unsigned_abs() <= MAX_CHUNK)
         };
         Some(ChunkPos::new(axis(x)?, axis(z)?))
     };
-    let folder = region_folder(root, dimension);
-    let names = names_in(&folder)?.into_iter();
+    let names = names_in(folder)?.into_iter();
     let mut files: Vec<_> =
         names.filter_map(|name| Some((corner(&name)?, folder.join(name)))).collect();
     files.sort_unstable();
     Ok(files)
-}
-
-/// The dimensions that have a folder of region files.
-pub(in crate::store) fn dimensions(root: &Path) -> io::Result<Vec<Dimension>> {
-    let mut found = vec![Dimension::OVERWORLD, Dimension::NETHER, Dimension::END];
-    for namespace in names_in(&root.join("dimensions"))? {
-        let names = names_in(&root.join("dimensions").join(&namespace))?;
-        found.extend(names.iter().filter_map(|name| format!("{namespace}:{name}").parse().ok()));
-    }
-    found.sort_unstable();
-    found.dedup();
-    found.retain(|dimension| region_folder(root, dimension).is_dir());
-    Ok(found)
 }
 
 /// Empty if `folder` is not there, or is no folder.

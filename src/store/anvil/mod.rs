@@ -1,19 +1,22 @@
 //! The region files of a Minecraft Java world: where they are, and what is at a chunk's place.
 
+pub(super) mod folders;
 pub(super) mod layout;
 pub(super) mod region_file;
 #[cfg(test)]
 mod tests;
 
+use std::collections::BTreeMap;
 use std::io;
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use chunkloom_actors::model::BatchPos;
 use chunkloom_actors::ports::StoredChunk;
 
 use self::region_file::{RegionFile, Slot};
-use crate::format::anvil::{Decoded, compression, decode};
-use crate::{ChunkPos, Dimension, Registry};
+use crate::format::anvil::{Decoded, compression, decode, versions};
+use crate::{BlockState, ChunkPos, Dimension, HeightRange, Registry};
 
 /// What a world folder has at a chunk's place.
 pub(super) enum Found {
@@ -22,7 +25,7 @@ pub(super) enum Found {
     Unfinished,
     Finished(Box<StoredChunk>),
     /// From before 1.18, with this DataVersion.
-    TooOld(i32),
+    TooOld(i32, Damage),
     Damaged(Damage),
 }
 
@@ -48,14 +51,9 @@ pub(super) fn read_slot(root: &Path, dimension: &Dimension, pos: ChunkPos) -> io
     }
 }
 
-/// Whether the region file has no location for any of these chunks of `batch`.
-pub(super) fn is_blank(
-    root: &Path,
-    dimension: &Dimension,
-    batch: BatchPos,
-    chunks: u16,
-) -> io::Result<bool> {
-    let Some(file) = RegionFile::open(layout::region_file(root, dimension, batch.corner()))? else {
+/// Whether the region file at `path` has no location for any of these chunks of `batch`.
+pub(super) fn is_blank(path: PathBuf, batch: BatchPos, chunks: u16) -> io::Result<bool> {
+    let Some(file) = RegionFile::open(path)? else {
         return Ok(true);
     };
     let header = file.bytes_at(0, region_file::SECTOR_BYTES)?;
@@ -63,21 +61,33 @@ pub(super) fn is_blank(
     Ok(batch.chunks(chunks).all(|pos| location(pos).is_none_or(|it| *it == [0; 4])))
 }
 
-pub(super) fn interpret(
-    slot: Slot,
-    dimension: &Dimension,
-    pos: ChunkPos,
-    registry: &Registry,
-) -> Found {
-    let (file, bytes, payload) = match slot {
-        Slot::Absent => return Found::Absent,
-        Slot::Present { file, bytes, payload } => (file, bytes, payload),
-    };
-    let nbt = payload.and_then(|(kind, range)| compression::inflate(kind, &bytes[range]));
-    match nbt.and_then(|nbt| decode(&nbt, pos, dimension.height(), registry)) {
-        Ok(Decoded::Finished(stored)) => Found::Finished(stored),
-        Ok(Decoded::Unfinished) => Found::Unfinished,
-        Ok(Decoded::TooOld(data_version)) => Found::TooOld(data_version),
-        Err(reason) => Found::Damaged(Damage { file, pos, reason, bytes }),
+/// What an engine makes of stored chunks.
+pub(crate) struct ChunkDecoder {
+    pub(crate) registry: Arc<Registry>,
+    /// A dimension that is not here has its usual one.
+    pub(crate) heights: BTreeMap<Dimension, HeightRange>,
+    /// Whether the engine has a rule for a block's scheduled ticks.
+    pub(crate) has_rule: Box<dyn Fn(BlockState) -> bool + Send + Sync>,
+}
+
+impl ChunkDecoder {
+    /// For no game in particular.
+    pub(super) fn new(registry: Arc<Registry>) -> Self {
+        Self { registry, heights: BTreeMap::new(), has_rule: Box::new(|_| true) }
+    }
+
+    pub(super) fn interpret(&self, slot: Slot, dimension: &Dimension, pos: ChunkPos) -> Found {
+        let Slot::Present { file, bytes, payload } = slot else { return Found::Absent };
+        let height = self.heights.get(dimension).copied().unwrap_or(dimension.height());
+        let nbt = payload.and_then(|(kind, range)| compression::inflate(kind, &bytes[range]));
+        match nbt.and_then(|nbt| decode(&nbt, pos, height, &self.registry, &self.has_rule)) {
+            Ok(Decoded::Finished(stored)) => Found::Finished(stored),
+            Ok(Decoded::Unfinished) => Found::Unfinished,
+            Ok(Decoded::TooOld(version)) => {
+                let reason = versions::refusal("it", version);
+                Found::TooOld(version, Damage { file, pos, reason, bytes })
+            }
+            Err(reason) => Found::Damaged(Damage { file, pos, reason, bytes }),
+        }
     }
 }

@@ -51,7 +51,7 @@ fn region_with(kind: u8, data: &[u8]) -> Vec<u8> {
     file
 }
 
-fn find(region: &[u8], external: Option<&[u8]>, registry: &Registry) -> Found {
+fn find(region: &[u8], external: Option<&[u8]>, registry: &Arc<Registry>) -> Found {
     let folder = tempfile::tempdir().unwrap();
     let path = layout::region_file(folder.path(), WORLD, POS);
     std::fs::create_dir_all(path.parent().unwrap()).unwrap();
@@ -59,7 +59,11 @@ fn find(region: &[u8], external: Option<&[u8]>, registry: &Registry) -> Found {
     if let Some(bytes) = external {
         std::fs::write(layout::external_file(&path, POS), bytes).unwrap();
     }
-    interpret(read_slot(folder.path(), WORLD, POS).unwrap(), WORLD, POS, registry)
+    ChunkDecoder::new(registry.clone()).interpret(
+        read_slot(folder.path(), WORLD, POS).unwrap(),
+        WORLD,
+        POS,
+    )
 }
 
 fn finished(found: Found) -> StoredChunk {
@@ -102,8 +106,8 @@ fn compressed(kind: u8, plain: &[u8]) -> Vec<u8> {
 
 #[test]
 fn a_chunk_comes_back_whole_under_each_compression_and_from_a_file_of_its_own() {
-    let registry = Registry::default();
-    let other_registry = Registry::default();
+    let registry = Arc::<Registry>::default();
+    let other_registry = Arc::<Registry>::default();
     let written = sample(&registry);
     let biome_names = |chunk: &Chunk, registry: &Registry| -> Vec<_> {
         (0..24)
@@ -129,7 +133,7 @@ fn a_chunk_comes_back_whole_under_each_compression_and_from_a_file_of_its_own() 
 
 #[test]
 fn a_changed_chunk_keeps_its_version_and_what_we_do_not_know() {
-    let registry = Registry::default();
+    let registry = Arc::<Registry>::default();
     let document = Writer::document(|root| {
         [("DataVersion", 2975), ("xPos", POS.x), ("zPos", POS.z), ("mod:depth", 9)]
             .into_iter()
@@ -181,7 +185,8 @@ fn a_changed_chunk_keeps_its_version_and_what_we_do_not_know() {
 fn a_chunk_that_inflates_past_the_limit_is_damaged() {
     for kind in [1, 2, 4] {
         let bomb = compressed(kind, &vec![0; MAX_CHUNK_BYTES + 1]);
-        let found = find(&region_with(kind | EXTERNAL, &[]), Some(&bomb), &Registry::default());
+        let found =
+            find(&region_with(kind | EXTERNAL, &[]), Some(&bomb), &Arc::<Registry>::default());
         assert!(
             matches!(found, Found::Damaged(damage) if damage.reason.contains("32 MiB")),
             "{kind}"
@@ -196,12 +201,13 @@ fn a_section_with_only_light_is_passed_over() {
     let bytes = std::fs::read(format!("{samples}/anvil/light-only-section.nbt")).unwrap();
     let mut root = nbt::read(&bytes).unwrap();
     let [x, z] = ["xPos", "zPos"].map(|name| root.take_number(name).unwrap() as i32);
-    let decoded = decode(&bytes, ChunkPos::new(x, z), WORLD.height(), &Registry::default());
+    let decoded =
+        decode(&bytes, ChunkPos::new(x, z), WORLD.height(), &Registry::default(), &|_| true);
     assert!(matches!(decoded, Ok(Decoded::Finished(_) | Decoded::Unfinished)));
 }
 
-static SAMPLE: std::sync::LazyLock<(Registry, Vec<u8>)> = std::sync::LazyLock::new(|| {
-    let registry = Registry::default();
+static SAMPLE: std::sync::LazyLock<(Arc<Registry>, Vec<u8>)> = std::sync::LazyLock::new(|| {
+    let registry = Arc::<Registry>::default();
     let document = encode(&sample(&registry), None, 0, &registry);
     (registry, document)
 });
@@ -242,8 +248,8 @@ proptest! {
                 let values = [0, 1, 9, 10, 12, 0x7f, 0xff, random.bits() as u8];
                 bytes[random.below(document.len() as u32) as usize] = values[random.below(8) as usize];
             }
-            if let Ok(Decoded::Finished(stored)) = decode(&bytes, POS, WORLD.height(), registry) {
-                let again = decode(&encode(&stored, None, 0, registry), POS, WORLD.height(), registry);
+            if let Ok(Decoded::Finished(stored)) = decode(&bytes, POS, WORLD.height(), registry, &|_| true) {
+                let again = decode(&encode(&stored, None, 0, registry), POS, WORLD.height(), registry, &|_| true);
                 let digest = stored.chunk.digest(registry);
                 prop_assert!(matches!(again, Ok(Decoded::Finished(it)) if it.chunk.digest(registry) == digest));
             }

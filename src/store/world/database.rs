@@ -1,5 +1,6 @@
 //! `chunkloom.redb`: all that has no form in Anvil, and the journal that ties a save together.
 
+use std::collections::BTreeSet;
 use std::path::Path;
 use std::sync::Arc;
 
@@ -17,6 +18,7 @@ use serde::de::DeserializeOwned;
 use super::backend::{OverlayBackend, Writable};
 use super::journal::Journal;
 use super::notes::Notes;
+use crate::store::anvil::layout::FILE_WIDTH;
 use crate::store::disk::{Disk, open_if_there, temporary};
 use crate::{ChunkPos, Dimension, EntityId};
 
@@ -195,7 +197,7 @@ impl Database {
     }
 
     /// The batches that need no more work from a generator of `version`.
-    pub(super) fn finished(
+    pub(in crate::store) fn finished(
         &self,
         dimension: &Dimension,
         version: u32,
@@ -212,6 +214,24 @@ impl Database {
             }
         }
         Ok(finished)
+    }
+
+    /// Marks the batches of a region file as not finished.
+    pub(super) fn forget_file(
+        &self,
+        dimension: &Dimension,
+        corner: ChunkPos,
+    ) -> Result<(), StoreError> {
+        let far = corner.offset(FILE_WIDTH - 1, FILE_WIDTH - 1);
+        let batches: BTreeSet<_> =
+            corner.up_to(far).map(|pos| (pos.batch().x, pos.batch().z)).collect();
+        self.write(|transaction| {
+            let mut finished = transaction.open_table(FINISHED)?;
+            for (x, z) in batches {
+                finished.remove((dimension.name(), x, z))?;
+            }
+            Ok(())
+        })
     }
 
     /// The moment at which a save happens: before it nothing has, and after it all has.
@@ -251,6 +271,11 @@ impl Database {
             }
             Ok(())
         })
+    }
+
+    /// Whether no journal waits to be carried out.
+    pub(in crate::store) fn is_settled(&self) -> bool {
+        self.journal().is_ok_and(|journal| journal.is_empty())
     }
 
     /// Drops the journal, which has been carried out, and sends the strays home.

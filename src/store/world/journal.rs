@@ -51,6 +51,10 @@ impl FileEntries {
 }
 
 impl Journal {
+    pub(super) fn is_empty(&self) -> bool {
+        self.files.is_empty()
+    }
+
     /// Writes and syncs `chunks`, and changes nothing that a header names.
     pub(super) fn stage(disk: &Disk, root: &Path, chunks: &[&EncodedChunk]) -> io::Result<Self> {
         let mut by_file = BTreeMap::<_, Vec<_>>::new();

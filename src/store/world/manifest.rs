@@ -4,14 +4,18 @@ use std::collections::BTreeMap;
 use std::io;
 use std::path::Path;
 
+use chunkloom_actors::model::raw;
+use chunkloom_actors::ports::FeatureGenerator;
 use serde::{Deserialize, Serialize};
 
+use crate::store::anvil::layout;
 use crate::store::disk::{Disk, open_if_there, read_at};
-use crate::{Dimension, Error, Generator};
+use crate::{Dimension, Error, Generator, HeightRange};
 
-pub(super) const FILE: &str = "chunkloom.json";
-/// The version of all that a world folder holds beyond Anvil.
-const FORMAT: u64 = 1;
+pub(super) const FILE: &str = layout::MANIFEST;
+/// The newest version of all that a world folder holds beyond Anvil. Format 2 adds heights, and a
+/// world has format 1 for as long as all of its dimensions have their usual ones.
+const FORMAT: u64 = 2;
 const MAX_BYTES: usize = 16 << 20;
 /// For each dimension. Older changes are forgotten.
 const MAX_ASSET_CHANGES: usize = 64;
@@ -42,19 +46,31 @@ pub(in crate::store) struct GeneratorRecord {
     pub(in crate::store) settings: String,
     /// The newest version that has made chunks here.
     pub(in crate::store) version: u32,
+    /// These are there if the dimension has not its usual height.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    min_y: Option<i32>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    height: Option<u32>,
 }
 
 impl GeneratorRecord {
-    pub(super) fn of(generator: &dyn Generator) -> Self {
+    pub(super) fn of(dimension: &Dimension, generator: &FeatureGenerator) -> Self {
         let (settings, version) = (generator.settings(), generator.version());
-        Self { generator: generator.name().to_owned(), settings, version }
+        let unusual = Some(generator.height()).filter(|height| *height != dimension.height());
+        let (min_y, height) = unusual.map(|it| (it.min_y(), it.blocks())).unzip();
+        Self { generator: generator.name().to_owned(), settings, version, min_y, height }
+    }
+
+    pub(in crate::store) fn height(&self, dimension: &Dimension) -> Result<HeightRange, String> {
+        let other = |(min_y, height)| raw::height(dimension, min_y, height);
+        self.min_y.zip(self.height).map_or(Ok(dimension.height()), other)
     }
 }
 
 impl Manifest {
     pub(super) fn new(seed: i64) -> Self {
         Self {
-            format: FORMAT,
+            format: 1,
             seed,
             over_base: false,
             dimensions: BTreeMap::new(),
@@ -108,6 +124,14 @@ impl Manifest {
         }
         for (dimension, stored) in &self.dimensions {
             let Some(given) = generators.get(dimension) else { continue };
+            let [stored_height, given_height] =
+                [stored, given].map(|it| match it.height(dimension) {
+                    Ok(it) => format!("min_y = {} and height = {}", it.min_y(), it.blocks()),
+                    Err(why) => why,
+                });
+            if stored_height != given_height {
+                return refuse(format!("the {dimension}'s"), stored_height, given_height);
+            }
             for (what, stored, given) in [
                 ("generator", &stored.generator, &given.generator),
                 ("generator settings", &stored.settings, &given.settings),
@@ -146,6 +170,7 @@ impl Manifest {
             self.dimensions.get(dimension).is_none_or(|it| it.version < generator.version);
         if is_news {
             self.dimensions.insert(dimension.clone(), generator.clone());
+            self.format = if generator.height.is_some() { FORMAT } else { self.format };
         }
         is_news
     }

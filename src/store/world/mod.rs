@@ -5,6 +5,7 @@ pub(super) mod database;
 mod journal;
 pub(super) mod level;
 pub(super) mod lock;
+pub(super) mod lost;
 pub(super) mod manifest;
 mod notes;
 mod open;
@@ -13,7 +14,6 @@ mod progress;
 mod tests;
 
 use std::collections::{BTreeMap, BTreeSet};
-use std::fs::File;
 use std::path::PathBuf;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
@@ -29,22 +29,22 @@ use self::journal::Journal;
 use self::manifest::{GeneratorRecord, Manifest};
 pub(crate) use self::open::Identity;
 use self::progress::Progress;
-use super::anvil::{self, Damage, Found, layout};
+use super::anvil::{self, ChunkDecoder, Damage, Found, layout};
 use super::disk::Disk;
-use crate::format::anvil::{encode_chunk, versions};
-use crate::{ChunkPos, Dimension, EntityId, Error, Registry};
+use crate::format::anvil::encode_chunk;
+use crate::{ChunkPos, Dimension, EntityId, Error};
 
 /// The lists of chunks are rewritten whole, so they may take this share of the time at most.
 const LISTING_TIME_SHARE: u32 = 20;
 const LEAST_LISTING_PERIOD: Duration = Duration::from_millis(500);
 
 /// With the world's lock. `None` once the world is closed.
-type OpenDatabase = RwLock<Option<(Database, File)>>;
+type OpenDatabase = RwLock<Option<(Database, lock::WriteLock)>>;
 
 pub(crate) struct WorldStore {
     root: PathBuf,
     disk: Arc<Disk>,
-    registry: Arc<Registry>,
+    decoder: Arc<ChunkDecoder>,
     generators: BTreeMap<Dimension, GeneratorRecord>,
     database: Arc<OpenDatabase>,
     notes: Arc<notes::Unsaved>,
@@ -74,6 +74,14 @@ impl WorldStore {
     /// How often it has synced a file or a folder.
     pub(crate) fn syncs(&self) -> u64 {
         self.disk.syncs()
+    }
+
+    /// Leaves a dimension's list of chunks under the name by which Voxy World Gen looks for it, too.
+    pub(crate) fn list_for_voxy(&self, dimension: &Dimension) -> std::io::Result<()> {
+        let Some(graph) = self.progress.lock().get(dimension).map(|it| it.graph.clone()) else {
+            return Ok(());
+        };
+        progress::write(&self.disk, &progress::voxy_path(&self.root, dimension), &graph)
     }
 
     /// Saves `chunks`, and all of `batch` but its blocks, as one step.
@@ -150,15 +158,14 @@ impl Store for WorldStore {
         let reading = self.readers.read();
         let slot = anvil::read_slot(&self.root, dimension, pos)?;
         drop(reading);
-        match anvil::interpret(slot, dimension, pos, &self.registry) {
+        match self.decoder.interpret(slot, dimension, pos) {
             Found::Absent | Found::Unfinished => {}
             Found::Finished(stored) => {
                 let (entities, data) = lookup.residents.take().unwrap_or_default();
                 lookup.stored = Some(StoredChunk { entities, data, ..*stored });
                 lookup.from_disk = true;
             }
-            Found::TooOld(version) => return Err(versions::refusal("it", version).into()),
-            Found::Damaged(damage) => {
+            Found::TooOld(_, damage) | Found::Damaged(damage) => {
                 self.set_aside(dimension, &damage)?;
                 lookup.damaged = true;
             }
@@ -169,8 +176,9 @@ impl Store for WorldStore {
     fn save(&self, batch: &SaveBatch) -> Result<(), StoreError> {
         let game_time = batch.time.map_or(0, |time| time.game_time);
         let changed = batch.chunks.iter().filter(|chunk| chunk.blocks_changed);
-        let encoded = changed
-            .map(|it| encode_chunk(&it.dimension, &it.stored, None, game_time, &self.registry));
+        let encoded = changed.map(|it| {
+            encode_chunk(&it.dimension, &it.stored, None, game_time, &self.decoder.registry)
+        });
         let encoded = encoded.collect::<Result<Vec<_>, _>>()?;
         self.commit(&batch.encoded.iter().chain(&encoded).collect::<Vec<_>>(), batch)
     }
@@ -181,8 +189,11 @@ impl Store for WorldStore {
         batch: BatchPos,
         chunks: u16,
     ) -> Result<bool, StoreError> {
-        Ok(anvil::is_blank(&self.root, dimension, batch, chunks)?
-            && !self.database()?.has_residents(dimension, batch.chunks(chunks))?)
+        Ok(anvil::is_blank(
+            layout::region_file(&self.root, dimension, batch.corner()),
+            batch,
+            chunks,
+        )? && !self.database()?.has_residents(dimension, batch.chunks(chunks))?)
     }
 
     fn load_tile(

@@ -12,11 +12,12 @@ use super::database::{self, Database};
 use super::manifest::{self, GeneratorRecord, Manifest};
 use super::notes::WorldPlans;
 use super::progress::Progress;
-use super::{WorldStore, Writer, cannot_open, level, lock};
+use super::{WorldStore, Writer, cannot_open, level, lock, lost};
 use crate::store::FaultInjector;
-use crate::store::anvil::layout;
+use crate::store::anvil::folders::{RegionFolder, is_linear};
+use crate::store::anvil::{ChunkDecoder, layout};
 use crate::store::disk::{Disk, temporary};
-use crate::{Chunk, ChunkPos, Dimension, Error, Generator, Registry};
+use crate::{Chunk, ChunkPos, Dimension, Error, Generator};
 
 /// Which world a caller means.
 #[derive(Clone, Copy)]
@@ -32,7 +33,7 @@ impl Identity<'_> {
     fn records(&self) -> BTreeMap<Dimension, GeneratorRecord> {
         self.generators
             .iter()
-            .map(|(name, it)| (name.clone(), GeneratorRecord::of(&**it)))
+            .map(|(name, it)| (name.clone(), GeneratorRecord::of(name, it)))
             .collect()
     }
 
@@ -43,11 +44,16 @@ impl Identity<'_> {
         }
         if let Some(manifest) = Manifest::read(root)? {
             manifest.check(root, self.seed, &self.records())?;
+            manifest.dimensions.keys().try_for_each(|it| check_layout(root, it))?;
             return Ok(Some(manifest));
         }
-        // A crash while a world is made can leave the first two, and a new disk has the third.
-        let leftovers =
-            [lock::FILE.into(), temporary(Path::new(manifest::FILE)), "lost+found".into()];
+        // A crash while a world is made can leave the first three, and a new disk has the last.
+        let leftovers = [
+            lock::FILE.into(),
+            lock::SESSION_FILE.into(),
+            temporary(Path::new(manifest::FILE)),
+            "lost+found".into(),
+        ];
         let names = layout::names_in(root).map_err(cannot_open)?;
         if names.iter().all(|name| leftovers.iter().any(|it| it == Path::new(name))) {
             return Ok(None);
@@ -66,17 +72,17 @@ impl WorldStore {
         faults: Arc<FaultInjector>,
         root: &Path,
         identity: Identity<'_>,
-        registry: Arc<Registry>,
+        decoder: Arc<ChunkDecoder>,
         spawn_chunk: impl Fn(ChunkPos) -> Option<Chunk>,
     ) -> Result<(Self, Resumed), Error> {
-        Self::open_on(Arc::new(Disk::new(faults)), root, identity, registry, spawn_chunk)
+        Self::open_on(Arc::new(Disk::new(faults)), root, identity, decoder, spawn_chunk)
     }
 
     pub(super) fn open_on(
         disk: Arc<Disk>,
         root: &Path,
         identity: Identity<'_>,
-        registry: Arc<Registry>,
+        decoder: Arc<ChunkDecoder>,
         spawn_chunk: impl Fn(ChunkPos) -> Option<Chunk>,
     ) -> Result<(Self, Resumed), Error> {
         identity.check(root)?;
@@ -92,7 +98,7 @@ impl WorldStore {
         })?;
         let mut progress = BTreeMap::new();
         for (name, generator) in identity.generators {
-            let listed = Progress::scan(root, name).map_err(|error| fault(&error))?;
+            let listed = scan(root, name, &manifest, &database).map_err(|error| fault(&error))?;
             let tiles = database.finished(name, generator.version(), identity.saves_all_chunks);
             let tiles = tiles.map_err(|error| fault(&error))?;
             let chunks = listed.graph.clone();
@@ -108,7 +114,7 @@ impl WorldStore {
             progress: Mutex::new(progress),
             writer: Mutex::new(Writer { manifest, next_listing: Instant::now(), broken: false }),
             disk,
-            registry,
+            decoder,
         };
         store.write_lists().map_err(|error| fault(&error))?;
         for (name, generator) in identity.generators {
@@ -117,7 +123,7 @@ impl WorldStore {
                 .map_err(|error| fault(&error))?;
         }
         if !level::is_readable(root) {
-            let spawn = level::find_spawn(&store.registry, spawn_chunk);
+            let spawn = level::find_spawn(&store.decoder.registry, spawn_chunk);
             level::create(&store.disk, root, identity.seed, spawn)
                 .map_err(|error| fault(&error))?;
         }
@@ -146,6 +152,41 @@ impl WorldStore {
         }
         self.record_assets(dimension, &assets, game_time)
     }
+}
+
+/// Refuses a world whose region files another program has moved or converted. It would open with
+/// none of that land.
+fn check_layout(root: &Path, dimension: &Dimension) -> Result<(), Error> {
+    let RegionFolder { path, files, .. } =
+        RegionFolder::find(root, dimension).map_err(cannot_open)?;
+    if path == layout::region_folder(root, dimension) && !files.values().any(|it| is_linear(it)) {
+        return Ok(());
+    }
+    Err(Error::World(format!(
+        "a server has upgraded {0}, whose {dimension} is now in {1}, in a layout that chunkloom reads \
+         and does not write; give it as `--base {0}`, with a new folder as --world",
+        root.display(),
+        path.display()
+    )))
+}
+
+/// Lists a dimension's chunks, and says which region files have been lost since the last time.
+fn scan(
+    root: &Path,
+    dimension: &Dimension,
+    manifest: &Manifest,
+    database: &Database,
+) -> Result<Progress, StoreError> {
+    let (progress, with_chunks) = Progress::scan(root, dimension)?;
+    for file in lost::find(root, dimension, manifest, Some(database), &with_chunks)? {
+        tracing::warn!(
+            "{} is lost: {}. Its land is generated anew; to get it back, stop and restore the file from a backup",
+            file.path.display(),
+            file.reason()
+        );
+        database.forget_file(dimension, file.corner)?;
+    }
+    Ok(progress)
 }
 
 /// Writes the manifest of a new world, or brings a stored one up to date.

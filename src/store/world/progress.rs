@@ -3,6 +3,7 @@
 //! The region files' headers are the truth, and are half the size of the list, so the graph is
 //! built from them. The file is compared with the graph, and written again if it differs.
 
+use std::collections::BTreeSet;
 use std::io::{self, BufReader, Read};
 use std::path::{Path, PathBuf};
 
@@ -21,18 +22,24 @@ pub(super) struct Progress {
 }
 
 impl Progress {
-    pub(super) fn scan(root: &Path, dimension: &Dimension) -> io::Result<Self> {
-        let mut graph = DistanceGraph::default();
+    /// It returns the corners of the files that have chunks, too.
+    pub(super) fn scan(
+        root: &Path,
+        dimension: &Dimension,
+    ) -> io::Result<(Self, BTreeSet<ChunkPos>)> {
+        let (mut graph, mut files) = (DistanceGraph::default(), BTreeSet::new());
         for (corner, path) in layout::region_files(root, dimension)? {
             let Some(file) = RegionFile::open(path)? else { continue };
-            file.chunks(corner)?.into_iter().for_each(|pos| graph.insert(pos));
+            let chunks = file.chunks(corner)?;
+            files.extend((!chunks.is_empty()).then_some(corner));
+            chunks.into_iter().for_each(|pos| graph.insert(pos));
         }
-        let path = root.join(format!("voxy_gen_{}.bin", layout::file_name_part(dimension)));
+        let path = own_path(root, dimension);
         let is_right = match open_if_there(&path)? {
             Some(file) => lists(BufReader::new(file), &graph).unwrap_or(false),
             None => graph.finished_count() == 0,
         };
-        Ok(Self { listed: is_right.then(|| graph.finished_count()), path, graph })
+        Ok((Self { listed: is_right.then(|| graph.finished_count()), path, graph }, files))
     }
 
     /// A copy to write, if the file is behind. The caller writes it with no lock held.
@@ -41,6 +48,42 @@ impl Progress {
         (std::mem::replace(&mut self.listed, count) != count)
             .then(|| (self.path.clone(), self.graph.clone()))
     }
+}
+
+fn own_path(root: &Path, dimension: &Dimension) -> PathBuf {
+    root.join(format!("voxy_gen_{}.bin", layout::file_name_part(dimension)))
+}
+
+/// The mod names its file after the way in which Java prints the dimension's key.
+pub(super) fn voxy_path(root: &Path, dimension: &Dimension) -> PathBuf {
+    let key = match dimension.name() {
+        name @ ("nether" | "end") => format!("minecraft_the_{name}"),
+        name if name.contains(':') => name.replace(':', "_"),
+        name => format!("minecraft_{name}"),
+    };
+    root.join(format!("voxy_gen_ResourceKey[minecraft_dimension__{key}].bin"))
+}
+
+/// The corners of the region files of which the list has a chunk. A damaged list has none.
+pub(super) fn listed_files(root: &Path, dimension: &Dimension) -> io::Result<BTreeSet<ChunkPos>> {
+    let Some(file) = open_if_there(&own_path(root, dimension))? else { return Ok(BTreeSet::new()) };
+    let mut file = BufReader::new(file);
+    let mut number = || {
+        let mut bytes = [0; 4];
+        file.read_exact(&mut bytes).ok().map(|()| i32::from_be_bytes(bytes))
+    };
+    let corners = number().and_then(|count| {
+        let mut corners = BTreeSet::new();
+        for _ in 0..count {
+            let (z, x) = (number()?, number()?);
+            corners.insert(layout::corner_of(
+                Some(ChunkPos::new(x, z))
+                    .filter(|_| x.unsigned_abs().max(z.unsigned_abs()) <= layout::MAX_CHUNK)?,
+            ));
+        }
+        number().is_none().then_some(corners)
+    });
+    Ok(corners.unwrap_or_default())
 }
 
 /// The layout counts in 31 bits, so a larger world lists only that many.

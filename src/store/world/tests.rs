@@ -8,7 +8,7 @@ use chunkloom_actors::ports::{ChunkSave, FeatureGenerator, Resumed, SavedTime, S
 
 use super::*;
 use crate::store::Fault;
-use crate::{BlockEntity, BlockState, Chunk, Flat, Random, Tag};
+use crate::{BlockEntity, BlockState, Chunk, Flat, Random, Registry, Tag};
 
 const WORLD: &Dimension = &Dimension::OVERWORLD;
 /// Two share a region file, and the third has one of its own.
@@ -23,7 +23,13 @@ fn open_on(disk: &Arc<Disk>, root: &Path) -> Result<(WorldStore, Resumed), Error
     let generators = [(WORLD.clone(), Arc::new(flat))];
     let identity =
         Identity { seed: 1, generators: &generators, over_base: false, saves_all_chunks: true };
-    WorldStore::open_on(disk.clone(), root, identity, REGISTRY.clone(), |_| None)
+    WorldStore::open_on(
+        disk.clone(),
+        root,
+        identity,
+        Arc::new(ChunkDecoder::new(REGISTRY.clone())),
+        |_| None,
+    )
 }
 
 fn open(root: &Path) -> (WorldStore, Resumed) {

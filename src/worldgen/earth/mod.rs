@@ -16,7 +16,7 @@ use chunkloom_actors::ports::Occupancy;
 pub(super) use self::recipe::EarthRecipe;
 use self::relief::{Ground, Relief};
 use self::settings::Projection;
-pub use self::settings::{EarthError, EarthSettings};
+pub use self::settings::{EarthError, EarthSettings, TileEncoding};
 use self::source::Source;
 pub(crate) use self::source::is_url;
 use super::blocks::Block;
@@ -24,9 +24,7 @@ use super::canvas::{self, Canvas};
 use super::fast_path::{self, Canopy};
 use super::fields::{Field, salted};
 use super::{SEA_LEVEL, column, ores, plants, surface, trees};
-use crate::{
-    BlockPos, ChunkDraft, Dimension, FastPath, GenerateError, Generator, HeightRange, TileDraft,
-};
+use crate::{BlockPos, ChunkDraft, Dimension, FastPath, GenerateError, Generator, TileDraft};
 
 /// Terrain from real elevation data. Distant terrain is sampled from the data, with no chunks.
 ///
@@ -44,7 +42,6 @@ pub struct Earth {
     world: (i64, Dimension),
     settings: EarthSettings,
     projection: Projection,
-    height: HeightRange,
     elevation: Source,
     land_cover: Option<Source>,
     seed: u64,
@@ -71,7 +68,6 @@ impl Earth {
             settings.land_cover.as_ref().map(|path| Source::land_cover(path, &settings));
         Ok(Self {
             projection: Projection::new(&settings),
-            height: dimension.height(),
             elevation: Source::elevation(&settings).map_err(|error| error.of("source"))?,
             land_cover: land_cover.transpose().map_err(|error| error.of("land_cover"))?,
             patches: Field::new(salted(seed, "patches"), 36.0, 2, 0.6),
@@ -109,6 +105,10 @@ impl Generator for Earth {
         "earth"
     }
 
+    fn version(&self) -> u32 {
+        2
+    }
+
     fn settings(&self) -> String {
         let EarthSettings { lat, lon, metres_per_block, zero_is_sea, .. } = &self.settings;
         let vertical = self.settings.vertical();
@@ -129,7 +129,7 @@ impl Generator for Earth {
         let width = draft.column_width();
         let side = TileDraft::SIDE;
         let corner = BlockPos::new(x, 0, z);
-        let relief = Relief::read(self, corner, side as i32, width)?;
+        let relief = Relief::read(self, draft.height(), corner, side as i32, width)?;
         let mut canopy =
             Canopy::new(corner, width, self.tree_seed(), |at| relief.soil_for_tree(at));
         for (x, z) in (0..side).flat_map(|z| (0..side).map(move |x| (x, z))) {
@@ -138,9 +138,10 @@ impl Generator for Earth {
                 0,
                 z as i32 * width + width / 2,
             ));
-            let is_fertile = column.top >= SEA_LEVEL
+            let is_fertile = !column.is_under_sea()
                 && matches!(surface::top_block(&column), Block::Grass | Block::Podzol);
-            let water = if is_lake { column.top + 1 } else { SEA_LEVEL };
+            let water =
+                if is_lake || column.is_dry { column.top + i32::from(is_lake) } else { SEA_LEVEL };
             fast_path::set_column(
                 draft,
                 (x, z),
@@ -155,7 +156,7 @@ impl Generator for Earth {
     fn base(&self, draft: &mut ChunkDraft<'_>) -> Result<(), GenerateError> {
         let chunk = draft.pos();
         let min_y = draft.height().min_y();
-        let relief = Relief::read(self, chunk.block(0, 0, 0), 16, 1)?;
+        let relief = Relief::read(self, draft.height(), chunk.block(0, 0, 0), 16, 1)?;
         let grounds: Vec<_> =
             canvas::columns().map(|(x, z)| relief.ground(chunk.block(x, 0, z))).collect();
         let mut random = Random::new(hash::combine(!self.seed, chunk.bits()));
@@ -163,6 +164,9 @@ impl Generator for Earth {
             cast(&grounds, min_y, canvas);
             ores::scatter(canvas, ores::OVERWORLD, &mut random);
             for ((x, z), Ground { column, is_lake }) in canvas::columns().zip(&grounds) {
+                if column.is_dry {
+                    (column.top + 1..=SEA_LEVEL).for_each(|y| canvas.set(x, y, z, Block::Air));
+                }
                 surface::cover(canvas, x, z, column);
                 if *is_lake {
                     canvas.set(x, column.top + 1, z, Block::Water);

@@ -97,3 +97,7 @@ impl Surroundings {
 
 /// The class of lakes and rivers.
 pub(super) const WATER: u8 = 80;
+
+pub(super) fn is_land(class: u8) -> bool {
+    matches!(class, 10 | 20 | 30 | 40 | 50 | 60 | 70 | 90 | 95 | 100)
+}

@@ -5,11 +5,11 @@ use std::sync::atomic::Ordering;
 use super::Earth;
 use super::nature::{self, Surroundings};
 use super::settings::EarthError;
-use crate::BlockPos;
 use crate::worldgen::blocks::Block;
 use crate::worldgen::column::{self, Column};
 use crate::worldgen::habitat::table::RIVER;
 use crate::worldgen::{SEA_LEVEL, surface, trees};
+use crate::{BlockPos, HeightRange};
 
 /// The depth of the open ocean outside the data, and of the sea that `zero_is_sea` makes.
 const OCEAN_BLOCKS: i32 = 24;
@@ -28,6 +28,8 @@ struct Sample {
     metres: f32,
     top: i32,
     class: Option<u8>,
+    /// Whether it is below sea level, and land cover says that it is land.
+    is_dry: bool,
 }
 
 /// A square of columns, with a margin for slopes, beaches and the trees that reach in.
@@ -52,6 +54,7 @@ impl<'a> Relief<'a> {
     /// `columns` each way from `corner`, each `width` blocks wide.
     pub(super) fn read(
         earth: &'a Earth,
+        height: HeightRange,
         corner: BlockPos,
         columns: i32,
         width: i32,
@@ -61,7 +64,7 @@ impl<'a> Relief<'a> {
         let side = columns + 2 * margin;
         let mut heights = earth.elevation.reader(&earth.projection, width);
         let mut classes = earth.land_cover.as_ref().map(|it| it.reader(&earth.projection, width));
-        let (lowest, highest) = (earth.height.min_y() + 1, earth.height.max_y());
+        let (lowest, highest) = (height.min_y() + 1, height.max_y());
         let mut samples = Vec::with_capacity((side * side) as usize);
         let mut is_clamped = false;
         let mut is_outside = false;
@@ -70,17 +73,18 @@ impl<'a> Relief<'a> {
                 .projection
                 .place(corner.x + x * width + width / 2, corner.z + z * width + width / 2);
             let metres = heights.metres(place)?;
+            let class = classes.as_mut().map(|it| it.class(place)).transpose()?.flatten();
+            let is_land = metres.is_some() && class.is_some_and(nature::is_land);
             let blocks = match metres {
                 None => -OCEAN_BLOCKS,
-                Some(0.0) if earth.settings.zero_is_sea => -SHALLOWS_BLOCKS,
+                Some(0.0) if earth.settings.zero_is_sea && !is_land => -SHALLOWS_BLOCKS,
                 Some(metres) => (metres / earth.settings.vertical()).round() as i32,
             };
             let top = (SEA_LEVEL + blocks).clamp(lowest, highest);
             is_clamped = is_clamped || top != SEA_LEVEL + blocks;
             is_outside = is_outside || metres.is_none();
-            let class = classes.as_mut().map(|it| it.class(place)).transpose()?.flatten();
             let metres = metres.unwrap_or(f64::from(blocks) * earth.settings.vertical()) as f32;
-            samples.push(Sample { metres, top, class });
+            samples.push(Sample { metres, top, class, is_dry: is_land && top < SEA_LEVEL });
         }
         if is_outside && !earth.has_left_data.swap(true, Ordering::Relaxed) {
             tracing::warn!("part of the world is outside the elevation data, and is open ocean");
@@ -110,7 +114,7 @@ impl<'a> Relief<'a> {
         let around = |reach: i32| {
             [(reach, 0), (-reach, 0), (0, reach), (0, -reach)].map(|(dx, dz)| near(dx, dz))
         };
-        let Sample { metres, top, class } = near(0, 0);
+        let Sample { metres, top, class, is_dry } = near(0, 0);
         let [east, west, south, north] = around(1);
         let earth = self.earth;
         let run = 2.0 * self.width as f32 * earth.settings.metres_per_block as f32;
@@ -128,7 +132,7 @@ impl<'a> Relief<'a> {
             around(BEACH).iter().chain(&around(1)).any(|it| it.top < SEA_LEVEL || it.metres <= 0.0)
         };
         let habitat = match covered {
-            _ if top < SEA_LEVEL => weather.ocean(),
+            _ if top < SEA_LEVEL && !is_dry => weather.ocean(),
             Some(covered) => covered,
             None if top <= SEA_LEVEL + 1 && is_by_sea() => weather.shore(),
             None => weather.land(),
@@ -144,6 +148,7 @@ impl<'a> Relief<'a> {
             habitat: if is_lake { &RIVER } else { habitat },
             patch,
             random_bits,
+            is_dry,
         };
         Ground { column, is_lake }
     }
@@ -152,6 +157,6 @@ impl<'a> Relief<'a> {
     pub(super) fn soil_for_tree(&self, at: BlockPos) -> Option<Column> {
         let column = (at.x.abs().max(at.z.abs()) > CLEARING).then(|| self.ground(at).column)?;
         let has_soil = matches!(surface::soil(&column).top, Block::Grass | Block::Podzol);
-        (has_soil && column.top >= SEA_LEVEL).then_some(column)
+        (has_soil && !column.is_under_sea()).then_some(column)
     }
 }

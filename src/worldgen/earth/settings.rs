@@ -26,7 +26,9 @@ pub struct EarthSettings {
     pub zero_is_sea: bool,
     /// The memory for decoded data.
     pub cache_mb: u32,
-    /// The closest zoom to use of Terrarium tiles.
+    /// How the colours of tiles stand for heights.
+    pub encoding: TileEncoding,
+    /// The closest zoom to use of tiles.
     pub max_zoom: u32,
     /// How many downloads may run at once.
     pub max_downloads: u32,
@@ -38,6 +40,17 @@ pub struct EarthSettings {
     pub download_folder: Option<PathBuf>,
     /// The most that is kept there for this URL.
     pub download_cache_mb: u32,
+}
+
+/// How the colours of a PNG tile stand for heights.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
+#[non_exhaustive]
+pub enum TileEncoding {
+    /// Metres are R·256 + G + B/256 − 32,768.
+    #[default]
+    Terrarium,
+    /// Mapbox's: metres are (R·65,536 + G·256 + B) / 10 − 10,000.
+    TerrainRgb,
 }
 
 /// Why an [`Earth`](super::Earth) cannot be made, or its data read. It names the file or the key.
@@ -76,6 +89,7 @@ impl EarthSettings {
             land_cover: None,
             zero_is_sea: false,
             cache_mb: 256,
+            encoding: TileEncoding::default(),
             max_zoom: 15,
             max_downloads: 4,
             download_timeout: Duration::from_secs(10),

@@ -26,7 +26,7 @@ pub(super) fn set_column(
     let top = column.top;
     let mut soil = surface::top_block(column);
     let mut cover = surface::is_iced(column).then_some((SEA_LEVEL, Ice));
-    if column.habitat.frozen && top >= SEA_LEVEL && surface::holds_snow(soil) {
+    if column.habitat.frozen && !column.is_under_sea() && surface::holds_snow(soil) {
         cover = Some((top + 1, SnowLayer));
         soil = if soil == Grass { SnowyGrass } else { soil };
     }

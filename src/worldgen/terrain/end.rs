@@ -119,6 +119,7 @@ impl ChunkShape<'_> {
                 habitat: self.habitat(x, z),
                 patch: 0.0,
                 random_bits: 0,
+                is_dry: false,
             })
         })
     }

@@ -109,6 +109,7 @@ impl Nether {
             habitat,
             patch,
             random_bits: column::random_bits(self.seed ^ top as u64, at),
+            is_dry: false,
         }
     }
 }

@@ -67,6 +67,7 @@ impl Overworld {
         Canvas::paint(draft, |canvas| {
             let tops = chunk_shape.density.cast(self.arch, MATERIALS, canvas);
             self.caves.carve(chunk, &chunk_shape.density, &chunk_shape.roof, canvas);
+            (min_y..BOTTOM).for_each(|y| canvas.fill(y, Block::Deepslate));
             ores::bedrock(canvas, min_y, 1, &mut random);
             for ((x, z), top) in canvas::columns().zip(tops) {
                 let column = chunk_shape.column(x, z, top);
@@ -142,7 +143,7 @@ impl ChunkShape<'_> {
         let is_ledge = (top as f32 - at.of(&self.surface)).abs() > 4.0;
         let slope = if is_ledge { 1.0 } else { at.slope(&self.surface) };
         let patch = at.of(&self.patch);
-        Column { top, slope, habitat, patch, random_bits }
+        Column { top, slope, habitat, patch, random_bits, is_dry: false }
     }
 }
 

@@ -10,7 +10,8 @@ use crate::model::hash::{self, Random};
 use crate::model::settings::WorldSettings;
 use crate::model::{
     Biome, BlockEntity, BlockPos, BlockState, ChunkPos, Contained, Data, DataError, DataMap,
-    Dimension, EntityId, EntityKind, EntityView, Error, Position, RegionId, Registry, Weather,
+    Dimension, EntityId, EntityKind, EntityView, Error, HeightRange, Position, RegionId, Registry,
+    Weather,
 };
 use crate::sim::chunks::LoadedChunk;
 
@@ -107,6 +108,11 @@ impl<'a> Context<'a> {
     /// The dimension that the call is in.
     pub fn dimension(&self) -> &'a Dimension {
         self.env.dimensions.name(self.world.dimension)
+    }
+
+    /// The heights at which that dimension has blocks.
+    pub fn height(&self) -> HeightRange {
+        self.env.dimensions.height(self.world.dimension)
     }
 
     /// The chunk that the call is for, from which its reach is measured.

@@ -44,7 +44,7 @@ impl Env {
     ) -> Self {
         let world = &mut options.world;
         world.simulation_distance = world.simulation_distance.min(world.view_distance);
-        let names = dimensions.0.iter().map(|it| hash::of_bytes(it.name().as_bytes()));
+        let names = dimensions.0.iter().map(|(it, _)| hash::of_bytes(it.name().as_bytes()));
         Self {
             shift: options.regions.shift(),
             game,

@@ -71,6 +71,12 @@ impl Game {
         }
     }
 
+    /// Tells whether a block's scheduled ticks have a rule.
+    pub fn scheduled_blocks(&self) -> impl Fn(BlockState) -> bool + Send + Sync + use<> {
+        let indices = self.scheduled.indices.clone();
+        move |state| indices.get(state.index()).is_some_and(|index| *index > 0)
+    }
+
     /// Lets entities of `kind` be spawned and loaded.
     ///
     /// # Errors

@@ -219,8 +219,10 @@ mod tests {
 
     #[test]
     fn a_chunk_whose_save_is_queued_has_its_latest_contents() {
-        let (dimensions, place) =
-            (Dimensions([Dimension::OVERWORLD].into()), (DimensionId(0), ChunkPos::new(1, 2)));
+        let (dimensions, place) = (
+            Dimensions([(Dimension::OVERWORLD, Dimension::OVERWORLD.height())].into()),
+            (DimensionId(0), ChunkPos::new(1, 2)),
+        );
         let version = |n: u8| {
             let mut stored = StoredChunk::new(Chunk::empty(place.1, Dimension::OVERWORLD.height()));
             stored.data.push(("version".to_owned(), vec![n]));

@@ -132,7 +132,7 @@ impl World {
             self.chunks.random_ticks.outdate(pos);
             changed.chunks.push(pos);
         }
-        let height = env.dimensions.name(self.dimension).height();
+        let height = env.dimensions.height(self.dimension);
         let (bottom, top) = (low.y.max(height.min_y()), high.y.min(height.max_y()));
         let on_face = |value, low, high| value <= low || value >= high;
         for y in bottom.saturating_sub(1)..=top.saturating_add(1) {

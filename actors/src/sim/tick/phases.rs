@@ -257,7 +257,7 @@ impl Region {
         self.world.chunks.refresh_random_ticks(|state| env.game.random_rule(state).is_some());
         let world = &self.world;
         let tick_hash = hash::combine(env.salt(world.dimension), world.clock);
-        let height = env.dimensions.name(world.dimension).height();
+        let height = env.dimensions.height(world.dimension);
         let mut picked = Vec::new();
         for TickableCells { chunk, subchunk, cells } in world.chunks.random_ticks.iter() {
             // Each subchunk has its own stream, so an entry too many changes nothing.

@@ -82,6 +82,19 @@ pub(super) async fn serve(
     connection.close(peer, disconnect, std::future::pending()).await;
 }
 
+/// Closes a connection that there is no file for, and says why if that takes no waiting.
+pub(super) fn refuse(socket: TcpStream) {
+    let close = ToClient::Close {
+        dimension: None,
+        code: "full",
+        reason: "the server is out of connections",
+    };
+    socket
+        .into_std()
+        .and_then(|mut socket| io::Write::write(&mut socket, &message::frame(&close)))
+        .ok();
+}
+
 async fn follow(
     inbox: &mut Inbox,
     viewer: &Viewer,

@@ -14,6 +14,7 @@ use tokio::task::{JoinHandle, JoinSet};
 
 use super::LodError;
 use crate::Engine;
+use crate::net::sockets;
 
 /// The most connections that are not yet clients. The oldest makes way for a new one, so that
 /// idle sockets cannot lock everyone out.
@@ -87,6 +88,7 @@ impl Listener {
     async fn accept(self, engine: Engine, mut stop: watch::Receiver<()>) {
         let mut connections = JoinSet::new();
         let mut pending = VecDeque::new();
+        let mut has_warned = false;
         loop {
             let accepted = tokio::select! {
                 accepted = self.socket.accept() => accepted,
@@ -99,9 +101,17 @@ impl Listener {
                 continue;
             };
             pending.retain(|evict: &oneshot::Sender<()>| !evict.is_closed());
-            if pending.len() == MAX_PENDING {
-                pending.pop_front();
-            }
+            let is_crowded = pending.len() == MAX_PENDING || sockets::LOD.available_permits() == 0;
+            let has_evicted = is_crowded && pending.pop_front().is_some();
+            let patience = if has_evicted { ACCEPT_RETRY } else { Duration::ZERO };
+            let Ok(Ok(permit)) = tokio::time::timeout(patience, sockets::LOD.acquire()).await
+            else {
+                if !std::mem::replace(&mut has_warned, true) {
+                    tracing::warn!("clients are refused for want of open files; raise `ulimit -n`");
+                }
+                connection::refuse(socket);
+                continue;
+            };
             let (evict, evicted) = oneshot::channel();
             pending.push_back(evict);
             let host = connection::ServerContext {
@@ -109,7 +119,10 @@ impl Listener {
                 token: self.token.clone(),
                 stop: stop.clone(),
             };
-            connections.spawn(connection::serve(socket, peer, host, evicted));
+            connections.spawn(async move {
+                connection::serve(socket, peer, host, evicted).await;
+                drop(permit);
+            });
             // Lets the handshakes of a crowd keep up with its arrival.
             tokio::task::yield_now().await;
         }

@@ -14,6 +14,7 @@ use tokio::sync::{Notify, watch};
 use super::OwnerContext;
 use super::tracker::OrderTracker;
 use crate::Dimension;
+use crate::HeightRange;
 use crate::format::msgpack::parse;
 use crate::format::text::printable;
 use crate::net::workers::message::{
@@ -26,6 +27,7 @@ pub(super) struct Job {
     id: JobId,
     context: Arc<OwnerContext>,
     dimension: Dimension,
+    height: HeightRange,
     /// The fingerprint of the assets that it was begun with.
     pub(super) assets: Option<String>,
     pub(super) tracker: Mutex<OrderTracker<OnDelivery>>,
@@ -45,6 +47,7 @@ impl Job {
             id: unique(),
             context,
             dimension,
+            height: generator.height(),
             assets,
             tracker,
             has_orders: Default::default(),
@@ -192,8 +195,12 @@ impl Job {
         let job = self.clone();
         let worker = fragment.from;
         tokio::task::spawn_blocking(move || {
-            let unpacked =
-                EncodedBatch::unpack(&reply, order, &job.dimension, &job.context.registry);
+            let unpacked = EncodedBatch::unpack(
+                &reply,
+                order,
+                (&job.dimension, job.height),
+                &job.context.registry,
+            );
             match &unpacked {
                 Ok(_) => {
                     job.tracker.lock().workers.credit(worker, order.chunks.count_ones().into())

@@ -182,7 +182,9 @@ fn prepare(running: &RunningWorker, specification: &[u8]) -> Result<BatchMaker, 
             Recipe::build(&recipe, running.worker.data_folder.as_deref(), builder.registry())?;
         builder = builder.shared_generator(dimension.clone(), Some(generator));
     }
-    let parts = builder.parts()?;
+    let usual = dimension.height();
+    let (min_y, height) = wanted.height.unwrap_or((usual.min_y(), usual.blocks()));
+    let parts = builder.height(dimension.clone(), min_y, height).parts()?;
     wanted.admits(&Specification::of(
         parts.generator(&dimension)?,
         seed,

@@ -3,7 +3,7 @@
 use super::appearance::{Appearance, Appearances, BlockClass};
 use crate::observe::colours::blend;
 use crate::observe::map::view::{ABYSS, ROOF};
-use crate::{BlockPos, BlockState, Chunk, Dimension};
+use crate::{BlockPos, BlockState, Chunk};
 
 /// How much ground shows at the sides of the picture.
 const DEPTH: i32 = 24;
@@ -14,27 +14,34 @@ const PILLAR_TOP: i32 = 50;
 /// The nether has floor over floor, so it is simply sliced here.
 const NETHER_TOP: i32 = 64;
 
-/// A bit for each height of the tallest dimension, and for the sky above that.
-#[derive(Clone, Copy)]
-pub(super) struct Heights([u64; 7]);
+/// A bit for each height of a column, from the bottom up to its highest.
+#[derive(Clone)]
+pub(super) struct Heights(Vec<u64>);
 
 impl Heights {
-    const NONE: Self = Self([0; 7]);
+    const NONE: Self = Self(Vec::new());
+
+    fn word(&self, at: usize) -> u64 {
+        self.0.get(at).copied().unwrap_or(0)
+    }
 
     pub(super) fn has(&self, y: i32) -> bool {
-        self.0.get(y as usize / 64).is_some_and(|word| word >> (y & 63) & 1 == 1)
+        self.word(y as usize / 64) >> (y & 63) & 1 == 1
     }
 
     fn add(&mut self, y: i32) {
-        if let Some(word) = self.0.get_mut(y as usize / 64) {
-            *word |= 1 << (y & 63);
-        }
+        let word = y as usize / 64;
+        self.0.resize(self.0.len().max(word + 1), 0);
+        self.0[word] |= 1 << (y & 63);
     }
 
-    /// Both together, one block lower.
-    fn sunk_with(self, other: Self) -> Self {
-        let word = |at: usize| self.0.get(at).map_or(0, |word| word | other.0[at]);
-        Self(std::array::from_fn(|at| word(at) >> 1 | word(at + 1) << 63))
+    /// Adds `other`, and moves all one block lower.
+    fn sink_with(&mut self, other: &Self) {
+        self.0.resize(self.0.len().max(other.0.len()), 0);
+        for at in 0..self.0.len() {
+            let above = self.word(at + 1) | other.word(at + 1);
+            self.0[at] = (self.0[at] | other.word(at)) >> 1 | above << 63;
+        }
     }
 }
 
@@ -132,8 +139,8 @@ impl Column {
 pub(super) fn cast_shadows(line: &mut [Column]) {
     let mut shadow = Heights::NONE;
     for (x, column) in line.iter_mut().enumerate() {
-        column.shadow = shadow;
-        (0..=x % 2).for_each(|_| shadow = shadow.sunk_with(column.opaque));
+        column.shadow = shadow.clone();
+        (0..=x % 2).for_each(|_| shadow.sink_with(&column.opaque));
     }
 }
 
@@ -146,7 +153,7 @@ fn top(chunk: &Chunk, at: BlockPos, appearances: &mut Appearances<'_>) -> Option
     if Some(block(chunk, at, ROOF)) != appearances.bedrock {
         return chunk.top_block(at.x, at.z).map(|(y, _)| y);
     }
-    if chunk.height() == Dimension::NETHER.height() {
+    if !crate::light::has_sky(chunk.height()) {
         return Some(NETHER_TOP);
     }
     let is_air = |y: &i32| block(chunk, at, *y).is_air();

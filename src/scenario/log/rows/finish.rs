@@ -9,11 +9,11 @@ use crate::format::input::error::{Problem, ScenarioError, SourceLocation};
 use crate::format::text::{counted, listed, quoted};
 use crate::scenario::USUAL_DIMENSIONS;
 use crate::scenario::log::calendar::Calendar;
-use crate::scenario::log::columns::{Role, folded};
+use crate::scenario::log::columns::{Role, folded, is_in_chunks};
 use crate::scenario::log::online::OnlineCounts;
 use crate::scenario::log::summary::{Extent, Summary};
 use crate::scenario::log::window_rows::WindowRows;
-use crate::scenario::log::{Log, Window, no_rows, tracks};
+use crate::scenario::log::{Log, Window, no_rows, times, tracks};
 
 impl Rows<'_> {
     fn calendar(&self) -> Calendar {
@@ -34,6 +34,18 @@ impl Rows<'_> {
         if let Some(line) = self.cut_off_line {
             self.warnings.push(format!("the last line, {line}, is cut off, and is left out"));
         }
+        if self.placeless > 0 {
+            let rows = counted(self.placeless, "position");
+            self.warnings.push(format!(
+                "{rows} of players who are hidden, or in another map's world, are left out"
+            ));
+        }
+        let is_chunks = |(role, header): &(Role, String)| *role == Role::X && is_in_chunks(header);
+        if self.options.scale.is_none() && self.columns.iter().any(is_chunks) {
+            let remedy = self.options.table_setting("scale", "16");
+            self.warnings
+                .push(format!("x and z are taken as blocks; if they are chunks, use {remedy}"));
+        }
         if online.is_coarse {
             let effect = "players per hour and `busiest` take a longer `gap`";
             self.warnings.push(format!("the log has millions of separate visits, so {effect}"));
@@ -42,7 +54,14 @@ impl Rows<'_> {
         let counts = online.counts();
         let span = self.earliest_ms..self.latest_ms;
         let whole = Extent::new(&calendar, span, self.count, self.names.len());
-        Ok((Summary::new((&self.options.trace, name), calendar, whole, (&online, &counts)), counts))
+        let mut summary =
+            Summary::new((&self.options.trace, name), calendar, whole, (&online, &counts));
+        summary.columns = self
+            .columns
+            .iter()
+            .map(|(role, header)| (role.name().to_owned(), header.clone().into()))
+            .collect();
+        Ok((summary, counts))
     }
 
     /// Makes the next pass keep the rows of `window`.
@@ -82,7 +101,17 @@ impl Rows<'_> {
         let last_tick = builder.last_tick();
         let clashes = builder.clashes;
         self.warnings.extend(self.times.warning());
-        self.warnings.extend(builder.warning());
+        // Seconds that are taken for days put every row far from the last.
+        if self.times.has_assumed_days && builder.is_mostly_joins() {
+            return Err(times::days_or_seconds(self.options).at(SourceLocation::whole(name)));
+        }
+        let only_logins =
+            "a server's log has a position only at each login, where the player then stays";
+        let sparseness =
+            if self.is_server_log { Some(only_logins.to_owned()) } else { builder.sparseness() };
+        self.warnings.extend(
+            sparseness.map(|why| format!("the log is too sparse to show how players group: {why}")),
+        );
         self.check_player_column(has_names, clashes)
             .map_err(|it| it.at(SourceLocation::whole(name)))?;
         self.check_dimension_column();

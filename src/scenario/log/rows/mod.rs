@@ -14,6 +14,7 @@ use super::online::OnlineTimes;
 use super::times::{MS_PER_TICK, Times};
 use super::tracks::Row;
 use super::window_rows::WindowRows;
+use super::worlds::WorldNumbers;
 use crate::format::input::error::Problem;
 use crate::format::input::fields::{COORDINATE_LIMIT, is_coordinate};
 use crate::format::input::time::MAX_TICKS;
@@ -28,7 +29,13 @@ const DAY_MS: u64 = 86_400_000;
 pub(super) struct Rows<'a> {
     options: &'a Options,
     numbers: Numbers<'a>,
-    times: Times<'a>,
+    pub(super) times: Times<'a>,
+    world_numbers: WorldNumbers,
+    /// The header that was taken for each role. A server's log has none.
+    columns: Vec<(Role, String)>,
+    is_server_log: bool,
+    /// Players in a web map's answers whose position is not in this map.
+    placeless: u64,
     names: Vec<Option<String>>,
     player_indices: FxHashMap<String, usize>,
     dimensions: Vec<Dimension>,
@@ -53,6 +60,10 @@ impl<'a> Rows<'a> {
             options,
             numbers: Numbers::new(options, b','),
             times: Times::new(options, ""),
+            world_numbers: WorldNumbers::default(),
+            columns: Vec::new(),
+            is_server_log: false,
+            placeless: 0,
             names: Vec::new(),
             player_indices: FxHashMap::default(),
             dimensions: Vec::new(),
@@ -74,6 +85,19 @@ impl<'a> Rows<'a> {
     pub(super) fn begin(&mut self, layout: &Layout, delimiter: u8) {
         self.numbers = Numbers::new(self.options, delimiter);
         self.times = Times::new(self.options, layout.header(Role::Time).unwrap_or_default());
+        self.world_numbers =
+            layout.header(Role::Dimension).map(WorldNumbers::of_header).unwrap_or_default();
+        let taken = |role| Some((role, layout.header(role)?.to_owned()));
+        self.columns = Role::ALL.into_iter().filter_map(taken).collect();
+    }
+
+    pub(super) fn note_server_log(&mut self) {
+        self.columns.clear();
+        self.is_server_log = true;
+    }
+
+    pub(super) fn note_placeless(&mut self) {
+        self.placeless += 1;
     }
 
     pub(super) fn is_empty(&self) -> bool {
@@ -113,6 +137,16 @@ impl<'a> Rows<'a> {
 
     /// Adds the row on `line`. One that is refused adds no player, dimension or time.
     pub(super) fn push(&mut self, cells: &Cells<'_>, line: u64) -> Result<(), Problem> {
+        self.push_row(cells, line, false)
+    }
+
+    /// As [`Self::push`], for a log that says when a visit ends.
+    pub(super) fn push_row(
+        &mut self,
+        cells: &Cells<'_>,
+        line: u64,
+        ends_visit: bool,
+    ) -> Result<(), Problem> {
         let ms = self.times.parse(cells, &self.numbers)?;
         // The first pass has checked the rest of the row.
         if self.window_rows.as_ref().is_some_and(|window_rows| !window_rows.reach.contains(&ms)) {
@@ -132,7 +166,11 @@ impl<'a> Rows<'a> {
             self.numbers.observe(cells[role as usize].unwrap_or_default(), line);
         }
         if let Some(window_rows) = &mut self.window_rows {
-            window_rows.offer(player, Row { ms, x, y, z, dimension }, &self.dimensions)?;
+            window_rows.offer(
+                player,
+                Row { ms, x, y, z, dimension, ends_visit },
+                &self.dimensions,
+            )?;
         }
         if let Some(online) = &mut self.online {
             online.see(player, ms);
@@ -146,7 +184,8 @@ impl<'a> Rows<'a> {
     /// NaN if the log has no such column.
     fn coordinate(&self, role: Role, cells: &Cells<'_>) -> Result<f64, Problem> {
         let Some(text) = cells[role as usize] else { return Ok(f64::NAN) };
-        match self.numbers.parse(text) {
+        let scale = self.options.scale.filter(|_| role != Role::Y).unwrap_or(1.0);
+        match self.numbers.parse(text).map(|number| number * scale) {
             Some(number) if is_coordinate(number) => Ok(number),
             Some(_) => {
                 let cause = format!("{role} is {}, which is outside the world", quoted(text));
@@ -160,10 +199,8 @@ impl<'a> Rows<'a> {
         if let Some(index) = self.dimension_indices.get(text) {
             return Ok(*index);
         }
-        let dimension = composed(text)?.replace(' ', "_").parse().map_err(|_| {
-            let advice = "use up to 64 letters, digits, `_`, `-` and `.`";
-            Problem::new(format!("{} cannot name a dimension", quoted(text)), advice)
-        })?;
+        let dimension =
+            self.options.worlds.resolve(&composed(text)?, self.world_numbers, self.options)?;
         let index = self.dimensions.iter().position(|it| *it == dimension).unwrap_or_else(|| {
             self.dimensions.push(dimension);
             self.dimensions.len() - 1

@@ -118,7 +118,14 @@ impl Slabs {
             lerp(roof.max(self.cavern_height), roof, if pad.is_some() { 0.0 } else { wildness });
         let roof = if self.kind == Kind::Cavern { (roof as i32).min(CAP - 3) } else { i32::MAX };
         let random_bits = column::random_bits(self.seed, at);
-        let column = Column { top: top.min(roof), slope: 0.0, habitat, patch: rough, random_bits };
+        let column = Column {
+            top: top.min(roof),
+            slope: 0.0,
+            habitat,
+            patch: rough,
+            random_bits,
+            is_dry: false,
+        };
         Slab { column, bottom, roof, has_room_for_trees }
     }
 

@@ -6,9 +6,9 @@ use super::raster::{Layer, Raster, Rows};
 use super::{Read, unreadable};
 use crate::worldgen::earth::settings::{EarthError, LatLon};
 
-pub(super) fn open(path: &Path, bytes: u64) -> Read<Raster> {
-    let Some((south, west)) = corner(&path.file_name().unwrap_or_default().to_string_lossy())
-    else {
+/// `name` and `bytes` are those of the file as it is unpacked.
+pub(super) fn open(path: &Path, name: &str, bytes: u64) -> Read<Raster> {
+    let Some((south, west)) = corner(name) else {
         let cause = format!("the name of {} does not say where it is", path.display());
         return Err(EarthError::new(cause, "name it for its south-west corner, as in N36W113.hgt"));
     };
@@ -25,7 +25,13 @@ pub(super) fn open(path: &Path, bytes: u64) -> Read<Raster> {
     let step = 1.0 / (side - 1) as f64;
     let first = LatLon { lat: f64::from(south + 1), lon: west.into() };
     let layers = Layer::plain((side as u32, side as u32), first, (step, step), rows);
-    Ok(Raster { path: path.to_owned(), layers, void: Some(i16::MIN.into()), scale: (1.0, 0.0) })
+    Ok(Raster {
+        path: path.to_owned(),
+        layers,
+        void: Some(i16::MIN.into()),
+        scale: (1.0, 0.0),
+        packing: None,
+    })
 }
 
 fn corner(name: &str) -> Option<(i32, i32)> {

@@ -1,12 +1,15 @@
 //! Elevation and land cover: files or tiles, read a window at a time through one bounded cache.
 
+mod asc;
 mod disk_cache;
 mod download;
 mod geotiff;
 mod hgt;
+mod listing;
 mod mosaic;
+mod packed;
 mod raster;
-mod terrarium;
+mod tiles;
 mod voids;
 
 use std::path::Path;
@@ -20,7 +23,7 @@ use xxhash_rust::xxh3::Xxh3;
 
 pub(crate) use self::download::is_url;
 use self::mosaic::Mosaic;
-use self::terrarium::Pyramid;
+use self::tiles::Pyramid;
 use super::settings::{EarthError, EarthSettings, LatLon, Projection};
 
 const WINDOW_AGE: Duration = Duration::from_secs(600);
@@ -56,7 +59,7 @@ type LayerId = (u32, u32);
 type WindowId = (LayerId, u32, u32);
 
 enum Kind {
-    Files(Mosaic),
+    Files(Box<Mosaic>),
     Tiles(Pyramid),
 }
 
@@ -72,19 +75,27 @@ trait Grid {
 
     /// `None` outside all data, and NaN in a void.
     fn sample(&self, reader: &mut Reader<'_>, column: i64, row: i64) -> Read<Option<f32>>;
+
+    /// What coarser data has where this has a void.
+    fn beneath(&self, _: &mut Reader<'_>, _column: i64, _row: i64) -> Read<Option<f32>> {
+        Ok(None)
+    }
 }
 
 impl Source {
     pub(super) fn elevation(settings: &EarthSettings) -> Read<Self> {
         let tiles = Pyramid::open(settings)?.map(Kind::Tiles);
-        let kind = tiles.map_or_else(|| Mosaic::open(&settings.source).map(Kind::Files), Ok)?;
+        let kind = tiles.map_or_else(
+            || Mosaic::open(&settings.source, settings).map(Box::new).map(Kind::Files),
+            Ok,
+        )?;
         Ok(Self::new("elevation_kb", kind, settings.cache_mb as usize * 1000))
     }
 
     pub(super) fn land_cover(path: &Path, settings: &EarthSettings) -> Read<Self> {
         Ok(Self::new(
             "land_cover_kb",
-            Kind::Files(Mosaic::open(path)?),
+            Kind::Files(Box::new(Mosaic::open(path, settings)?)),
             settings.cache_mb as usize * 1000,
         ))
     }
@@ -135,6 +146,9 @@ impl Source {
 
     pub(super) fn clear(&self) {
         self.windows.clear();
+        if let Kind::Files(mosaic) = &self.kind {
+            mosaic.unpacked.clear();
+        }
     }
 
     /// For samples that are `width` blocks apart.
@@ -179,11 +193,15 @@ impl Reader<'_> {
     pub(super) fn metres(&mut self, place: LatLon) -> Read<Option<f64>> {
         match &self.source.kind {
             Kind::Files(mosaic) => match mosaic.find(place, self.spacing) {
-                Some((grid, at)) => self.bilinear(&grid, at),
+                Some((grid, at)) => {
+                    bilinear(at, |column, row| self.filled_sample(&grid, column, row))
+                }
                 None => Ok(None),
             },
             Kind::Tiles(pyramid) => match pyramid.find(self, place)? {
-                Some((grid, at)) => self.bilinear(&grid, at),
+                Some((grid, at)) => {
+                    bilinear(at, |column, row| self.filled_sample(&grid, column, row))
+                }
                 None => Ok(None),
             },
         }
@@ -195,26 +213,6 @@ impl Reader<'_> {
         let Some((grid, (x, y))) = mosaic.find(place, self.spacing) else { return Ok(None) };
         let sample = grid.sample(self, (x + 0.5).floor() as i64, (y + 0.5).floor() as i64)?;
         Ok(sample.filter(|it| !it.is_nan()).map(|it| it as u8))
-    }
-
-    /// A corner past the edge of all data has no weight, so the last samples reach to that edge.
-    #[inline]
-    fn bilinear(&mut self, grid: &impl Grid, (x, y): (f64, f64)) -> Read<Option<f64>> {
-        let (left, top) = (x.floor(), y.floor());
-        let mut sum = 0.0;
-        let mut weights = 0.0;
-        for (row, down) in [(top as i64, 1.0 - (y - top)), (top as i64 + 1, y - top)] {
-            for (column, across) in [(left as i64, 1.0 - (x - left)), (left as i64 + 1, x - left)] {
-                let weight = down * across;
-                if weight > 0.0
-                    && let Some(value) = self.filled_sample(grid, column, row)?
-                {
-                    sum += weight * f64::from(value);
-                    weights += weight;
-                }
-            }
-        }
-        Ok((weights > 0.0).then(|| sum / weights))
     }
 
     #[inline]
@@ -247,6 +245,29 @@ impl Reader<'_> {
         self.in_hand.insert(0, (id, window));
         Ok(())
     }
+}
+
+/// A corner past the edge of all data has no weight, so the last samples reach to that edge.
+#[inline]
+fn bilinear(
+    (x, y): (f64, f64),
+    mut sample: impl FnMut(i64, i64) -> Read<Option<f32>>,
+) -> Read<Option<f64>> {
+    let (left, top) = (x.floor(), y.floor());
+    let mut sum = 0.0;
+    let mut weights = 0.0;
+    for (row, down) in [(top as i64, 1.0 - (y - top)), (top as i64 + 1, y - top)] {
+        for (column, across) in [(left as i64, 1.0 - (x - left)), (left as i64 + 1, x - left)] {
+            let weight = down * across;
+            if weight > 0.0
+                && let Some(value) = sample(column, row)?
+            {
+                sum += weight * f64::from(value);
+                weights += weight;
+            }
+        }
+    }
+    Ok((weights > 0.0).then(|| sum / weights))
 }
 
 fn unreadable(path: &Path, why: impl std::fmt::Display) -> EarthError {

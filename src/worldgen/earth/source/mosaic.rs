@@ -1,22 +1,23 @@
 //! A file, or a folder of them, as one seamless source. Where files overlap, the finest wins.
 
-use std::io::Read as _;
+use std::fs::File;
+use std::io::Cursor;
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
-use chunkloom_actors::model::hash;
+use chunkloom_actors::model::CacheLimits;
+use chunkloom_actors::ports::Cache;
 use rustc_hash::FxHashMap;
 
-use super::geotiff::{self, Decoders};
-use super::raster::{self, Layer, Raster, Storage};
-use super::{Grid, LayerId, Read, Reader, Window, hgt, unreadable};
-use crate::worldgen::earth::settings::{EarthError, LatLon};
+use super::geotiff::Decoders;
+use super::raster::{self, Layer, Packing, Raster, Storage};
+use super::{
+    Grid, LayerId, Read, Reader, WINDOW_AGE, Window, bilinear, listing, packed, unreadable,
+};
+use crate::worldgen::earth::settings::{EarthSettings, LatLon};
 
-/// How deep files are looked for, which also ends a loop of links.
-const MAX_DEPTH: usize = 4;
 /// A file that spans more degree squares is not listed under each.
 const MAX_CELLS: i32 = 100;
-/// The fingerprint has each file's size and this much of its start.
-const FINGERPRINT_BYTES: u64 = 4096;
 
 pub(super) struct Mosaic {
     /// The finest first.
@@ -24,6 +25,8 @@ pub(super) struct Mosaic {
     by_degree: FxHashMap<(i32, i32), Vec<u32>>,
     wide: Vec<u32>,
     decoders: Decoders,
+    /// The plain rows of the files that can only be read whole, by their rasters' indices.
+    pub(super) unpacked: Cache<u32, Read<Arc<Vec<u8>>>>,
     pub(super) files: Vec<PathBuf>,
     pub(super) fingerprint: u64,
 }
@@ -36,28 +39,8 @@ pub(super) struct FileLayer<'a> {
 }
 
 impl Mosaic {
-    pub(super) fn open(path: &Path) -> Read<Self> {
-        let mut files = Vec::new();
-        match path
-            .metadata()
-            .map_err(|error| {
-                EarthError::new(
-                    format!("cannot open {}: {error}", path.display()),
-                    "check the path",
-                )
-            })?
-            .is_dir()
-        {
-            true => list(path, MAX_DEPTH, &mut files)?,
-            false => files.push(path.to_owned()),
-        }
-        if files.is_empty() {
-            let advice = "it needs .hgt or .tif files, unpacked, or Terrarium tiles as z/x/y.png";
-            return Err(EarthError::new(format!("{} holds no data", path.display()), advice));
-        }
-        files.sort();
-        let (mut rasters, prints): (Vec<_>, Vec<_>) =
-            files.iter().map(|it| open(it)).collect::<Read<_>>()?;
+    pub(super) fn open(path: &Path, settings: &EarthSettings) -> Read<Self> {
+        let (mut rasters, files, fingerprint) = listing::open(path)?;
         rasters
             .sort_by(|one: &Raster, other| one.layers[0].step.1.total_cmp(&other.layers[0].step.1));
 
@@ -79,22 +62,42 @@ impl Mosaic {
                 by_degree.entry(cell).or_default().push(index);
             }
         }
+        // Where four files meet, each must stay until all its windows have been cut.
+        let largest =
+            rasters.iter().filter_map(|raster| Some(raster.packing?.1)).max().unwrap_or(0);
+        let kilobytes =
+            (settings.cache_mb as usize * 1000).max(4 * (largest as usize).div_ceil(1000));
         Ok(Self {
             rasters,
             by_degree,
             wide,
             decoders: Decoders::default(),
             files,
-            fingerprint: prints.into_iter().fold(0, hash::combine),
+            fingerprint,
+            unpacked: Cache::new(
+                "unpacked_kb",
+                CacheLimits { entries: kilobytes, age: WINDOW_AGE },
+            ),
         })
     }
 
     /// The coarsest layer at `place` with samples at most `spacing` apart, and where in it that is.
     #[inline]
     pub(super) fn find(&self, place: LatLon, spacing: f64) -> Option<(FileLayer<'_>, (f64, f64))> {
+        self.find_from(0, place, spacing)
+    }
+
+    /// As [`Self::find`], among the rasters from the one at `first` on.
+    #[inline]
+    fn find_from(
+        &self,
+        first: u32,
+        place: LatLon,
+        spacing: f64,
+    ) -> Option<(FileLayer<'_>, (f64, f64))> {
         let covers = |index: &&u32| {
             let finest = &self.rasters[**index as usize].layers[0];
-            finest.covers(finest.locate(place))
+            **index >= first && finest.covers(finest.locate(place))
         };
         let cell = ((place.lon.floor() as i32).rem_euclid(360), (-place.lat).floor() as i32);
         let near = self.by_degree.get(&cell).and_then(|indices| indices.iter().find(covers));
@@ -106,56 +109,6 @@ impl Mosaic {
             layers[level].locate(place),
         ))
     }
-}
-
-fn kind(path: &Path) -> String {
-    path.extension().unwrap_or_default().to_string_lossy().to_ascii_lowercase()
-}
-
-fn list(folder: &Path, depth: usize, files: &mut Vec<PathBuf>) -> Read<()> {
-    for entry in std::fs::read_dir(folder).map_err(|error| unreadable(folder, error))? {
-        let path = entry.map_err(|error| unreadable(folder, error))?.path();
-        let name = path.file_name().unwrap_or_default().to_string_lossy().to_ascii_lowercase();
-        match kind(&path).as_str() {
-            _ if name.starts_with('.') => {}
-            _ if path.is_dir() && depth > 0 => list(&path, depth - 1, files)?,
-            "hgt" | "tif" | "tiff" => files.push(path),
-            // Passing it over would leave an ocean where its land belongs.
-            "zip" | "gz" if name.contains(".hgt.") && !path.with_extension("").exists() => {
-                tracing::warn!(file = ?path, "this elevation file is packed, and is not read; unpack it");
-            }
-            _ => {}
-        }
-    }
-    Ok(())
-}
-
-/// Also gives the file's share of the fingerprint.
-fn open(path: &Path) -> Read<(Raster, u64)> {
-    let mut start = Vec::new();
-    let bytes = std::fs::File::open(path).and_then(|file| {
-        (&file).take(FINGERPRINT_BYTES).read_to_end(&mut start)?;
-        Ok(file.metadata()?.len())
-    });
-    let bytes = bytes.map_err(|error| unreadable(path, error))?;
-    let raster = match kind(path).as_str() {
-        "hgt" => hgt::open(path, bytes)?,
-        "tif" | "tiff" => geotiff::open(path, bytes)?,
-        _ => {
-            let advice = "give a .hgt or .tif file, a folder of those, or the folder that z/x/y.png tiles are in";
-            return Err(EarthError::new(
-                format!("{} is in no format that is read", path.display()),
-                advice,
-            ));
-        }
-    };
-    let first = raster.layers[0].first;
-    Ok((
-        raster,
-        [bytes, first.lat.to_bits(), first.lon.to_bits()]
-            .into_iter()
-            .fold(hash::of_bytes(&start), hash::combine),
-    ))
 }
 
 impl FileLayer<'_> {
@@ -171,7 +124,19 @@ impl FileLayer<'_> {
         let raster = &self.mosaic.rasters[self.id.0 as usize];
         let (width, values) = match self.layer.storage {
             Storage::Plain { rows, stride } => {
-                raster::read_plain(&raster.path, self.layer, (rows, stride), (x, y))?
+                let (path, layer) = (&*raster.path, self.layer);
+                if let Some(packing) = raster.packing {
+                    let plain = self.unpacked(path, packing)?;
+                    raster::read_plain(
+                        (path, Cursor::new(&**plain)),
+                        layer,
+                        (rows, stride),
+                        (x, y),
+                    )?
+                } else {
+                    let file = File::open(path).map_err(|error| unreadable(path, error))?;
+                    raster::read_plain((path, file), layer, (rows, stride), (x, y))?
+                }
             }
             Storage::Tiff { image } => {
                 let chunk = y * self.layer.columns.div_ceil(self.layer.window.0) + x;
@@ -179,6 +144,14 @@ impl FileLayer<'_> {
             }
         };
         Ok(raster.window(width, values))
+    }
+
+    fn unpacked(&self, path: &Path, packing: (Packing, u64)) -> Read<Arc<Vec<u8>>> {
+        let (cache, index) = (&self.mosaic.unpacked, self.id.0);
+        let kilobytes =
+            |plain: &Read<Arc<Vec<u8>>>| plain.as_ref().map_or(1, |it| it.len().div_ceil(1000));
+        let unpack = || packed::unpack(path, packing).map(Arc::new);
+        cache.get_weighed(index, unpack, kilobytes).inspect_err(|_| cache.forget(&index))
     }
 
     /// The nearest sample of whichever file has the place, which round the globe may be this one.
@@ -206,5 +179,21 @@ impl Grid for FileLayer<'_> {
             true => self.own_sample(reader, column as u32, row as u32),
             false => self.beyond(reader, column, row),
         }
+    }
+
+    fn beneath(&self, reader: &mut Reader<'_>, column: i64, row: i64) -> Read<Option<f32>> {
+        let (place, mut next) = (self.layer.place(column, row), self.id.0 + 1);
+        while let Some((other, at)) = self.mosaic.find_from(next, place, reader.spacing) {
+            let (columns, rows) = (i64::from(other.layer.columns), i64::from(other.layer.rows));
+            let sample = |column: i64, row: i64| {
+                let (column, row) = (column.clamp(0, columns - 1), row.clamp(0, rows - 1));
+                Ok(other.own_sample(reader, column as u32, row as u32)?.filter(|it| !it.is_nan()))
+            };
+            if let Some(metres) = bilinear(at, sample)? {
+                return Ok(Some(metres as f32));
+            }
+            next = other.id.0 + 1;
+        }
+        Ok(None)
     }
 }

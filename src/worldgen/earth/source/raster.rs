@@ -1,7 +1,6 @@
 //! One file of samples on a grid of latitude and longitude, at one or more resolutions.
 
-use std::fs::File;
-use std::io::{Read as _, Seek, SeekFrom};
+use std::io::{Seek, SeekFrom};
 use std::path::{Path, PathBuf};
 
 use super::{Read, Window, unreadable};
@@ -10,7 +9,7 @@ use crate::worldgen::earth::settings::LatLon;
 /// The side of a window of samples that lie plainly in a file.
 const PLAIN_WINDOW: u32 = 256;
 /// Past any height or depth on Earth. Files that declare no value for a void use such ones.
-const IMPLAUSIBLE_METRES: f32 = 20_000.0;
+pub(super) const IMPLAUSIBLE_METRES: f32 = 20_000.0;
 
 pub(super) struct Raster {
     pub(super) path: PathBuf,
@@ -19,6 +18,16 @@ pub(super) struct Raster {
     pub(super) void: Option<f32>,
     /// What a sample is multiplied by, and what is then added, to give metres.
     pub(super) scale: (f32, f32),
+    /// If its plain rows come only by reading the file whole: how, and how many bytes they take.
+    pub(super) packing: Option<(Packing, u64)>,
+}
+
+#[derive(Clone, Copy)]
+pub(super) enum Packing {
+    Gzip,
+    /// The entry with this index.
+    Zip(usize),
+    Text,
 }
 
 #[derive(Clone)]
@@ -52,6 +61,17 @@ pub(super) struct Rows {
 }
 
 impl Layer {
+    /// Whether a grid's numbers can be degrees.
+    pub(super) fn is_on_globe(
+        (columns, rows): (u32, u32),
+        first: LatLon,
+        step: (f64, f64),
+    ) -> bool {
+        let (width, height) = (step.0 * f64::from(columns - 1), step.1 * f64::from(rows - 1));
+        let is_sane = step.0 > 0.0 && step.1 > 0.0 && step.0.max(step.1) <= 180.0 && width <= 361.0;
+        is_sane && first.lon.abs() <= 361.0 && first.lat <= 91.0 && first.lat - height >= -91.0
+    }
+
     /// A layer of plain rows, and coarser ones that read fewer of them.
     pub(super) fn plain(
         (columns, rows): (u32, u32),
@@ -116,7 +136,7 @@ impl Raster {
 
 /// The window at `x`, `y` of a plain layer: its width, and its samples.
 pub(super) fn read_plain(
-    path: &Path,
+    (path, mut file): (&Path, impl std::io::Read + Seek),
     layer: &Layer,
     (plain, stride): (Rows, u32),
     (x, y): (u32, u32),
@@ -128,7 +148,6 @@ pub(super) fn read_plain(
     let mut values = Vec::new();
     let mut bytes = vec![0; (width - 1) * pitch + plain.sample_bytes];
     let mut read = || {
-        let mut file = File::open(path)?;
         for row in top..layer.rows.min(top + PLAIN_WINDOW) {
             let offset = u64::from(row * stride) * plain.row_bytes + u64::from(left) * pitch as u64;
             file.seek(SeekFrom::Start(plain.start + offset))?;

@@ -1,4 +1,5 @@
-//! Fills a void from the nearest samples in eight directions, weighted by their nearness.
+//! Fills a void from coarser data, or else from the nearest samples in eight directions, weighted by
+//! their nearness.
 //!
 //! It depends only on the data, never on which windows happen to be in memory.
 
@@ -29,6 +30,10 @@ impl Reader<'_> {
     fn fill_void(&mut self, grid: &impl Grid, column: i64, row: i64) -> Read<Option<f32>> {
         if let Some(known) = self.filled.get(&(grid.id(), column, row)) {
             return Ok(*known);
+        }
+        if let Some(coarser) = grid.beneath(self, column, row)? {
+            self.filled.insert((grid.id(), column, row), Some(coarser));
+            return Ok(Some(coarser));
         }
         let mut sum = 0.0;
         let mut weights = 0.0;

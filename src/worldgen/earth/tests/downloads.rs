@@ -45,8 +45,9 @@ fn serve(answer: fn(usize) -> (u16, Vec<u8>)) -> (EarthSettings, Arc<Mutex<Log>>
                 drop(held);
                 let (status, body) = answer(number);
                 log.lock().open -= 1;
+                let wait = if status == 429 { "retry-after: 1\r\n" } else { "" };
                 let head = format!(
-                    "HTTP/1.1 {status} X\r\nconnection: close\r\ncontent-length: {}\r\n\r\n",
+                    "HTTP/1.1 {status} X\r\n{wait}connection: close\r\ncontent-length: {}\r\n\r\n",
                     body.len()
                 );
                 stream.write_all(&[head.as_bytes(), &body].concat()).ok();
@@ -78,13 +79,13 @@ fn failures_are_retried_with_back_off_and_only_a_good_tile_is_kept() {
 }
 
 #[test]
-fn a_missing_tile_or_a_silent_server_is_an_error_that_keeps_the_key_secret() {
+fn a_refusal_or_a_silent_server_is_an_error_that_keeps_the_key_secret() {
     let silent = |_| {
         std::thread::sleep(Duration::from_secs(20));
         (200, tile(1))
     };
     for ((settings, _, folder), phrase) in
-        [(serve(|_| (404, Vec::new())), "404, at try 1"), (serve(silent), "timeout")]
+        [(serve(|_| (403, Vec::new())), "403, at try 1"), (serve(silent), "timeout")]
     {
         let earth = open(EarthSettings {
             download_timeout: Duration::from_secs(1),
@@ -98,6 +99,40 @@ fn a_missing_tile_or_a_silent_server_is_an_error_that_keeps_the_key_secret() {
         );
         assert_eq!(std::fs::read_dir(folder.path()).unwrap().count(), 0);
     }
+}
+
+#[test]
+fn a_server_is_left_alone_for_as_long_as_it_asks() {
+    let (settings, log, _folder) =
+        serve(|number| if number == 0 { (429, Vec::new()) } else { (200, tile(500)) });
+    assert_eq!(ground(&open(settings), 0, 0).0, 112);
+    let [(_, first), (_, second)] = &log.lock().requests[..] else { panic!("not two") };
+    assert!(*second - *first >= Duration::from_secs(1));
+}
+
+#[test]
+fn a_missing_tile_gives_way_to_a_coarser_one_and_then_to_the_ocean() {
+    let (settings, log, _folder) =
+        serve(|number| if number < 2 { (404, Vec::new()) } else { (200, tile(500)) });
+    assert_eq!(ground(&open(settings), 0, 0).0, 112);
+    assert!(log.lock().requests[2].0.starts_with("GET /6/32/31.png"));
+    let (settings, log, _folder) = serve(|_| (404, Vec::new()));
+    assert_eq!((ground(&open(settings), 0, 0).0, log.lock().requests.len()), (62 - 24, 9));
+}
+
+#[test]
+fn a_server_that_has_never_answered_is_not_asked_again_for_each_tile() {
+    let (settings, log, _folder) = serve(|_| {
+        std::thread::sleep(Duration::from_secs(20));
+        (200, tile(1))
+    });
+    let earth = open(EarthSettings {
+        download_timeout: Duration::from_millis(200),
+        download_retries: 0,
+        ..settings
+    });
+    let errors = [0, 5000].map(|x| chunk(&earth, ChunkPos::new(x, 0)).err().unwrap());
+    assert!(errors[0] == errors[1] && log.lock().requests.len() <= 1, "{errors:?}");
 }
 
 #[test]

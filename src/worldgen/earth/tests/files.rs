@@ -129,8 +129,10 @@ fn no_damage_to_a_geotiff_is_a_panic() {
             std::fs::write(&path, [&bytes[..at], &[byte], &bytes[at + 1..]].concat()).unwrap();
             let earth =
                 Earth::new(0, &Dimension::OVERWORLD, settings(&path, place(30.0, 30.0), 10.0));
-            let read = earth
-                .and_then(|earth| Relief::read(&earth, BlockPos::new(0, 0, 0), 1, 1).map(drop));
+            let read = earth.and_then(|earth| {
+                Relief::read(&earth, Dimension::OVERWORLD.height(), BlockPos::new(0, 0, 0), 1, 1)
+                    .map(drop)
+            });
             refused += u32::from(read.is_err());
         }
     }

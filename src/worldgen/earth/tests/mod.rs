@@ -32,7 +32,7 @@ fn refusal(settings: EarthSettings) -> String {
 
 fn chunk(earth: &Earth, pos: ChunkPos) -> Result<Chunk, String> {
     let registry = Registry::default();
-    generate(earth, 0, pos, earth.height, &registry, &mut Scratch::default())
+    generate(earth, 0, pos, Dimension::OVERWORLD.height(), &registry, &mut Scratch::default())
         .map_err(|it| it.to_string())
 }
 

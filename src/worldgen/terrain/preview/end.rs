@@ -26,6 +26,7 @@ impl End {
                 habitat,
                 patch: 0.0,
                 random_bits: column::random_bits(self.seed, at),
+                is_dry: false,
             }
         };
         let mut canopy = Canopy::new(grid.corner, grid.width, self.seed, |at| {

@@ -25,7 +25,7 @@ impl Overworld {
             let ([height, patch, roof], slope) = (weights.blend(&grounds), weights.slope(&grounds));
             let top = (height + lift * slope) as i32;
             let habitat = overworld::habitat(weights.blend(&climates), random_bits, top);
-            let column = Column { top, slope, habitat, patch, random_bits };
+            let column = Column { top, slope, habitat, patch, random_bits, is_dry: false };
             (column, overworld::bears_trees(&column, roof))
         };
         let mut canopy = Canopy::new(grid.corner, grid.width, self.tree_seed, |at| {

@@ -44,7 +44,7 @@ impl Rig {
         // With the digest on, storage hears of every chunk that is unloaded.
         let mut options = Options { clock: Clock::Realtime, digest: true, ..Options::default() };
         change(&mut options.world);
-        let dimensions = Dimensions([Dimension::OVERWORLD].into());
+        let dimensions = Dimensions([(Dimension::OVERWORLD, Dimension::OVERWORLD.height())].into());
         Self(Env::new(options, Game::new(Arc::default()), dimensions, None))
     }
 

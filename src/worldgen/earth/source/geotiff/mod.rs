@@ -48,13 +48,7 @@ pub(super) fn open(path: &Path, bytes: u64) -> Read<Raster> {
     }
     let keys::Georeference { first, step, void, scale } = place?;
     let (columns, rows) = images[0].size;
-    let (width, height) = (step.0 * f64::from(columns - 1), step.1 * f64::from(rows - 1));
-    let is_on_globe = step.0 > 0.0 && step.1 > 0.0 && step.0.max(step.1) <= 180.0 && width <= 361.0;
-    if !(is_on_globe
-        && first.lon.abs() <= 361.0
-        && first.lat <= 91.0
-        && first.lat - height >= -91.0)
-    {
+    if !Layer::is_on_globe((columns, rows), first, step) {
         return Err(refuse("has coordinates that are not degrees on the globe", keys::REPROJECT));
     }
 
@@ -86,7 +80,7 @@ pub(super) fn open(path: &Path, bytes: u64) -> Read<Raster> {
         });
     }
     layers.sort_by_key(|layer| std::cmp::Reverse(layer.rows));
-    Ok(Raster { path: path.to_owned(), layers, void, scale })
+    Ok(Raster { path: path.to_owned(), layers, void, scale, packing: None })
 }
 
 fn images(tiff: &mut Tiff) -> TiffResult<Vec<Image>> {

@@ -1,4 +1,4 @@
-//! Terrarium tiles: PNG in Web Mercator, from a folder or a URL.
+//! Terrarium or Terrain-RGB tiles: PNG in Web Mercator, from a folder or a URL.
 
 use std::f64::consts::PI;
 use std::io::{Cursor, ErrorKind};
@@ -6,9 +6,10 @@ use std::path::{Path, PathBuf};
 
 use chunkloom_actors::model::hash;
 
-use super::download::{self, Downloader};
+use super::download::{self, BadTile, Downloader};
+use super::raster::IMPLAUSIBLE_METRES;
 use super::{Grid, LayerId, Read, Reader, Window, unreadable};
-use crate::worldgen::earth::settings::{EarthSettings, LatLon};
+use crate::worldgen::earth::settings::{EarthSettings, LatLon, TileEncoding};
 
 const SIDE: i64 = 256;
 
@@ -19,6 +20,7 @@ enum Origin {
 
 pub(super) struct Pyramid {
     origin: Origin,
+    encoding: TileEncoding,
     /// In rising order.
     zooms: Vec<u32>,
     pub(super) fingerprint: u64,
@@ -30,12 +32,17 @@ pub(super) struct Zoom<'a>(&'a Pyramid, u32);
 impl Pyramid {
     /// `None` if the source is not tiles.
     pub(super) fn open(settings: &EarthSettings) -> Read<Option<Self>> {
-        let source = &settings.source;
+        let (source, encoding) = (&settings.source, settings.encoding);
         if let Some(template) = source.to_str().filter(|it| download::is_url(it)) {
             let downloader = Box::new(Downloader::new(template, settings)?);
             let zooms = (0..=settings.max_zoom).collect();
             let fingerprint = downloader.fingerprint();
-            return Ok(Some(Self { origin: Origin::Url(downloader), zooms, fingerprint }));
+            return Ok(Some(Self {
+                origin: Origin::Url(downloader),
+                encoding,
+                zooms,
+                fingerprint,
+            }));
         }
         let has_tiles = |zoom: &u32| {
             let mut columns = entries(&source.join(zoom.to_string()));
@@ -47,11 +54,14 @@ impl Pyramid {
         let kept = zooms.iter().filter(|zoom| **zoom <= settings.max_zoom).count().max(1);
         zooms.truncate(kept);
         let fingerprint = zooms.iter().map(|zoom| u64::from(*zoom)).fold(0, hash::combine);
-        Ok((!zooms.is_empty()).then(|| Self {
-            origin: Origin::Folder(source.clone()),
-            zooms,
-            fingerprint,
-        }))
+        let Some(zoom) = zooms.first() else { return Ok(None) };
+        let mut tiles = entries(&source.join(zoom.to_string())).flat_map(|column| entries(&column));
+        let first =
+            tiles.find_map(|path| Some((decode(&std::fs::read(&path).ok()?, encoding), path)));
+        if let Some((Err(bad @ BadTile::OtherEncoding(_)), path)) = first {
+            return Err(bad.at(&path));
+        }
+        Ok(Some(Self { origin: Origin::Folder(source.clone()), encoding, zooms, fingerprint }))
     }
 
     /// The tiles of a folder, in order.
@@ -65,13 +75,13 @@ impl Pyramid {
     }
 
     /// The zooms to try for samples that are `spacing` degrees apart: the coarsest that is fine
-    /// enough, then finer ones, and then coarser ones. A URL has every zoom, so there is only one.
+    /// enough, then finer ones, and then coarser ones. What a server lacks, it lacks at finer zooms too.
     pub(super) fn zooms_for(&self, spacing: f64) -> Vec<u32> {
         let too_coarse =
             self.zooms.iter().take_while(|zoom| 360.0 / (SIDE << **zoom) as f64 > spacing).count();
         let (coarser, finer) = self.zooms.split_at(too_coarse);
         let most = if matches!(self.origin, Origin::Url(_)) { 1 } else { usize::MAX };
-        finer.iter().chain(coarser.iter().rev()).copied().take(most).collect()
+        finer.iter().take(most).chain(coarser.iter().rev()).copied().collect()
     }
 
     /// The best zoom that has `place`, and where in it that is.
@@ -99,7 +109,9 @@ impl Pyramid {
 
     fn read(&self, zoom: u32, x: u32, y: u32) -> Read<Option<Window>> {
         match &self.origin {
-            Origin::Url(downloader) => downloader.get([zoom, x, y], decode).map(Some),
+            Origin::Url(downloader) => {
+                downloader.get([zoom, x, y], |bytes| decode(bytes, self.encoding))
+            }
             Origin::Folder(folder) => {
                 let path = folder.join(format!("{zoom}/{x}/{y}.png"));
                 match std::fs::read(&path) {
@@ -111,7 +123,9 @@ impl Pyramid {
                         Ok(None)
                     }
                     Err(error) => Err(unreadable(&path, error)),
-                    Ok(bytes) => decode(&bytes).map(Some).map_err(|why| unreadable(&path, why)),
+                    Ok(bytes) => {
+                        decode(&bytes, self.encoding).map(Some).map_err(|bad| bad.at(&path))
+                    }
                 }
             }
         }
@@ -141,29 +155,45 @@ impl Grid for Zoom<'_> {
     }
 }
 
-fn decode(bytes: &[u8]) -> Result<Window, String> {
-    let not_png = |error| format!("it is truncated or is not a PNG ({error})");
+/// A tile of 512 pixels is averaged down to 256.
+fn decode(bytes: &[u8], encoding: TileEncoding) -> Result<Window, BadTile> {
+    let not_png = |error| BadTile::Damaged(format!("it is truncated or is not a PNG ({error})"));
     let mut decoder = png::Decoder::new(Cursor::new(bytes));
     decoder.set_transformations(png::Transformations::EXPAND);
     let mut reader = decoder.read_info().map_err(not_png)?;
     let (width, height) = reader.info().size();
     let (colour, depth) = reader.output_color_type();
-    if (width, height) != (SIDE as u32, SIDE as u32)
+    if !matches!((width, height), (256, 256) | (512, 512))
         || colour.samples() < 3
         || depth != png::BitDepth::Eight
     {
-        return Err(format!(
-            "a Terrarium tile is 256x256 in 8-bit colour, and this is {width}x{height} in {colour:?}"
-        ));
+        return Err(BadTile::Damaged(format!(
+            "a tile is 256x256 or 512x512 in 8-bit colour, and this is {width}x{height} in {colour:?}"
+        )));
     }
-    let mut pixels = vec![0; (SIDE * SIDE) as usize * colour.samples()];
+    let (side, width) = (SIDE as usize, width as usize);
+    let mut pixels = vec![0; width * width * colour.samples()];
     reader.next_frame(&mut pixels).map_err(not_png)?;
-    let metres = |pixel: &[u8]| match *pixel {
-        [0, 0, 0, ..] | [_, _, _, 0] => f32::NAN,
-        _ => {
+    let metres = |pixel: &[u8]| match (pixel, encoding) {
+        ([0, 0, 0, ..] | [_, _, _, 0], _) => f32::NAN,
+        (_, TileEncoding::Terrarium) => {
             f32::from(pixel[0]) * 256.0 + f32::from(pixel[1]) + f32::from(pixel[2]) / 256.0
                 - 32768.0
         }
+        (_, TileEncoding::TerrainRgb) => {
+            (i32::from_be_bytes([0, pixel[0], pixel[1], pixel[2]]) - 100_000) as f32 / 10.0
+        }
     };
-    Ok(Window::new(SIDE as usize, pixels.chunks(colour.samples()).map(metres).collect()))
+    let mut values: Vec<_> = pixels.chunks(colour.samples()).map(metres).collect();
+    let implausible = values.iter().filter(|it| it.abs() > IMPLAUSIBLE_METRES).count();
+    if implausible * 2 > values.iter().filter(|it| !it.is_nan()).count() {
+        return Err(BadTile::OtherEncoding(encoding));
+    }
+    if width > side {
+        let mean = |first: usize| {
+            [0, 1, width, width + 1].map(|it| values[first + it]).iter().sum::<f32>() / 4.0
+        };
+        values = (0..side * side).map(|at| mean(at / side * 2 * width + at % side * 2)).collect();
+    }
+    Ok(Window::new(side, values))
 }
