@@ -7,6 +7,9 @@
 pub mod cli;
 mod engine;
 mod format;
+#[cfg(feature = "fuzz")]
+#[doc(hidden)]
+pub mod fuzz;
 mod light;
 mod lod;
 mod net;

@@ -1,8 +1,6 @@
 //! `KEY=VALUE` texts that change a document before it is read.
 
-use toml::de::DeValue;
-
-use crate::format::input::document::{Node, Value, convert};
+use crate::format::input::document::{Node, Value};
 use crate::format::input::error::{Origin, ScenarioError};
 use crate::format::text::quoted;
 
@@ -22,12 +20,12 @@ pub(super) fn apply(document: &mut Node, assignment: &str) -> Result<(), Scenari
 pub(super) fn value(path: &[String], text: &str, origin: &Origin) -> Result<Value, ScenarioError> {
     let key = path.last().map_or("", String::as_str);
     let is_plain = !text.starts_with(['"', '\'', '[', '{']);
-    Ok(match DeValue::parse(text) {
+    Ok(match Value::parse(text, key, origin) {
         _ if is_plain && matches!(key, "name" | "file") => Value::Text(text.to_owned()),
-        Ok(value) => convert(value.into_inner(), key, origin),
+        Ok(value) => value,
         Err(_) if is_plain => Value::Text(text.to_owned()),
         Err(error) => {
-            let cause = format!("{} is not a TOML value: {}", quoted(text), error.message());
+            let cause = format!("{} is not a TOML value: {error}", quoted(text));
             return Err(origin.error(cause, r#"quote words in a list: 'snapshots=["1s", "2s"]'"#));
         }
     })

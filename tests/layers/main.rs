@@ -12,7 +12,7 @@ use crate::check::{Ban, Rules};
 
 const CHUNKLOOM: Rules = Rules {
     layers: &[
-        &["cli"],
+        &["cli", "fuzz"],
         &["scenario", "observe"],
         &["net"],
         &["engine"],

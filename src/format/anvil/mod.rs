@@ -11,7 +11,7 @@ pub(crate) mod versions;
 use std::collections::BTreeMap;
 
 pub(crate) use self::decode::{Decoded, decode};
-#[cfg(test)]
+#[cfg(any(test, feature = "fuzz"))]
 pub(crate) use self::encode::encode;
 pub(crate) use self::encode::encode_chunk;
 pub(crate) use self::extent::Extent;

@@ -1,44 +1,16 @@
-//! A scenario as a tree of values that remember where they came from.
+//! Reading a scenario or an asset, with advice on slips of syntax.
 
 use std::fs::File;
 use std::io::{self, Read};
-use std::path::{Path, PathBuf};
-use std::sync::Arc;
+use std::path::Path;
 
-use toml::de::{DeTable, DeValue};
-
-use super::encoding;
-use super::error::{Origin, Problem, ScenarioError, SourceFile, SourceLocation};
+use super::error::{Origin, Problem, ScenarioError, SourceLocation};
+pub(crate) use super::node::{Node, Value};
+use super::{encoding, toml};
 
 const MAX_FILE_BYTES: usize = 16 << 20;
 
-#[derive(Clone, Debug)]
-pub(crate) struct Node {
-    /// The key that holds this value, or its array's key.
-    pub(crate) key: Arc<str>,
-    pub(crate) key_origin: Origin,
-    pub(crate) value: Value,
-    pub(crate) origin: Origin,
-}
-
-#[derive(Clone, Debug)]
-pub(crate) enum Value {
-    Text(String),
-    /// A path from the command line, which need not be Unicode.
-    Path(PathBuf),
-    Integer(i128),
-    Float(f64),
-    Boolean(bool),
-    DateTime(String),
-    Array(Vec<Node>),
-    Table(Vec<Node>),
-}
-
 impl Node {
-    pub(crate) fn new(key: &str, value: Value, origin: &Origin) -> Self {
-        Self { key: key.into(), key_origin: origin.clone(), value, origin: origin.clone() }
-    }
-
     /// The document in the file at `path`.
     pub(crate) fn load(path: &Path) -> Result<Self, ScenarioError> {
         let name = path.display().to_string();
@@ -78,16 +50,22 @@ impl Node {
         advise: fn(&str, &str, usize) -> &'static str,
     ) -> Result<Self, ScenarioError> {
         let text = text.trim_start_matches('\u{feff}').replace("\r\n", "\n").replace('\r', "\n");
-        let file = Arc::new(SourceFile { name: name.to_owned(), text });
-        let origin = Origin::File { file: file.clone(), offset: 0 };
-        let table = DeTable::parse(&file.text).map_err(|error| {
+        let origin = Origin::file(name, text);
+        let value = toml::document(origin.text(), &origin).map_err(|error| {
             let offset = error.span().map_or(0, |span| span.start);
             origin.at(offset).error(
                 format!("this is not valid TOML: {}", error.message()),
-                advise(error.message(), &file.text, offset),
+                advise(error.message(), origin.text(), offset),
             )
         })?;
-        Ok(Self::new(key, convert(DeValue::Table(table.into_inner()), "", &origin), &origin))
+        Ok(Self::new(key, value, &origin))
+    }
+}
+
+impl Value {
+    /// The TOML value that `text` spells, under `key`.
+    pub(crate) fn parse(text: &str, key: &str, origin: &Origin) -> Result<Self, String> {
+        toml::value(text, key, origin).map_err(|error| error.message().to_owned())
     }
 }
 
@@ -117,34 +95,5 @@ fn syntax_advice(message: &str, text: &str, offset: usize) -> &'static str {
         "if this is a movement log, use `chunkloom replay`"
     } else {
         "write `key = value`, with words and times in quotes: duration = \"60s\""
-    }
-}
-
-/// The parser limits nesting, so this recursion is shallow.
-pub(crate) fn convert(value: DeValue<'_>, key: &str, origin: &Origin) -> Value {
-    let node = |key: &Arc<str>, key_start: usize, value: toml::Spanned<DeValue<'_>>| Node {
-        key: key.clone(),
-        key_origin: origin.at(key_start),
-        origin: origin.at(value.span().start),
-        value: convert(value.into_inner(), key, origin),
-    };
-    match value {
-        DeValue::String(text) => Value::Text(text.into_owned()),
-        // An integer too long to hold is past every limit, and is refused as such.
-        DeValue::Integer(number) => i128::from_str_radix(number.as_str(), number.radix())
-            .map_or(Value::Float(f64::INFINITY), Value::Integer),
-        DeValue::Float(number) => Value::Float(number.as_str().parse().unwrap_or(f64::NAN)),
-        DeValue::Boolean(flag) => Value::Boolean(flag),
-        DeValue::Datetime(moment) => Value::DateTime(moment.to_string()),
-        DeValue::Array(items) => {
-            let key = key.into();
-            Value::Array(items.into_iter().map(|it| node(&key, it.span().start, it)).collect())
-        }
-        DeValue::Table(entries) => Value::Table(
-            entries
-                .into_iter()
-                .map(|(key, value)| node(&(**key.get_ref()).into(), key.span().start, value))
-                .collect(),
-        ),
     }
 }

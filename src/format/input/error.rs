@@ -74,50 +74,58 @@ impl SourceLocation {
 
 /// Where a value came from. It is cheap to keep, and becomes a [`SourceLocation`] only for an error.
 #[derive(Clone, Debug)]
-pub(crate) enum Origin {
-    File { file: Arc<SourceFile>, offset: usize },
-    Flag(Arc<str>),
+pub(crate) struct Origin {
+    source: Arc<Source>,
+    offset: usize,
 }
 
 #[derive(Debug)]
-pub(crate) struct SourceFile {
-    pub(crate) name: String,
-    pub(crate) text: String,
+struct Source {
+    name: String,
+    /// `None` for a flag.
+    text: Option<String>,
 }
 
 impl Origin {
+    /// The start of a file.
+    pub(crate) fn file(name: &str, text: String) -> Self {
+        Self { source: Arc::new(Source { name: name.to_owned(), text: Some(text) }), offset: 0 }
+    }
+
     pub(crate) fn flag(name: &str, argument: &str) -> Self {
-        Self::Flag(format!("{name} {}", clipped(argument, 2 * EXCERPT_CHARS)).into())
+        let name = format!("{name} {}", clipped(argument, 2 * EXCERPT_CHARS));
+        Self { source: Arc::new(Source { name, text: None }), offset: 0 }
     }
 
     pub(crate) fn is_flag(&self) -> bool {
-        matches!(self, Self::Flag(_))
+        self.source.text.is_none()
+    }
+
+    /// All of its file.
+    pub(super) fn text(&self) -> &str {
+        self.source.text.as_deref().unwrap_or_default()
     }
 
     /// Another spot in the same source.
     pub(crate) fn at(&self, offset: usize) -> Self {
-        match self {
-            Self::File { file, .. } => Self::File { file: file.clone(), offset },
-            Self::Flag(_) => self.clone(),
-        }
+        Self { source: self.source.clone(), offset }
     }
 
     /// The start of line `index`, from 0, of the text that is here, if its opening quotes end
     /// their own line.
     pub(crate) fn line_of_text(&self, index: usize) -> Self {
-        let Self::File { file, offset } = self else { return self.clone() };
-        let rest = file.text.get(*offset..).unwrap_or_default();
+        let rest = self.text().get(self.offset..).unwrap_or_default();
         let is_long = rest.starts_with("'''\n") || rest.starts_with("\"\"\"\n");
         match rest.match_indices('\n').nth(index) {
-            Some((end, _)) if is_long => self.at(offset + end + 1),
+            Some((end, _)) if is_long => self.at(self.offset + end + 1),
             _ => self.clone(),
         }
     }
 
     pub(crate) fn place(&self) -> SourceLocation {
-        match self {
-            Self::File { file, offset } => SourceLocation::within(&file.name, &file.text, *offset),
-            Self::Flag(flag) => SourceLocation::whole(flag),
+        match &self.source.text {
+            Some(text) => SourceLocation::within(&self.source.name, text, self.offset),
+            None => SourceLocation::whole(&self.source.name),
         }
     }
 

@@ -5,4 +5,6 @@ pub(crate) mod document;
 pub(crate) mod encoding;
 pub(crate) mod error;
 pub(crate) mod fields;
+mod node;
 pub(crate) mod time;
+mod toml;

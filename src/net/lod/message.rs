@@ -23,7 +23,7 @@ const MAX_CHUNK: u32 = MAX_COORDINATE as u32 / 16 + (1 << 14);
 /// It has no `Debug`, which would show the token.
 #[derive(Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
-pub(super) enum ToServer {
+pub(crate) enum ToServer {
     Hello(Hello),
     Held {
         dimension: Dimension,
@@ -40,7 +40,7 @@ pub(super) enum ToServer {
 }
 
 #[derive(Serialize, Deserialize)]
-pub(super) struct Hello {
+pub(crate) struct Hello {
     pub(super) protocol: u32,
     pub(super) token: Option<String>,
     pub(super) dimension: Dimension,
@@ -61,7 +61,7 @@ pub(super) enum AnyHello {
 }
 
 /// As [`parse`], but it refuses bytes after the message.
-pub(super) fn parse_exactly<T: DeserializeOwned>(mut body: &[u8]) -> Result<T, String> {
+pub(crate) fn parse_exactly<T: DeserializeOwned>(mut body: &[u8]) -> Result<T, String> {
     let mut reader = rmp_serde::Deserializer::new(&mut body);
     reader.set_max_depth(MAX_NESTING);
     let message = T::deserialize(&mut reader).map_err(|error| error.to_string())?;

@@ -3,7 +3,7 @@
 
 mod client;
 mod error;
-mod message;
+pub(crate) mod message;
 mod server;
 
 pub(crate) use self::client::Replica;
