@@ -1,15 +1,19 @@
 //! The memory that a run takes at its peak. The sizes are fitted to measured peaks.
 
+use chunkloom_actors::model::STAGE_CACHE;
 use chunkloom_actors::model::settings::TICKS_PER_SECOND;
 
 use super::{Chunks, loaded_chunk_kb};
 use crate::Detail;
+use crate::scenario::generator::GeneratorSpec;
 use crate::scenario::script::Motion;
 use crate::scenario::{Action, Scenario};
 
 /// The program, its tables and its threads.
 const PROCESS_KB: u64 = 18_000;
 const MOB_KB: u64 = 1;
+/// A city's chunk before its features, which is cached unpacked for its neighbours.
+const BASE_KB: u64 = 22;
 const WAYPOINT_BYTES: u64 = 40;
 /// For each chunk that was loaded once: its hash, and its share of those that rules have changed.
 const LEFT_CHUNK_BYTES: u64 = 300;
@@ -52,7 +56,15 @@ pub(super) fn peak_kb(scenario: &Scenario, chunks: &Chunks, has_folder: bool) ->
     let left = chunks.touched.saturating_sub(chunks.peak);
     let chunk_kb = scenario.dimensions.iter().map(|it| loaded_chunk_kb(&it.generator)).max();
     let changed_kb = if has_folder { 0 } else { edited_chunks.min(left) * chunk_kb.unwrap_or(0) };
+    let cities = scenario
+        .dimensions
+        .iter()
+        .filter(|it| matches!(it.generator, Some(GeneratorSpec::Cities(_))));
+    let is_generating = scenario.lod.enabled && program.has_lod.contains(&true);
+    let made = if is_generating { u64::MAX } else { chunks.touched.saturating_mul(2) };
+    let bases = made.min((cities.count() * STAGE_CACHE.entries) as u64);
     let parts = [
+        bases * BASE_KB,
         PROCESS_KB + mobs * MOB_KB + waypoints * WAYPOINT_BYTES / 1000,
         chunks.peak_kb,
         left.saturating_mul(LEFT_CHUNK_BYTES) / 1000,
