@@ -10,7 +10,6 @@ mod format;
 #[cfg(feature = "fuzz")]
 #[doc(hidden)]
 pub mod fuzz;
-mod light;
 mod lod;
 mod net;
 mod observe;
@@ -20,23 +19,26 @@ mod store;
 mod worldgen;
 
 pub use chunkloom_actors::model::hash::Random;
+pub use chunkloom_actors::model::light::{ChunkLight, LightLevel};
 pub use chunkloom_actors::model::settings::{
     Clock, GenerationSettings, LodSettings, RegionSettings, SettingsError, WorldSettings,
 };
 pub use chunkloom_actors::model::view::{Detail, TileKey, View};
 pub use chunkloom_actors::model::{
-    Biome, BlockDef, BlockEntity, BlockError, BlockPos, BlockState, Cause, CauseKind, Chunk,
-    ChunkPos, Data, DataError, DataMap, Dimension, DimensionError, EntityId, EntityKind,
-    EntityView, Error, Event, HeightRange, MAX_COORDINATE, PlayerRecord, Position, RegionId,
-    RegionInfo, Registry, Spot, Tag, Weather,
+    Biome, BlockDef, BlockEntity, BlockError, BlockHit, BlockPos, BlockState, BoundingBox, Cause,
+    CauseKind, Chunk, ChunkPos, ChunkSnapshot, Data, DataError, DataMap, DataValue, Dimension,
+    DimensionError, EntityId, EntityKind, EntityView, Error, Event, Face, Facing, HeightRange,
+    MAX_COORDINATE, MigrationError, OldData, PalettedSubchunk, PlayerRecord, Position, Recipient,
+    RegionId, RegionInfo, Registry, Spot, Tag, Vector, Weather,
 };
 pub use chunkloom_actors::ports::{
     Building, ChunkDraft, FastPath, Feature, FeatureContext, GenerateError, Generator, Reload,
     Site, Street, TileDraft,
 };
 pub use chunkloom_actors::sim::game::{
-    BackgroundScheduler, ChunkSystem, Context, Entity, EntityScheduler, EntitySystem, Feed,
-    FeedEvent, GlobalContext, GlobalScheduler, PlaceScheduler, Presence, RegionData, TaskError,
+    Answer, Audience, BackgroundScheduler, ChunkSystem, ClientMove, Context, DataChange, Entity,
+    EntityScheduler, EntitySystem, Feed, FeedEvent, GameMessage, GlobalContext, GlobalScheduler,
+    MessageInfo, PlaceScheduler, PlayerUpdate, PlayerUpdates, Presence, RegionData, TaskError,
     TaskHandle,
 };
 pub use chunkloom_actors::sim::{Events, Summary};

@@ -1,4 +1,4 @@
-// Writes blocks.tsv and biomes.txt beside this file from the npm package minecraft-data (MIT).
+// Writes the tables beside this file from the npm package minecraft-data (MIT).
 // Usage: npm install minecraft-data@3.119.0 && node actors/data/extract.cjs
 'use strict'
 const fs = require('fs')
@@ -22,3 +22,24 @@ write('blocks.tsv', [
   ].join('\t'))
 ])
 write('biomes.txt', data.biomesArray.map(biome => biome.name))
+
+// Many states share a shape, so shapes are listed once, and each block lists its states' shapes.
+const { blocks, shapes } = data.blockCollisionShapes
+const lines = new Map()
+const line = id => {
+  const text = shapes[id].map(box => box.map(edge => edge * 32).join(',')).join(' ')
+  if (!lines.has(text)) lines.set(text, lines.size)
+  return lines.get(text)
+}
+const ofBlocks = data.blocksArray.map(block => {
+  const own = [blocks[block.name]].flat().map(line)
+  return `${block.name}\t${(new Set(own).size === 1 ? [own[0]] : own).join(',')}`
+})
+write('shapes.txt', [
+  '# One collision shape a line: boxes of lowest and highest x, y and z, in 32nds of a block',
+  ...[...lines.keys()].map(text => text || '-')
+])
+write('collisions.tsv', [
+  '# name, and the shape of each state or of all, as its place in shapes.txt',
+  ...ofBlocks
+])

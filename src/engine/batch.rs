@@ -2,11 +2,11 @@
 
 use std::sync::Arc;
 
+use chunkloom_actors::model::light::{self, Light};
 use chunkloom_actors::model::{BatchPos, raw};
 use chunkloom_actors::ports::{BatchDelivery, BatchOrder, ChunkSave, ChunkSource, Fetched};
 
 use crate::format::anvil::{SubchunkLight, encode_chunk};
-use crate::light::{self, Light};
 use crate::{Chunk, ChunkPos, lod};
 
 /// A batch is lit together with the chunks around it, because light crosses borders.

@@ -18,9 +18,9 @@ use super::parts::{ConnectWorkers, Parts};
 use crate::store::FaultInjector;
 use crate::store::{ChunkDecoder, stored_height};
 use crate::{
-    BlockDef, BlockPos, BlockState, ChunkSystem, Clock, Context, Dimension, Engine, EntityKind,
-    EntitySystem, Error, Feature, GenerationSettings, Generator, HeightRange, LodSettings, Metrics,
-    RegionSettings, Registry, Rule, Terrain, WorldSettings,
+    Audience, BlockDef, BlockPos, BlockState, ChunkSystem, Clock, Context, Data, Dimension, Engine,
+    EntityKind, EntitySystem, Error, Feature, GameMessage, GenerationSettings, Generator,
+    HeightRange, LodSettings, Metrics, RegionSettings, Registry, Rule, Terrain, WorldSettings,
 };
 
 /// What can be added only once every block is registered.
@@ -151,6 +151,20 @@ impl Builder {
         self.shared_generator(dimension, Some(Arc::new(generator)))
     }
 
+    /// Lets dimensions called `namespace:anything` be [added](crate::GlobalContext::add_dimension)
+    /// and removed while the engine runs. They have blocks from -64 to 319.
+    ///
+    /// `template` makes the generator of each, in the global tick, so it must be quick. It is called
+    /// again when the world is next opened, and must then make the same one.
+    pub fn dimension_template<G: Generator>(
+        self,
+        namespace: &str,
+        template: impl Fn(&Dimension) -> G + Send + Sync + 'static,
+    ) -> Self {
+        let namespace = namespace.to_owned();
+        self.add(|game| game.add_template(namespace, Box::new(move |it| Arc::new(template(it)))))
+    }
+
     pub(crate) fn has_generator(&self, dimension: &Dimension) -> bool {
         self.generators.get(dimension).is_some_and(Option::is_some)
     }
@@ -217,6 +231,30 @@ impl Builder {
     pub fn entity_kind(mut self, kind: EntityKind) -> Self {
         self.kinds.push(kind);
         self
+    }
+
+    /// Has [players' updates](crate::Player::updates) tell `audience` of every value of type `T`,
+    /// and of each change. No client hears of a type that is not shown.
+    pub fn show<T: Data>(self, audience: Audience) -> Self {
+        self.add(move |game| {
+            game.show::<T>(audience);
+            Ok(())
+        })
+    }
+
+    /// Keeps one `field` of the block entities of one `kind` out of players' updates. `Items`,
+    /// `LootTable`, `LootTableSeed`, `Lock` and `Command` always are, except in a campfire.
+    pub fn private_field(self, kind: &str, field: &str) -> Self {
+        let (kind, field) = (kind.to_owned(), field.to_owned());
+        self.add(|game| {
+            game.add_private_field(kind, field);
+            Ok(())
+        })
+    }
+
+    /// Lets messages of type `T` be [sent](Context::send). Stored ones of an unknown type are kept.
+    pub fn message<T: GameMessage>(self) -> Self {
+        self.add(Game::add_message::<T>)
     }
 
     /// Adds built-in rules: `.rules(Rule::ALL)`, or `.rules([Rule::Water])`.

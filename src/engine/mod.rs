@@ -44,6 +44,12 @@ impl Engine {
         Builder::default()
     }
 
+    /// The dimensions that there are now: the builder's, and then those that were
+    /// [added](crate::GlobalContext::add_dimension).
+    pub fn dimensions(&self) -> Vec<Dimension> {
+        self.0.dimensions()
+    }
+
     /// The heights at which `dimension` has blocks in this engine.
     ///
     /// # Errors
@@ -91,7 +97,21 @@ impl Engine {
         dimension: &Dimension,
         spot: impl Into<Spot>,
     ) -> Result<Player, Error> {
-        self.0.join(name, dimension, spot.into()).await
+        self.0.join(name, dimension, spot.into(), None).await
+    }
+
+    /// As [`Self::join`], for a player with [a view distance of their own](Player::set_view_distance).
+    ///
+    /// # Errors
+    /// As for [`Self::join`], and if the distance is over 32.
+    pub async fn join_with_view_distance(
+        &self,
+        name: &str,
+        dimension: &Dimension,
+        spot: impl Into<Spot>,
+        view_distance: u32,
+    ) -> Result<Player, Error> {
+        self.0.join(name, dimension, spot.into(), Some(view_distance)).await
     }
 
     /// Where a player was when they last left, or were last saved by an earlier engine. Join them

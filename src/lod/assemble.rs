@@ -1,12 +1,12 @@
 //! A tile of any level, from finished batches and from the generator's fast path.
 
+use chunkloom_actors::model::light::{self, LightPropertyCache, MAX};
 use chunkloom_actors::model::view::{TileKey, batches_of, tile_of};
 use chunkloom_actors::model::{BatchPos, hash};
 use chunkloom_actors::ports::{TileSource, drafted, tile_draft};
 
 use super::payload::{self, Payload};
 use super::tile::{COLUMNS, Run, SIDE, Tile};
-use crate::light::{self, LightPropertyCache, MAX};
 use crate::{BlockState, HeightRange, Registry, TileDraft};
 
 /// Sky light comes in from the sides, so a sampled run under a crown or a ledge has this much.

@@ -1,13 +1,13 @@
 //! A tile as bytes. `docs/lod-format.md` describes them.
 
 use chunkloom_actors::model::Y_LIMIT;
+use chunkloom_actors::model::light::MAX;
 use chunkloom_actors::model::view::TileKey;
 use serde::{Deserialize, Serialize};
 
 use super::payload::{self, Names, Palette, Payload, put, take, take_from};
 use super::tile::{COLUMNS, Run, SIDE, Tile};
 use crate::Registry;
-use crate::light::MAX;
 
 /// It bounds the memory that a tile from anyone can take. Each run takes a byte or more of `blocks`.
 const MAX_RUNS: usize = 1 << 22;

@@ -14,6 +14,7 @@ use crate::{Chunk, ChunkPos, Dimension, HeightRange, Registry, Tile};
 pub(crate) struct FrameEncoder {
     pub(crate) registry: Arc<Registry>,
     pub(crate) seed: i64,
+    /// A dimension that is not here has its usual one.
     pub(crate) heights: BTreeMap<Dimension, HeightRange>,
 }
 
@@ -28,7 +29,8 @@ impl LodFormat for FrameEncoder {
         key: TileKey,
         source: &TileSource<'_>,
     ) -> Result<Piece, String> {
-        let payload = assemble(key, source, self.seed, self.heights[dimension], &self.registry)?;
+        let height = self.heights.get(dimension).copied().unwrap_or(dimension.height());
+        let payload = assemble(key, source, self.seed, height, &self.registry)?;
         piece(dimension, PieceKey::Tile(key), &payload)
     }
 

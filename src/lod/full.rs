@@ -1,10 +1,10 @@
 //! Whole chunks with their light, and their bytes. `docs/lod-format.md` describes those.
 
+use chunkloom_actors::model::light::{self, Light, MAX, Page};
 use chunkloom_actors::model::{Subchunk, Y_LIMIT, raw};
 use serde::{Deserialize, Serialize};
 
 use super::payload::{self, Bounded, Names, Palette, Payload, put, take_from};
-use crate::light::{self, Light, MAX, Page};
 use crate::{Biome, BlockPos, BlockState, Chunk, ChunkPos, Dimension, Registry};
 
 const CELLS: usize = 4096;

@@ -3,12 +3,12 @@
 //! A *gap* is a stretch of a column with no opaque block in it. Some gaps are *open*, and the rest
 //! are caves. A block shows if it is in an open gap or touches one.
 
+use chunkloom_actors::model::light::{self, FILLED, Light, MAX, Page};
 use chunkloom_actors::model::view::tile_of;
 use chunkloom_actors::model::{BatchPos, raw};
 
 use super::heights::Heights;
 use super::tile::{COLUMNS, Run, SIDE, Tile};
-use crate::light::{self, FILLED, Light, MAX, Page};
 use crate::{BlockState, Chunk, Registry};
 
 const CHUNKS_ACROSS: usize = 4;

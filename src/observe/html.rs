@@ -102,7 +102,8 @@ fn picture(engine: &Engine, dimension: &Dimension, square: Square) -> Result<Vec
     let (kernel, registry) = (engine.kernel(), engine.registry());
     let height = engine.height(dimension).map_err(|error| error.to_string())?;
     let sampler = kernel.generator(dimension).filter(|it| it.fast_path() != FastPath::None);
-    let source = TileSource { sampler, finished: &[], reduced: &|_| Err(String::new()) };
+    let source =
+        TileSource { sampler: sampler.as_deref(), finished: &[], reduced: &|_| Err(String::new()) };
     let tile = |key| {
         let payload = lod::assemble(key, &source, kernel.options().seed, height, registry)?;
         Tile::decode(&payload.bytes, key, registry)

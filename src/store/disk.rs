@@ -105,6 +105,13 @@ impl Disk {
         self.sync_folder(parent)
     }
 
+    /// Deletes a folder with all that is in it, if it is there.
+    pub(super) fn remove_folder(&self, path: &Path) -> io::Result<()> {
+        let Some(parent) = path.parent().filter(|_| path.exists()) else { return Ok(()) };
+        self.step(path, 0, |_| fs::remove_dir_all(path))?;
+        self.sync_folder(parent)
+    }
+
     /// Puts a file that is synced in the place of another, to last.
     pub(super) fn rename(&self, from: &Path, to: &Path) -> io::Result<()> {
         self.step(to, 0, |_| fs::rename(from, to))?;

@@ -67,7 +67,7 @@ fn a_slow_disk_pushes_back_on_generation() {
     let engine = kernel.clone();
     let journey = runtime.spawn(async move {
         let player =
-            engine.join("a", &Dimension::OVERWORLD, Spot::surface(0.0, 0.0)).await.unwrap();
+            engine.join("a", &Dimension::OVERWORLD, Spot::surface(0.0, 0.0), None).await.unwrap();
         for stop in 0..40 {
             player.move_to(Spot::surface(f64::from(stop) * 1000.0, 0.0)).unwrap();
             engine.step().await.unwrap();

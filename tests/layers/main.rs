@@ -16,16 +16,14 @@ const CHUNKLOOM: Rules = Rules {
         &["scenario", "observe"],
         &["net"],
         &["engine"],
-        &["worldgen", "rules", "store", "lod", "light"],
+        &["worldgen", "rules", "store", "lod"],
         &["format"],
     ],
     sideways: &[
         ("scenario", "observe"),
-        ("lod", "light"),
-        // Only the unit tests of these three, which want real terrain.
+        // Only the unit tests of these two, which want real terrain.
         ("store", "worldgen"),
         ("lod", "worldgen"),
-        ("light", "worldgen"),
     ],
     bans: &[],
 };

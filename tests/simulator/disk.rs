@@ -9,10 +9,11 @@ use chunkloom::internals::{Fault, FaultInjector};
 use chunkloom::{Chunk, ChunkPos, Data, Dimension, EntityId};
 use chunkloom_actors::model::{BatchPos, EncodedData};
 use chunkloom_actors::ports::{
-    Lookup, SaveBatch, SavedTime, Store, StoreError, StoredChunk, StoredEntity, StoredPlayer,
+    LetterId, Lookup, Resumed, SaveBatch, SavedTime, Store, StoreError, StoredChunk, StoredEntity,
+    StoredGlobals, StoredLetter, StoredPlayer,
 };
 
-use crate::game::{Account, ON_PURPOSE, Purse, chest_at, purse_in};
+use crate::game::{Account, ON_PURPOSE, Purse, Transfer, chest_at, is_void, purse_in};
 
 type Place = (Dimension, ChunkPos);
 pub(crate) type Purses = BTreeMap<Account, Purse>;
@@ -25,7 +26,9 @@ pub(crate) struct Contents {
     strays: BTreeSet<EntityId>,
     players: BTreeMap<Arc<str>, StoredPlayer>,
     tiles: BTreeMap<(Dimension, BatchPos), Arc<[u8]>>,
-    pub(crate) time: SavedTime,
+    time: SavedTime,
+    globals: StoredGlobals,
+    letters: BTreeMap<LetterId, StoredLetter>,
 }
 
 pub(crate) fn decode<T: Data>(data: &EncodedData) -> Option<Result<T, rmp_serde::decode::Error>> {
@@ -64,6 +67,43 @@ impl Contents {
         let tiles = batch.tiles.iter().filter_map(|it| Some((it, it.tile.clone()?)));
         self.tiles.extend(tiles.map(|(save, tile)| ((save.dimension.clone(), save.batch), tile)));
         self.time = batch.time.unwrap_or(self.time);
+        for letter in &batch.sent {
+            assert_eq!(self.letters.insert(letter.id, letter.clone()), None, "an id is used twice");
+        }
+        for id in &batch.received {
+            assert!(
+                self.letters.remove(id).is_some(),
+                "a message is accepted twice, or before it is sent"
+            );
+        }
+        if let Some(globals) = &batch.globals {
+            self.globals = globals.clone();
+        }
+        self.blocks.retain(|(dimension, _), _| !batch.removed.contains(dimension));
+        self.data.retain(|(dimension, _), _| !batch.removed.contains(dimension));
+        for (dimension, _) in self.data.keys().filter(|(dimension, _)| is_void(dimension)) {
+            let is_listed = self.globals.dimensions.iter().any(|(name, _)| name == dimension);
+            assert!(is_listed, "chunks of {dimension} are stored, and it is not");
+        }
+    }
+
+    pub(crate) fn resumed(&self) -> Resumed {
+        let (globals, letters) = (self.globals.clone(), self.letters.values().cloned().collect());
+        Resumed { time: self.time, globals, letters, ..Resumed::default() }
+    }
+
+    /// The gold in the messages that a crash would leave.
+    pub(crate) fn gold_in_transit(&self) -> i64 {
+        self.letters
+            .values()
+            .map(|it| rmp_serde::from_slice::<Transfer>(&it.bytes).unwrap().0)
+            .sum()
+    }
+
+    /// The messages that are not waiting for a player.
+    pub(crate) fn letters_for_others(&self) -> Vec<&StoredLetter> {
+        let is_player = |it: &chunkloom::Recipient| matches!(it, chunkloom::Recipient::Player(_));
+        self.letters.values().filter(|it| !is_player(&it.to) && !is_player(&it.from)).collect()
     }
 
     /// Every purse that a crash would leave.
@@ -76,16 +116,18 @@ impl Contents {
         let chunks = self.data.iter().filter_map(|((dimension, pos), data)| {
             Some((Account::Chunk(dimension.clone(), *pos), purse(data)?))
         });
-        let chests = self.blocks.iter().map(|((dimension, pos), chunk)| {
+        let chests = self.blocks.iter().filter(|((dimension, _), _)| !is_void(dimension));
+        let chests = chests.map(|((dimension, pos), chunk)| {
             let chest = chunk.block_entity(chest_at(*pos)).expect("a half-made chunk was saved");
             (Account::Chest(dimension.clone(), *pos), purse_in(chest))
         });
-        entities.chain(chunks).chain(chests).collect()
+        let global = purse(&self.globals.data).map(|purse| (Account::Global, purse));
+        entities.chain(chunks).chain(chests).chain(global).collect()
     }
 
     /// What `store` has of all that is in this.
     fn read_back(&self, store: &dyn Store) -> Self {
-        let mut found = Self::default();
+        let mut found = Self { globals: self.globals.clone(), ..Self::default() };
         let homes = self.entities.values().map(|(home, _)| home);
         for place in self.data.keys().chain(homes).collect::<BTreeSet<_>>() {
             let Lookup { stored, residents, damaged, .. } = store.load(&place.0, place.1).unwrap();
@@ -135,13 +177,15 @@ impl Disk {
         self.0.lock().unwrap()
     }
 
-    /// The store of a new session. `real` is a world folder that has just been opened, with its time.
-    pub(crate) fn open(&self, real: Option<(RealStore, SavedTime)>) -> Arc<dyn Store> {
+    /// The store of a new session. `real` is a world folder that has just been opened, with what it had.
+    pub(crate) fn open(&self, real: Option<(RealStore, &Resumed)>) -> Arc<dyn Store> {
         let state = &mut *self.state();
         let maybe = state.maybe.take();
-        if let Some((real, time)) = &real {
+        if let Some((real, had)) = &real {
             let holds = |it: &Contents| {
-                it.time == *time && it.read_back(&*real.store).purses() == it.purses()
+                (it.time, &it.globals) == (had.time, &had.globals)
+                    && it.letters.values().eq(&had.letters)
+                    && it.read_back(&*real.store).purses() == it.purses()
             };
             if let Some(maybe) = maybe.filter(holds) {
                 state.contents = maybe;

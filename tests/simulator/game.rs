@@ -1,15 +1,16 @@
 //! A small game in which gold changes hands and is never made or destroyed. Parts of it panic.
 //!
-//! Players, drops, chunks and chests each have a [`Purse`], which may be in debt, so all the gold
-//! of a world adds up to zero. Every change of a purse counts its version up, and is noted.
+//! Players, drops, chunks, chests and the world each have a [`Purse`], which may be in debt, so with
+//! the [`Transfer`]s on their way all the gold adds up to zero. Every change of a purse counts its version up, and is noted.
 
+use std::cell::RefCell;
 use std::collections::BTreeMap;
 use std::sync::{Arc, Mutex};
 
 use chunkloom::{
-    BlockEntity, BlockPos, BlockState, Builder, ChunkDraft, ChunkPos, ChunkSystem, Context, Data,
-    DataMap, Dimension, Entity, EntityId, EntityKind, EntitySystem, GenerateError, Generator,
-    Random, RegionData, Tag,
+    Answer, BlockEntity, BlockPos, BlockState, Builder, ChunkDraft, ChunkPos, ChunkSystem, Context,
+    Data, DataMap, Dimension, Entity, EntityId, EntityKind, EntitySystem, GameMessage,
+    GenerateError, Generator, GlobalContext, MessageInfo, Random, RegionData, Tag,
 };
 use serde::{Deserialize, Serialize};
 
@@ -34,6 +35,42 @@ impl Data for Purse {
     const KEY: &'static str = "test:purse";
 }
 
+/// Gold on its way. An odd amount is refused, after it has been paid in, until it comes back.
+#[derive(Serialize, Deserialize)]
+pub(crate) struct Transfer(pub(crate) i64);
+
+impl Data for Transfer {
+    const KEY: &'static str = "test:transfer";
+}
+
+thread_local! {
+    /// A message's handler has no state of its own, and a simulator keeps to one thread.
+    static JOURNAL: RefCell<Journal> = RefCell::default();
+}
+
+impl Transfer {
+    /// A refused payment is noted in a journal that nobody reads.
+    fn answer(&self, info: &MessageInfo, pay: impl FnOnce(Journal)) -> Answer {
+        let accepts = self.0 % 2 == 0 || info.is_returned;
+        pay(if accepts { JOURNAL.with_borrow(Journal::clone) } else { Journal::default() });
+        if accepts { Answer::Accept } else { Answer::Refuse }
+    }
+}
+
+impl GameMessage for Transfer {
+    fn on_entity(self, info: &MessageInfo, entity: &mut Entity, _: &mut Context<'_>) -> Answer {
+        self.answer(info, |journal| journal.pay_entity(entity, self.0))
+    }
+
+    fn on_place(self, info: &MessageInfo, context: &mut Context<'_>) -> Answer {
+        self.answer(info, |journal| journal.pay_chunk(context, self.0))
+    }
+
+    fn on_global(self, info: &MessageInfo, context: &mut GlobalContext<'_>) -> Answer {
+        self.answer(info, |journal| journal.pay_global(context, self.0))
+    }
+}
+
 /// What an older game has stored with generated drops.
 #[derive(Serialize, Deserialize)]
 pub(crate) struct OldLabel(pub(crate) bool);
@@ -56,6 +93,7 @@ pub(crate) enum Account {
     Entity(EntityId),
     Chunk(Dimension, ChunkPos),
     Chest(Dimension, ChunkPos),
+    Global,
 }
 
 pub(crate) enum Note {
@@ -123,9 +161,13 @@ impl Journal {
     }
 
     pub(crate) fn install(&self, builder: Builder) -> Builder {
+        JOURNAL.set(self.clone());
         builder
+            .message::<Transfer>()
+            .dimension_template("void", |_| Void)
             .entity_kind(DROP)
             .entity_system(Drops(self.clone()))
+            .entity_system(Pickers(self.clone()))
             .chunk_system(Chunks(self.clone()))
     }
 
@@ -136,6 +178,10 @@ impl Journal {
 
     pub(crate) fn pay_entity(&self, entity: &mut Entity, gold: i64) {
         self.pay(Account::Entity(entity.id()), entity.data_mut().get_or_default(), gold);
+    }
+
+    pub(crate) fn pay_global(&self, context: &mut GlobalContext<'_>, gold: i64) {
+        self.pay(Account::Global, context.data_mut().get_or_default(), gold);
     }
 
     pub(crate) fn pay_chunk(&self, context: &mut Context<'_>, gold: i64) {
@@ -200,8 +246,58 @@ impl EntitySystem for Drops {
                 // This must be undone, or gold comes from nowhere.
                 self.0.pay_chunk(context, 1000);
             }
+            13 => {
+                let (dimension, pos) = somewhere(context.random());
+                let gold = context.random().below(4).into();
+                context.send(chunkloom::Recipient::Place(dimension, pos), &Transfer(gold)).unwrap();
+                self.0.pay_entity(drop, -gold);
+            }
             _ => {}
         }
+    }
+}
+
+/// Every player reaches for the drops nearby at the same moments.
+struct Pickers(Journal);
+
+impl EntitySystem for Pickers {
+    fn name(&self) -> &str {
+        "pickers"
+    }
+
+    fn kind(&self) -> EntityKind {
+        EntityKind::PLAYER
+    }
+
+    fn tick(&self, player: &mut Entity, context: &mut Context<'_>) {
+        let is_due = context.tick().is_multiple_of(8);
+        for drop in
+            context.entities_near(player.position(), 20.0).filter(|it| is_due && it.kind == DROP)
+        {
+            let journal = self.0.clone();
+            context.claim([player.id(), drop.id], move |[player, drop], context| {
+                journal.pay_entity(player, drop.data().get::<Purse>().map_or(0, |it| it.gold));
+                context.despawn(drop.id());
+                journal.note(Note::Despawned(drop.id()));
+            });
+        }
+    }
+}
+
+/// The dimensions that come and go. They never hold gold but in players' purses.
+struct Void;
+
+pub(crate) fn is_void(dimension: &Dimension) -> bool {
+    dimension.name().starts_with("void:")
+}
+
+impl Generator for Void {
+    fn name(&self) -> &str {
+        "void"
+    }
+
+    fn base(&self, _: &mut ChunkDraft<'_>) -> Result<(), GenerateError> {
+        Ok(())
     }
 }
 
@@ -214,6 +310,9 @@ impl ChunkSystem for Chunks {
 
     fn tick(&self, context: &mut Context<'_>) {
         let chunk = context.chunk();
+        if is_void(context.dimension()) {
+            return;
+        }
         if context.block_entity(chest_at(chunk)).is_none() {
             self.0.note(Note::Broken(format!("chunk {chunk} is in use, and is half made")));
         }

@@ -103,6 +103,8 @@ fn the_promises_hold_for_every_seed() {
         "saves acknowledged",
         "strays saved",
         "timers",
+        "transfers",
+        "dimensions removed",
         "unreadable values",
         "horizons",
         "digests compared",

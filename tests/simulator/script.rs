@@ -6,10 +6,14 @@ use std::sync::atomic::AtomicU64;
 use std::sync::atomic::Ordering::Relaxed;
 use std::time::Duration;
 
-use chunkloom::{BlockPos, Clock, Context, Dimension, Entity, EntityId, Spot, TaskHandle};
+use chunkloom::{
+    BlockPos, Clock, Context, Dimension, Entity, EntityId, Recipient, Spot, TaskHandle,
+};
 
 use crate::checkers::SentTask;
-use crate::game::{Explosive, Journal, Note, ON_PURPOSE, panic_on_purpose, somewhere};
+use crate::game::{
+    Explosive, Journal, Note, ON_PURPOSE, Transfer, is_void, panic_on_purpose, somewhere,
+};
 use crate::session::{Ending, Session};
 
 pub(crate) const PLAYERS: usize = 4;
@@ -67,7 +71,7 @@ impl Session<'_> {
             self.players[index] = Some(player);
             return Ok(());
         };
-        match self.random.below(32) {
+        match self.random.below(40) {
             0..3 => {
                 self.players[index] = None;
                 player.leave();
@@ -103,6 +107,8 @@ impl Session<'_> {
             27 => self.repeat_at(&dimension, pos)?,
             28 => self.break_something(&dimension, pos)?,
             29 => self.relay(dimension, pos)?,
+            30..36 => self.transfer(player.id(), Recipient::Place(dimension, pos))?,
+            36..38 => self.visit_void(player.id(), pos)?,
             _ => self.begin_save(),
         }
         Ok(())
@@ -119,6 +125,9 @@ impl Session<'_> {
         let (journal, kind, (own, runs)) = (self.journal.clone(), self.random.below(3), runs());
         let trade = move |entity: &mut Entity, context: &mut Context<'_>| {
             own.count();
+            if is_void(context.dimension()) {
+                return;
+            }
             journal.pay_entity(entity, 50);
             match kind {
                 0 => journal.pay_chunk(context, -50),
@@ -128,6 +137,57 @@ impl Session<'_> {
         };
         let handle = self.engine.on_entity(id).after(self.random.below(3).into(), trade)?;
         self.work.add(SentTask { may_lose_target: true, ..sent("a trade", handle, runs) });
+        Ok(())
+    }
+
+    /// An entity or the world sends gold, perhaps to a player who is offline or never was.
+    fn transfer(&mut self, player: EntityId, place: Recipient) -> Result<(), Ending> {
+        let to = match self.random.below(6) {
+            0 => place,
+            1 => Recipient::Global,
+            2 => Recipient::Entity(self.someone(player)),
+            _ => Recipient::player(&format!("player {}", self.random.below(PLAYERS as u32 + 1))),
+        };
+        let (journal, gold, (own, runs)) =
+            (self.journal.clone(), self.random.below(9).into(), runs());
+        let handle = if self.random.chance(0.2) {
+            self.engine.global().run(move |context| {
+                own.count();
+                context.send(to, &Transfer(gold)).unwrap();
+                journal.pay_global(context, -gold);
+            })
+        } else {
+            let id = self.someone(player);
+            self.engine.on_entity(id).run(move |entity, context| {
+                own.count();
+                context.send(to, &Transfer(gold)).unwrap();
+                journal.pay_entity(entity, -gold);
+            })
+        };
+        self.work.add(SentTask { may_lose_target: true, ..sent("a transfer", handle?, runs) });
+        self.count("transfers", 1);
+        Ok(())
+    }
+
+    /// A player sets off for a dimension that is made for that, and that may be removed at once.
+    fn visit_void(&mut self, player: EntityId, pos: BlockPos) -> Result<(), Ending> {
+        let void: Dimension = format!("void:{}", self.random.below(2)).parse().unwrap();
+        let (journal, removes) = (self.journal.clone(), self.random.chance(0.5));
+        self.engine.global().run(move |context| {
+            context.add_dimension(&void).ok();
+            let Ok(handle) = context.on_entity(player).teleport(&void, pos.foot()) else { return };
+            journal.note(Note::Sent(SentTask {
+                may_lose_target: true,
+                ..sent("a visit", handle, None)
+            }));
+            if removes {
+                journal.note(Note::Sent(sent(
+                    "a removal",
+                    context.remove_dimension(&void).unwrap(),
+                    None,
+                )));
+            }
+        })?;
         Ok(())
     }
 

@@ -11,7 +11,6 @@ use chunkloom::{
     ChunkPos, Clock, Dimension, Engine, Error, Event, Events, Hold, LodClient, LodRequest, Player,
     Random,
 };
-use chunkloom_actors::ports::Resumed;
 use chunkloom_actors::sim::Config;
 use chunkloom_actors::simulator::Simulator;
 use futures_util::FutureExt;
@@ -152,12 +151,11 @@ impl<'a> Session<'a> {
             (Storage::Memory, _) => config,
             (_, Some(resumed)) => {
                 let real = RealStore { store: config.store.clone(), faults: faults.clone() };
-                Config { store: world.disk.open(Some((real, resumed.time))), ..config }
+                Config { store: world.disk.open(Some((real, resumed))), ..config }
             }
             (_, None) => {
                 let store = world.disk.open(None);
-                let resumed =
-                    Resumed { time: world.disk.state().contents.time, ..Resumed::default() };
+                let resumed = world.disk.state().contents.resumed();
                 Config { store, resumed: Some(resumed), ..config }
             }
         };
@@ -256,6 +254,7 @@ impl<'a> Session<'a> {
         match event {
             Event::RegionFailed { halted, .. } => self.excuses.has_halted |= halted,
             Event::RegionHung { .. } => self.count("hangs", 1),
+            Event::DimensionRemoved { .. } => self.count("dimensions removed", 1),
             Event::DataFailed { .. } => self.count("unreadable values", 1),
             _ => {}
         }
@@ -339,6 +338,14 @@ impl<'a> Session<'a> {
         assert_eq!(names, self.joined);
         if self.plan.storage != Storage::Memory {
             self.ledger.check_saved(&self.ledger.snapshot());
+        }
+        if self.plan.rests && !self.excuses.has_halted {
+            let disk = self.world.disk.state();
+            assert!(
+                disk.contents.letters_for_others().is_empty(),
+                "{:?}",
+                disk.contents.letters_for_others()
+            );
         }
         Ok(summary.digest.unwrap())
     }

@@ -1,10 +1,12 @@
 //! Switches generators to new assets while the engine runs.
 
+use std::sync::Arc;
+
 use futures_channel::oneshot;
 
 use super::{Connection, Kernel};
 use crate::model::{DimensionId, Error, Event, guarded};
-use crate::ports::{GenerationPause, Generator, Reload};
+use crate::ports::{FeatureGenerator, GenerationPause, Generator, Reload};
 use crate::sim::protocol::{Action, Job, JobKind, LodMessage, StorageMessage, WorldClock};
 use crate::sim::sources::Sources;
 
@@ -23,7 +25,7 @@ impl Kernel {
     pub async fn clear_caches(&self) -> Result<(), Error> {
         let sources = self.observed.sources.clone();
         self.block_on(move || {
-            guarded(|| sources.generators.iter().for_each(|generator| generator.clear_caches()))
+            guarded(|| sources.generators.all().iter().for_each(|(_, it)| it.clear_caches()))
                 .map_err(|panic| Error::Generator(format!("cannot clear the caches: {panic}")))
         })
         .await
@@ -52,19 +54,20 @@ impl Kernel {
 
 fn reload(connection: &Connection, sources: &Sources, clock: &WorldClock) -> Result<(), Error> {
     let Connection { lifecycle, host, .. } = connection;
-    let switches = prepare(sources).map_err(|reason| {
+    let generators = sources.generators.all();
+    let switches = prepare(sources, &generators).map_err(|reason| {
         host.act(Action::Emit(Event::AssetsRefused { reason: reason.clone() }));
         Error::Generator(reason)
     })?;
-    let ids: Vec<_> = switches.iter().map(|(id, _)| *id).collect();
+    let ids: Vec<_> = switches.iter().map(|(id, ..)| *id).collect();
     // All stop before any switches, since two dimensions may share their assets.
-    let pauses: Vec<_> = ids.iter().map(|id| sources.generator(*id).pause()).collect();
+    let pauses: Vec<_> = switches.iter().map(|(_, generator, _)| generator.pause()).collect();
     lifecycle.check_running()?;
     if !ids.is_empty() {
         connection.send(StorageMessage::NewAssets);
     }
     let switched = guarded(|| {
-        switches.into_iter().for_each(|(_, switch)| switch());
+        switches.into_iter().for_each(|(.., switch)| switch());
         pauses.iter().for_each(GenerationPause::clear_caches);
         // Before chunks are made again, so that none is saved ahead of its assets' record.
         ids.iter().try_for_each(|id| record(sources, *id, clock.time().game_time))
@@ -78,26 +81,30 @@ fn reload(connection: &Connection, sources: &Sources, clock: &WorldClock) -> Res
     }
     drop(pauses);
     ids.iter().for_each(|id| connection.send(LodMessage::Resample(*id)));
-    let dimensions = ids.iter().map(|id| sources.dimensions.name(*id).clone()).collect();
+    let dimensions = ids.iter().map(|id| sources.dimensions.name(*id)).collect();
     host.act(Action::Emit(Event::AssetsReloaded { dimensions }));
     Ok(())
 }
 
-fn prepare(sources: &Sources) -> Result<Vec<(DimensionId, Reload<'_>)>, String> {
+fn prepare<'a>(
+    sources: &Sources,
+    generators: &'a [(DimensionId, Arc<FeatureGenerator>)],
+) -> Result<Vec<(DimensionId, &'a FeatureGenerator, Reload<'a>)>, String> {
     let mut switches = Vec::new();
-    for id in sources.dimensions.ids() {
-        let read = || sources.generator(id).reload(&sources.registry).map_err(|it| it.to_string());
+    for (id, generator) in generators {
+        let read = || generator.reload(&sources.registry).map_err(|it| it.to_string());
         let switch = guarded(read).flatten().map_err(|reason| {
-            format!("cannot reload the assets of the {}: {reason}", sources.dimensions.name(id))
+            format!("cannot reload the assets of the {}: {reason}", sources.dimensions.name(*id))
         })?;
-        switches.extend(switch.map(|switch| (id, switch)));
+        switches.extend(switch.map(|switch| (*id, &**generator, switch)));
     }
     Ok(switches)
 }
 
 fn record(sources: &Sources, id: DimensionId, game_time: u64) -> Result<(), String> {
-    let Some(fingerprint) = sources.generator(id).assets() else { return Ok(()) };
+    let fixed = sources.generators.get(id).ok().filter(|_| sources.dimensions.is_fixed(id));
+    let Some(fingerprint) = fixed.and_then(|generator| generator.assets()) else { return Ok(()) };
     let recorded =
-        sources.store.record_assets(sources.dimensions.name(id), &fingerprint, game_time);
+        sources.store.record_assets(&sources.dimensions.name(id), &fingerprint, game_time);
     recorded.map_err(|error| error.to_string())
 }

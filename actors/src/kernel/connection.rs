@@ -11,14 +11,25 @@ use parking_lot::Mutex;
 use crate::model::Error;
 use crate::model::settings::Clock;
 use crate::runtime::Host;
-use crate::sim::game::{Env, FeedQueue, Outside, Sequence, Work};
+use crate::sim::game::{Env, Outside, Queue, Sequence, Work};
 use crate::sim::protocol::{Action, GlobalMessage, Lifecycle, Message, Reply};
 
 pub(super) struct Connection {
     pub(super) env: Arc<Env>,
     pub(super) lifecycle: Arc<Lifecycle>,
     pub(super) host: Arc<dyn Host>,
-    feeds: Mutex<Vec<Weak<FeedQueue>>>,
+    feeds: Mutex<Vec<Weak<dyn Backlog>>>,
+}
+
+/// A player's feed or updates.
+trait Backlog: Send + Sync {
+    fn unread(&self) -> usize;
+}
+
+impl<T: Send> Backlog for Queue<T> {
+    fn unread(&self) -> usize {
+        self.len()
+    }
 }
 
 impl Connection {
@@ -73,16 +84,16 @@ impl Connection {
         }
     }
 
-    pub(super) fn watch_feed(&self, feed: &Arc<FeedQueue>) {
+    pub(super) fn watch_feed<T: Send + 'static>(&self, feed: &Arc<Queue<T>>) {
         let mut feeds = self.feeds.lock();
         if feeds.len() == feeds.capacity() {
             feeds.retain(|feed| feed.strong_count() > 0);
         }
-        feeds.push(Arc::downgrade(feed));
+        feeds.push(Arc::<Queue<T>>::downgrade(feed));
     }
 
     pub(super) fn fullest_feed(&self) -> usize {
-        self.feeds.lock().iter().filter_map(Weak::upgrade).map(|it| it.len()).max().unwrap_or(0)
+        self.feeds.lock().iter().filter_map(Weak::upgrade).map(|it| it.unread()).max().unwrap_or(0)
     }
 }
 

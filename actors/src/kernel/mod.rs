@@ -110,15 +110,15 @@ impl Kernel {
     }
 
     pub fn dimensions(&self) -> Vec<Dimension> {
-        self.env().dimensions.0.iter().map(|(name, _)| name.clone()).collect()
+        self.env().dimensions.open()
     }
 
     pub fn height(&self, dimension: &Dimension) -> Result<HeightRange, Error> {
-        Ok(self.env().dimensions.height(self.env().dimensions.locate(dimension, true)?))
+        Ok(self.env().dimensions.info(self.locate(dimension, true)?).height)
     }
 
-    pub fn generator(&self, dimension: &Dimension) -> Option<&dyn Generator> {
-        Some(self.observed.sources.generator(self.locate(dimension, true).ok()?))
+    pub fn generator(&self, dimension: &Dimension) -> Option<Arc<dyn Generator>> {
+        Some(self.observed.sources.generators.get(self.locate(dimension, true).ok()?).ok()?)
     }
 
     /// Why a client lacks distant terrain, if some cannot be built just now.
@@ -127,8 +127,9 @@ impl Kernel {
     }
 
     pub fn site(&self, dimension: &Dimension, pos: ChunkPos) -> Result<Site, Error> {
+        self.locate(dimension, pos.is_in_bounds())?;
         let generator =
-            self.observed.sources.generator(self.locate(dimension, pos.is_in_bounds())?);
+            self.generator(dimension).ok_or_else(|| Error::UnknownDimension(dimension.clone()))?;
         guarded(|| generator.site(pos)).map_err(|panic| {
             Error::Generator(format!("the site of chunk {pos} of the {dimension} failed: {panic}"))
         })
@@ -147,9 +148,11 @@ impl Kernel {
         name: &str,
         dimension: &Dimension,
         spot: Spot,
+        view_distance: Option<u32>,
     ) -> Result<Player, Error> {
-        let dimension = self.locate(dimension, spot.is_in_bounds())?;
-        let join = |reply| global(GlobalRequest::Join(name.into(), dimension, spot, reply));
+        let place = (self.locate(dimension, spot.is_in_bounds())?, spot);
+        let view_distance = view_distance.map(player::check_view_distance).transpose()?;
+        let join = |reply| global(GlobalRequest::Join(name.into(), place, view_distance, reply));
         let inbox = self.connection.ask(join).await??;
         Ok(Player { connection: self.connection.clone(), id: EntityId::of_player(name), inbox })
     }

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use super::Kernel;
-use crate::model::settings::{Clock, TICKS_PER_SECOND};
+use crate::model::settings::{Clock, MAX_MESSAGE_BYTES, TICKS_PER_SECOND};
 use crate::ports::{Generator, Occupancy, WorkersReading};
 use crate::runtime::HostReading;
 use crate::sim::game::FEED_CAPACITY;
@@ -49,10 +49,9 @@ impl Kernel {
     /// Its figures now.
     pub fn readings(&self) -> Readings {
         let (env, observed) = (self.env(), &self.observed);
-        let mut generated = BTreeMap::<_, Distribution>::new();
-        for id in env.dimensions.ids() {
-            let name = observed.sources.generator(id).name().to_owned();
-            generated.entry(name).or_default().add(&observed.telemetry.generation_times(id));
+        let mut generated = observed.telemetry.generation_times();
+        for (_, generator) in observed.sources.generators.all() {
+            generated.entry(generator.name().to_owned()).or_default();
         }
         let mut figures = observed.telemetry.figures().clone();
         for (region, running) in self.connection.host.running_ticks() {
@@ -65,6 +64,7 @@ impl Kernel {
             figures.cached_tile_bytes as usize,
             TILE_CACHE_BYTES,
         ));
+        caches.push(Occupancy::new("messages", env.mail.bytes(), MAX_MESSAGE_BYTES));
         let host = self.connection.host.read();
         Readings {
             game_time: self.game_time(),
@@ -83,7 +83,7 @@ impl Kernel {
 
     fn plan_caches(&self) -> Vec<Occupancy> {
         let mut sums = BTreeMap::<_, Occupancy>::new();
-        for cache in self.observed.sources.generators.iter().flat_map(|it| it.caches()) {
+        for cache in self.observed.sources.generators.all().iter().flat_map(|(_, it)| it.caches()) {
             let add = |sum: &mut Occupancy| {
                 sum.used += cache.used;
                 sum.limit =

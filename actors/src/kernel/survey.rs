@@ -58,7 +58,7 @@ impl Kernel {
                     if let Some((_, time)) = running.iter().find(|(region, _)| *region == id) {
                         status.note_running_tick(*time, env.hang_limit);
                     }
-                    let dimension = env.dimensions.name(dimension).clone();
+                    let dimension = env.dimensions.name(dimension);
                     regions.push(RegionSurvey { id, dimension, sections, status });
                 }
             }

@@ -14,6 +14,12 @@ impl Biome {
         Some(Self(index as u16))
     }
 
+    /// Its number. Below 64 that is its place among [`Self::vanilla_names`]. Any other number holds
+    /// only in one engine.
+    pub const fn id(self) -> u16 {
+        self.0
+    }
+
     /// The names of Minecraft 1.21.1's biomes, without `minecraft:` in front.
     pub fn vanilla_names() -> impl Iterator<Item = &'static str> {
         vanilla::BIOMES.iter().map(|full| &full["minecraft:".len()..])

@@ -42,6 +42,7 @@ pub struct BlockState(pub(crate) u32);
 impl BlockState {
     /// `minecraft:air`.
     pub const AIR: Self = Self(0);
+    pub(crate) const STONE: Self = Self(1);
 
     /// One of Minecraft 1.21.1's states, spelled as in its commands: `stone`,
     /// `minecraft:oak_log[axis=x]`. Properties that are left out take their defaults.
@@ -56,6 +57,13 @@ impl BlockState {
     #[inline]
     pub const fn is_air(self) -> bool {
         matches!(self.0, 0 | 12_958 | 12_959)
+    }
+
+    /// Its number. Below 26,684 that is its id in the protocol of Minecraft 1.21.1. Any other
+    /// number holds only in one engine, so do not store it.
+    #[inline]
+    pub const fn id(self) -> u32 {
+        self.0
     }
 
     #[inline]

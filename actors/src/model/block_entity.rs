@@ -5,6 +5,11 @@ use std::mem::discriminant;
 
 use serde::{Deserialize, Serialize};
 
+use super::{Data, DataError, DataValue};
+
+/// The field that holds a game's typed values, each under its key.
+pub(crate) const TYPED_FIELD: &str = "chunkloom:data";
+
 /// How deep NBT may nest, counted from the root of a chunk.
 pub const MAX_TAG_DEPTH: usize = 512;
 
@@ -22,6 +27,32 @@ impl BlockEntity {
     /// A block entity of the kind `id`, with no fields.
     pub fn new(id: impl Into<String>) -> Self {
         Self { id: id.into(), data: BTreeMap::new() }
+    }
+
+    /// The typed value that [`Self::insert`] has put into it.
+    ///
+    /// # Errors
+    /// If the stored bytes do not fit `T`.
+    pub fn get<T: Data>(&self) -> Result<Option<T>, DataError> {
+        let Some(Tag::Compound(values)) = self.data.get(TYPED_FIELD) else { return Ok(None) };
+        let Some(Tag::ByteArray(bytes)) = values.get(T::KEY) else { return Ok(None) };
+        let bytes: Vec<_> = bytes.iter().map(|byte| byte.cast_unsigned()).collect();
+        DataValue::from_parts(T::KEY.into(), bytes.into()).get()
+    }
+
+    /// Keeps a typed value in it, under the field `chunkloom:data`.
+    ///
+    /// # Errors
+    /// If the value's `Serialize` fails.
+    pub fn insert<T: Data>(&mut self, value: &T) -> Result<(), DataError> {
+        let bytes = DataValue::of(value)?.bytes().iter().map(|byte| byte.cast_signed()).collect();
+        let mut values = match self.data.remove(TYPED_FIELD) {
+            Some(Tag::Compound(values)) => values,
+            _ => BTreeMap::new(),
+        };
+        values.insert(T::KEY.to_owned(), Tag::ByteArray(bytes));
+        self.data.insert(TYPED_FIELD.to_owned(), Tag::Compound(values));
+        Ok(())
     }
 
     /// Whether NBT can hold it. It lies three levels into its chunk.

@@ -218,6 +218,13 @@ impl Chunk {
         }
     }
 
+    /// This chunk with only what `shown` leaves of each block entity.
+    pub(crate) fn with_block_entities(&self, shown: impl Fn(&BlockEntity) -> BlockEntity) -> Self {
+        let all = self.block_entities().map(|(pos, entity)| (pos, shown(entity)));
+        let block_entities = self.block_entities.is_some().then(|| Arc::new(all.collect()));
+        Self { block_entities, ..self.clone() }
+    }
+
     /// About how much memory this takes.
     pub(crate) fn memory_bytes(&self) -> usize {
         let mixed: usize = self.subchunks.iter().map(Subchunk::heap_bytes).sum();

@@ -1,73 +1,37 @@
-//! Typed data that a game attaches to entities and chunks.
+//! Typed data that a game attaches to entities, chunks and the world.
 
 use std::any::Any;
 use std::borrow::Cow;
 use std::sync::OnceLock;
 
 use parking_lot::Mutex;
-use serde::Serialize;
-use serde::de::DeserializeOwned;
 
-use super::{Contained, guarded, hash};
+use super::{Contained, Data, DataError, hash, value};
 
 /// Bytes that could not be read, and were then replaced on purpose, are kept under their key with
 /// this behind it.
 const SET_ASIDE: &str = "#unreadable";
 
-/// A value that is kept with an entity or a chunk, saved with it, and part of the digest.
-///
-/// It is stored as MessagePack with field names, so `#[serde(default)]` lets a type grow. For a
-/// stable digest it must serialise the same way each time: use `BTreeMap`, not `HashMap`.
-pub trait Data: Serialize + DeserializeOwned + Send + Sync + 'static {
-    /// Its name in stored worlds, such as `mygame:health`. No two types may share one.
-    const KEY: &'static str;
-}
-
 trait Live: Any + Send + Sync {
-    fn encode(&self) -> Result<Vec<u8>, rmp_serde::encode::Error>;
+    fn encode(&self) -> Result<Vec<u8>, DataError>;
 }
 
 impl<T: Data> Live for T {
-    fn encode(&self) -> Result<Vec<u8>, rmp_serde::encode::Error> {
-        rmp_serde::to_vec_named(self)
+    fn encode(&self) -> Result<Vec<u8>, DataError> {
+        value::encode(self)
     }
 }
 
 /// A [`DataMap`] as it is stored: keys in order, each with its MessagePack.
 pub type EncodedData = Vec<(String, Vec<u8>)>;
 
-/// Why a [`Data`] value cannot be read or saved.
-#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
-#[non_exhaustive]
-pub enum DataError {
-    /// The stored bytes do not fit the type, as when a field was added with no default.
-    #[error(
-        "the stored data `{key}` does not fit its type: {reason}; give a new field \
-         `#[serde(default)]`, or a new type a new key"
-    )]
-    #[non_exhaustive]
-    Unreadable {
-        /// Its [`Data::KEY`].
-        key: String,
-        /// What the decoder said.
-        reason: String,
-    },
-    /// Its `Serialize` failed or panicked, so it is saved as it last was.
-    #[error("the data `{key}` cannot be saved, and is kept as it last was: {reason}")]
-    #[non_exhaustive]
-    Unwritable {
-        /// Its [`Data::KEY`].
-        key: String,
-        /// What the encoder said.
-        reason: String,
-    },
-}
-
 /// At most one value of each [`Data`] type.
 #[derive(Default)]
 pub struct DataMap {
     entries: Vec<Entry>,
     faults: OnceLock<Box<Faults>>,
+    /// Whether no value can have changed since [`Self::take_change`].
+    is_unchanged: bool,
 }
 
 type Value = Contained<Box<dyn Live>>;
@@ -115,8 +79,7 @@ impl DataMap {
         };
         let unreadable = |reason| DataError::Unreadable { key: T::KEY.to_owned(), reason };
         let decode = || {
-            let read = || rmp_serde::from_slice::<T>(&entry.stored).map_err(|it| it.to_string());
-            let decoded = guarded(read).flatten().map(value_of).map_err(unreadable);
+            let decoded = value::decode::<T>(&entry.stored).map(value_of);
             decoded.inspect_err(|error| report(&self.faults, error.clone())).map_err(Box::new)
         };
         let live = entry.live.get_or_init(decode).as_ref().map_err(|error| (**error).clone())?;
@@ -130,6 +93,7 @@ impl DataMap {
         if self.entries[index].live.get().is_none() {
             self.get::<T>()?;
         }
+        self.is_unchanged = false;
         let live = self.entries[index].live.get_mut()?.as_mut().ok()?;
         (&mut ***live as &mut dyn Any).downcast_mut()
     }
@@ -139,6 +103,15 @@ impl DataMap {
     /// A stored value that cannot be read stays as it is. The caller gets a default that is thrown
     /// away, and its call fails: what it has asked of its context is undone.
     pub fn get_or_default<T: Data + Default>(&mut self) -> &mut T {
+        let is_live = |entry: &Entry| matches!(entry.live.get(), Some(Ok(live)) if (&***live as &dyn Any).is::<T>());
+        let Some(index) = self.entries.iter().position(is_live) else { return self.first_use() };
+        self.is_unchanged = false;
+        let live = self.entries[index].live.get_mut().and_then(|live| live.as_mut().ok());
+        live.and_then(|it| (&mut ***it as &mut dyn Any).downcast_mut()).expect("it was just seen")
+    }
+
+    #[cold]
+    fn first_use<T: Data + Default>(&mut self) -> &mut T {
         match self.try_get::<T>() {
             Ok(Some(_)) => {}
             Ok(None) => self.insert(T::default()),
@@ -170,6 +143,7 @@ impl DataMap {
             Some(old) => stored = old.stored,
             None => {}
         }
+        self.is_unchanged = false;
         self.entries.reserve_exact(1);
         self.entries.push(Entry { key: T::KEY.into(), stored, live: Ok(value_of(value)).into() });
     }
@@ -183,11 +157,29 @@ impl DataMap {
 
     /// Removes the value of type `T`.
     pub fn remove<T: Data>(&mut self) {
+        self.is_unchanged = false;
         self.entries.retain(|entry| entry.key != T::KEY);
     }
 
     pub(crate) fn is_empty(&self) -> bool {
         self.entries.is_empty()
+    }
+
+    /// Whether it is new, or a value may have changed since this was last asked.
+    #[inline]
+    pub(crate) fn take_change(&mut self) -> bool {
+        !std::mem::replace(&mut self.is_unchanged, true)
+    }
+
+    /// A copy, made by way of the stored form.
+    pub(crate) fn copy(&mut self) -> Self {
+        Self::decode(self.encode())
+    }
+
+    /// Goes back to the values of `copy`. What has gone wrong meanwhile is still reported.
+    pub(crate) fn restore(&mut self, copy: Self) {
+        self.entries = copy.entries;
+        self.is_unchanged = false;
     }
 
     /// Whether something has ever gone wrong with it.
@@ -212,11 +204,9 @@ impl DataMap {
         let mut encoded = EncodedData::with_capacity(self.entries.len());
         for Entry { key, stored, live } in &mut self.entries {
             if let Some(Ok(live)) = live.get() {
-                match guarded(|| live.encode().map_err(|error| error.to_string())).flatten() {
+                match live.encode() {
                     Ok(bytes) => *stored = bytes.into(),
-                    Err(reason) => {
-                        report(&self.faults, DataError::Unwritable { key: key.to_string(), reason })
-                    }
+                    Err(error) => report(&self.faults, error),
                 }
             }
             if !stored.is_empty() {
@@ -233,7 +223,7 @@ impl DataMap {
             stored: bytes.into(),
             live: OnceLock::new(),
         };
-        Self { entries: encoded.into_iter().map(entry).collect(), faults: OnceLock::new() }
+        Self { entries: encoded.into_iter().map(entry).collect(), ..Self::default() }
     }
 }
 
@@ -244,7 +234,7 @@ pub(crate) fn digest(start: u64, data: &EncodedData) -> u64 {
 
 #[cfg(test)]
 mod tests {
-    use serde::Deserialize;
+    use serde::{Deserialize, Serialize};
 
     use super::*;
 

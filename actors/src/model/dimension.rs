@@ -6,8 +6,6 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
-use super::Error;
-
 /// No dimension has blocks below the negative of this, or from this up.
 pub const Y_LIMIT: i32 = 2032;
 
@@ -43,6 +41,11 @@ impl Dimension {
             Name::End => "end",
             Name::Other(name) => name,
         }
+    }
+
+    /// What stands before the colon in its name, if it has one.
+    pub(crate) fn namespace(&self) -> Option<&str> {
+        Some(self.name().split_once(':')?.0)
     }
 
     /// Its usual height: y = 0 to 255 in the nether and the end, and -64 to 319 elsewhere. An engine
@@ -123,37 +126,6 @@ impl From<Dimension> for String {
 impl fmt::Display for Dimension {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.pad(self.name())
-    }
-}
-
-/// A dimension's index in its engine.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub(crate) struct DimensionId(pub(crate) usize);
-
-/// The dimensions of one engine. Clones share the list.
-#[derive(Clone)]
-pub(crate) struct Dimensions(pub(crate) Arc<[(Dimension, HeightRange)]>);
-
-impl Dimensions {
-    #[inline]
-    pub(crate) fn name(&self, id: DimensionId) -> &Dimension {
-        &self.0[id.0].0
-    }
-
-    #[inline]
-    pub(crate) fn height(&self, id: DimensionId) -> HeightRange {
-        self.0[id.0].1
-    }
-
-    pub(crate) fn ids(&self) -> impl Iterator<Item = DimensionId> + use<> {
-        (0..self.0.len()).map(DimensionId)
-    }
-
-    /// Checks a place that a caller has named.
-    pub(crate) fn locate(&self, name: &Dimension, in_bounds: bool) -> Result<DimensionId, Error> {
-        let index = self.0.iter().position(|(dimension, _)| dimension == name);
-        let index = index.ok_or_else(|| Error::UnknownDimension(name.clone()))?;
-        if in_bounds { Ok(DimensionId(index)) } else { Err(Error::OutOfBounds) }
     }
 }
 

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use serde::{Deserialize, Serialize};
 use uuid::Uuid;
 
-use super::{Dimension, Position, hash};
+use super::{Dimension, Facing, Position, Vector, hash};
 
 /// An entity's UUID. It stays the same through teleports, unloading and restarts.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
@@ -83,6 +83,10 @@ pub struct EntityView {
     pub kind: EntityKind,
     /// Where its feet are.
     pub position: Position,
+    /// Where it looks.
+    pub facing: Facing,
+    /// In blocks a tick.
+    pub velocity: Vector,
 }
 
 /// Where a player was last.
@@ -95,6 +99,8 @@ pub struct PlayerRecord {
     pub dimension: Dimension,
     /// The position.
     pub position: Position,
+    /// Where the player looked. They get it back when they join.
+    pub facing: Facing,
     /// The mean tick rate of the regions of the player's last visit. `None` on the lockstep clock.
     pub tps: Option<f64>,
 }

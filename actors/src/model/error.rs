@@ -1,7 +1,9 @@
 //! What can go wrong with a request to the engine.
 
-use super::settings::{MAX_FILL_BLOCKS, MAX_PLAYERS, SettingsError};
-use super::{BlockError, Dimension, MAX_COORDINATE};
+use super::settings::{
+    MAX_ADDED_DIMENSIONS, MAX_FILL_BLOCKS, MAX_MESSAGE_BYTES, MAX_PLAYERS, SettingsError,
+};
+use super::{BlockError, DataError, Dimension, MAX_COORDINATE};
 
 /// Why the engine refused a request, or could not go on.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
@@ -24,9 +26,27 @@ pub enum Error {
     /// The engine goes on.
     #[error("{0}")]
     Generator(String),
-    /// The engine was not started with this dimension.
+    /// The engine has no such dimension, or is removing it.
     #[error("there is no dimension `{0}`; add it to the builder")]
     UnknownDimension(Dimension),
+    /// This dimension is there already, or its removal is not complete.
+    #[error("the dimension `{0}` exists, or is still being removed")]
+    DimensionExists(Dimension),
+    /// Only a dimension that is made from a template can be added or removed while running.
+    #[error("`{0}` has no template; give its namespace one with `Builder::dimension_template`")]
+    NoTemplate(Dimension),
+    /// As many dimensions have been added as the engine takes.
+    #[error("the engine takes {MAX_ADDED_DIMENSIONS} added dimensions at most")]
+    TooManyDimensions,
+    /// This type of message was not registered.
+    #[error("cannot send `{0}`; register it with `Builder::message`")]
+    UnknownMessage(&'static str),
+    /// The messages that are not yet delivered take all the room that there is for them.
+    #[error("undelivered messages may take {} MiB at most", MAX_MESSAGE_BYTES >> 20)]
+    TooManyMessages,
+    /// A value cannot be read or written.
+    #[error(transparent)]
+    Data(#[from] DataError),
     /// This kind of entity was not registered, or is the players' own.
     #[error("cannot spawn `{0}`; register that entity kind with the builder")]
     UnknownEntityKind(&'static str),

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::{Cause, ChunkPos, DataError, Dimension, EntityId, RegionId};
+use super::{Cause, ChunkPos, DataError, Dimension, EntityId, Recipient, RegionId};
 
 /// Something that happened in an engine.
 #[derive(Clone, Debug, PartialEq)]
@@ -36,6 +36,20 @@ pub enum Event {
     /// it is loaded, or fails to be saved.
     #[non_exhaustive]
     DataFailed { error: DataError, dimension: Dimension, chunk: ChunkPos, entity: Option<EntityId> },
+    /// As [`Self::DataFailed`], for a global value.
+    #[non_exhaustive]
+    GlobalDataFailed { error: DataError },
+    /// Nobody has accepted the message of the type `key` that went `from` a sender `to` a recipient.
+    /// It is kept, and tried again when the world is next opened, or when a player who sent it
+    /// next joins.
+    #[non_exhaustive]
+    MessageKept { key: String, from: Recipient, to: Recipient },
+    /// `dimension` has been made from its template.
+    #[non_exhaustive]
+    DimensionAdded { dimension: Dimension },
+    /// `dimension` is gone, from the store too.
+    #[non_exhaustive]
+    DimensionRemoved { dimension: Dimension },
     /// A region has taken in `chunk` of `dimension`.
     #[non_exhaustive]
     ChunkLoaded { dimension: Dimension, chunk: ChunkPos },

@@ -6,7 +6,7 @@ use parking_lot::RwLock;
 use rustc_hash::FxHashMap;
 
 use super::block::{BlockTable, Spelling, is_word};
-use super::{Biome, BlockDef, BlockError, BlockState, hash, vanilla};
+use super::{Biome, BlockDef, BlockError, BlockState, BoundingBox, hash, vanilla};
 
 const MAX_STATES_PER_BLOCK: u32 = 65_536;
 const MAX_FOREIGN_STATES: usize = 1 << 20;
@@ -148,6 +148,29 @@ impl Registry {
     #[inline]
     pub fn is_solid(&self, state: BlockState) -> bool {
         self.table.is_solid(state).unwrap_or(true)
+    }
+
+    /// What entities collide with in `state`, measured from its lowest north-west corner. A box
+    /// may reach out of its block, as a fence's does. A solid block that is not Minecraft's is a cube.
+    pub fn collision_boxes(&self, state: BlockState) -> &'static [BoundingBox] {
+        match vanilla::COLLISIONS.get(state.index()) {
+            Some(boxes) => boxes,
+            None if self.is_solid(state) => &[BoundingBox::CUBE],
+            None => &[],
+        }
+    }
+
+    /// Whether two states differ only in their properties.
+    pub fn is_same_block(&self, one: BlockState, other: BlockState) -> bool {
+        self.name(one) == self.name(other)
+    }
+
+    /// The state with this [`BlockState::id`], if there is one.
+    pub fn state(&self, id: u32) -> Option<BlockState> {
+        let is_foreign = |index| (index as usize) < self.foreign_states.read().names.len();
+        let is_known = (id as usize) < self.known_states()
+            || id.checked_sub(FIRST_FOREIGN_STATE).is_some_and(is_foreign);
+        is_known.then_some(BlockState(id))
     }
 
     /// How much light `state` takes from what passes through, from 0 to 15.

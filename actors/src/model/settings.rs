@@ -15,6 +15,12 @@ pub const TICK: Duration = Duration::from_millis(1000 / TICKS_PER_SECOND);
 pub const MAX_PLAYERS: usize = 100_000;
 /// The most blocks that one fill may cover.
 pub const MAX_FILL_BLOCKS: u64 = 16_777_216;
+/// The furthest that a player can see, in chunks.
+pub const MAX_VIEW_DISTANCE: u32 = 32;
+/// The most dimensions that can be there at once, besides those of the builder.
+pub const MAX_ADDED_DIMENSIONS: usize = 4096;
+/// The most memory that the messages on their way may take.
+pub const MAX_MESSAGE_BYTES: usize = 256 << 20;
 /// The most threads in each pool.
 pub const MAX_THREADS: usize = 1024;
 
@@ -224,7 +230,7 @@ impl WorldSettings {
     /// # Errors
     /// The first setting that is past its limit.
     pub fn validate(&self) -> Result<(), SettingsError> {
-        within("world.view_distance", self.view_distance, 0, 32)?;
+        within("world.view_distance", self.view_distance, 0, MAX_VIEW_DISTANCE)?;
         within("world.ticket_margin", self.ticket_margin, 0, 64)?;
         within("world.unload_delay", self.unload_delay_ticks, 0, u32::MAX.into())?;
         within("world.load_budget", self.load_budget, 1, 1 << 20)?;

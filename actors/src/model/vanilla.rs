@@ -2,8 +2,8 @@
 
 use std::sync::{Arc, LazyLock};
 
-use super::Biome;
 use super::block::{BlockDef, BlockTable};
+use super::{Biome, BoundingBox, Position};
 
 /// In Minecraft's own order, so that a state's number is the one that its protocol uses.
 pub(super) static BLOCKS: LazyLock<BlockTable> = LazyLock::new(|| {
@@ -22,6 +22,28 @@ pub(super) static BIOMES: LazyLock<Vec<Arc<str>>> = LazyLock::new(|| {
 
 pub(super) static PLAINS: LazyLock<Biome> =
     LazyLock::new(|| Biome::vanilla("plains").expect("the built-in biome table has plains"));
+
+/// Each state's collision boxes, by its number.
+pub(super) static COLLISIONS: LazyLock<Vec<&[BoundingBox]>> = LazyLock::new(|| {
+    let parse = |row: &str| {
+        let (name, shapes) = row.split_once('\t')?;
+        let states = BLOCKS.named(&format!("minecraft:{name}"))?.states.len();
+        let shape = |index: &str| Some(&SHAPES.get(index.parse::<usize>().ok()?)?[..]);
+        shapes.split(',').cycle().take(states).map(shape).collect::<Option<Vec<_>>>()
+    };
+    let blocks = rows(include_str!("../../data/collisions.tsv"));
+    blocks.flat_map(|row| parse(row).expect("the built-in collisions are well formed")).collect()
+});
+
+static SHAPES: LazyLock<Vec<Vec<BoundingBox>>> = LazyLock::new(|| {
+    let parse = |text: &str| {
+        let mut edges = text.split(',').map(|edge| Some(edge.parse::<f64>().ok()? / 32.0));
+        let mut corner = || Some(Position::new(edges.next()??, edges.next()??, edges.next()??));
+        Some(BoundingBox { min: corner()?, max: corner()? })
+    };
+    let shapes = rows(include_str!("../../data/shapes.txt"));
+    shapes.map(|row| row.split(' ').filter_map(parse).collect()).collect()
+});
 
 fn rows(table: &str) -> impl Iterator<Item = &str> {
     table.lines().filter(|line| !line.starts_with('#'))

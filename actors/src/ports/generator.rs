@@ -278,8 +278,8 @@ impl<'a> ChunkDraft<'a> {
     pub fn add_entity(&mut self, kind: EntityKind, position: Position, mut data: DataMap) {
         if position.is_in_bounds() && position.chunk() == self.pos() {
             // The id is given afterwards, where the dimension is known.
-            let (id, kind) = (EntityId::from_u128(0), kind.name().to_owned());
-            self.entities.push(StoredEntity { id, kind, position, data: data.encode() });
+            let id = EntityId::from_u128(0);
+            self.entities.push(StoredEntity::new(id, kind, position, data.encode()));
         }
     }
 

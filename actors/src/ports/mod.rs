@@ -5,6 +5,8 @@ mod cache;
 mod feature;
 mod featured;
 mod generator;
+mod generators;
+mod globals;
 mod lod;
 mod occupancy;
 mod sample;
@@ -20,6 +22,8 @@ use generator::generate_whole;
 pub use generator::{
     ChunkDraft, FastPath, GenerateError, Generator, PlanStore, Reload, Scratch, generate,
 };
+pub(crate) use generators::Generators;
+pub use globals::{LetterId, StoredGlobals, StoredLetter};
 pub use lod::{LodFormat, Notice, Piece, TileSource};
 pub use occupancy::Occupancy;
 pub use sample::{TileDraft, drafted, tile_draft};

@@ -6,10 +6,10 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
-use super::Occupancy;
+use super::{LetterId, Occupancy, StoredGlobals, StoredLetter};
 use crate::model::{
     BatchPos, BlockPos, Chunk, ChunkPos, Dimension, DistanceGraph, EncodedData, EntityId,
-    EntityKind, PlayerRecord, Position, Registry, Weather, data, hash,
+    EntityKind, Motion, PlayerRecord, Position, Registry, Weather, data, hash,
 };
 
 /// Why a [`Store`] could not read or write. It ends the run.
@@ -128,6 +128,14 @@ pub struct SaveBatch {
     pub tiles: Vec<TileSave>,
     /// Players as they are now.
     pub players: Vec<StoredPlayer>,
+    /// Messages that have been sent.
+    pub sent: Vec<StoredLetter>,
+    /// Messages that have been accepted. Some may be among `sent`.
+    pub received: Vec<LetterId>,
+    /// The global data and the added dimensions, if either has changed.
+    pub globals: Option<StoredGlobals>,
+    /// Dimensions of which nothing is to be kept, not even what is in this batch.
+    pub removed: Vec<Dimension>,
     /// The time now, if it has changed.
     pub time: Option<SavedTime>,
     /// Someone waits for this save, so files that may lag behind are brought up to date too.
@@ -211,6 +219,10 @@ pub struct Resumed {
     pub progress: BTreeMap<Dimension, StoredProgress>,
     /// Where time goes on from.
     pub time: SavedTime,
+    /// The global data and the added dimensions.
+    pub globals: StoredGlobals,
+    /// The messages that nobody has accepted yet.
+    pub letters: Vec<StoredLetter>,
 }
 
 /// A player who is not in the world.
@@ -238,14 +250,15 @@ impl StoredPlayer {
         position: Position,
         data: EncodedData,
     ) -> Self {
-        let kind = EntityKind::PLAYER.name().to_owned();
-        let entity = StoredEntity { id: EntityId::of_player(&name), kind, position, data };
+        let entity =
+            StoredEntity::new(EntityId::of_player(&name), EntityKind::PLAYER, position, data);
         Self { name, dimension, entity, run: 0, tps: None }
     }
 
     pub(crate) fn record(&self) -> PlayerRecord {
         let (name, dimension) = (self.name.clone(), self.dimension.clone());
-        PlayerRecord { name, dimension, position: self.entity.position, tps: self.tps }
+        let (position, facing) = (self.entity.position, self.entity.motion.facing);
+        PlayerRecord { name, dimension, position, facing, tps: self.tps }
     }
 
     /// Its share of the world's digest.
@@ -259,7 +272,7 @@ impl StoredPlayer {
 pub struct StoredChunk {
     /// Its blocks.
     pub chunk: Chunk,
-    /// Its pending block ticks, each with the number of ticks that it pause has to wait.
+    /// Its pending block ticks, each with the number of ticks that it still has to wait.
     pub ticks: Vec<(BlockPos, u32)>,
     /// The entities in it, without players.
     pub entities: Vec<StoredEntity>,
@@ -312,15 +325,23 @@ pub struct StoredEntity {
     pub position: Position,
     /// The game's data.
     pub data: EncodedData,
+    /// Its facing and velocity.
+    #[serde(default, skip_serializing_if = "Motion::is_unset")]
+    pub motion: Motion,
 }
 
 impl StoredEntity {
+    /// One that faces south and stands still.
+    pub fn new(id: EntityId, kind: EntityKind, position: Position, data: EncodedData) -> Self {
+        Self { id, kind: kind.name().to_owned(), position, data, motion: Motion::default() }
+    }
+
     pub(crate) fn digest(&self) -> u64 {
         let Position { x, y, z } = self.position;
         let start = hash::combine(self.id.hash(), hash::of_bytes(self.kind.as_bytes()));
         // Adding zero turns -0.0 into 0.0, which is the same place.
         let placed =
             [x, y, z].iter().fold(start, |sum, axis| hash::combine(sum, (axis + 0.0).to_bits()));
-        data::digest(placed, &self.data)
+        data::digest(self.motion.digest(placed), &self.data)
     }
 }

@@ -5,7 +5,7 @@ use std::time::Instant;
 
 use super::game::{Env, Game};
 use super::generation::{Background, Generation, Jobs, Progress, Scheduler};
-use super::global::Global;
+use super::global::{AddedDimensions, Global};
 use super::lod::Lod;
 use super::protocol::{
     Activities, Address, Directory, Lifecycle, LiveSettings, Machine, Subscribers, WorldClock,
@@ -17,8 +17,9 @@ use super::sources::Sources;
 use super::storage::{SaveTarget, Storage};
 use super::tick::phase_names;
 use super::watchdog::{GENERATION_PATIENCE, Watchdog};
-use crate::model::{Dimension, Dimensions, Error, Options, RegionIds, WorldTime};
-use crate::ports::{FeatureGenerator, LodFormat, Resumed, SavedTime, Store, Workers};
+use crate::model::settings::Clock;
+use crate::model::{Dimension, Dimensions, Error, Options, RegionIds, Standing, WorldTime};
+use crate::ports::{FeatureGenerator, Generators, LodFormat, Resumed, SavedTime, Store, Workers};
 use crate::telemetry::Telemetry;
 
 /// All that an engine is started with.
@@ -27,7 +28,7 @@ pub struct Config {
     pub options: Options,
     /// Its blocks and rules.
     pub game: Game,
-    /// Its dimensions.
+    /// Its dimensions, with the overworld first.
     pub dimensions: Vec<(Dimension, Arc<FeatureGenerator>)>,
     /// Where its changed chunks and its players go.
     pub store: Arc<dyn Store>,
@@ -72,17 +73,17 @@ impl Assembly {
         options.validate()?;
         let with_heights = dimensions.into_iter().map(|(name, it)| ((name, it.height()), it));
         let (names, generators): (Vec<_>, _) = with_heights.unzip();
-        let dimensions = Dimensions(names.into());
+        let dimensions = Dimensions::new(names);
+        let generators = Arc::new(Generators::new(generators));
         let earlier_runs = resumed.as_ref().map(|resumed| resumed.time.runs);
         let env = Arc::new(Env::new(options, game, dimensions.clone(), earlier_runs));
 
-        let Resumed { mut progress, time } = resumed.unwrap_or_default();
+        let Resumed { mut progress, time, globals, letters } = resumed.unwrap_or_default();
         let SavedTime { game_time, day_time, weather, .. } = time;
         let clock = Arc::<WorldClock>::default();
         clock.set(WorldTime { game_time, day_time, weather });
         let warm_from = game_time.saturating_add(env.warmup_ticks);
-        let telemetry =
-            Arc::new(Telemetry::new(dimensions.0.len(), phase_names(&env).len(), warm_from));
+        let telemetry = Arc::new(Telemetry::new(phase_names(&env).len(), warm_from));
         let lifecycle = Arc::<Lifecycle>::default();
         let subscribers = Arc::new(Subscribers::new(clock.clone()));
         let activities = Activities::default();
@@ -91,7 +92,7 @@ impl Assembly {
             seed: env.seed,
             registry: env.game.registry.clone(),
             dimensions: dimensions.clone(),
-            generators,
+            generators: generators.clone(),
             store: store.clone(),
             format,
             unsaved_tiles: Arc::default(),
@@ -109,7 +110,7 @@ impl Assembly {
         };
         let storage = Storage::new(target, directory.clone(), activities.ticks.clone());
 
-        let resume = |name| Progress::resume(progress.remove(name).unwrap_or_default());
+        let resume = |name| Progress::resume(progress.remove(&name).unwrap_or_default());
         let progress: Vec<_> = dimensions.ids().map(|id| dimensions.name(id)).map(resume).collect();
         let lod = Lod::new(
             sources.clone(),
@@ -140,13 +141,10 @@ impl Assembly {
             activities.ticks.clone(),
         );
 
-        let global =
-            Global::new(env.clone(), clock.clone(), lifecycle.clone(), telemetry.clone(), now);
         let mut machines: Vec<(_, Box<dyn Machine>)> = vec![
             (Address::Storage, Box::new(storage)),
             (Address::Generation, Box::new(generation)),
             (Address::Lod, Box::new(lod)),
-            (Address::Global, Box::new(global)),
         ];
         let services = RegionServices {
             env: env.clone(),
@@ -155,11 +153,27 @@ impl Assembly {
             lifecycle: lifecycle.clone(),
         };
         let ids = RegionIds::default();
+        let make_regioniser = Box::new(move |id, is_stepped| -> Box<dyn Machine> {
+            let (ids, directory) = (ids.clone(), directory.clone());
+            Box::new(RegioniserMachine::new(id, ids, directory, services.clone(), is_stepped))
+        });
         for id in dimensions.ids() {
-            let machine =
-                RegioniserMachine::new(id, ids.clone(), directory.clone(), services.clone());
-            machines.push((Address::Regioniser(id), Box::new(machine)));
+            machines
+                .push((Address::Regioniser(id), make_regioniser(id, env.clock == Clock::Lockstep)));
         }
+        let stored = globals.dimensions.into_iter().collect();
+        let mut added = AddedDimensions { make_regioniser, stored, closing: Default::default() };
+        reopen_dimensions(&env, &generators, &mut added)?;
+        let global = Global::new(
+            env.clone(),
+            clock.clone(),
+            lifecycle.clone(),
+            telemetry.clone(),
+            (added, generators),
+            (globals.data, letters),
+            now,
+        );
+        machines.push((Address::Global, Box::new(global)));
 
         let shutdown = Shutdown {
             env: env.clone(),
@@ -180,4 +194,26 @@ impl Assembly {
         let observed = Observed { clock, telemetry, subscribers, sources, workers };
         Ok(Self { env, lifecycle, actors, observed })
     }
+}
+
+/// Makes the dimensions that an earlier engine had added, as far as this game has their templates.
+fn reopen_dimensions(
+    env: &Env,
+    generators: &Generators,
+    added: &mut AddedDimensions,
+) -> Result<(), Error> {
+    for (name, is_closing) in added.stored.iter().filter(|it| env.dimensions.find(it.0).is_none()) {
+        let generator = match env.game.instantiate(name, env.stage_cache) {
+            Err(Error::NoTemplate(_)) => continue,
+            made => made?,
+        };
+        let id = env.dimensions.next_id();
+        generators.insert(id, generator);
+        env.dimensions.add(name);
+        if *is_closing {
+            env.dimensions.info(id).set_standing(Standing::Closing);
+            added.closing.insert(id, Vec::new());
+        }
+    }
+    Ok(())
 }

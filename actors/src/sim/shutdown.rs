@@ -77,6 +77,7 @@ impl Shutdown {
             workers.close();
         }
         self.env.inboxes.close();
+        self.env.mail.close();
         self.subscribers.close();
     }
 }

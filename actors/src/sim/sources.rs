@@ -6,34 +6,43 @@ use parking_lot::Mutex;
 
 use super::protocol::{BatchKey, UnsavedTiles};
 use crate::model::view::TileKey;
-use crate::model::{BatchPos, DimensionId, Dimensions, Registry, guarded};
-use crate::ports::{ChunkSource, FeatureGenerator, Generator, LodFormat, Piece, Store, TileSource};
+use crate::model::{BatchPos, ChunkPos, DimensionId, Dimensions, Registry, guarded};
+use crate::ports::{
+    ChunkSource, FastPath, FeatureGenerator, Fetched, Generator, Generators, LodFormat, Piece,
+    Store, TileSource,
+};
 
 pub(crate) struct Sources {
     pub(crate) seed: i64,
     pub(crate) registry: Arc<Registry>,
     pub(crate) dimensions: Dimensions,
-    /// By dimension.
-    pub(crate) generators: Vec<Arc<FeatureGenerator>>,
+    pub(crate) generators: Arc<Generators>,
     pub(crate) store: Arc<dyn Store>,
     pub(crate) format: Arc<dyn LodFormat>,
     pub(crate) unsaved_tiles: Arc<UnsavedTiles>,
 }
 
 impl Sources {
-    pub(crate) fn generator(&self, dimension: DimensionId) -> &FeatureGenerator {
-        &self.generators[dimension.0]
+    pub(crate) fn fast_path(&self, id: DimensionId) -> FastPath {
+        self.generators.get(id).map_or(FastPath::None, |generator| generator.fast_path())
     }
 
-    pub(crate) fn chunks(&self, id: DimensionId) -> ChunkSource<'_> {
-        ChunkSource {
+    /// Reads or generates one chunk. It blocks. The dimension's generator comes with it.
+    pub(crate) fn fetch(
+        &self,
+        id: DimensionId,
+        pos: ChunkPos,
+    ) -> Result<(Fetched, Arc<FeatureGenerator>), String> {
+        let (generator, info) = (self.generators.get(id)?, self.dimensions.info(id));
+        let source = ChunkSource {
             store: &*self.store,
-            generator: self.generator(id),
+            generator: &*generator,
             seed: self.seed,
-            height: self.dimensions.height(id),
-            dimension: self.dimensions.name(id),
+            height: info.height,
+            dimension: &info.name,
             registry: &self.registry,
-        }
+        };
+        Ok((source.fetch(pos)?, generator))
     }
 
     /// A tile from its `finished` batches, and the batches whose tiles the store turned out to
@@ -44,7 +53,7 @@ impl Sources {
         finished: &[BatchPos],
         samples: bool,
     ) -> (Result<Piece, String>, Vec<BatchKey>) {
-        let dimension = self.dimensions.name(id);
+        let dimension = &self.dimensions.name(id);
         let lost = Mutex::new(Vec::new());
         let find = |batch| {
             let unsaved = self.unsaved_tiles.get(&(id, batch)).map(|it| it.clone());
@@ -57,7 +66,8 @@ impl Sources {
                 "a tile is lost".to_owned()
             })
         };
-        let sampler = samples.then_some::<&dyn Generator>(self.generator(id));
+        let generator = self.generators.get(id).ok().filter(|_| samples);
+        let sampler = generator.as_deref().map(|generator| generator as &dyn Generator);
         let source = TileSource { sampler, finished, reduced: &reduced };
         let piece = guarded(|| self.format.tile(dimension, key, &source)).flatten();
         (piece, lost.into_inner())

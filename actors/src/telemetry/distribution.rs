@@ -35,11 +35,6 @@ impl Distribution {
         self.sum += duration;
     }
 
-    pub(crate) fn add(&mut self, other: &Self) {
-        self.counts.iter_mut().zip(other.counts).for_each(|(own, other)| *own += other);
-        self.sum += other.sum;
-    }
-
     /// What has been recorded since `earlier` was read.
     #[must_use]
     pub fn since(&self, earlier: &Self) -> Self {

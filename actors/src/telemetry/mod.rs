@@ -5,6 +5,7 @@ mod distribution;
 mod figures;
 mod statistics;
 
+use std::collections::BTreeMap;
 use std::time::Duration;
 
 use parking_lot::{MappedMutexGuard, Mutex, MutexGuard};
@@ -13,7 +14,6 @@ pub use self::distribution::Distribution;
 pub use self::figures::{Figures, GenerationStatus, Ticks};
 use self::statistics::Durations;
 pub use self::statistics::{Spread, Statistics};
-use crate::model::DimensionId;
 
 /// A region's ticks a second.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -44,8 +44,8 @@ pub(crate) struct TickTiming {
 
 pub(crate) struct Telemetry {
     totals: Mutex<Totals>,
-    /// By dimension. Threads of low priority write these, so no tick may wait for their lock.
-    generation_times: Vec<Mutex<Distribution>>,
+    /// By generator. Threads of low priority write these, so no tick may wait for their lock.
+    generation_times: Mutex<BTreeMap<String, Distribution>>,
     /// The game time from which ticks are measured.
     warm_from: u64,
 }
@@ -62,11 +62,10 @@ struct Totals {
 }
 
 impl Telemetry {
-    pub(crate) fn new(dimensions: usize, phases: usize, warm_from: u64) -> Self {
+    pub(crate) fn new(phases: usize, warm_from: u64) -> Self {
         let mut totals = Totals::default();
         totals.figures.ticks.phases = vec![Duration::ZERO; phases];
-        let generation_times = (0..dimensions).map(|_| Mutex::default()).collect();
-        Self { totals: Mutex::new(totals), generation_times, warm_from }
+        Self { totals: Mutex::new(totals), generation_times: Mutex::default(), warm_from }
     }
 
     pub(crate) fn is_warm(&self, game_time: u64) -> bool {
@@ -83,8 +82,16 @@ impl Telemetry {
         MutexGuard::map(self.totals.lock(), |totals| &mut totals.figures.statistics)
     }
 
-    pub(crate) fn generation_times(&self, dimension: DimensionId) -> MutexGuard<'_, Distribution> {
-        self.generation_times[dimension.0].lock()
+    pub(crate) fn generation_times(&self) -> BTreeMap<String, Distribution> {
+        self.generation_times.lock().clone()
+    }
+
+    pub(crate) fn record_generation(&self, generator: &str, took: Duration) {
+        let mut all = self.generation_times.lock();
+        match all.get_mut(generator) {
+            Some(times) => times.record(took),
+            None => all.entry(generator.to_owned()).or_default().record(took),
+        }
     }
 
     /// Adds what a region has done, with the timing and the phases of its tick if it was one.

@@ -1,7 +1,8 @@
 //! Full chunks, and damaged bytes of both kinds.
 
+use chunkloom_actors::model::light::Light;
+
 use super::*;
-use crate::light::Light;
 use crate::lod::{FullChunk, full_chunks, payload};
 use crate::{BlockPos, Random};
 

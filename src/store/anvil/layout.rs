@@ -14,7 +14,11 @@ pub(in crate::store) const MAX_CHUNK: u32 = MAX_COORDINATE as u32 / 15;
 pub(in crate::store) const FILE_WIDTH: i32 = 32;
 
 pub(in crate::store) fn region_folder(root: &Path, dimension: &Dimension) -> PathBuf {
-    let folder = match dimension.name() {
+    dimension_folder(root, dimension).join("region")
+}
+
+pub(in crate::store) fn dimension_folder(root: &Path, dimension: &Dimension) -> PathBuf {
+    match dimension.name() {
         _ if *dimension == Dimension::OVERWORLD => root.to_owned(),
         _ if *dimension == Dimension::NETHER => root.join("DIM-1"),
         _ if *dimension == Dimension::END => root.join("DIM1"),
@@ -22,8 +26,7 @@ pub(in crate::store) fn region_folder(root: &Path, dimension: &Dimension) -> Pat
             let (namespace, name) = name.split_once(':').unwrap_or(("minecraft", name));
             root.join("dimensions").join(namespace).join(name)
         }
-    };
-    folder.join("region")
+    }
 }
 
 /// The north-west chunk of the region file that holds `pos`.

@@ -29,6 +29,12 @@ struct Tiles {
 }
 
 impl Tiles {
+    fn remove(&mut self, dimension: &Dimension) {
+        self.by_age.retain(|key| key.0 != *dimension);
+        let own = self.by_batch.extract_if(|key, _| key.0 == *dimension);
+        self.bytes -= own.map(|(_, tile)| tile.len()).sum::<usize>();
+    }
+
     fn insert(&mut self, key: (Dimension, BatchPos), tile: Arc<[u8]>, limit_bytes: usize) {
         self.bytes += tile.len();
         match self.by_batch.insert(key.clone(), tile) {
@@ -111,6 +117,14 @@ impl Store for MemoryStore {
             self.bytes.fetch_add(stored.memory_bytes(), Ordering::Relaxed);
             let old = self.chunks.insert((dimension.clone(), stored.chunk.pos()), stored.clone());
             self.bytes.fetch_sub(old.map_or(0, |old| old.memory_bytes()), Ordering::Relaxed);
+        }
+        for removed in &batch.removed {
+            self.tiles.lock().remove(removed);
+            self.chunks.retain(|(dimension, _), stored| {
+                let freed = if dimension == removed { stored.memory_bytes() } else { 0 };
+                self.bytes.fetch_sub(freed, Ordering::Relaxed);
+                dimension != removed
+            });
         }
         if self.bytes.load(Ordering::Relaxed) > self.limit_bytes {
             let limit = self.limit_bytes >> 20;

@@ -4,7 +4,7 @@
 
 use std::sync::Arc;
 
-use chunkloom_actors::model::{EncodedData, hash};
+use chunkloom_actors::model::{EncodedData, Motion, hash};
 use chunkloom_actors::ports::{StoreError, StoredPlayer};
 use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
@@ -16,12 +16,14 @@ const BUCKETS: u64 = 4096;
 
 /// All of a [`StoredPlayer`] that does not follow from the rest.
 #[derive(Serialize, Deserialize)]
-struct Record(Arc<str>, Dimension, Position, EncodedData, u64, Option<f64>);
+struct Record(Arc<str>, Dimension, Position, EncodedData, u64, Option<f64>, Option<Motion>);
 
 impl Record {
     fn unpack(self) -> StoredPlayer {
-        let Self(name, dimension, position, data, run, tps) = self;
-        StoredPlayer { run, tps, ..StoredPlayer::new(name, dimension, position, data) }
+        let Self(name, dimension, position, data, run, tps, motion) = self;
+        let mut player = StoredPlayer::new(name, dimension, position, data);
+        player.entity.motion = motion.unwrap_or_default();
+        StoredPlayer { run, tps, ..player }
     }
 }
 
@@ -58,7 +60,8 @@ impl PackedPlayers {
         let bucket = bucket_of(&name);
         let mut records = self.read(bucket)?;
         records.retain(|record| record.0 != name);
-        records.push(Record(name, dimension, entity.position, entity.data, run, tps));
+        let motion = Some(entity.motion).filter(|motion| !motion.is_unset());
+        records.push(Record(name, dimension, entity.position, entity.data, run, tps, motion));
         let packed = lz4_flex::compress_prepend_size(&rmp_serde::to_vec(&records)?);
         self.bytes += packed.len();
         self.bytes -= self.buckets.insert(bucket, packed[..].into()).map_or(0, |old| old.len());

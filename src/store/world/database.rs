@@ -6,7 +6,8 @@ use std::sync::Arc;
 
 use chunkloom_actors::model::{BatchPos, DistanceGraph, EncodedData};
 use chunkloom_actors::ports::{
-    ChunkSave, SaveBatch, SavedTime, StoreError, StoredEntity, StoredPlayer, StraySave, TileSave,
+    ChunkSave, LetterId, Resumed, SaveBatch, SavedTime, StoreError, StoredEntity, StoredPlayer,
+    StraySave, TileSave,
 };
 use parking_lot::Mutex;
 use redb::{
@@ -48,6 +49,9 @@ const FINISHED: TableDefinition<ChunkKey<'_>, (u32, bool)> = TableDefinition::ne
 
 /// What generators have noted, by dimension and key. Only they know its form.
 const NOTES: TableDefinition<(&str, &str), &[u8]> = TableDefinition::new("notes");
+
+/// The messages that have been sent and not accepted. A world of format 1 gets it when it is opened.
+const LETTERS: TableDefinition<LetterId, &[u8]> = TableDefinition::new("messages");
 
 pub(in crate::store) struct Database(redb::Database);
 
@@ -114,6 +118,24 @@ impl Database {
 
     pub(in crate::store) fn time(&self) -> Result<SavedTime, StoreError> {
         self.meta("time")
+    }
+
+    /// All that an engine takes over, but for how far its dimensions are generated.
+    pub(super) fn resume(&self) -> Result<Resumed, StoreError> {
+        let table = self.0.begin_read()?.open_table(LETTERS)?;
+        let letters =
+            table.iter()?.map(|entry| decode(entry?.1.value())).collect::<Result<_, _>>()?;
+        Ok(Resumed {
+            time: self.time()?,
+            globals: self.meta("globals")?,
+            letters,
+            ..Resumed::default()
+        })
+    }
+
+    /// The dimensions that the last save has removed, whose files a crash may have left.
+    pub(super) fn removed(&self) -> Result<Vec<Dimension>, StoreError> {
+        self.meta("removed")
     }
 
     pub(super) fn journal(&self) -> Result<Journal, StoreError> {
@@ -264,7 +286,24 @@ impl Database {
             for ((dimension, key), note) in notes {
                 transaction.open_table(NOTES)?.insert((dimension.name(), &**key), &**note)?;
             }
+            for dimension in &batch.removed {
+                let name = dimension.name();
+                let all = (name, i32::MIN, i32::MIN)..=(name, i32::MAX, i32::MAX);
+                tiles.retain_in(all.clone(), |_, _| false)?;
+                finished.retain_in(all.clone(), |_, _| false)?;
+                tables.data.retain_in(all, |_, _| false)?;
+                tables.forget_entities_of(name)?;
+            }
+            let mut letters = transaction.open_table(LETTERS)?;
+            for letter in &batch.sent {
+                letters.insert(letter.id, &rmp_serde::to_vec_named(letter)?[..])?;
+            }
+            batch.received.iter().try_for_each(|id| letters.remove(id).map(drop))?;
             let mut meta = transaction.open_table(META)?;
+            if let Some(globals) = &batch.globals {
+                meta.insert("globals", &rmp_serde::to_vec_named(globals)?[..])?;
+            }
+            meta.insert("removed", &rmp_serde::to_vec(&batch.removed)?[..])?;
             meta.insert("journal", &rmp_serde::to_vec_named(journal)?[..])?;
             if let Some(time) = &batch.time {
                 meta.insert("time", &rmp_serde::to_vec_named(time)?[..])?;
@@ -282,6 +321,8 @@ impl Database {
     pub(super) fn settle(&self) -> Result<(), StoreError> {
         self.write(|transaction| {
             transaction.open_table(META)?.remove("journal")?;
+            transaction.open_table(META)?.remove("removed")?;
+            transaction.open_table(LETTERS)?;
             Ok(transaction.open_table(STRAYS)?.retain(|_, ()| false)?)
         })
     }
@@ -348,6 +389,13 @@ impl<'t> Tables<'t> {
         self.entities.insert((name, x, z, id), &rmp_serde::to_vec_named(entity)?[..])?;
         self.homes.insert(id, (name, x, z))?;
         Ok(())
+    }
+
+    fn forget_entities_of(&mut self, name: &str) -> Result<(), StoreError> {
+        let all = (name, i32::MIN, i32::MIN, 0)..=(name, i32::MAX, i32::MAX, u128::MAX);
+        let ids = self.entities.range(all)?.map(|entry| Ok(entry?.0.value().3));
+        let ids: Vec<_> = ids.collect::<Result<_, StoreError>>()?;
+        ids.into_iter().try_for_each(|id| self.forget(id))
     }
 
     fn forget(&mut self, id: u128) -> Result<(), StoreError> {

@@ -4,8 +4,8 @@ use std::collections::BTreeMap;
 use std::io;
 use std::path::Path;
 
-use chunkloom_actors::model::raw;
-use chunkloom_actors::ports::FeatureGenerator;
+use chunkloom_actors::model::{is_versioned, raw};
+use chunkloom_actors::ports::{FeatureGenerator, SaveBatch};
 use serde::{Deserialize, Serialize};
 
 use crate::store::anvil::layout;
@@ -13,8 +13,8 @@ use crate::store::disk::{Disk, open_if_there, read_at};
 use crate::{Dimension, Error, Generator, HeightRange};
 
 pub(super) const FILE: &str = layout::MANIFEST;
-/// The newest version of all that a world folder holds beyond Anvil. Format 2 adds heights, and a
-/// world has format 1 for as long as all of its dimensions have their usual ones.
+/// The newest version of all that a world folder holds beyond Anvil. A world has format 1 for as
+/// long as it holds nothing that format 2 has added.
 const FORMAT: u64 = 2;
 const MAX_BYTES: usize = 16 << 20;
 /// For each dimension. Older changes are forgotten.
@@ -161,6 +161,22 @@ impl Manifest {
             history.drain(..history.len().saturating_sub(MAX_ASSET_CHANGES - 1));
             history.push(AssetsRecord { fingerprint: fingerprint.to_owned(), since });
         }
+        is_news
+    }
+
+    /// Raises the format if `batch` has what a reader of format 1 would lose. False if it stays.
+    pub(super) fn record_contents(&mut self, batch: &SaveBatch) -> bool {
+        let chunks = batch.chunks.iter().map(|it| &*it.stored);
+        let entities = (chunks.clone().flat_map(|chunk| &chunk.entities))
+            .chain(batch.strays.iter().map(|it| &it.entity))
+            .chain(batch.players.iter().map(|it| &it.entity));
+        let data = entities.clone().map(|it| &it.data).chain(chunks.map(|it| &it.data));
+        let is_news = self.format < FORMAT
+            && (batch.globals.is_some()
+                || !batch.sent.is_empty()
+                || entities.clone().any(|entity| !entity.motion.is_unset())
+                || data.flatten().any(|(_, bytes)| is_versioned(bytes)));
+        self.format = if is_news { FORMAT } else { self.format };
         is_news
     }
 

@@ -14,7 +14,7 @@ mod progress;
 mod tests;
 
 use std::collections::{BTreeMap, BTreeSet};
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
@@ -65,6 +65,12 @@ fn cannot_open(error: impl std::fmt::Display) -> Error {
     Error::World(format!("cannot open the world: {error}"))
 }
 
+fn delete_folders(disk: &Disk, root: &Path, removed: &[Dimension]) -> std::io::Result<()> {
+    // Only a dimension with a namespace has a folder to itself, and only such a one is removed.
+    let mut own = removed.iter().filter(|it| it.name().contains(':'));
+    own.try_for_each(|it| disk.remove_folder(&layout::dimension_folder(root, it)))
+}
+
 impl WorldStore {
     fn database(&self) -> Result<MappedRwLockReadGuard<'_, Database>, StoreError> {
         let open = RwLockReadGuard::try_map(self.database.read(), |it| it.as_ref().map(|it| &it.0));
@@ -97,7 +103,7 @@ impl WorldStore {
             .chain(batch.tiles.iter().map(|tile| &tile.dimension));
         let dimensions: BTreeSet<_> =
             chunks.iter().map(|chunk| &chunk.dimension).chain(of_batch).collect();
-        let mut is_news = false;
+        let mut is_news = writer.manifest.record_contents(batch);
         for (dimension, generator) in self.generators.iter().filter(|it| dimensions.contains(it.0))
         {
             is_news |= writer.manifest.record(dimension, generator);
@@ -112,6 +118,7 @@ impl WorldStore {
         })?;
         self.notes.forget(&notes);
         journal.publish(&self.disk, &self.root, &self.readers)?;
+        delete_folders(&self.disk, &self.root, &batch.removed)?;
         let mut progress = self.progress.lock();
         for chunk in chunks {
             progress.entry(chunk.dimension.clone()).and_modify(|it| it.graph.insert(chunk.pos));
@@ -175,7 +182,10 @@ impl Store for WorldStore {
 
     fn save(&self, batch: &SaveBatch) -> Result<(), StoreError> {
         let game_time = batch.time.map_or(0, |time| time.game_time);
-        let changed = batch.chunks.iter().filter(|chunk| chunk.blocks_changed);
+        let changed = batch
+            .chunks
+            .iter()
+            .filter(|it| it.blocks_changed && !batch.removed.contains(&it.dimension));
         let encoded = changed.map(|it| {
             encode_chunk(&it.dimension, &it.stored, None, game_time, &self.decoder.registry)
         });

@@ -130,7 +130,7 @@ impl WorldStore {
         Ok((store, resumed))
     }
 
-    /// Gives a generator its plan_store, and records its assets.
+    /// Gives a generator its store for plans, and records its assets.
     fn introduce(
         &self,
         dimension: &Dimension,
@@ -219,7 +219,8 @@ fn recover(disk: &Arc<Disk>, root: &Path) -> Result<(Database, Resumed), StoreEr
     let mut journal = database.journal()?;
     journal.verify(root)?;
     journal.publish(disk, root, &RwLock::default())?;
+    super::delete_folders(disk, root, &database.removed()?)?;
     database.settle()?;
-    let resumed = Resumed { time: database.time()?, ..Resumed::default() };
+    let resumed = database.resume()?;
     Ok((database, resumed))
 }

@@ -46,8 +46,7 @@ fn chunk(pos: ChunkPos, version: u64, ballast_bytes: usize, has_mob: bool) -> Ch
     let ballast = (0..ballast_bytes / 8).map(|_| random.bits() as i64).collect();
     entity.data.insert("ballast".to_owned(), Tag::LongArray(ballast));
     raw::set_block_entity(&mut chunk, top, entity);
-    let mob =
-        StoredEntity { id: MOB, kind: "a:b".to_owned(), position: top.foot(), data: Vec::new() };
+    let mob = StoredEntity::new(MOB, crate::EntityKind::new("a:b"), top.foot(), Vec::new());
     let stored = StoredChunk {
         entities: has_mob.then_some(mob).into_iter().collect(),
         ..StoredChunk::new(chunk)

@@ -62,7 +62,7 @@ impl Ledger {
     /// A crash may follow any save, so each must leave a whole world.
     pub(crate) fn check_disk(&mut self, disk: &Contents) {
         let purses = disk.purses();
-        let gold: i64 = purses.values().map(|purse| purse.gold).sum();
+        let gold = purses.values().map(|purse| purse.gold).sum::<i64>() + disk.gold_in_transit();
         let behind = || {
             purses
                 .iter()

@@ -60,6 +60,7 @@ impl Work {
                 Err(TaskError::Panicked(text)) => is_done && task.panics && text == ON_PURPOSE,
                 Err(TaskError::Cancelled) => is_unfinished && task.is_cancelled,
                 Err(TaskError::TargetGone) => is_unfinished && task.may_lose_target,
+                Err(TaskError::DimensionRemoved) => runs.is_none() && task.may_lose_target,
                 Err(TaskError::RegionHalted) => is_unfinished && excuses.has_halted,
                 Err(TaskError::ShutDown) => is_unfinished && excuses.is_stopping,
                 Err(_) => false,

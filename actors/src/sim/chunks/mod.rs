@@ -1,5 +1,6 @@
 //! A region's chunks, and the counts of the tickets on each. It knows no entity and no game rule.
 
+mod around;
 mod block_ticks;
 mod random_ticks;
 mod request;
@@ -9,6 +10,7 @@ use std::collections::{BTreeSet, VecDeque};
 use std::sync::Arc;
 use std::time::Instant;
 
+use parking_lot::Mutex;
 use rustc_hash::FxHashMap;
 
 pub(crate) use self::block_ticks::BlockTicks;
@@ -16,7 +18,8 @@ use self::random_ticks::RandomTickIndex;
 pub(crate) use self::random_ticks::TickableCells;
 pub(crate) use self::request::{ChunkDelivery, ChunkNeed, ChunkReader, LoadRequest};
 use super::territory::Ticket;
-use crate::model::{Chunk, ChunkPos, DataMap, DimensionId, SectionPos, SectionShift};
+use crate::model::light::ChunkLight;
+use crate::model::{Chunk, ChunkPos, DataMap, DimensionId, SectionPos, SectionShift, hash};
 use crate::ports::StoredEntity;
 
 pub(crate) struct LoadedChunk {
@@ -36,13 +39,23 @@ pub(crate) struct LoadedChunk {
     pub(crate) chunk_digest: Option<u64>,
     /// The hash of all of it as it came, if the engine keeps a digest.
     pub(crate) first_digest: u64,
+    /// It differs for each time that a chunk is loaded, and for each change of `chunk`.
+    pub(crate) version: u64,
+    /// Its light if a call has asked for that, with the version of the chunks that it follows from.
+    pub(crate) light: Mutex<Option<Box<(u64, ChunkLight)>>>,
 }
 
 impl LoadedChunk {
     pub(crate) fn note_edit(&mut self) {
-        self.dirty = true;
         self.edited = true;
+        self.note_change();
+    }
+
+    /// For a change that does not show from afar.
+    pub(crate) fn note_change(&mut self) {
+        self.dirty = true;
         self.chunk_digest = None;
+        self.version = hash::combine(self.version, 1);
     }
 }
 

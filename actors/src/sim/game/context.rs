@@ -4,14 +4,14 @@ use std::cell::Cell;
 
 use super::{
     BackgroundScheduler, CallId, CallOutput, Effect, Entity, EntityScheduler, Env, GlobalScheduler,
-    PlaceScheduler, RegionData, Sender, World,
+    Others, PlaceScheduler, RegionData, Sender, TaskError, World,
 };
 use crate::model::hash::{self, Random};
 use crate::model::settings::WorldSettings;
 use crate::model::{
-    Biome, BlockEntity, BlockPos, BlockState, ChunkPos, Contained, Data, DataError, DataMap,
-    Dimension, EntityId, EntityKind, EntityView, Error, HeightRange, Position, RegionId, Registry,
-    Weather,
+    Biome, BlockEntity, BlockPos, BlockState, ChunkPos, Contained, Data, DataMap, Dimension,
+    EntityId, EntityKind, EntityView, Error, Facing, HeightRange, Motion, Position, RegionId,
+    Registry, Vector, Weather,
 };
 use crate::sim::chunks::LoadedChunk;
 
@@ -22,13 +22,14 @@ use crate::sim::chunks::LoadedChunk;
 /// reads give `None` and writes give `false`. Writes happen after the phase, in an order that
 /// does not depend on how the world is divided. Each task is a phase of its own.
 pub struct Context<'a> {
-    env: &'a Env,
-    world: &'a World,
-    out: &'a mut CallOutput,
-    origin: ChunkPos,
-    reach: u32,
+    pub(super) env: &'a Env,
+    pub(super) world: &'a World,
+    pub(super) others: Others<'a>,
+    pub(super) out: &'a mut CallOutput,
+    pub(super) origin: ChunkPos,
+    pub(super) reach: u32,
     /// The chunk's data, in a chunk system.
-    own_data: Option<&'a mut DataMap>,
+    pub(super) own_data: Option<&'a mut DataMap>,
     /// A hash of seed, dimension, tick and call.
     identity: u64,
     random: Random,
@@ -37,8 +38,8 @@ pub struct Context<'a> {
     last_read: Cell<Option<&'a LoadedChunk>>,
     /// The chunk's data, if the call has looked at it in the world.
     read_data: Cell<Option<&'a DataMap>>,
-    /// Why the call must fail, if it has asked to change data that cannot be read.
-    pub(crate) refusal: Option<DataError>,
+    /// Why the call must be undone: it needs data that cannot be read, or has refused a message.
+    pub(crate) refusal: Option<Box<TaskError>>,
 }
 
 /// Who is called, and where.
@@ -53,7 +54,7 @@ impl<'a> Context<'a> {
     #[inline]
     pub(crate) fn new(
         env: &'a Env,
-        world: &'a World,
+        (world, others): (&'a World, Others<'a>),
         out: &'a mut CallOutput,
         Call { origin, reach, call_id }: Call,
         own_data: Option<&'a mut DataMap>,
@@ -64,6 +65,7 @@ impl<'a> Context<'a> {
         Self {
             env,
             world,
+            others,
             out,
             origin,
             reach,
@@ -107,12 +109,12 @@ impl<'a> Context<'a> {
 
     /// The dimension that the call is in.
     pub fn dimension(&self) -> &'a Dimension {
-        self.env.dimensions.name(self.world.dimension)
+        &self.world.info.name
     }
 
     /// The heights at which that dimension has blocks.
     pub fn height(&self) -> HeightRange {
-        self.env.dimensions.height(self.world.dimension)
+        self.world.info.height
     }
 
     /// The chunk that the call is for, from which its reach is measured.
@@ -139,7 +141,7 @@ impl<'a> Context<'a> {
     }
 
     #[inline]
-    fn loaded(&self, pos: ChunkPos) -> Option<&'a LoadedChunk> {
+    pub(super) fn loaded(&self, pos: ChunkPos) -> Option<&'a LoadedChunk> {
         if let Some(last) = self.last_read.get().filter(|last| last.chunk.pos() == pos) {
             return Some(last);
         }
@@ -149,7 +151,7 @@ impl<'a> Context<'a> {
     }
 
     #[inline]
-    fn reaches(&self, pos: ChunkPos) -> bool {
+    pub(super) fn reaches(&self, pos: ChunkPos) -> bool {
         self.origin.distance(pos) <= self.reach
     }
 
@@ -179,12 +181,13 @@ impl<'a> Context<'a> {
         self.loaded(pos.chunk())?.chunk.block_entity(pos)
     }
 
-    fn ask(&mut self, allowed: bool, effect: Effect) -> bool {
+    pub(super) fn ask(&mut self, allowed: bool, effect: Effect) -> bool {
         self.out.effects.extend(allowed.then_some(effect));
         allowed
     }
 
     /// Sets a block. It and its six neighbours get scheduled ticks, if their rules ask for that.
+    /// If only its properties change, it keeps its block entity.
     pub fn set_block(&mut self, pos: BlockPos, state: BlockState) -> bool {
         self.ask(self.block(pos).is_some(), Effect::SetBlock(pos, state))
     }
@@ -207,7 +210,7 @@ impl<'a> Context<'a> {
         self.ask(allowed, Effect::Fill(low, high, state))
     }
 
-    /// Attaches data to the block at `pos`, until that block changes. Data that is past NBT's
+    /// Attaches data to the block at `pos`, until another block takes its place. Data that is past NBT's
     /// limits is refused.
     pub fn set_block_entity(&mut self, pos: BlockPos, entity: BlockEntity) -> bool {
         self.ask(
@@ -252,19 +255,37 @@ impl<'a> Context<'a> {
         position: Position,
         data: DataMap,
     ) -> Result<EntityId, Error> {
+        self.spawn_moving(kind, position, Facing::default(), Vector::ZERO, data)
+    }
+
+    /// As [`Self::spawn`], with a facing and a velocity.
+    ///
+    /// # Errors
+    /// As for [`Self::spawn`].
+    pub fn spawn_moving(
+        &mut self,
+        kind: EntityKind,
+        position: Position,
+        facing: Facing,
+        velocity: Vector,
+        data: DataMap,
+    ) -> Result<EntityId, Error> {
         let known = self.env.game.kind_named(kind.name());
         let kind = known.ok_or(Error::UnknownEntityKind(kind.name()))?;
-        if !position.is_in_bounds() {
+        if !(position.is_in_bounds() && facing.is_finite() && velocity.is_finite()) {
             return Err(Error::OutOfBounds);
         }
         self.loaded(position.chunk()).ok_or(Error::OutOfReach)?;
         self.spawned += 1;
         let id = EntityId::from_origin(&[self.identity, self.spawned, self.world.id_salt]);
-        self.out.effects.push(Effect::Spawn(Box::new(Entity::new(id, kind, position, data))));
+        let mut entity = Box::new(Entity::new(id, kind, position, data));
+        entity.motion = Motion { facing, velocity };
+        self.out.effects.push(Effect::Spawn(entity));
         Ok(id)
     }
 
-    /// Removes an entity that is in reach and is not a player.
+    /// Removes an entity that is in reach and is not a player. Several calls of one phase may all
+    /// get `true`, so take what it holds in a [`Self::claim`].
     pub fn despawn(&mut self, id: EntityId) -> bool {
         let allowed = self.entity(id).is_some_and(|view| view.kind != EntityKind::PLAYER);
         self.ask(allowed, Effect::Despawn(id))
@@ -292,7 +313,7 @@ impl<'a> Context<'a> {
         change: impl FnOnce(&mut T) + Send + 'static,
     ) {
         if let Some(Err(error)) = self.own_chunk_data().map(DataMap::try_get::<T>) {
-            self.refusal = Some(error);
+            self.refusal = Some(Box::new(TaskError::Data(error)));
         } else if let Some(data) = &mut self.own_data {
             change(data.get_or_default());
         } else {

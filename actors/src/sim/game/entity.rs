@@ -4,11 +4,12 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use super::handle::Promise;
-use super::{Env, FeedState, Inbox, Task, TaskError};
+use super::shown::Shown;
+use super::{Env, FeedState, Inbox, Task, TaskError, ViewerState};
 use crate::model::settings::TICKS_PER_SECOND;
 use crate::model::{
-    CauseKind, ChunkPos, DataMap, DimensionId, EntityId, EntityKind, EntityView, Position,
-    RegionId, Spot,
+    CauseKind, ChunkPos, DataMap, DimensionId, EntityId, EntityKind, EntityView, Facing, Motion,
+    Position, RegionId, Spot, Vector,
 };
 use crate::ports::{StoredEntity, StoredPlayer};
 use crate::sim::territory::{Ticket, TicketHolder};
@@ -18,13 +19,14 @@ pub struct Entity {
     pub(crate) id: EntityId,
     pub(crate) kind: EntityKind,
     pub(crate) position: Position,
+    pub(crate) motion: Motion,
     pub(crate) data: DataMap,
     pub(crate) tracking: Tracking,
 }
 
 impl Entity {
     pub(crate) fn new(id: EntityId, kind: EntityKind, position: Position, data: DataMap) -> Self {
-        Self { id, kind, position, data, tracking: Tracking::default() }
+        Self { id, kind, position, motion: Motion::default(), data, tracking: Tracking::default() }
     }
 
     /// Its UUID.
@@ -57,6 +59,37 @@ impl Entity {
         self.position = position;
     }
 
+    /// Where it looks.
+    #[inline]
+    pub fn facing(&self) -> Facing {
+        self.motion.facing
+    }
+
+    /// Turns it. Angles that are not finite are ignored.
+    #[inline]
+    pub fn set_facing(&mut self, facing: Facing) {
+        if facing.is_finite() {
+            self.motion.facing = facing;
+        }
+    }
+
+    /// In blocks a tick. The engine keeps it and tells viewers, and moves nothing by it: that is
+    /// for a system, with [`Context::slide`](super::Context::slide), or for a player's client.
+    #[inline]
+    pub fn velocity(&self) -> Vector {
+        self.motion.velocity
+    }
+
+    /// Sets its velocity, unless that is not finite. For a player this is a correction, as a change
+    /// of position or facing is: the client's moves are ignored until it has heard of it.
+    #[inline]
+    pub fn set_velocity(&mut self, velocity: Vector) {
+        if velocity.is_finite() {
+            self.motion.velocity = velocity;
+            self.overrule_client();
+        }
+    }
+
     /// Its typed data.
     #[inline]
     pub fn data(&self) -> &DataMap {
@@ -71,9 +104,26 @@ impl Entity {
 
     #[inline]
     pub(crate) fn view(&self) -> EntityView {
-        EntityView { id: self.id, kind: self.kind, position: self.position }
+        let Motion { facing, velocity } = self.motion;
+        EntityView { id: self.id, kind: self.kind, position: self.position, facing, velocity }
     }
 }
+
+/// Where a player's client says that the player is.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct ClientMove {
+    /// That of the last [correction](super::PlayerUpdate::Corrected) that the client has heard of.
+    pub sequence: u32,
+    /// Where the player's feet are.
+    pub position: Position,
+    /// Where they look.
+    pub facing: Facing,
+    /// In blocks a tick.
+    pub velocity: Vector,
+}
+
+/// All of an entity that a game can change.
+pub(crate) struct Checkpoint(Position, Motion, DataMap);
 
 /// What the engine keeps with an entity.
 #[derive(Default)]
@@ -91,6 +141,8 @@ pub(crate) struct Tracking {
     /// Whether the store may have a record of it, which its despawning must remove.
     pub(crate) was_stored: bool,
     pub(crate) player: Option<Box<PlayerState>>,
+    /// What clients may know of its data, as of the last tick in which any could see it.
+    pub(crate) shown: Shown,
 }
 
 impl Tracking {
@@ -104,6 +156,13 @@ pub(crate) struct PlayerState {
     pub(crate) name: Arc<str>,
     pub(crate) region: Option<RegionId>,
     pub(crate) feed: Option<FeedState>,
+    pub(crate) viewer: Option<Box<ViewerState>>,
+    /// `None` follows the world's settings.
+    pub(crate) view_distance: Option<u8>,
+    /// Counts the corrections.
+    pub(crate) sequence: u32,
+    /// What the client knows, once it has heard of the last of them. `None` if another is due.
+    agreed: Option<(Position, Facing)>,
     /// Where it was when the chunks around it were last promoted.
     pub(crate) promoted_at: Option<(DimensionId, ChunkPos)>,
     pub(crate) measured_ticks: u64,
@@ -116,6 +175,10 @@ impl PlayerState {
             name,
             region: None,
             feed: None,
+            viewer: None,
+            view_distance: None,
+            sequence: 0,
+            agreed: None,
             promoted_at: None,
             measured_ticks: 0,
             measured_time: Duration::ZERO,
@@ -135,6 +198,58 @@ impl Entity {
         self.position = spot.or_height(self.position.y);
         self.tracking.landing = true;
         self.tracking.on_surface = spot.y.is_none();
+        self.overrule_client();
+    }
+
+    #[inline]
+    fn overrule_client(&mut self) {
+        if let Some(player) = &mut self.tracking.player {
+            player.agreed = None;
+        }
+    }
+
+    /// Counts a correction, if the server has moved, turned or pushed this player since the last.
+    pub(crate) fn note_correction(&mut self) {
+        let now = Some((self.position, self.motion.facing));
+        if let Some(player) = self.tracking.player.as_mut().filter(|it| it.agreed != now) {
+            player.agreed = now;
+            player.sequence = player.sequence.wrapping_add(1);
+        }
+    }
+
+    /// Takes over a client's move, unless it was made before the last correction, or the player is
+    /// still to be put on the surface.
+    pub(crate) fn follow_client(
+        &mut self,
+        ClientMove { sequence, position, facing, velocity }: ClientMove,
+    ) {
+        self.note_correction();
+        let is_current = self.tracking.player().is_some_and(|player| player.sequence == sequence);
+        if is_current && !self.tracking.on_surface {
+            self.place(position.into());
+            self.motion = Motion { facing, velocity };
+        }
+        if let Some(player) = &mut self.tracking.player {
+            player.agreed = Some((self.position, self.motion.facing));
+        }
+    }
+
+    /// Its dimension is being removed. Returns where it goes instead.
+    pub(crate) fn evict(&mut self) -> DimensionId {
+        self.place(Spot::surface(self.position.x, self.position.z));
+        let teleports = self.tracking.teleports.drain(..);
+        teleports.for_each(|promise| promise.finish(Err(TaskError::DimensionRemoved)));
+        DimensionId::OVERWORLD
+    }
+
+    pub(crate) fn checkpoint(&mut self) -> Checkpoint {
+        Checkpoint(self.position, self.motion, self.data.copy())
+    }
+
+    pub(crate) fn restore(&mut self, Checkpoint(position, motion, data): Checkpoint) {
+        self.position = position;
+        self.motion = motion;
+        self.data.restore(data);
     }
 
     /// Where another entity must go to be where this one is.
@@ -147,15 +262,18 @@ impl Entity {
 
     /// The ticket that the entity needs where it is now.
     pub(crate) fn wanted_ticket(&self, env: &Env) -> Ticket {
-        match self.tracking.player {
-            Some(_) => Ticket::player(self.position.chunk(), &env.world),
+        match self.tracking.player() {
+            Some(player) => {
+                let usual = Ticket::player(self.position.chunk(), &env.world);
+                player.view_distance.map_or(usual, |distance| usual.with_view(distance))
+            }
             None => Ticket::single(self.position.chunk()),
         }
     }
 
     pub(crate) fn stored(&mut self) -> StoredEntity {
-        let kind = self.kind.name().to_owned();
-        StoredEntity { id: self.id, kind, position: self.position, data: self.data.encode() }
+        let stored = StoredEntity::new(self.id, self.kind, self.position, self.data.encode());
+        StoredEntity { motion: self.motion, ..stored }
     }
 
     /// Takes the entity out of the world, and tells all who wait for it why.
@@ -171,9 +289,8 @@ impl Entity {
         env: &Env,
         dimension: DimensionId,
     ) -> Option<StoredPlayer> {
-        let (name, dimension) = (self.name()?.clone(), env.dimensions.name(dimension).clone());
-        let player = StoredPlayer::new(name, dimension, self.position, self.data.encode());
-        Some(StoredPlayer { run: env.run(), ..player })
+        let (name, dimension) = (self.name()?.clone(), env.dimensions.name(dimension));
+        Some(StoredPlayer { name, dimension, entity: self.stored(), run: env.run(), tps: None })
     }
 
     /// The entity where it stands, with `ticket`.

@@ -3,10 +3,12 @@
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, AtomicU64, Ordering};
 
+use super::globals::GlobalData;
 use super::inbox::Inboxes;
+use super::messages::Mail;
 use super::task::TaskBudget;
 use super::{Game, Sequence};
-use crate::model::{DimensionId, Dimensions, Options, SectionShift, hash};
+use crate::model::{Dimensions, Options, SectionShift};
 
 /// It holds no actor, store, generator or clock.
 pub(crate) struct Env {
@@ -14,7 +16,8 @@ pub(crate) struct Env {
     pub(crate) shift: SectionShift,
     pub(crate) game: Game,
     pub(crate) dimensions: Dimensions,
-    salts: Vec<u64>,
+    pub(crate) globals: GlobalData,
+    pub(crate) mail: Arc<Mail>,
     pub(crate) inboxes: Inboxes,
     pub(crate) tasks: Arc<TaskBudget>,
     numbers: AtomicU64,
@@ -44,11 +47,11 @@ impl Env {
     ) -> Self {
         let world = &mut options.world;
         world.simulation_distance = world.simulation_distance.min(world.view_distance);
-        let names = dimensions.0.iter().map(|(it, _)| hash::of_bytes(it.name().as_bytes()));
         Self {
             shift: options.regions.shift(),
             game,
-            salts: names.map(|name| hash::combine(options.seed as u64, name)).collect(),
+            globals: GlobalData::default(),
+            mail: Arc::default(),
             dimensions,
             inboxes: Inboxes::default(),
             tasks: TaskBudget::new(options.max_tasks),
@@ -58,12 +61,6 @@ impl Env {
             promotes: AtomicBool::new(!options.generation.save_normal_chunks),
             options,
         }
-    }
-
-    /// A hash of the seed and the dimension's name, from which its random numbers follow.
-    #[inline]
-    pub(crate) fn salt(&self, dimension: DimensionId) -> u64 {
-        self.salts[dimension.0]
     }
 
     /// Which of the world's engines this is, counted from 1.

@@ -1,11 +1,11 @@
-//! What one player sees, as a stream of changes for the game's own network code.
+//! The blocks and positions that one player sees, as a stream of changes.
 
 use std::collections::VecDeque;
 use std::sync::Arc;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::{Env, Queue, World};
+use super::{Queue, TickChanges, World};
 use crate::model::{
     BlockPos, BlockState, Chunk, ChunkPos, Dimension, EntityId, EntityView, Position, Square,
 };
@@ -13,7 +13,7 @@ use crate::model::{
 /// How many events wait for a reader before its view starts over.
 pub(crate) const CAPACITY: usize = 16_384;
 /// Chunks and entities are introduced only while fewer than this many events wait.
-const INTRODUCE_BELOW: usize = CAPACITY / 2;
+pub(super) const INTRODUCE_BELOW: usize = CAPACITY / 2;
 
 pub(crate) type FeedQueue = Queue<FeedEvent>;
 
@@ -67,14 +67,6 @@ impl Drop for Feed {
     }
 }
 
-/// What a tick has changed.
-#[derive(Default)]
-pub(crate) struct TickChanges {
-    pub(crate) blocks: Vec<(BlockPos, BlockState)>,
-    /// The chunks that have changed in a way that a list of blocks does not tell.
-    pub(crate) chunks: Vec<ChunkPos>,
-}
-
 /// What a feed's reader has been told. It travels with the player.
 pub(crate) struct FeedState {
     queue: Arc<FeedQueue>,
@@ -100,7 +92,7 @@ impl FeedState {
         self.queue.is_closed()
     }
 
-    pub(crate) fn update(&mut self, env: &Env, world: &World, changed: &TickChanges, view: Square) {
+    pub(crate) fn update(&mut self, world: &World, changed: &TickChanges, view: Square) {
         self.queue.clone().write(|events| {
             if !self.needs_reset {
                 self.report_changes(world, changed, view, events);
@@ -110,7 +102,7 @@ impl FeedState {
                 self.needs_reset = true;
             }
             if std::mem::take(&mut self.needs_reset) {
-                events.push_back(FeedEvent::Reset(env.dimensions.name(world.dimension).clone()));
+                events.push_back(FeedEvent::Reset(world.info.name.clone()));
                 self.chunks.clear();
                 self.entities.clear();
                 self.complete = None;

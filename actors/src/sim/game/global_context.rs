@@ -4,16 +4,35 @@ use std::sync::Arc;
 
 use super::{
     BackgroundScheduler, EntityScheduler, Env, GlobalScheduler, PlaceScheduler, Sender, SentWork,
+    TaskError, TaskHandle, Work,
 };
-use crate::model::{BlockPos, Dimension, EntityId, TICKS_PER_DAY, Weather, WorldTime};
+use crate::model::settings::MAX_ADDED_DIMENSIONS;
+use crate::model::{
+    BlockPos, DataMap, Dimension, DimensionId, EntityId, Error, TICKS_PER_DAY, Weather, WorldTime,
+};
+use crate::ports::{Generators, LetterId};
 
-/// A global task's window on the world: the time, the weather and who is online.
+/// A global task's window on the world: the time, the weather, who is online, the global data and
+/// the dimensions.
 pub struct GlobalContext<'a> {
     pub(crate) env: &'a Env,
     pub(crate) time: &'a mut WorldTime,
     /// Gives the names of those who are online, in order.
     pub(crate) online: &'a (dyn Fn() -> Vec<Arc<str>> + Sync),
-    pub(crate) sent: &'a mut SentWork,
+    pub(crate) data: &'a mut DataMap,
+    pub(crate) generators: &'a Generators,
+    pub(crate) out: &'a mut GlobalOutput,
+    /// Why the call must be undone.
+    pub(crate) refusal: Option<Box<TaskError>>,
+}
+
+/// What the global tasks of one tick have asked for.
+#[derive(Default)]
+pub(crate) struct GlobalOutput {
+    pub(crate) sent: SentWork,
+    pub(crate) received: Vec<LetterId>,
+    /// They are in the table already, so that the same task can send work there.
+    pub(crate) added: Vec<DimensionId>,
 }
 
 impl GlobalContext<'_> {
@@ -47,8 +66,58 @@ impl GlobalContext<'_> {
         (self.online)().into_iter().map(|name| (name.clone(), EntityId::of_player(&name))).collect()
     }
 
+    /// The world's own typed data, such as a scoreboard. Regions [read a copy](super::Context::global_data).
+    pub fn data(&self) -> &DataMap {
+        self.data
+    }
+
+    /// The world's own typed data. What a tick changes is saved at once, with the messages that it
+    /// sends and accepts, and the dimensions that it adds and removes.
+    pub fn data_mut(&mut self) -> &mut DataMap {
+        self.data
+    }
+
+    /// The dimensions that there are, without those that are being removed.
+    pub fn dimensions(&self) -> Vec<Dimension> {
+        self.env.dimensions.open()
+    }
+
+    /// Makes a dimension from the template of its namespace. It can be used at once, and is there
+    /// again when the world is next opened.
+    ///
+    /// # Errors
+    /// If the name is taken or has no template, the template panics, or there are too many.
+    pub fn add_dimension(&mut self, dimension: &Dimension) -> Result<(), Error> {
+        let dimensions = &self.env.dimensions;
+        if dimensions.find(dimension).is_some() {
+            return Err(Error::DimensionExists(dimension.clone()));
+        }
+        if dimensions.added_count() >= MAX_ADDED_DIMENSIONS {
+            return Err(Error::TooManyDimensions);
+        }
+        let id = dimensions.next_id();
+        self.generators.insert(id, self.env.game.instantiate(dimension, self.env.stage_cache)?);
+        dimensions.add(dimension);
+        self.out.added.push(id);
+        Ok(())
+    }
+
+    /// Removes an added dimension with all that is in it, from the store too. Players who are still
+    /// there when the work sent before this has arrived go to the overworld's surface, at the same
+    /// x and z. The handle finishes once the chunks have unloaded and the name is free.
+    ///
+    /// # Errors
+    /// If there is no such dimension, it is one of the builder's, or the task queue is full.
+    pub fn remove_dimension(&mut self, dimension: &Dimension) -> Result<TaskHandle<()>, Error> {
+        let id = self.env.dimensions.locate(dimension, true)?;
+        if self.env.dimensions.is_fixed(id) {
+            return Err(Error::NoTemplate(dimension.clone()));
+        }
+        self.sender().send(|promise, _| Work::Close(id, promise))
+    }
+
     fn sender(&mut self) -> Sender<'_> {
-        Sender::Inside(self.env, self.sent)
+        Sender::Inside(self.env, &mut self.out.sent)
     }
 
     /// Schedules work at a place.

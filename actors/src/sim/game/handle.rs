@@ -29,6 +29,9 @@ pub enum TaskError {
     /// Its region has failed too often, and no longer ticks.
     #[error("the task's region has stopped ticking")]
     RegionHalted,
+    /// Its dimension has been removed, or is being.
+    #[error("the task's dimension has been removed")]
+    DimensionRemoved,
     /// The engine shut down first.
     #[error("the engine shut down before the task was due")]
     ShutDown,

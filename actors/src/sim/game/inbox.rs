@@ -8,7 +8,7 @@ use dashmap::DashMap;
 use parking_lot::Mutex;
 use rustc_hash::FxBuildHasher;
 
-use super::{FeedQueue, Input, TaskError};
+use super::{FeedQueue, Input, TaskError, UpdateQueue};
 use crate::model::EntityId;
 
 /// Whether an entity can be reached.
@@ -36,7 +36,27 @@ struct Contents {
     inputs: Vec<Input>,
     presence: Presence,
     leaving: bool,
-    feed: Option<Arc<FeedQueue>>,
+    settings: NewSettings,
+}
+
+/// What a player has asked for since the last tick, of which only the last counts.
+#[derive(Default)]
+pub(crate) struct NewSettings {
+    pub(crate) feed: Option<Arc<FeedQueue>>,
+    pub(crate) updates: Option<Arc<UpdateQueue>>,
+    pub(crate) view_distance: Option<u8>,
+}
+
+impl NewSettings {
+    /// Ends streams that no region has taken over.
+    fn close(self) {
+        if let Some(feed) = self.feed {
+            feed.close();
+        }
+        if let Some(updates) = self.updates {
+            updates.close();
+        }
+    }
 }
 
 impl Inbox {
@@ -52,6 +72,13 @@ impl Inbox {
         // Only the last of a run of moves shows, and keeping just that one bounds the inbox.
         match (contents.inputs.last_mut(), input) {
             (Some(Input::Move(last)), Input::Move(spot)) => *last = spot,
+            (Some(Input::ClientMove(last)), Input::ClientMove(new)) => {
+                if new.sequence >= last.sequence {
+                    *last = new;
+                }
+            }
+            // The client cannot have heard of the move before it.
+            (Some(Input::Move(_)), Input::ClientMove(_)) => {}
             (_, input) => contents.inputs.push(input),
         }
         self.has_input.store(true, Ordering::Release);
@@ -69,24 +96,30 @@ impl Inbox {
         self.has_input.load(Ordering::Acquire)
     }
 
-    /// Moves the inputs to `inputs`, and returns the feed if one was opened since the last call.
-    pub(crate) fn take(&self, inputs: &mut Vec<Input>) -> Option<Arc<FeedQueue>> {
+    /// Moves the inputs to `inputs`, and returns what else has come since the last call.
+    pub(crate) fn take(&self, inputs: &mut Vec<Input>) -> NewSettings {
         let mut contents = self.contents.lock();
         self.has_input.store(false, Ordering::Release);
         inputs.append(&mut contents.inputs);
-        contents.feed.take()
+        std::mem::take(&mut contents.settings)
     }
 
-    pub(crate) fn open_feed(&self, feed: Arc<FeedQueue>) {
-        let mut contents = self.contents.lock();
-        let unused = match contents.presence {
-            Presence::Gone => Some(feed),
-            _ => contents.feed.replace(feed),
-        };
-        if let Some(feed) = unused {
-            feed.close();
+    /// Each part of `new` replaces the one that waits. False if the entity is gone or leaving.
+    pub(crate) fn set(&self, mut new: NewSettings) -> bool {
+        let contents = &mut *self.contents.lock();
+        fn replace<T>(waiting: &mut Option<T>, new: &mut Option<T>) {
+            if new.is_some() {
+                std::mem::swap(waiting, new);
+            }
         }
+        if contents.presence != Presence::Gone {
+            replace(&mut contents.settings.feed, &mut new.feed);
+            replace(&mut contents.settings.updates, &mut new.updates);
+            replace(&mut contents.settings.view_distance, &mut new.view_distance);
+        }
+        new.close();
         self.has_input.store(true, Ordering::Release);
+        !contents.leaving && contents.presence != Presence::Gone
     }
 
     pub(crate) fn presence(&self) -> Presence {
@@ -107,9 +140,7 @@ impl Inbox {
     pub(crate) fn close(&self, error: &TaskError) {
         self.contents.lock().presence = Presence::Gone;
         let mut inputs = Vec::new();
-        if let Some(feed) = self.take(&mut inputs) {
-            feed.close();
-        }
+        self.take(&mut inputs).close();
         inputs.into_iter().for_each(|input| input.fail(error.clone()));
     }
 }

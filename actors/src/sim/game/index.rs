@@ -45,8 +45,9 @@ impl EntityIndex {
 
     /// Notes that the entity at `index` may have moved, which is cheaper than a refresh.
     pub(crate) fn update(&mut self, index: usize, entity: &Entity) {
-        if let Some(view) = self.by_id.get_mut(index).filter(|view| **view != entity.view()) {
-            *view = entity.view();
+        if let Some(view) = self.by_id.get_mut(index)
+            && std::mem::replace(view, entity.view()).position != entity.position
+        {
             self.by_place.take();
         }
     }
@@ -58,6 +59,15 @@ impl EntityIndex {
 
     /// The entities that are at most `blocks` from `center` along both x and z.
     pub(crate) fn within(&self, center: Position, blocks: f64) -> impl Iterator<Item = EntityView> {
+        self.indices_within(center, blocks).map(|index| self.by_id[index])
+    }
+
+    /// Their places in the list that this was made from.
+    pub(crate) fn indices_within(
+        &self,
+        center: Position,
+        blocks: f64,
+    ) -> impl Iterator<Item = usize> {
         let placed = self.by_place.get_or_init(|| self.sort());
         let (west, east) = (center.x - blocks, center.x + blocks);
         let strip_at = |z| strip_of(Position::new(0.0, 0.0, z));
@@ -67,7 +77,7 @@ impl EntityIndex {
             placed[first..].iter().take_while(move |it| it.strip == strip && it.x <= east)
         };
         let near = strips.flat_map(in_strip).filter(move |it| (it.z - center.z).abs() <= blocks);
-        near.map(|it| self.by_id[it.index as usize])
+        near.map(|it| it.index as usize)
     }
 
     fn sort(&self) -> Vec<Placed> {

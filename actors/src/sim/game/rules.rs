@@ -2,13 +2,22 @@
 
 use std::sync::Arc;
 
-use super::{BlockHandler, ChunkSystem, EntitySystem, MAX_REACH};
-use crate::model::{BlockState, Contained, EntityKind, Error, Registry};
+use super::messages::{self, Handler};
+use super::shown::Visibility;
+use super::{Audience, BlockHandler, ChunkSystem, EntitySystem, GameMessage, MAX_REACH};
+use crate::model::{
+    BlockState, CacheLimits, Contained, Data, Dimension, EntityKind, Error, Registry, guarded,
+};
+use crate::ports::{FeatureGenerator, Generator};
+
+/// Makes the generator of a dimension that is added while the engine runs.
+pub type Template = Box<dyn Fn(&Dimension) -> Arc<dyn Generator> + Send + Sync>;
 
 /// What a system says of itself is asked once, so that no tick depends on it.
 pub(crate) struct System {
     pub(crate) name: String,
     pub(crate) reach: u32,
+    pub(crate) reads_peers: bool,
     pub(crate) subject: Contained<Subject>,
 }
 
@@ -57,6 +66,10 @@ pub struct Game {
     kinds: Vec<EntityKind>,
     scheduled: ByState<ScheduledRule>,
     random: ByState<Box<dyn BlockHandler>>,
+    pub(crate) visibility: Visibility,
+    messages: Vec<(&'static str, Handler)>,
+    /// By namespace.
+    templates: Vec<(String, Contained<Template>)>,
 }
 
 impl Game {
@@ -68,6 +81,9 @@ impl Game {
             kinds: Vec::new(),
             scheduled: ByState::new(),
             random: ByState::new(),
+            visibility: Visibility::default(),
+            messages: Vec::new(),
+            templates: Vec::new(),
         }
     }
 
@@ -107,7 +123,7 @@ impl Game {
                 "the system {name:?} is for {kind:?}; register that entity kind first"
             )));
         }
-        self.add_system(name, system.reach(), Subject::Entities(kind, system))
+        self.add_system(name, system.reach(), system.reads_peers(), Subject::Entities(kind, system))
     }
 
     /// Adds a phase to the end of the tick.
@@ -115,16 +131,23 @@ impl Game {
     /// # Errors
     /// If the system reaches too far.
     pub fn add_chunk_system(&mut self, system: Box<dyn ChunkSystem>) -> Result<(), Error> {
-        self.add_system(system.name().to_owned(), system.reach(), Subject::Chunks(system))
+        let name = system.name().to_owned();
+        self.add_system(name, system.reach(), system.reads_peers(), Subject::Chunks(system))
     }
 
-    fn add_system(&mut self, name: String, reach: u32, subject: Subject) -> Result<(), Error> {
+    fn add_system(
+        &mut self,
+        name: String,
+        reach: u32,
+        reads_peers: bool,
+        subject: Subject,
+    ) -> Result<(), Error> {
         if reach > MAX_REACH {
             return Err(Error::Setup(format!(
                 "the system {name:?} reaches {reach} chunks; the limit is {MAX_REACH}"
             )));
         }
-        self.systems.push(System { name, reach, subject: Contained::new(subject) });
+        self.systems.push(System { name, reach, reads_peers, subject: Contained::new(subject) });
         Ok(())
     }
 
@@ -151,6 +174,66 @@ impl Game {
         handler: Box<dyn BlockHandler>,
     ) -> Result<(), Error> {
         self.random.insert(&self.registry, block, handler)
+    }
+
+    /// Has players' updates tell `audience` of values of type `T`.
+    pub fn show<T: Data>(&mut self, audience: Audience) {
+        self.visibility.show::<T>(audience);
+    }
+
+    /// Keeps one field of one kind of block entity out of players' updates.
+    pub fn add_private_field(&mut self, kind: String, field: String) {
+        self.visibility.private_fields.push((kind, field));
+    }
+
+    /// Lets messages of type `T` be sent and received.
+    ///
+    /// # Errors
+    /// If its key is taken.
+    pub fn add_message<T: GameMessage>(&mut self) -> Result<(), Error> {
+        if self.handler(T::KEY).is_some() {
+            return Err(Error::Setup(format!("the message {:?} is registered already", T::KEY)));
+        }
+        self.messages.push((T::KEY, messages::handle::<T>));
+        Ok(())
+    }
+
+    /// Lets dimensions in `namespace` be added while the engine runs.
+    ///
+    /// # Errors
+    /// If no dimension can have that namespace, or it has a template.
+    pub fn add_template(&mut self, namespace: String, template: Template) -> Result<(), Error> {
+        let example = format!("{namespace}:name").parse::<Dimension>();
+        if !example.is_ok_and(|it| it.namespace() == Some(&namespace)) {
+            return Err(Error::Setup(format!(
+                "{namespace:?} cannot be a template's namespace: use a word in lower case, other than `minecraft`"
+            )));
+        }
+        if self.templates.iter().any(|(known, _)| *known == namespace) {
+            return Err(Error::Setup(format!(
+                "the namespace {namespace:?} has a template already"
+            )));
+        }
+        self.templates.push((namespace, Contained::new(template)));
+        Ok(())
+    }
+
+    /// Makes the generator of `dimension` from its template.
+    pub(crate) fn instantiate(
+        &self,
+        dimension: &Dimension,
+        limits: CacheLimits,
+    ) -> Result<FeatureGenerator, Error> {
+        let found = self.templates.iter().find(|(it, _)| dimension.namespace() == Some(it));
+        let (_, template) = found.ok_or_else(|| Error::NoTemplate(dimension.clone()))?;
+        guarded(|| FeatureGenerator::new(template(dimension), dimension, Vec::new(), limits))
+            .map_err(|panic| {
+                Error::Generator(format!("the template of {dimension} panicked: {panic}"))
+            })
+    }
+
+    pub(super) fn handler(&self, key: &str) -> Option<Handler> {
+        self.messages.iter().find(|(known, _)| *known == key).map(|(_, handler)| *handler)
     }
 
     pub(crate) fn kind_named(&self, name: &str) -> Option<EntityKind> {

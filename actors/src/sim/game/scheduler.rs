@@ -138,7 +138,7 @@ impl EntityScheduler<'_> {
     }
 }
 
-/// Runs tasks in the global actor's tick, which has the time and the weather but no chunks.
+/// Runs tasks in the global actor's tick, which has the time and the global data but no chunks.
 /// They run on the caller's runtime, so they must not block.
 #[must_use]
 pub struct GlobalScheduler<'a> {

@@ -23,6 +23,12 @@ pub trait EntitySystem: Send + Sync + 'static {
         1
     }
 
+    /// Whether it reads [the data of other entities](Context::entity_data) of its own kind. Its
+    /// calls change that data, so the engine must then copy it before each phase.
+    fn reads_peers(&self) -> bool {
+        false
+    }
+
     /// One tick of one entity.
     fn tick(&self, entity: &mut Entity, context: &mut Context<'_>);
 }
@@ -38,6 +44,12 @@ pub trait ChunkSystem: Send + Sync + 'static {
     /// How many chunks around its own it can see and change, at most 8.
     fn reach(&self) -> u32 {
         1
+    }
+
+    /// Whether it reads [the data of other chunks](Context::chunk_data_at). Its calls change that
+    /// data, so the engine must then copy it before each phase.
+    fn reads_peers(&self) -> bool {
+        false
     }
 
     /// One tick of [`Context::chunk`].

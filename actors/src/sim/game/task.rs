@@ -51,9 +51,9 @@ pub(crate) enum Ran {
     Panicked(String),
 }
 
-trait Callback: Send {
+pub(super) trait Callback: Send {
     fn run(&mut self, scope: Scope<'_, '_>) -> Ran;
-    fn fail(&self, error: TaskError);
+    fn fail(self: Box<Self>, error: TaskError);
     fn is_over(&self) -> bool;
 }
 
@@ -80,7 +80,7 @@ impl<T: Send, F: FnMut(Scope<'_, '_>) -> Option<T> + Send> Callback for Closure<
         Ran::Done
     }
 
-    fn fail(&self, error: TaskError) {
+    fn fail(self: Box<Self>, error: TaskError) {
         self.promise.finish(Err(error));
     }
 
@@ -109,6 +109,11 @@ impl Task {
         let period_ticks = delay_ticks.max(1);
         let work = Box::new(Closure { promise, work: Contained::new(work) });
         Self { work, sequence, skip_ticks: period_ticks - 1, period_ticks }
+    }
+
+    /// A task for the next tick, with no handle.
+    pub(super) fn once(sequence: Sequence, work: impl Callback + 'static) -> Self {
+        Self { work: Box::new(work), sequence, skip_ticks: 0, period_ticks: 1 }
     }
 
     pub(crate) fn run(&mut self, scope: Scope<'_, '_>) -> Ran {

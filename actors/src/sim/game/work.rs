@@ -1,7 +1,7 @@
 //! Work on its way. It is addressed to a place or an entity, never to a region.
 
 use super::handle::Promise;
-use super::{BackgroundTask, Entity, Env, Task, TaskError};
+use super::{BackgroundTask, ClientMove, Entity, Env, Letter, Task, TaskError};
 use crate::model::settings::Clock;
 use crate::model::{Cause, CauseKind, DimensionId, EntityId, Spot};
 use crate::sim::territory::{Addressed, Ticket, TicketHolder};
@@ -33,6 +33,7 @@ pub(crate) struct SentWork {
     tick: u64,
     call_id: CallId,
     sent: u32,
+    claims: u32,
 }
 
 impl SentWork {
@@ -41,6 +42,13 @@ impl SentWork {
         self.tick = tick;
         self.call_id = call_id;
         self.sent = 0;
+        self.claims = 0;
+    }
+
+    /// The running call, and how many claims it has made before this one.
+    pub(super) fn next_claim(&mut self) -> (CallId, u32) {
+        self.claims += 1;
+        (self.call_id, self.claims - 1)
     }
 
     /// Takes back all but the first `kept`, because the call that sent them has failed.
@@ -63,6 +71,10 @@ pub(crate) enum Work {
     Entity(EntityId, Input),
     Global(Task),
     Background(BackgroundTask),
+    /// The global actor finds its recipient.
+    Letter(Box<Letter>),
+    /// Begins the removal of a dimension.
+    Close(DimensionId, Promise<()>),
 }
 
 impl Work {
@@ -72,7 +84,8 @@ impl Work {
                 task.fail(error)
             }
             Self::Entity(_, input) => input.fail(error),
-            Self::Place(_, PlaceWork::Arrival(..)) | Self::Background(_) => {}
+            Self::Close(_, promise) => promise.finish(Err(error)),
+            Self::Place(_, PlaceWork::Arrival(..)) | Self::Background(_) | Self::Letter(_) => {}
         }
     }
 }
@@ -116,6 +129,7 @@ pub(crate) struct PlaceTask {
 /// What can be sent to an entity.
 pub(crate) enum Input {
     Move(Spot),
+    ClientMove(Box<ClientMove>),
     Teleport(DimensionId, Spot, Promise<()>),
     /// Another entity wants to teleport to this one.
     Summon(EntityId, Promise<()>),
@@ -128,7 +142,7 @@ impl Input {
         match self {
             Self::Teleport(.., promise) | Self::Summon(_, promise) => promise.finish(Err(error)),
             Self::Task(task) => task.fail(error),
-            Self::Move(_) | Self::Leave => {}
+            Self::Move(_) | Self::ClientMove(_) | Self::Leave => {}
         }
     }
 }

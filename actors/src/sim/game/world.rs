@@ -1,20 +1,26 @@
 //! What calls read of a region, and what they ask of it.
 
+use std::sync::Arc;
 use std::time::Instant;
 
+use super::globals::GlobalCopy;
 use super::index::EntityIndex;
 use super::region_data::RegionDataMap;
-use super::{Entity, SentWork};
+use super::{Claim, Entity, Env, Letter, Peers, SentWork};
 use crate::model::{
-    BlockEntity, BlockPos, BlockState, ChunkPos, Contained, DataMap, DimensionId, EntityId,
-    RegionId, WorldTime,
+    BlockEntity, BlockPos, BlockState, ChunkPos, Contained, DataMap, DataValue, DimensionId,
+    DimensionInfo, EntityId, RegionId, WorldTime, hash,
 };
+use crate::ports::LetterId;
 use crate::sim::chunks::ChunkMap;
 
 /// The part of a region that systems and tasks read.
 pub(crate) struct World {
     pub(crate) id: RegionId,
     pub(crate) dimension: DimensionId,
+    pub(crate) info: Arc<DimensionInfo>,
+    /// A hash of the seed and the dimension's name, from which its random numbers follow.
+    pub(crate) salt: u64,
     /// The tick that is running, or the next one.
     pub(crate) clock: u64,
     pub(crate) time: WorldTime,
@@ -24,11 +30,24 @@ pub(crate) struct World {
     pub(crate) chunks: ChunkMap,
     pub(crate) index: EntityIndex,
     pub(crate) data: RegionDataMap,
+    pub(crate) globals: Arc<GlobalCopy>,
+    pub(crate) peers: Peers,
 }
 
 impl World {
-    pub(crate) fn new(id: RegionId, dimension: DimensionId, clock: u64, now: Instant) -> Self {
+    pub(crate) fn new(
+        env: &Env,
+        id: RegionId,
+        dimension: DimensionId,
+        clock: u64,
+        now: Instant,
+    ) -> Self {
+        let info = env.dimensions.info(dimension);
         Self {
+            salt: hash::combine(env.seed as u64, hash::of_bytes(info.name.name().as_bytes())),
+            info,
+            globals: env.globals.current(),
+            peers: Peers::None,
             id,
             dimension,
             clock,
@@ -70,4 +89,34 @@ pub(crate) enum Effect {
     Despawn(EntityId),
     ChunkData(ChunkPos, Update<DataMap>),
     RegionData(ChunkPos, Update<RegionDataMap>),
+    Claim(Box<Claim>),
+    Send(Box<Letter>),
+    Received(LetterId),
+    Event(Box<Change>),
+}
+
+/// What a tick has changed.
+#[derive(Default)]
+pub(crate) struct TickChanges {
+    pub(crate) blocks: Vec<(BlockPos, BlockState)>,
+    /// The chunks that have changed in a way that a list of blocks does not tell.
+    pub(crate) chunks: Vec<ChunkPos>,
+    /// Each with the number of `blocks` that came before it.
+    pub(crate) others: Vec<(usize, Change)>,
+}
+
+impl TickChanges {
+    pub(crate) fn note(&mut self, change: Change) {
+        self.others.push((self.blocks.len(), change));
+    }
+}
+
+/// What players' updates tell, besides changes of single blocks.
+pub(crate) enum Change {
+    Filled(ChunkPos),
+    /// As viewers may know it.
+    BlockEntity(BlockPos, Box<BlockEntity>),
+    ChunkData(ChunkPos),
+    Told(EntityId, DataValue),
+    Announced(ChunkPos, DataValue),
 }

@@ -106,6 +106,7 @@ impl Background {
             BackgroundMessage::Lost(batches) => {
                 batches.into_iter().for_each(|it| self.scheduler.lost(it))
             }
+            BackgroundMessage::DimensionRemoved(dimension) => self.scheduler.forget(dimension),
             BackgroundMessage::Frontiers(reply) => {
                 return out.reply(reply, self.scheduler.frontiers(&self.jobs.sources.dimensions));
             }
@@ -141,7 +142,7 @@ impl Background {
             && gather.chunks.iter().all(|(_, chunk)| chunk.is_none());
         let sources = self.jobs.sources.clone();
         let takes =
-            |workers: &Arc<dyn Workers>| is_new && workers.takes(sources.dimensions.name(id));
+            |workers: &Arc<dyn Workers>| is_new && workers.takes(&sources.dimensions.name(id));
         let Some(workers) = self.workers.clone().filter(takes) else {
             return self.finish_here(*gather, now, out);
         };
@@ -155,7 +156,7 @@ impl Background {
         };
         let (reply, answer) = oneshot::channel();
         out.run(JobKind::Horizon, now + CLIENTS_WAIT, move |_| {
-            let dimension = sources.dimensions.name(id);
+            let dimension = &sources.dimensions.name(id);
             if sources.store.is_blank(dimension, batch, u16::MAX).unwrap_or(false) {
                 workers.order(dimension, order, Box::new(|delivery| drop(reply.send(delivery))));
             }

@@ -4,7 +4,7 @@ use std::sync::Arc;
 use std::time::Instant;
 
 use crate::model::{Chunk, ChunkPos, DimensionId, guarded};
-use crate::ports::{self, StoredChunk};
+use crate::ports::{self, Generator, StoredChunk};
 use crate::sim::chunks::LoadRequest;
 use crate::sim::protocol::{
     BackgroundMessage, Gather, GeneratedBatch, LodMessage, Message, Purpose, UrgentResult,
@@ -39,10 +39,10 @@ impl Jobs {
         stopwatch: Stopwatch<'_>,
     ) -> Result<ports::Fetched, String> {
         let began = stopwatch();
-        let fetched = self.sources.chunks(id).fetch(pos)?;
+        let (fetched, generator) = self.sources.fetch(id, pos)?;
         if fetched.generated {
             let took = stopwatch() - began;
-            self.telemetry.generation_times(id).record(took);
+            self.telemetry.record_generation(generator.name(), took);
         }
         Ok(fetched)
     }
@@ -92,7 +92,7 @@ impl Jobs {
                 BackgroundMessage::Made(attempt, made).into()
             }
             Purpose::FullDetail(key) => {
-                let name = self.sources.dimensions.name(dimension);
+                let name = &self.sources.dimensions.name(dimension);
                 let pieces = completed.and_then(|it| guarded(|| format.chunks(name, &it.chunks))?);
                 LodMessage::Built(key, pieces).into()
             }

@@ -22,7 +22,7 @@ use super::protocol::{
     Action, Activity, Directory, GenerationMessage, JobKind, Lifecycle, Machine, Message, Outbox,
     UrgentResult,
 };
-use crate::model::Error;
+use crate::model::{Error, Standing};
 
 /// The waits before a chunk that has failed is tried again.
 const BACK_OFF: [Duration; 3] =
@@ -102,6 +102,10 @@ impl Generation {
         }
         let (dimension, chunk) =
             (self.jobs.sources.dimensions.name(request.dimension), request.pos);
+        if self.jobs.sources.dimensions.standing(request.dimension) == Standing::Closed {
+            request.give_up(Error::UnknownDimension(dimension));
+            return;
+        }
         let Some(wait) = BACK_OFF.get(request.failures as usize) else {
             let tries = request.failures + 1;
             let text = format!("chunk {chunk} of the {dimension} failed {tries} times: {reason}");

@@ -16,8 +16,10 @@ const FIRST_HEIGHT: f64 = 64.0;
 impl Global {
     /// Answers about a player who is online, and has storage look up any other.
     pub(super) fn serve_player(&mut self, request: GlobalRequest, out: &mut Outbox) {
-        let (GlobalRequest::Join(name, ..) | GlobalRequest::LastSeen(name, _)) = &request else {
-            return;
+        let name = match &request {
+            GlobalRequest::Join(name, ..) | GlobalRequest::LastSeen(name, _) => name,
+            GlobalRequest::CheckRecipient(name) if !self.is_closed => name,
+            _ => return,
         };
         let Some(online) = self.players.get_mut(name) else {
             out.send(StorageMessage::LoadPlayer(name.clone()));
@@ -25,14 +27,14 @@ impl Global {
             return;
         };
         match request {
-            GlobalRequest::Join(name, dimension, spot, reply) => {
-                let visit = Visit::new(dimension, spot);
+            GlobalRequest::Join(name, place, view_distance, reply) => {
+                let visit = Visit::new(place, view_distance);
                 let queued =
                     self.lifecycle.check_running().and_then(|()| online.queue(&name, visit));
                 answer_join(reply, queued, out);
             }
             GlobalRequest::LastSeen(_, reply) => out.reply(reply, Ok(online.last_seen.clone())),
-            GlobalRequest::Step(_) | GlobalRequest::WindDown(_) => {}
+            _ => {}
         }
     }
 
@@ -43,10 +45,10 @@ impl Global {
     ) {
         let found = found.map(|player| player.map(|player| *player));
         match self.looking_up.take() {
-            Some(GlobalRequest::Join(name, dimension, spot, reply)) => {
+            Some(GlobalRequest::Join(name, place, view_distance, reply)) => {
                 let may_join = self.lifecycle.check_running().and(self.players.check_room());
                 let joined = may_join.and(found).map(|last| {
-                    let visit = Visit::new(dimension, spot);
+                    let visit = Visit::new(place, view_distance);
                     let inbox = visit.inbox.clone();
                     self.admit(name, visit, last, out);
                     inbox
@@ -55,6 +57,9 @@ impl Global {
             }
             Some(GlobalRequest::LastSeen(_, reply)) => {
                 out.reply(reply, found.map(|player| Some(self.record(&player?))));
+            }
+            Some(GlobalRequest::CheckRecipient(name)) if found == Ok(None) => {
+                self.release_letters(&name, false, out);
             }
             _ => {}
         }
@@ -74,16 +79,18 @@ impl Global {
         last: Option<StoredPlayer>,
         out: &mut Outbox,
     ) {
-        let Visit { dimension, spot, inbox } = visit;
+        let Visit { dimension, spot, view_distance, inbox } = visit;
         self.players.begin(name.clone(), inbox.clone(), last.as_ref().map(|it| self.record(it)));
         self.telemetry.figures().players = self.players.names().len() as u64;
 
         let id = EntityId::of_player(&name);
+        let facing = last.as_ref().map(|last| last.entity.motion.facing).unwrap_or_default();
         let data = last.map(|last| DataMap::decode(last.entity.data)).unwrap_or_default();
         let mut entity = Entity::new(id, EntityKind::PLAYER, spot.or_height(FIRST_HEIGHT), data);
         entity.place(spot);
         entity.tracking.inbox = inbox.clone();
-        entity.tracking.player = Some(PlayerState::new(name));
+        entity.set_facing(facing);
+        entity.tracking.player.insert(PlayerState::new(name.clone())).view_distance = view_distance;
         self.env.inboxes.insert(id, inbox);
         // On the way there the player is in no region, so no save would find them.
         if self.env.durable
@@ -97,6 +104,7 @@ impl Global {
         let ticket = entity.wanted_ticket(&self.env);
         let arrival = Work::Place(dimension, PlaceWork::Arrival(Box::new(entity), ticket));
         self.send_work(vec![(self.env.next_sequence(), arrival)], out);
+        self.release_letters(&name, true, out);
     }
 
     pub(super) fn note_leaves(&mut self, out: &mut Outbox) {

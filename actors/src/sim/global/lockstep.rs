@@ -5,10 +5,10 @@
 
 use super::Global;
 use crate::model::settings::Clock;
-use crate::model::{DimensionId, Error};
+use crate::model::{DimensionId, Error, data};
 use crate::sim::game::{PlaceWork, Work};
 use crate::sim::protocol::{
-    Action, GlobalMessage, Message, Outbox, RegioniserMessage, Reply, Stage,
+    Action, GlobalMessage, Message, Outbox, RegioniserMessage, Reply, Stage, StorageMessage,
 };
 use crate::sim::territory::{Request, in_lockstep_order};
 use crate::telemetry::Statistics;
@@ -26,6 +26,8 @@ pub(super) enum Step {
     },
     Stage(Stage),
     DeliverReports,
+    EndEmptyDimensions,
+    Wait,
     EndTick(Reply<Result<(), Error>>),
     StopClocks,
     /// Runs this round at shutdown, if one is needed. `regions` are those before the first.
@@ -55,7 +57,7 @@ impl Global {
             return out.reply(reply, Err(error));
         }
         self.steps.extend(round(None));
-        self.steps.push_back(Step::EndTick(reply));
+        self.steps.extend([Step::EndEmptyDimensions, Step::EndTick(reply)]);
         self.take_steps(out);
     }
 
@@ -73,8 +75,10 @@ impl Global {
     /// Goes on until it must wait.
     pub(super) fn take_steps(&mut self, out: &mut Outbox) {
         while let Some(step) = self.steps.pop_front() {
-            let waits =
-                matches!(step, Step::Request(..) | Step::Stage(_) | Step::StopClocks | Step::Close);
+            let waits = matches!(
+                step,
+                Step::Request(..) | Step::Stage(_) | Step::StopClocks | Step::Close | Step::Wait
+            );
             self.take(step, out);
             if waits {
                 return out.act(Action::SendWhenIdle(GlobalMessage::Idle.into()));
@@ -95,6 +99,14 @@ impl Global {
                 let requests = in_lockstep_order(std::mem::take(&mut self.reports));
                 self.request_next(requests);
             }
+            Step::EndEmptyDimensions => {
+                // Once for the regionisers, and once for the store.
+                if self.end_empty_dimensions(out) {
+                    self.steps.push_front(Step::Wait);
+                    self.steps.push_front(Step::Wait);
+                }
+            }
+            Step::Wait => {}
             Step::EndTick(reply) => {
                 // Within the step and in order, so that a rejoin races with nothing that the caller does.
                 self.note_leaves(out);
@@ -118,6 +130,10 @@ impl Global {
                 self.work.clear();
                 self.reports.clear();
                 self.players.close();
+                self.dimensions.closing.clear();
+                let data = Some(&self.published).filter(|data| !data.is_empty());
+                let data = data.map_or(0, |data| data::digest(0, data));
+                out.send(StorageMessage::Digest(data.wrapping_add(self.letters.digest())));
                 self.telemetry.figures().players = 0;
                 out.reply(reply, *statistics);
             }
@@ -130,7 +146,8 @@ impl Global {
             counts.note_peaks();
             counts.regions
         });
-        let has_more = !self.work.is_empty() && self.lifecycle.check_fault().is_ok();
+        let has_work = !self.work.is_empty() || self.env.mail.has_undelivered();
+        let has_more = has_work && self.lifecycle.check_fault().is_ok();
         if number == 0 || (number < MAX_LAST_ROUNDS && has_more) {
             self.steps.extend(round(Some(number)));
             self.steps.push_back(Step::LastRound {
@@ -145,14 +162,17 @@ impl Global {
     }
 
     fn deliver_work(&mut self, out: &mut Outbox) {
+        self.collect_undelivered(out);
         let mut all = std::mem::take(&mut self.work);
         all.sort_by_key(|(sequence, _)| *sequence);
         let mut requests = Vec::new();
         for (sequence, work) in all {
-            match work {
-                Work::Place(dimension, work) => requests.push((dimension, Request::Work(work))),
-                Work::Global(task) => self.accept(task, 0),
-                other => out.deliver(&self.env, sequence, other),
+            match self.take_own(work, 0, out) {
+                Some(Work::Place(dimension, work)) => {
+                    requests.push((dimension, Request::Work(work)))
+                }
+                Some(other) => out.deliver(&self.env, sequence, other),
+                None => {}
             }
         }
         requests.sort_by_key(|(dimension, _)| *dimension);

@@ -1,9 +1,12 @@
-//! The global actor: game time, day time, weather, joins and leaves, and global tasks. It has no
-//! chunks. On the lockstep clock it also leads every tick.
+//! The global actor: game time, day time, weather, joins and leaves, global tasks and data,
+//! messages, and the dimensions that come and go. It has no chunks. On the lockstep clock it also leads every tick.
 
+mod dimensions;
 mod joins;
 mod lockstep;
+mod mail;
 mod players;
+mod tasks;
 
 use std::collections::{BTreeMap, VecDeque};
 use std::sync::Arc;
@@ -11,19 +14,19 @@ use std::time::Instant;
 
 use futures_channel::mpsc;
 
+pub(crate) use self::dimensions::AddedDimensions;
 use self::lockstep::Step;
+use self::mail::WaitingLetters;
 use self::players::OnlinePlayers;
-use super::game::{
-    CallId, Env, GlobalContext, PlaceWork, Ran, Scope, SentWork, Sequence, Task, Work,
-};
+use super::game::{Env, Letter, PlaceWork, Sequence, Task, Work};
 use super::protocol::{
     GlobalMessage, GlobalRequest, Lifecycle, Machine, Message, Outbox, RegioniserMessage,
     StorageMessage, WorldClock,
 };
 use super::territory::Report;
 use crate::model::settings::{Clock, TICK};
-use crate::model::{DimensionId, WorldTime};
-use crate::ports::StoredPlayer;
+use crate::model::{DataMap, DimensionId, EncodedData, WorldTime};
+use crate::ports::{Generators, StoredLetter, StoredPlayer};
 use crate::telemetry::Telemetry;
 
 pub(crate) struct Global {
@@ -33,6 +36,12 @@ pub(crate) struct Global {
     telemetry: Arc<Telemetry>,
     time: WorldTime,
     players: OnlinePlayers,
+    data: DataMap,
+    /// The `data` as regions and storage have it.
+    published: EncodedData,
+    letters: WaitingLetters,
+    dimensions: AddedDimensions,
+    generators: Arc<Generators>,
     tasks: BTreeMap<(u64, Sequence), Task>,
     cancellations_seen: u64,
     /// The game time of the last autosave.
@@ -58,11 +67,8 @@ impl Machine for Global {
     fn handle(&mut self, message: Message, now: Instant, out: &mut Outbox) {
         let Message::Global(message) = message else { return };
         match message {
-            GlobalMessage::Start | GlobalMessage::Beat if self.is_stepping => {}
-            GlobalMessage::Start => {
-                self.next_beat = now + TICK;
-                out.send_at(self.next_beat, GlobalMessage::Beat);
-            }
+            GlobalMessage::Start => self.start(now, out),
+            GlobalMessage::Beat if self.is_stepping => {}
             GlobalMessage::Beat => self.beat(now, out),
             GlobalMessage::Request(request) => self.requests.push_back(request),
             GlobalMessage::PlayerLoaded(player) => self.finish_lookup(player, out),
@@ -70,6 +76,9 @@ impl Machine for Global {
             GlobalMessage::Left(player) => self.note_leave(*player, out),
             GlobalMessage::Work(work) => self.send_work(work, out),
             GlobalMessage::Report(dimension, report) => self.reports.push((dimension, report)),
+            GlobalMessage::Stranded(dimension, message) => self.rescue(dimension, *message, out),
+            GlobalMessage::DimensionEmptied(dimension) => self.delete_dimension(dimension, out),
+            GlobalMessage::DimensionDeleted(dimension) => self.finish_removal(dimension, out),
             GlobalMessage::Idle => self.take_steps(out),
         }
         while self.steps.is_empty()
@@ -91,10 +100,21 @@ impl Global {
         clock: Arc<WorldClock>,
         lifecycle: Arc<Lifecycle>,
         telemetry: Arc<Telemetry>,
+        (dimensions, generators): (AddedDimensions, Arc<Generators>),
+        (data, mut letters): (EncodedData, Vec<StoredLetter>),
         now: Instant,
     ) -> Self {
         let time = clock.time();
+        env.globals.publish(&env.game, data.clone());
+        letters.sort_unstable_by_key(|letter| letter.id);
+        let letters =
+            letters.into_iter().zip(0..).map(|(it, number)| Letter::resume(&env, it, number));
         Self {
+            data: DataMap::decode(data.clone()),
+            published: data,
+            letters: WaitingLetters::default(),
+            dimensions,
+            generators,
             time,
             players: OnlinePlayers::default(),
             tasks: BTreeMap::new(),
@@ -106,13 +126,25 @@ impl Global {
             steps: VecDeque::new(),
             is_stepping: env.clock == Clock::Lockstep,
             is_closed: false,
-            work: Vec::new(),
+            work: letters.map(|letter| (letter.sequence, Work::Letter(letter))).collect(),
             reports: Vec::new(),
             left: Vec::new(),
             env,
             clock,
             lifecycle,
             telemetry,
+        }
+    }
+
+    fn start(&mut self, now: Instant, out: &mut Outbox) {
+        let dimensions = self.env.dimensions.clone();
+        let added = dimensions.ids().filter(|id| !dimensions.is_fixed(*id));
+        added.for_each(|id| self.start_dimension(id, out));
+        if !self.is_stepping {
+            self.next_beat = now + TICK;
+            out.send_at(self.next_beat, GlobalMessage::Beat);
+            let stored_letters = std::mem::take(&mut self.work);
+            self.send_work(stored_letters, out);
         }
     }
 
@@ -126,11 +158,24 @@ impl Global {
             return self.work.append(&mut work);
         }
         for (sequence, work) in work {
-            match work {
-                Work::Global(task) => self.accept(task, 1),
-                other => out.deliver(&self.env, sequence, other),
+            if let Some(work) = self.take_own(work, 1, out) {
+                out.deliver(&self.env, sequence, work);
             }
         }
+    }
+
+    /// Takes the work that is for this actor, and returns what must go on to another.
+    fn take_own(&mut self, work: Work, ticks_ahead: u64, out: &mut Outbox) -> Option<Work> {
+        match work {
+            Work::Global(task) => self.accept(task, ticks_ahead),
+            Work::Close(dimension, promise) => self.close_dimension(dimension, promise),
+            Work::Letter(letter) => {
+                let delivery = self.address(letter, out)?;
+                return self.take_own(delivery, ticks_ahead, out);
+            }
+            other => return Some(other),
+        }
+        None
     }
 
     /// Queues a task whose first possible tick is `ticks_ahead` of game time.
@@ -152,7 +197,9 @@ impl Global {
             self.next_beat += TICK;
             self.time.advance(self.env.seed);
         }
+        self.collect_undelivered(out);
         self.run_tasks(0, out);
+        self.end_empty_dimensions(out);
         self.finish_tick(out);
         out.send_at(self.next_beat, GlobalMessage::Beat);
     }
@@ -166,35 +213,5 @@ impl Global {
             self.tell_regionisers(|| RegioniserMessage::Save(receipt.clone()), out);
             out.send(StorageMessage::Autosave);
         }
-    }
-
-    /// Runs the tasks that are due, and publishes the time that they leave.
-    fn run_tasks(&mut self, phase: u32, out: &mut Outbox) {
-        let (env, now) = (&*self.env, self.time.game_time);
-        let cancellations = env.tasks.cancellations();
-        if std::mem::replace(&mut self.cancellations_seen, cancellations) != cancellations {
-            self.tasks.retain(|_, task| !task.is_cancelled());
-        }
-        let mut sent = SentWork::default();
-        sent.begin_call(now, CallId { phase, ..CallId::default() });
-        while let Some(entry) = self.tasks.first_entry().filter(|entry| entry.key().0 <= now) {
-            let mut task = entry.remove();
-            let sent_before = sent.work.len();
-            let online = &|| self.players.names().cloned().collect();
-            let mut context = GlobalContext { env, time: &mut self.time, online, sent: &mut sent };
-            match task.run(Scope::Global(&mut context)) {
-                Ran::Done => {}
-                Ran::Again => {
-                    self.tasks.insert((now.saturating_add(task.period_ticks), task.sequence), task);
-                }
-                Ran::Panicked(reason) => {
-                    tracing::error!(reason, "a global task panicked");
-                    self.telemetry.counts().panics += 1;
-                    sent.recall(sent_before);
-                }
-            }
-        }
-        self.send_work(sent.work, out);
-        self.clock.set(self.time);
     }
 }

@@ -15,14 +15,15 @@ const MAX_WAITING_VISITS: usize = 16;
 pub(super) struct Visit {
     pub(super) dimension: DimensionId,
     pub(super) spot: Spot,
+    pub(super) view_distance: Option<u8>,
     pub(super) inbox: Arc<Inbox>,
 }
 
 impl Visit {
-    pub(super) fn new(dimension: DimensionId, spot: Spot) -> Self {
+    pub(super) fn new((dimension, spot): (DimensionId, Spot), view_distance: Option<u8>) -> Self {
         let inbox = Arc::<Inbox>::default();
         inbox.set_in_transit(true);
-        Self { dimension, spot, inbox }
+        Self { dimension, spot, view_distance, inbox }
     }
 }
 

@@ -20,8 +20,8 @@ use super::protocol::{
     Purpose,
 };
 use super::sources::Sources;
-use crate::model::{BatchPos, DistanceGraph, Error};
-use crate::ports::{FastPath, Generator};
+use crate::model::{BatchPos, DistanceGraph, Error, Standing};
+use crate::ports::FastPath;
 use crate::telemetry::Telemetry;
 
 const RETRY_AFTER: Duration = Duration::from_secs(5);
@@ -80,6 +80,10 @@ impl Machine for Lod {
             LodMessage::Outdated(id, demand, batches) => {
                 scheduler.await_refreshes(id, demand, batches)
             }
+            LodMessage::DimensionRemoved(dimension) => scheduler.forget(dimension),
+            LodMessage::Batch((dimension, _), _)
+            | LodMessage::Lost(BuildKey { dimension, .. }, _)
+                if self.sources.dimensions.standing(dimension) == Standing::Closed => {}
             LodMessage::Batch(batch, news) => scheduler.hear(batch, news),
             // Builds fail once the store has closed, and that is no news.
             LodMessage::Built(..) | LodMessage::Lost(..)
@@ -91,7 +95,7 @@ impl Machine for Lod {
             }
             LodMessage::Tile { dimension, key, exact, reply } => {
                 // Sampling is far quicker than reading the many batches of a coarse tile.
-                let samples = self.sources.generator(dimension).fast_path() != FastPath::None;
+                let samples = self.sources.fast_path(dimension) != FastPath::None;
                 let finished = match exact || !samples {
                     true => scheduler.finished_in(dimension, key),
                     false => Vec::new(),
@@ -124,7 +128,7 @@ impl Lod {
         telemetry: Arc<Telemetry>,
         activity: Arc<Activity>,
     ) -> Self {
-        let scheduler = TileScheduler::new(&sources, settings, finished);
+        let scheduler = TileScheduler::new(sources.clone(), settings, finished);
         Self { sources, lifecycle, telemetry, activity, scheduler, clients: FxHashMap::default() }
     }
 
@@ -148,6 +152,7 @@ impl Lod {
             Step::Build(key, finished, samples) => {
                 self.build_tile(key, finished, samples, now, out)
             }
+            Step::DimensionRemoved(id) => out.send(BackgroundMessage::DimensionRemoved(id)),
             Step::RetryLater => out.send_at(now + RETRY_AFTER, LodMessage::Retry),
             Step::Demand(client, demand) => out.send(BackgroundMessage::Demand(client, demand)),
         }

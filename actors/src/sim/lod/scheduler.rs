@@ -8,8 +8,10 @@ use rustc_hash::FxHashMap;
 use super::catalogue::{Cache, Progress};
 use super::client::Client;
 use crate::model::view::{Detail, MAX_TILE_LEVEL, PieceKey, TileKey, View, tile_of};
-use crate::model::{Area, BatchPos, ChunkPos, DimensionId, Dimensions, DistanceGraph, Search};
-use crate::ports::{FastPath, Generator, LodFormat, Notice, Piece};
+use crate::model::{
+    Area, BatchPos, ChunkPos, DimensionId, DistanceGraph, PerDimension, Search, Standing,
+};
+use crate::ports::{FastPath, Notice, Piece};
 use crate::sim::protocol::{
     BatchKey, BatchNews, BuildKey, ClientId, ClientRequest, Demand, LiveSettings,
 };
@@ -28,6 +30,7 @@ pub(super) enum Step {
     Demand(ClientId, Option<Demand>),
     /// Call [`TileScheduler::retry`] in a while.
     RetryLater,
+    DimensionRemoved(DimensionId),
 }
 
 struct Building {
@@ -37,12 +40,9 @@ struct Building {
 }
 
 pub(super) struct TileScheduler {
-    format: Arc<dyn LodFormat>,
-    dimensions: Dimensions,
+    sources: Arc<Sources>,
     pub(super) settings: LiveSettings,
-    /// By dimension.
-    fast_paths: Vec<FastPath>,
-    progress: Vec<Progress>,
+    progress: PerDimension<Progress>,
     clients: BTreeMap<ClientId, Client>,
     demands: BTreeMap<ClientId, Demand>,
     cache: Cache,
@@ -60,7 +60,7 @@ pub(super) struct TileScheduler {
 
 impl TileScheduler {
     pub(super) fn new(
-        sources: &Sources,
+        sources: Arc<Sources>,
         settings: LiveSettings,
         finished: Vec<DistanceGraph>,
     ) -> Self {
@@ -70,10 +70,8 @@ impl TileScheduler {
             ranges: Vec::new(),
         };
         Self {
-            format: sources.format.clone(),
-            dimensions: sources.dimensions.clone(),
+            sources,
             settings,
-            fast_paths: sources.generators.iter().map(|it| it.fast_path()).collect(),
             progress: finished.into_iter().map(progress).collect(),
             clients: BTreeMap::new(),
             demands: BTreeMap::new(),
@@ -88,7 +86,7 @@ impl TileScheduler {
     }
 
     pub(super) fn finished_in(&self, dimension: DimensionId, tile: TileKey) -> Vec<BatchPos> {
-        self.progress[dimension.0].finished_in(tile).collect()
+        self.progress[dimension].finished_in(tile).collect()
     }
 
     pub(super) fn cached_bytes(&self) -> usize {
@@ -134,7 +132,7 @@ impl TileScheduler {
     }
 
     fn fast_path(&self, dimension: DimensionId) -> FastPath {
-        match self.fast_paths[dimension.0] {
+        match self.sources.fast_path(dimension) {
             FastPath::Preview if !self.settings.generation.fast_path => FastPath::None,
             other => other,
         }
@@ -152,11 +150,12 @@ impl TileScheduler {
         let furthest = if fast_path == FastPath::None { generation.radius } else { u32::MAX };
         let radius = request.radius.unwrap_or(usual_radius).min(furthest);
         let view =
-            View { dimension: self.dimensions.name(dimension).clone(), center, radius, detail };
+            View { dimension: self.sources.dimensions.name(dimension), center, radius, detail };
         let generates = (generation.enabled && fast_path != FastPath::Final)
             .then(|| Area::disc(center, generation.radius));
         let demand = Demand { dimension, generates, sees: view.area() };
-        (lod.enabled || !request.is_local).then_some((view, demand))
+        let exists = self.sources.dimensions.standing(dimension) != Standing::Closed;
+        (exists && (lod.enabled || !request.is_local)).then_some((view, demand))
     }
 
     /// Works out anew what these clients see and cause, and what that means for the others.
@@ -176,9 +175,9 @@ impl TileScheduler {
             }
         }
         if demands_changed {
-            self.progress.iter_mut().for_each(|progress| progress.ranges.clear());
+            self.progress.all.values_mut().for_each(|progress| progress.ranges.clear());
             for demand in self.demands.values() {
-                self.progress[demand.dimension.0].ranges.extend(demand.generates);
+                self.progress[demand.dimension].ranges.extend(demand.generates);
             }
             self.unrefined
                 .keys()
@@ -199,7 +198,7 @@ impl TileScheduler {
     }
 
     pub(super) fn hear(&mut self, (dimension, batch): BatchKey, news: BatchNews) {
-        let progress = &mut self.progress[dimension.0];
+        let progress = &mut self.progress[dimension];
         progress.settled.insert_batch(batch, u16::MAX);
         progress.finished.insert_batch(batch, if news == BatchNews::Failed { 0 } else { u16::MAX });
         for tile in (0..=MAX_TILE_LEVEL).map(|level| tile_of(batch, level)) {
@@ -227,6 +226,19 @@ impl TileScheduler {
         }
     }
 
+    /// A dimension has been removed. Its clients see nothing until they move to another.
+    pub(super) fn forget(&mut self, dimension: DimensionId) {
+        let own = self.clients.iter().filter(|(_, it)| it.request.dimension == dimension);
+        self.review(&own.map(|(id, _)| *id).collect::<Vec<_>>());
+        let cached: Vec<_> = self.cache.builds().filter(|it| it.dimension == dimension).collect();
+        cached.into_iter().for_each(|build| self.cache.remove(build));
+        self.building.retain(|build, _| build.dimension != dimension);
+        self.failed.retain(|build, _| build.dimension != dimension);
+        self.unrefined.retain(|build, _| build.dimension != dimension);
+        self.progress.all.remove(&dimension);
+        self.steps.push(Step::DimensionRemoved(dimension));
+    }
+
     /// Has the tiles that may hold samples built again, when they are next wanted.
     pub(super) fn resample(&mut self, dimension: DimensionId) {
         let known = self.cache.builds().chain(self.building.keys().copied());
@@ -236,7 +248,7 @@ impl TileScheduler {
 
     /// Has `build` done again, unless it is wanted and more of its batches are coming.
     fn refine(&mut self, build: BuildKey) {
-        let progress = &self.progress[build.dimension.0];
+        let progress = &self.progress[build.dimension];
         let known = self.unrefined.remove(&build).filter(|batch| progress.is_coming(*batch));
         let is_wanted = self.clients.values().any(|client| client.wants(build));
         match is_wanted.then(|| known.or_else(|| progress.coming_in(build.tile))).flatten() {
@@ -357,7 +369,7 @@ impl TileScheduler {
         let generates = self.demands.get(&id).is_some_and(|demand| demand.generates.is_some());
         let near = Area::disc(view.center, view.radius.min(self.settings.generation.radius));
         let is_unfinished =
-            || Search::new(near).next(&self.progress[client.request.dimension.0].settled).is_some();
+            || Search::new(near).next(&self.progress[client.request.dimension].settled).is_some();
         generates
             && !self.settings.paused
             && (self.unrefined.keys().any(|build| client.wants(*build)) || is_unfinished())
@@ -365,12 +377,12 @@ impl TileScheduler {
 
     fn tell(&mut self, id: ClientId, client: &mut Client, notice: &Notice<'_>) {
         client.frames_out += 1;
-        self.steps.push(Step::Send(id, self.format.notice(notice)));
+        self.steps.push(Step::Send(id, self.sources.format.notice(notice)));
     }
 
     /// Without samples a tile waits for all its batches that are coming.
     fn try_build(&mut self, build: BuildKey) -> bool {
-        let progress = &self.progress[build.dimension.0];
+        let progress = &self.progress[build.dimension];
         if build.is_full || self.fast_path(build.dimension) == FastPath::None {
             let coming = progress.coming_in(build.tile);
             self.unrefined

@@ -70,6 +70,12 @@ pub(crate) enum GlobalMessage {
     Work(Vec<(Sequence, Work)>),
     /// From a region that is stepped. It goes on to the regioniser when the stage is over.
     Report(DimensionId, Report<PlaceWork>),
+    /// It has missed its regioniser, which has not started yet or has ended.
+    Stranded(DimensionId, Box<RegioniserMessage>),
+    /// The regioniser of a closing dimension has ended.
+    DimensionEmptied(DimensionId),
+    /// The store no longer has it.
+    DimensionDeleted(DimensionId),
     /// The stage is over.
     Idle,
     /// The wall clock has reached the next tick.
@@ -78,8 +84,11 @@ pub(crate) enum GlobalMessage {
 
 /// These are served one at a time, in their order.
 pub(crate) enum GlobalRequest {
-    Join(Arc<str>, DimensionId, Spot, Reply<Result<Arc<Inbox>, Error>>),
+    /// With a view distance, if the player has one of their own.
+    Join(Arc<str>, (DimensionId, Spot), Option<u8>, Reply<Result<Arc<Inbox>, Error>>),
     LastSeen(Arc<str>, Reply<Result<Option<PlayerRecord>, Error>>),
+    /// Finds out whether the player for whom messages wait has ever joined.
+    CheckRecipient(Arc<str>),
     /// One lockstep tick.
     Step(Reply<Result<(), Error>>),
     /// Stops the ticks, lands teleports, runs what is due, and ends every region. It answers
@@ -100,6 +109,8 @@ pub(crate) enum RegioniserMessage {
     StopClocks,
     /// Every region saves all that it has, and ends.
     Close,
+    /// The regioniser of a closing dimension ends, if it has no region left.
+    EndIfEmpty,
     /// For each region, what is known of it here, and where its own fuller answer will arrive.
     Describe(Reply<Vec<(RegionInfo, oneshot::Receiver<RegionInfo>)>>),
     /// Every region leaves its status, and then drops the receipt.
@@ -116,6 +127,8 @@ pub(crate) enum StorageMessage {
     Batch(Box<BatchResult>),
     /// A chunk that is generated again may differ from what it was.
     NewAssets,
+    /// The global actor's share of the digest.
+    Digest(u64),
     /// Save soon, even if only the time has changed.
     Autosave,
     Due,
@@ -158,6 +171,8 @@ pub(crate) enum BackgroundMessage {
         approached: Vec<ChunkPos>,
     },
     Lost(Vec<BatchKey>),
+    /// It comes by way of the network actor, after the last demand for that dimension.
+    DimensionRemoved(DimensionId),
     /// Someone waits for all work to end, so edits need not wait for their interval.
     Hurry,
     Wake,
@@ -178,6 +193,7 @@ pub(crate) enum LodMessage {
     Configure(Box<LiveSettings>),
     /// The generator of this dimension has new assets.
     Resample(DimensionId),
+    DimensionRemoved(DimensionId),
     Batch(BatchKey, BatchNews),
     /// Generation's answer to a demand: the batches in its sight whose edits are not in their tiles yet.
     Outdated(ClientId, Demand, Vec<BatchPos>),

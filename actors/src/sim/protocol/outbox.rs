@@ -128,7 +128,9 @@ impl Action {
                 env.inboxes.send(id, input);
                 return None;
             }
-            Work::Global(_) => Self::Send(GlobalMessage::Work(vec![(sequence, work)]).into()),
+            Work::Global(_) | Work::Letter(_) | Work::Close(..) => {
+                Self::Send(GlobalMessage::Work(vec![(sequence, work)]).into())
+            }
             Work::Background(task) => Self::Spawn(task),
         })
     }

@@ -8,7 +8,7 @@ use futures_channel::{mpsc, oneshot};
 use parking_lot::Mutex;
 use rustc_hash::FxBuildHasher;
 
-use super::{Gather, Message, Outbox, RegioniserMessage};
+use super::{Gather, GlobalMessage, Message, Outbox, RegioniserMessage};
 use crate::model::{ChunkPos, DimensionId, RegionId, RegionInfo, SectionPos, SectionShift};
 use crate::sim::chunks::{ChunkDelivery, ChunkReader};
 use crate::sim::game::PlaceWork;
@@ -144,6 +144,9 @@ impl Message {
         match self {
             Self::Region(_, RegionMessage::Instruction(Instruction::Chunks { deliveries, .. })) => {
                 Self::reroute(deliveries)
+            }
+            Self::Regioniser(dimension, message) => {
+                Some(GlobalMessage::Stranded(dimension, Box::new(message)).into())
             }
             _ => None,
         }

@@ -56,6 +56,8 @@ pub(crate) struct RegionMachine {
     is_slow: bool,
     /// Why its actor is failing, until a new one has taken over.
     failure: Option<String>,
+    /// Its regioniser counts these, because a parent that stops kills its children.
+    alive: Option<Arc<()>>,
 }
 
 impl Machine for RegionMachine {
@@ -75,12 +77,13 @@ impl RegionMachine {
     pub(crate) fn new(
         services: RegionServices,
         (id, dimension): (RegionId, DimensionId),
-        gate: Arc<Gate>,
+        (gate, alive): (Arc<Gate>, Arc<()>),
         parent: Option<RegionId>,
         is_stepped: bool,
         now: Instant,
     ) -> Self {
-        let empty = || Box::new(Region::new(id, dimension, services.clock.time().game_time, now));
+        let clock = services.clock.time().game_time;
+        let empty = || Box::new(Region::new(&services.env, id, dimension, clock, now));
         let absorb = |parent| Instruction::Order(Order::Absorb(parent, Cause::default()));
         Self {
             state: if parent.is_some() { State::Awaited } else { State::Here(empty()) },
@@ -92,6 +95,7 @@ impl RegionMachine {
             alarm_set: false,
             is_slow: false,
             failure: None,
+            alive: Some(alive),
             services,
             id,
             dimension,
@@ -125,6 +129,9 @@ impl RegionMachine {
                 return self.tick_if_due(now, out);
             };
             self.obey(instruction, now, out);
+            if let Some(alive) = self.alive.take_if(|_| matches!(self.state, State::Ended)) {
+                out.call(|| drop(alive));
+            }
         }
     }
 
@@ -195,7 +202,7 @@ impl RegionMachine {
                 status.set(region.status(self.schedule.recent_tps()));
             }
             (Instruction::Describe(reply), State::Here(region)) => {
-                out.reply(reply, region.describe(env));
+                out.reply(reply, region.describe());
             }
         }
         self.send_output(out);

@@ -7,13 +7,12 @@ use futures_channel::oneshot;
 use rustc_hash::FxHashMap;
 
 use super::{Command, Regioniser};
-use crate::model::settings::Clock;
 use crate::model::{DimensionId, Event, RegionId, RegionIds, RegionInfo};
 use crate::sim::chunks::LoadRequest;
 use crate::sim::game::PlaceWork;
 use crate::sim::protocol::{
-    Address, Directory, Instruction, LastStatus, Machine, Message, Outbox, Output, RegionMessage,
-    RegioniserMessage, StorageMessage,
+    Address, Directory, GlobalMessage, Instruction, LastStatus, Machine, Message, Outbox, Output,
+    RegionMessage, RegioniserMessage, StorageMessage,
 };
 use crate::sim::region::{RegionMachine, RegionServices};
 use crate::sim::territory::{Order, Request};
@@ -28,10 +27,13 @@ pub(crate) struct RegioniserMachine {
     /// Whether regions tick only when told to.
     is_stepped: bool,
     is_closed: bool,
+    /// Each region that has not ended has a clone. `None` once the regioniser has ended itself.
+    alive: Option<Arc<()>>,
 }
 
 impl Machine for RegioniserMachine {
     fn handle(&mut self, message: Message, now: Instant, out: &mut Outbox) {
+        let Some(alive) = &self.alive else { return out.extend(message.bounce()) };
         let Message::Regioniser(_, message) = message else { return };
         let regioniser = &mut self.regioniser;
         match message {
@@ -45,6 +47,13 @@ impl Machine for RegioniserMachine {
                 self.is_closed = true;
                 let commands = regioniser.close();
                 commands.into_iter().for_each(|command| self.carry_out(command, now, out));
+            }
+            RegioniserMessage::EndIfEmpty => {
+                if Arc::strong_count(alive) == 1 {
+                    self.alive = None;
+                    out.send(GlobalMessage::DimensionEmptied(self.dimension));
+                    out.push(Output::Stop);
+                }
             }
             // A chunk with no owner here is no longer wanted, and is dropped.
             RegioniserMessage::Reroute(deliveries) => {
@@ -112,6 +121,7 @@ impl RegioniserMachine {
         ids: RegionIds,
         directory: Arc<Directory>,
         services: RegionServices,
+        is_stepped: bool,
     ) -> Self {
         let telemetry = services.telemetry.clone();
         Self {
@@ -119,7 +129,8 @@ impl RegioniserMachine {
             regioniser: Regioniser::new(dimension, &services.env.regions, ids, telemetry),
             directory,
             statuses: FxHashMap::default(),
-            is_stepped: services.env.clock == Clock::Lockstep,
+            is_stepped,
+            alive: Some(Arc::default()),
             is_closed: false,
             services,
         }
@@ -130,12 +141,13 @@ impl RegioniserMachine {
             Command::Start { region, gate, parent } => {
                 // The part of a split is announced by its parent, behind the split itself.
                 if parent.is_none() {
-                    let dimension = self.services.env.dimensions.name(self.dimension).clone();
+                    let dimension = self.services.env.dimensions.name(self.dimension);
                     out.emit(Event::RegionCreated { region, dimension });
                 }
                 let (services, place) = (self.services.clone(), (region, self.dimension));
+                let ties = (gate, self.alive.clone().unwrap_or_default());
                 let machine =
-                    RegionMachine::new(services, place, gate, parent, self.is_stepped, now);
+                    RegionMachine::new(services, place, ties, parent, self.is_stepped, now);
                 out.push(Output::Start(Address::Region(region), Box::new(machine)));
             }
             Command::Order(region, order) => {

@@ -113,7 +113,7 @@ impl RegionsOnly {
         names: &[String],
     ) -> Self {
         let ids = RegionIds::default();
-        let telemetry = Arc::new(Telemetry::new(0, 0, 0));
+        let telemetry = Arc::new(Telemetry::new(0, 0));
         let dimension = |(index, name): (usize, &Dimension)| DimensionState {
             name: name.clone(),
             regioniser: Regioniser::new(

@@ -7,8 +7,8 @@ use rustc_hash::FxHashMap;
 
 use crate::model::{ChunkPos, DimensionId, Dimensions, EntityId};
 use crate::ports::{
-    ChunkSave, EncodedChunk, SaveBatch, SavedTime, StoredChunk, StoredEntity, StoredPlayer,
-    StraySave, TileSave,
+    ChunkSave, EncodedChunk, LetterId, SaveBatch, SavedTime, StoredChunk, StoredEntity,
+    StoredGlobals, StoredLetter, StoredPlayer, StraySave, TileSave,
 };
 use crate::sim::protocol::{BatchKey, BatchResult, GeneratedBatch};
 
@@ -42,7 +42,7 @@ pub(super) struct Backlog {
     waiting: FxHashMap<Place, Version>,
     /// The chunks of the save that is under way.
     saving: Option<FxHashMap<Place, Version>>,
-    /// ChunkMap from workers, with their entities. No load sees them: it generates the same anew,
+    /// Chunks from workers, with their entities. No load sees them: it generates the same anew,
     /// and what it hands over then replaces them.
     encoded: FxHashMap<Place, (EncodedChunk, Option<ChunkSave>)>,
     versions: u64,
@@ -55,6 +55,12 @@ pub(super) struct Backlog {
     players: BTreeMap<Arc<str>, StoredPlayer>,
     /// The players of the save that is under way.
     saving_players: BTreeMap<Arc<str>, StoredPlayer>,
+    pub(super) sent: Vec<StoredLetter>,
+    pub(super) received: Vec<LetterId>,
+    pub(super) globals: Option<StoredGlobals>,
+    removed: Vec<DimensionId>,
+    /// The dimensions that the save that is under way deletes.
+    removing: Vec<DimensionId>,
 }
 
 impl Backlog {
@@ -89,6 +95,17 @@ impl Backlog {
 
     pub(super) fn push_player(&mut self, player: StoredPlayer) {
         self.players.insert(player.name.clone(), player);
+    }
+
+    /// What waits of the dimension is saved all the same, since only the store knows which entities
+    /// have their last record there.
+    pub(super) fn push_removal(&mut self, dimension: DimensionId) {
+        self.overtaken.retain(|(of, _), _| *of != dimension);
+        self.removed.push(dimension);
+    }
+
+    pub(super) fn is_removing(&self, dimension: DimensionId) -> bool {
+        self.removed.contains(&dimension) || self.removing.contains(&dimension)
     }
 
     /// Marks the tile of an edited chunk as stale, in the same save as the chunk.
@@ -137,6 +154,10 @@ impl Backlog {
         version.map(|version| &version.stored)
     }
 
+    pub(super) fn has_removal(&self) -> bool {
+        !self.removed.is_empty()
+    }
+
     pub(super) fn is_saving(&self) -> bool {
         self.saving.is_some()
     }
@@ -146,7 +167,10 @@ impl Backlog {
             && self.tiles.is_empty()
             && self.strays.is_empty()
             && self.despawned.is_empty()
-            && self.players.is_empty())
+            && self.players.is_empty()
+            && self.sent.is_empty()
+            && self.received.is_empty()
+            && self.globals.is_none())
     }
 
     /// The chunks that wait or are being saved, and the tiles that wait.
@@ -175,18 +199,18 @@ impl Backlog {
             }
         }
         let strays = self.strays.drain().map(|(_, (_, dimension, entity))| StraySave {
-            dimension: dimensions.name(dimension).clone(),
+            dimension: dimensions.name(dimension),
             entity,
         });
         self.saving_players = std::mem::take(&mut self.players);
         let chunks = versions.into_iter().map(|((dimension, _), version)| ChunkSave {
-            dimension: dimensions.name(*dimension).clone(),
+            dimension: dimensions.name(*dimension),
             stored: version.stored.clone(),
             blocks_changed: version.blocks_changed,
         });
         let tiles = self.tiles.drain().map(
             |((dimension, batch), WaitingTile { tile, is_current, is_whole })| TileSave {
-                dimension: dimensions.name(dimension).clone(),
+                dimension: dimensions.name(dimension),
                 batch,
                 tile,
                 is_current,
@@ -194,7 +218,12 @@ impl Backlog {
             },
         );
         let (encoded, residents): (_, Vec<_>) = self.encoded.drain().map(|(_, it)| it).unzip();
+        self.removing = std::mem::take(&mut self.removed);
         SaveBatch {
+            sent: std::mem::take(&mut self.sent),
+            received: std::mem::take(&mut self.received),
+            globals: self.globals.take(),
+            removed: self.removing.iter().map(|id| dimensions.name(*id)).collect(),
             tiles: tiles.collect(),
             chunks: residents.into_iter().flatten().chain(chunks).collect(),
             encoded,
@@ -209,6 +238,7 @@ impl Backlog {
     pub(super) fn finish_save(&mut self) {
         self.saving = None;
         self.saving_players.clear();
+        self.removing.clear();
     }
 }
 
@@ -220,7 +250,7 @@ mod tests {
     #[test]
     fn a_chunk_whose_save_is_queued_has_its_latest_contents() {
         let (dimensions, place) = (
-            Dimensions([(Dimension::OVERWORLD, Dimension::OVERWORLD.height())].into()),
+            Dimensions::new([(Dimension::OVERWORLD, Dimension::OVERWORLD.height())]),
             (DimensionId(0), ChunkPos::new(1, 2)),
         );
         let version = |n: u8| {

@@ -21,4 +21,9 @@ impl Digest {
         self.sum = self.sum.wrapping_add(hash::combine(name, after)).wrapping_sub(outdated);
         counted.insert(chunk);
     }
+
+    /// What a removed dimension has added stays in the sum.
+    pub(super) fn forget(&mut self, id: DimensionId) {
+        self.counted.remove(&id);
+    }
 }

@@ -22,7 +22,7 @@ use super::protocol::{
     JobKind, Machine, Message, Outbox, Purpose, StorageMessage,
 };
 use super::tick::{StoreUpdate, UnchangedChunk};
-use crate::model::{DimensionId, Error};
+use crate::model::{DimensionId, Error, Standing};
 use crate::ports::StoredChunk;
 
 /// With this many chunks unsaved, loads wait, so that a slow disk cannot make memory grow. With
@@ -47,6 +47,8 @@ pub(crate) struct Storage {
     held_player: Option<Arc<str>>,
     /// Background work waits at half of the backlog, which leaves the rest to urgent chunks.
     held_batches: Vec<Gather>,
+    /// The dimensions that are being deleted. Lockstep waits for that, since it frees their names.
+    removals: Vec<(DimensionId, Busy)>,
 }
 
 impl Machine for Storage {
@@ -64,6 +66,10 @@ impl Machine for Storage {
                 held.extend(requests);
             }
             StorageMessage::LoadPlayer(name) => self.held_player = Some(name),
+            StorageMessage::Gather(gather) if self.is_closed(gather.purpose.batch().0) => {}
+            StorageMessage::Batch(result) if self.is_closed(result.batch.0) => {
+                self.target.unsaved_tiles.remove(&result.batch);
+            }
             StorageMessage::Gather(mut gather) => {
                 let batch = gather.purpose.batch();
                 gather
@@ -77,6 +83,7 @@ impl Machine for Storage {
             }
             StorageMessage::Batch(result) => self.backlog.push_batch(*result),
             StorageMessage::NewAssets => self.keeps_unloaded = self.target.durable,
+            StorageMessage::Digest(share) => self.digest.sum = self.digest.sum.wrapping_add(share),
             StorageMessage::Autosave => self.saves.schedule(now, out),
             StorageMessage::Due => self.saves.note_due(),
             StorageMessage::Saved(saved) => {
@@ -86,6 +93,10 @@ impl Machine for Storage {
             StorageMessage::Close(reply) => self.saves.close(self.digest.sum, reply),
         }
         self.saves.begin_if_due(&self.target, &mut self.backlog, now, out);
+        for (id, _busy) in self.removals.extract_if(.., |(id, _)| !self.backlog.is_removing(*id)) {
+            out.send(GlobalMessage::DimensionDeleted(id));
+        }
+        self.removals.retain(|_| !self.saves.is_broken());
         self.trim();
         self.release_held(now, out);
     }
@@ -109,7 +120,12 @@ impl Storage {
             held_loads: None,
             held_player: None,
             held_batches: Vec::new(),
+            removals: Vec::new(),
         }
+    }
+
+    fn is_closed(&self, dimension: DimensionId) -> bool {
+        self.target.dimensions.standing(dimension) == Standing::Closed
     }
 
     fn update(&mut self, dimension: DimensionId, update: StoreUpdate) {
@@ -126,11 +142,26 @@ impl Storage {
                 self.unloaded.put((dimension, chunk.stored.chunk.pos()), chunk);
             }
             StoreUpdate::Digest(change) => {
-                self.digest.add(dimension, self.target.dimensions.name(dimension), change);
+                self.digest.add(dimension, &self.target.dimensions.name(dimension), change);
+            }
+            // It set off as the dimension closed, and is turned away when it arrives.
+            StoreUpdate::Stray(dimension, entity) if self.is_closed(dimension) => {
+                self.backlog.push_stray(DimensionId::OVERWORLD, entity);
             }
             StoreUpdate::Stray(dimension, entity) => self.backlog.push_stray(dimension, entity),
             StoreUpdate::Despawned(id) => self.backlog.push_despawned(id),
             StoreUpdate::Player(player) => self.backlog.push_player(*player),
+            StoreUpdate::Sent(letter) => self.backlog.sent.push(*letter),
+            StoreUpdate::Received(id) => self.backlog.received.push(id),
+            StoreUpdate::Globals(globals) => self.backlog.globals = Some(*globals),
+            StoreUpdate::DimensionRemoved => {
+                let places = self.unloaded.iter().map(|(place, _)| *place);
+                let own: Vec<_> = places.filter(|place| place.0 == dimension).collect();
+                own.iter().for_each(|place| _ = self.unloaded.pop(place));
+                self.digest.forget(dimension);
+                self.backlog.push_removal(dimension);
+                self.removals.push((dimension, self.activity.busy()));
+            }
         }
     }
 

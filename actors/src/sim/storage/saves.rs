@@ -42,9 +42,7 @@ impl SaveTarget {
         let _span = tracing::debug_span!("save", chunks = batch.chunks.len()).entered();
         self.ask(|store| store.save(batch))?;
         for save in &batch.tiles {
-            if let (Some(saved), Ok(id)) =
-                (&save.tile, self.dimensions.locate(&save.dimension, true))
-            {
+            if let (Some(saved), Some(id)) = (&save.tile, self.dimensions.find(&save.dimension)) {
                 self.unsaved_tiles.remove_if(&(id, save.batch), |_, tile| Arc::ptr_eq(saved, tile));
             }
         }
@@ -128,7 +126,7 @@ impl Saves {
         }
         let checkpoint = !self.next_flushes.is_empty();
         let is_large = backlog.chunk_count().max(backlog.player_count()) >= SAVE_RECORDS;
-        if !(checkpoint || self.is_due || is_large) {
+        if !(checkpoint || self.is_due || is_large || backlog.has_removal()) {
             if backlog.has_waiting() {
                 self.schedule(now, out);
             }

@@ -26,6 +26,12 @@ impl Ticket {
         }
     }
 
+    /// A player's ticket with another view distance, beyond which nothing is simulated.
+    pub(crate) fn with_view(self, distance: u8) -> Self {
+        let simulation_radius = self.simulation_radius.map(|radius| radius.min(distance));
+        Self { load_radius: distance, simulation_radius, ..self }
+    }
+
     /// Loads one chunk, for a task or for an entity that lands.
     pub(crate) fn single(center: ChunkPos) -> Self {
         Self { center, load_radius: 0, margin: 0, simulation_radius: None }

@@ -2,14 +2,15 @@
 
 use super::Output;
 use super::save_group::Record;
-use crate::model::{ChunkPos, DataError, DataMap, DimensionId, EntityId, Event, hash};
-use crate::sim::game::{Call, CallId, Context, Entity, Env, TaskError, World};
+use crate::model::{ChunkPos, DataError, DataMap, DimensionId, EntityId, Event, Position, hash};
+use crate::sim::game::{Call, CallId, Context, Effect, Entity, Env, Others, TaskError, World};
 
 /// Makes the calls of one phase.
 #[derive(Clone, Copy)]
 pub(super) struct Caller<'a> {
     pub(super) env: &'a Env,
     pub(super) world: &'a World,
+    pub(super) others: Others<'a>,
     /// What a panic is put down to.
     pub(super) name: &'a str,
     pub(super) phase: u32,
@@ -20,7 +21,7 @@ impl Caller<'_> {
     /// The `number`-th call of this phase for `subject`, which is in the chunk `origin`.
     #[inline]
     pub(super) fn prepare(self, origin: ChunkPos, subject: u64, number: u32) -> Call {
-        let subject = hash::combine(self.env.salt(self.world.dimension), subject);
+        let subject = hash::combine(self.world.salt, subject);
         let call_id = CallId { phase: self.phase, subject, call: number };
         Call { origin, reach: self.reach, call_id }
     }
@@ -51,13 +52,26 @@ impl Caller<'_> {
     ) -> Result<(), TaskError> {
         let before = entity.position;
         let call = self.prepare(before.chunk(), entity.id.hash(), number);
+        let effects = out.calls.effects.len();
         let result = self.run(out, call, Some(Record::Entity(entity.id)), None, |context| {
             let result = work(entity, context);
-            if let Some(refusal) = entity.data.take_refusal() {
-                context.refusal = Some(refusal);
-            }
+            refuse_if_unreadable(entity, context);
             result
         });
+        sign_letters(&mut out.calls.effects[effects..], entity);
+        self.check_entity(out, call, entity, before);
+        result
+    }
+
+    /// Undoes a move from `before` that goes too far, and reports faults of the entity's data.
+    #[inline]
+    pub(super) fn check_entity(
+        self,
+        out: &mut Output,
+        call: Call,
+        entity: &mut Entity,
+        before: Position,
+    ) {
         let now_in = entity.position.chunk();
         let may_enter = || {
             call.origin.distance(now_in) <= call.reach && self.world.chunks.get(now_in).is_some()
@@ -66,11 +80,10 @@ impl Caller<'_> {
             entity.position = before;
         }
         out.note_entity_errors(self.env, self.world.dimension, entity);
-        result
     }
 
     #[inline]
-    fn run(
+    pub(super) fn run(
         self,
         out: &mut Output,
         call: Call,
@@ -78,10 +91,10 @@ impl Caller<'_> {
         own_data: Option<&mut DataMap>,
         work: impl FnOnce(&mut Context<'_>) -> Result<(), String>,
     ) -> Result<(), TaskError> {
-        let Self { env, world, name, .. } = self;
+        let Self { env, world, others, name, .. } = self;
         let (effects, sent) = (out.calls.effects.len(), out.calls.sent.work.len());
         let was_failing = out.calls.failure.is_some();
-        let mut context = Context::new(env, world, &mut out.calls, call, own_data);
+        let mut context = Context::new(env, (world, others), &mut out.calls, call, own_data);
         let result = work(&mut context);
         let refusal = context.refusal.take();
         if let Some(data) = context.used_data().filter(|data| data.has_faults()) {
@@ -91,13 +104,13 @@ impl Caller<'_> {
         let error = match (result, refusal) {
             (Ok(()), None) => {
                 if env.durable && out.calls.effects.len() > effects {
-                    out.save_group.add_call(subject, &out.calls.effects[effects..]);
+                    out.save_group.add_call(call.origin, subject, &out.calls.effects[effects..]);
                 }
                 return Ok(());
             }
-            (Ok(()), Some(refusal)) => TaskError::Data(refusal),
+            (Ok(()), Some(refusal)) => *refusal,
             (Err(reason), _) => {
-                out.note_panic(env, world, name, call.origin, reason.clone());
+                out.note_panic(world, name, call.origin, reason.clone());
                 TaskError::Panicked(reason)
             }
         };
@@ -108,16 +121,31 @@ impl Caller<'_> {
     }
 }
 
+#[inline]
+pub(super) fn refuse_if_unreadable(entity: &mut Entity, context: &mut Context<'_>) {
+    if let Some(error) = entity.data.take_refusal() {
+        context.refusal = Some(Box::new(TaskError::Data(error)));
+    }
+}
+
+#[inline]
+pub(super) fn sign_letters(effects: &mut [Effect], sender: &Entity) {
+    for effect in effects {
+        if let Effect::Send(letter) = effect {
+            letter.sign(sender);
+        }
+    }
+}
+
 impl Output {
     pub(super) fn note_panic(
         &mut self,
-        env: &Env,
         world: &World,
         name: &str,
         chunk: ChunkPos,
         reason: String,
     ) {
-        let dimension = env.dimensions.name(world.dimension).clone();
+        let dimension = world.info.name.clone();
         tracing::error!(name, %dimension, %chunk, region = %world.id, reason, "a call panicked");
         self.counts.panics += 1;
         self.events.push(Event::CallPanicked { name: name.to_owned(), dimension, chunk, reason });
@@ -145,7 +173,7 @@ impl Output {
         errors: Vec<DataError>,
     ) {
         for error in errors {
-            let dimension = env.dimensions.name(dimension).clone();
+            let dimension = env.dimensions.name(dimension);
             self.events.push(Event::DataFailed { error, dimension, chunk, entity });
         }
     }

@@ -2,8 +2,8 @@
 
 use super::save_group::Record;
 use super::{Region, StoreUpdate};
-use crate::model::{BlockPos, BlockState, EntityId, guarded};
-use crate::sim::game::{Effect, Entity, Env, TaskError, TickChanges, World};
+use crate::model::{BlockEntity, BlockPos, BlockState, EntityId, guarded};
+use crate::sim::game::{Change, Effect, Entity, Env, TaskError, TickChanges, Work, World};
 
 const SELF_AND_NEIGHBOURS: [(i32, i32, i32); 7] =
     [(0, 0, 0), (0, -1, 0), (0, 1, 0), (-1, 0, 0), (1, 0, 0), (0, 0, -1), (0, 0, 1)];
@@ -17,6 +17,7 @@ impl Region {
         let mut effects = std::mem::take(&mut self.out.calls.effects);
         let (world, out) = (&mut self.world, &mut self.out);
         let (mut spawned, mut despawned) = (Vec::new(), Vec::new());
+        let mut claims = Vec::new();
         for effect in effects.drain(..) {
             match effect {
                 Effect::SetBlock(pos, state) => world.set_block(env, &mut out.changed, pos, state),
@@ -31,12 +32,7 @@ impl Region {
                     world.fill(env, &mut out.changed, low, high, state)
                 }
                 Effect::SetBlockEntity(pos, entity) => {
-                    if let Some(loaded) = world.chunks.get_mut(pos.chunk()) {
-                        loaded.chunk.set_block_entity(pos, *entity);
-                        loaded.dirty = true;
-                        loaded.chunk_digest = None;
-                        out.changed.chunks.push(pos.chunk());
-                    }
+                    world.set_block_entity(env, &mut out.changed, pos, *entity);
                 }
                 Effect::ScheduleTick(pos, delay_ticks) => world.schedule_tick(pos, delay_ticks),
                 Effect::Spawn(entity) => spawned.push(*entity),
@@ -47,19 +43,30 @@ impl Region {
                         .get_mut(pos)
                         .map(|it| guarded(|| change.into_inner()(&mut it.data)));
                     if let Some(Err(reason)) = changed {
-                        out.note_panic(env, world, "a change of chunk data", pos, reason);
+                        out.note_panic(world, "a change of chunk data", pos, reason);
+                    }
+                    if env.game.visibility.shows_data() {
+                        out.changed.note(Change::ChunkData(pos));
                     }
                 }
                 Effect::RegionData(pos, change) => {
                     if let Err(reason) = guarded(|| change.into_inner()(&mut world.data)) {
-                        out.note_panic(env, world, "a change of region data", pos, reason);
+                        out.note_panic(world, "a change of region data", pos, reason);
                     }
                 }
+                Effect::Claim(claim) => claims.push(claim),
+                Effect::Send(letter) => {
+                    out.save_group.sent.extend(env.durable.then(|| letter.stored.clone()));
+                    out.calls.sent.work.push((letter.sequence, Work::Letter(letter)));
+                }
+                Effect::Received(id) => out.save_group.received.extend(env.durable.then_some(id)),
+                Effect::Event(event) => out.changed.note(*event),
             }
         }
         self.out.calls.effects = effects;
         self.despawn(env, despawned);
         self.spawn(env, spawned);
+        claims.into_iter().for_each(|claim| self.run_claim(env, *claim));
     }
 
     fn spawn(&mut self, env: &Env, spawned: Vec<Entity>) {
@@ -103,18 +110,41 @@ impl World {
         state: BlockState,
     ) {
         let Some(loaded) = self.chunks.get_mut(pos.chunk()) else { return };
-        if loaded.chunk.set_block(pos, state).is_none_or(|old| old == state) {
+        let entity = loaded.chunk.block_entity(pos).cloned();
+        let Some(old) = loaded.chunk.set_block(pos, state).filter(|old| *old != state) else {
             return;
-        }
+        };
         loaded.note_edit();
         if env.game.random_rule(state).is_some() {
             let subchunk = loaded.chunk.height().subchunk_of(pos.y);
             self.chunks.random_ticks.add(pos.chunk(), subchunk, pos.cell());
         }
         changed.blocks.push((pos, state));
+        if let Some(entity) = entity.filter(|_| env.game.registry.is_same_block(old, state)) {
+            self.set_block_entity(env, changed, pos, entity);
+        }
         for (dx, dy, dz) in SELF_AND_NEIGHBOURS {
             self.notify(env, pos.offset(dx, dy, dz));
         }
+    }
+
+    fn set_block_entity(
+        &mut self,
+        env: &Env,
+        changed: &mut TickChanges,
+        pos: BlockPos,
+        entity: BlockEntity,
+    ) {
+        let Some(loaded) = self.chunks.get_mut(pos.chunk()) else { return };
+        let visibility = &env.game.visibility;
+        let shown = visibility.of_block_entity(&entity);
+        if loaded.chunk.block_entity(pos).is_none_or(|old| visibility.of_block_entity(old) != shown)
+        {
+            changed.note(Change::BlockEntity(pos, Box::new(shown)));
+        }
+        loaded.chunk.set_block_entity(pos, entity);
+        loaded.note_change();
+        changed.chunks.push(pos.chunk());
     }
 
     fn fill(
@@ -127,12 +157,20 @@ impl World {
     ) {
         for pos in low.chunk().up_to(high.chunk()) {
             let Some(loaded) = self.chunks.get_mut(pos) else { continue };
+            let before = loaded.chunk.clone();
             loaded.chunk.fill(low, high, state);
+            for (pos, entity) in before.block_entities() {
+                if before.block(pos).is_some_and(|old| env.game.registry.is_same_block(old, state))
+                {
+                    loaded.chunk.set_block_entity(pos, entity.clone());
+                }
+            }
             loaded.note_edit();
             self.chunks.random_ticks.outdate(pos);
             changed.chunks.push(pos);
+            changed.note(Change::Filled(pos));
         }
-        let height = env.dimensions.height(self.dimension);
+        let height = self.info.height;
         let (bottom, top) = (low.y.max(height.min_y()), high.y.min(height.max_y()));
         let on_face = |value, low, high| value <= low || value >= high;
         for y in bottom.saturating_sub(1)..=top.saturating_add(1) {

@@ -4,11 +4,11 @@ use std::time::Instant;
 
 use super::save_group::Record;
 use super::{Region, StoreUpdate};
-use crate::model::{CauseKind, DimensionId, Event, hash};
+use crate::model::{CauseKind, DimensionId, Event, Standing, hash};
 use crate::ports::StoredPlayer;
 use crate::sim::chunks::TicketTime;
 use crate::sim::game::{
-    CallId, Entity, Env, FeedState, Input, PlaceWork, PlayerState, TaskError, Work,
+    CallId, Entity, Env, FeedState, Input, PlaceWork, PlayerState, TaskError, ViewerState, Work,
 };
 use crate::sim::territory::{Addressed, Ticket};
 
@@ -48,7 +48,7 @@ impl Region {
         }
         if self.entities.len() > known_entities {
             self.sort_entities();
-            self.announce_players(env);
+            self.announce_players();
         }
     }
 
@@ -58,8 +58,8 @@ impl Region {
     }
 
     /// Says which players are new to this region.
-    pub(super) fn announce_players(&mut self, env: &Env) {
-        let (to, dimension) = (self.world.id, env.dimensions.name(self.world.dimension));
+    pub(super) fn announce_players(&mut self) {
+        let (to, dimension) = (self.world.id, &self.world.info.name);
         for entity in &mut self.entities {
             let Some(player) = &mut entity.tracking.player else { continue };
             let from = player.region.replace(to);
@@ -76,6 +76,8 @@ impl Region {
         let at = self.ticket_time(env, now);
         let mut inputs = Vec::new();
         let mut going = Vec::new();
+        // Read first, so that a teleport that was sent before the removal is in its inbox.
+        let is_closing = self.world.info.standing() != Standing::Open;
         for index in 0..self.entities.len() {
             let entity = &self.entities[index];
             let outcome = match entity.tracking.inbox.has_input() {
@@ -85,6 +87,9 @@ impl Region {
                 false => continue,
             };
             match outcome {
+                Outcome::Stays if is_closing && self.entities[index].tracking.player.is_some() => {
+                    going.push((index, Some(self.entities[index].evict())));
+                }
                 Outcome::Stays if self.follow_with_ticket(env, index, at) => {}
                 Outcome::Stays => going.push((index, Some(self.world.dimension))),
                 Outcome::Travels(dimension) => going.push((index, Some(dimension))),
@@ -111,15 +116,22 @@ impl Region {
         inputs: &mut Vec<Input>,
     ) -> Outcome {
         let entity = &mut self.entities[index];
-        if let (Some(feed), Some(player)) =
-            (entity.tracking.inbox.take(inputs), &mut entity.tracking.player)
-        {
-            player.feed = Some(FeedState::new(feed));
+        let new = entity.tracking.inbox.take(inputs);
+        if let Some(player) = &mut entity.tracking.player {
+            player.feed = new.feed.map(FeedState::new).or(player.feed.take());
+            player.viewer = new.updates.map(ViewerState::new).or(player.viewer.take());
+            player.view_distance = new.view_distance.or(player.view_distance);
         }
         let (mut dimension, mut leaves, mut summons) = (self.world.dimension, false, Vec::new());
         for input in inputs.drain(..) {
             match input {
                 Input::Move(spot) => entity.place(spot),
+                Input::ClientMove(reported) => entity.follow_client(*reported),
+                Input::Teleport(to, _, promise)
+                    if env.dimensions.standing(to) != Standing::Open =>
+                {
+                    promise.finish(Err(TaskError::DimensionRemoved));
+                }
                 Input::Teleport(to, spot, promise) if promise.begin() => {
                     dimension = to;
                     entity.place(spot);
@@ -135,7 +147,7 @@ impl Region {
                 Input::Task(task) => entity.tracking.tasks.push(task),
             }
         }
-        let subject = hash::combine(env.salt(self.world.dimension), entity.id.hash());
+        let subject = hash::combine(self.world.salt, entity.id.hash());
         let sent = &mut self.out.calls.sent;
         sent.begin_call(self.world.clock, CallId { phase, subject, call: 0 });
         for (traveller, promise) in summons {
@@ -213,6 +225,9 @@ impl Region {
             Some(player) => {
                 if let Some(feed) = &mut player.feed {
                     feed.start_over();
+                }
+                if let Some(viewer) = &mut player.viewer {
+                    viewer.set_off(&self.world);
                 }
             }
             None => self.out.counts.entities_change -= 1,

@@ -5,7 +5,7 @@ use std::time::Instant;
 use super::Region;
 use super::saving::mark_saved;
 use crate::model::settings::Clock;
-use crate::model::{DataMap, Event};
+use crate::model::{DataMap, Event, hash};
 use crate::ports::StoredChunk;
 use crate::sim::chunks::{BlockTicks, ChunkDelivery, LoadedChunk};
 use crate::sim::game::{Entity, Env, TaskError};
@@ -22,7 +22,7 @@ impl Region {
     /// Loads the chunks that have arrived. With `all`, the budget does not apply.
     pub(super) fn load(&mut self, env: &Env, now: Instant, all: bool) {
         let budget = if all { usize::MAX } else { self.budget(env, env.world.load_budget) };
-        let dimension = env.dimensions.name(self.world.dimension);
+        let dimension = &self.world.info.name;
         let (entities, out) = (&mut self.entities, &mut self.out);
         let known_entities = entities.len();
         self.world.chunks.take_in(budget, |need, delivery| {
@@ -82,6 +82,7 @@ fn unpack(env: &Env, delivery: ChunkDelivery, entities: &mut Vec<Entity>) -> Loa
         };
         let mut entity =
             Entity::new(stored.id, kind, stored.position, DataMap::decode(stored.data));
+        entity.motion = stored.motion;
         entity.tracking.was_stored = true;
         env.inboxes.insert(entity.id, entity.tracking.inbox.clone());
         entities.push(entity);
@@ -101,5 +102,7 @@ fn unpack(env: &Env, delivery: ChunkDelivery, entities: &mut Vec<Entity>) -> Loa
         had_residents,
         chunk_digest,
         first_digest,
+        version: hash::combine(0, env.next_number()),
+        light: Default::default(),
     }
 }

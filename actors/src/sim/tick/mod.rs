@@ -3,10 +3,12 @@
 //! It sends nothing and knows no other actor: what it has to say collects in its [`Output`].
 
 mod calls;
+mod claims;
 mod effects;
 mod intake;
 mod loading;
 mod phases;
+mod players;
 mod profile;
 mod save_group;
 mod saving;
@@ -27,7 +29,7 @@ pub(crate) use self::schedule::{TickSchedule, stalled_tps};
 pub use self::status::{Health, RegionStatus};
 use super::chunks::LoadRequest;
 use super::game::{
-    CallOutput, Entity, PlaceTask, PlaceWork, PlayerState, Sequence, TickChanges, World,
+    CallOutput, Entity, Env, PlaceTask, PlaceWork, PlayerState, Sequence, TickChanges, World,
 };
 use super::territory::Territory;
 use crate::model::{ChunkPos, DimensionId, Event, RegionId, WorldTime};
@@ -91,9 +93,15 @@ pub(crate) struct TickInput<'a> {
 }
 
 impl Region {
-    pub(crate) fn new(id: RegionId, dimension: DimensionId, clock: u64, now: Instant) -> Self {
+    pub(crate) fn new(
+        env: &Env,
+        id: RegionId,
+        dimension: DimensionId,
+        clock: u64,
+        now: Instant,
+    ) -> Self {
         Self {
-            world: World::new(id, dimension, clock, now),
+            world: World::new(env, id, dimension, clock, now),
             territory: Territory::new(id),
             entities: Vec::new(),
             incoming: Vec::new(),

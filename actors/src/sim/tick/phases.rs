@@ -1,6 +1,5 @@
 //! The phases of a tick. Each calls the game's code in order of position or id.
 
-use std::sync::atomic::Ordering;
 use std::time::Instant;
 
 use rustc_hash::FxHashMap;
@@ -10,11 +9,11 @@ use super::profile::Phase;
 use super::{Output, Region, TickInput};
 use crate::model::hash::{self, Random};
 use crate::model::settings::Clock;
-use crate::model::{BlockPos, BlockState, ChunkPos, DataMap, EntityKind, guarded};
+use crate::model::{BlockPos, BlockState, ChunkPos, DataMap, EntityKind, Standing, guarded};
 use crate::sim::chunks::TickableCells;
 use crate::sim::game::{
-    BlockHandler, ChunkSystem, Context, EntitySystem, Env, MAX_REACH, PlaceTask, Ran, Scope,
-    Subject, System, Task, TaskError,
+    BlockHandler, Change, ChunkSystem, Context, EntitySystem, Env, MAX_REACH, Others, Peers,
+    PlaceTask, Ran, Scope, Subject, System, Task, TaskError,
 };
 
 const PLACE_TASKS: u32 = 1;
@@ -78,6 +77,7 @@ impl Region {
     pub(crate) fn tick(&mut self, env: &Env, input: TickInput<'_>) {
         self.world.time = input.time;
         self.world.tick_began = input.now;
+        env.globals.refresh(&mut self.world.globals);
         let unique = if env.clock == Clock::Realtime { env.next_number() } else { 0 };
         self.world.id_salt = hash::combine(env.earlier_runs, unique);
         self.load(env, input.now, input.last_round.is_some());
@@ -93,6 +93,9 @@ impl Region {
             }
             self.unload_expired(env);
             self.profile.lap(Phase::Chunks, input);
+        }
+        if !self.out.save_group.sent.is_empty() {
+            self.save_group(env);
         }
         self.update_players(env, input);
         self.profile.lap(Phase::Players, input);
@@ -112,17 +115,19 @@ impl Region {
                 }
                 Subject::Chunks(rule) => self.run_chunk_system(env, (phase, system), &**rule),
             }
+            self.world.peers = Peers::None;
             self.apply_effects(env);
             self.profile.lap_system((phase - FIRST_SYSTEM) as usize, input);
         }
         self.advance_block_ticks();
     }
 
-    /// Lets go of the tasks that were cancelled, and in a halted region, of all.
+    /// Lets go of the tasks that were cancelled, and in a halted region or a closing dimension, of all.
     fn drop_dead_tasks(&mut self, env: &Env) {
         let cancellations = env.tasks.cancellations();
+        let is_closing = self.world.info.standing() != Standing::Open;
         if std::mem::replace(&mut self.cancellations_seen, cancellations) == cancellations
-            && !self.halted
+            && !(self.halted || is_closing)
         {
             return;
         }
@@ -130,10 +135,14 @@ impl Region {
         // A hold is the one task that simulates. Its area stays, as a player's does.
         let is_dead =
             |it: &PlaceTask| it.task.is_cancelled() || (halted && it.ticket.simulated().is_none());
-        let dead: Vec<_> = self.tasks.extract_if(.., |_, it| is_dead(it)).collect();
+        let dead: Vec<_> = self.tasks.extract_if(.., |_, it| is_closing || is_dead(it)).collect();
         for (_, PlaceTask { ticket, task }) in dead {
             self.release_ticket(env, ticket, None);
-            task.fail(TaskError::RegionHalted);
+            task.fail(if is_closing {
+                TaskError::DimensionRemoved
+            } else {
+                TaskError::RegionHalted
+            });
         }
         for entity in &mut self.entities {
             let dead = entity.tracking.tasks.extract_if(.., |task| halted || task.is_cancelled());
@@ -152,7 +161,8 @@ impl Region {
             let origin = waiting.ticket.center;
             let number = calls.entry(origin).and_modify(|number| *number += 1).or_default();
             self.world.index.refresh(&self.entities);
-            let caller = Caller { env, world: &self.world, name: TASK, phase, reach: MAX_REACH };
+            let (world, others) = (&self.world, Others::all(&self.entities));
+            let caller = Caller { env, world, others, name: TASK, phase, reach: MAX_REACH };
             let call = caller.prepare(origin, origin.bits(), *number);
             let mut again = false;
             let result = caller.call(&mut self.out, call, None, |context| {
@@ -197,8 +207,9 @@ impl Region {
                 continue;
             };
             self.world.index.refresh(&self.entities);
-            let entity = &mut self.entities[index];
-            let caller = Caller { env, world: &self.world, name: TASK, phase, reach: MAX_REACH };
+            let (entity, others) = Others::split(&mut self.entities, index);
+            let caller =
+                Caller { env, world: &self.world, others, name: TASK, phase, reach: MAX_REACH };
             let mut again = false;
             let result = caller.call_on(&mut self.out, entity, number, |entity, context| {
                 run_task(&mut task, Scope::Entity(entity, context), &mut again)
@@ -224,7 +235,8 @@ impl Region {
         }
         self.world.index.refresh(&self.entities);
         let name = "a scheduled block tick";
-        let caller = Caller { env, world: &self.world, name, phase: BLOCK_TICKS, reach: 1 };
+        let others = Others::all(&self.entities);
+        let caller = Caller { env, world: &self.world, others, name, phase: BLOCK_TICKS, reach: 1 };
         for pos in due {
             let Some(state) = self.world.block(pos) else { continue };
             if let Some(rule) = env.game.scheduled_rule(state) {
@@ -256,8 +268,8 @@ impl Region {
         self.world.index.refresh(&self.entities);
         self.world.chunks.refresh_random_ticks(|state| env.game.random_rule(state).is_some());
         let world = &self.world;
-        let tick_hash = hash::combine(env.salt(world.dimension), world.clock);
-        let height = env.dimensions.height(world.dimension);
+        let tick_hash = hash::combine(world.salt, world.clock);
+        let height = world.info.height;
         let mut picked = Vec::new();
         for TickableCells { chunk, subchunk, cells } in world.chunks.random_ticks.iter() {
             // Each subchunk has its own stream, so an entry too many changes nothing.
@@ -279,7 +291,8 @@ impl Region {
             .iter_mut()
             .for_each(|(_, pos, state)| *state = world.block(*pos).unwrap_or_default());
         let name = "a random block tick";
-        let caller = Caller { env, world, name, phase: RANDOM_TICKS, reach: 1 };
+        let others = Others::all(&self.entities);
+        let caller = Caller { env, world, others, name, phase: RANDOM_TICKS, reach: 1 };
         for (number, pos, state) in picked {
             if let Some(handler) = env.game.random_rule(state) {
                 call_block(caller, &mut self.out, (pos, state), number, handler);
@@ -291,19 +304,24 @@ impl Region {
     fn run_entity_system(
         &mut self,
         env: &Env,
-        (phase, System { name, reach, .. }): (u32, &System),
+        (phase, System { name, reach, reads_peers, .. }): (u32, &System),
         kind: EntityKind,
         rule: &dyn EntitySystem,
     ) {
-        let caller = Caller { env, world: &self.world, name, phase, reach: *reach };
+        let peers = self.entities.iter_mut().filter(|entity| entity.kind == kind);
+        let copies = reads_peers.then(|| peers.map(|it| (it.id, it.data.copy())).collect());
+        self.world.peers = Peers::Entities(kind, copies);
         let mut moved = false;
-        for entity in self.entities.iter_mut().filter(|entity| entity.kind == kind) {
-            let before = entity.position;
-            if self.world.chunks.is_simulated(before.chunk()) {
+        for index in 0..self.entities.len() {
+            let entity = &self.entities[index];
+            if entity.kind == kind && self.world.chunks.is_simulated(entity.position.chunk()) {
+                let (entity, others) = Others::split(&mut self.entities, index);
+                let before = (entity.position, entity.motion);
+                let caller = Caller { env, world: &self.world, others, name, phase, reach: *reach };
                 let tick =
                     |it: &mut _, context: &mut Context<'_>| guarded(|| rule.tick(it, context));
                 caller.call_on(&mut self.out, entity, 0, tick).ok();
-                moved |= entity.position != before;
+                moved = moved || (entity.position, entity.motion) != before;
             }
         }
         if moved {
@@ -314,18 +332,26 @@ impl Region {
     fn run_chunk_system(
         &mut self,
         env: &Env,
-        (phase, System { name, reach, .. }): (u32, &System),
+        (phase, System { name, reach, reads_peers, .. }): (u32, &System),
         rule: &dyn ChunkSystem,
     ) {
+        let peers = self.world.chunks.loaded_mut().filter(|loaded| !loaded.data.is_empty());
+        let copies =
+            reads_peers.then(|| peers.map(|it| (it.chunk.pos(), it.data.copy())).collect());
+        self.world.peers = Peers::Chunks(copies);
         let simulated: Vec<_> = self.world.chunks.simulated.iter().copied().collect();
         for origin in simulated {
             // The call reads the chunks and writes this one's data, so that is lent apart.
             let mut data = DataMap::default();
             self.swap_chunk_data(origin, &mut data);
-            let caller = Caller { env, world: &self.world, name, phase, reach: *reach };
+            let others = Others::all(&self.entities);
+            let caller = Caller { env, world: &self.world, others, name, phase, reach: *reach };
             let call = caller.prepare(origin, origin.bits(), 0);
             let tick = |context: &mut Context<'_>| guarded(|| rule.tick(context));
             caller.call(&mut self.out, call, Some(&mut data), tick).ok();
+            if env.game.visibility.shows_data() && data.take_change() {
+                self.out.changed.note(Change::ChunkData(origin));
+            }
             self.swap_chunk_data(origin, &mut data);
         }
     }
@@ -334,38 +360,5 @@ impl Region {
         if let Some(loaded) = self.world.chunks.get_mut(pos) {
             std::mem::swap(&mut loaded.data, data);
         }
-    }
-
-    fn update_players(&mut self, env: &Env, input: TickInput<'_>) {
-        if self.players().any(|player| player.feed.is_some()) {
-            self.world.index.refresh(&self.entities);
-        }
-        self.out.counts.players = 0;
-        for entity in &mut self.entities {
-            let tracking = &mut entity.tracking;
-            let (Some(player), Some(ticket)) = (&mut tracking.player, tracking.ticket) else {
-                continue;
-            };
-            self.out.counts.players += 1;
-            if let Some(interval) = input.interval {
-                player.measured_ticks += u64::from(!self.halted);
-                player.measured_time += interval;
-            }
-            let place = Some((self.world.dimension, ticket.center));
-            if env.promotes.load(Ordering::Relaxed)
-                && std::mem::replace(&mut player.promoted_at, place) != place
-            {
-                self.out.approached.push(ticket.center);
-            }
-            player.feed.take_if(|feed| feed.is_abandoned());
-            if let Some(feed) = &mut player.feed {
-                feed.update(env, &self.world, &self.out.changed, ticket.loaded());
-            }
-        }
-        let Output { changed, edited_chunks, .. } = &mut self.out;
-        edited_chunks.extend(changed.blocks.drain(..).map(|(pos, _)| pos.chunk()));
-        edited_chunks.append(&mut changed.chunks);
-        edited_chunks.sort_unstable();
-        edited_chunks.dedup();
     }
 }

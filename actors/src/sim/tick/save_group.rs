@@ -6,7 +6,9 @@
 
 use rustc_hash::FxHashSet;
 
+use super::StoreUpdate;
 use crate::model::{ChunkPos, EntityId};
+use crate::ports::{LetterId, StoredLetter};
 use crate::sim::game::Effect;
 
 /// What the store keeps as one record.
@@ -21,11 +23,30 @@ pub(super) struct SaveGroup {
     members: FxHashSet<Record>,
     /// Former members whose records must go.
     pub(super) despawned: Vec<EntityId>,
+    /// The messages that members have sent. The group is saved before they leave the region, so
+    /// that no recipient is ever saved with something that its sender still has.
+    pub(super) sent: Vec<StoredLetter>,
+    /// The messages that members have accepted.
+    pub(super) received: Vec<LetterId>,
 }
 
 impl SaveGroup {
     /// Notes one call, which may have changed its `subject`, and has asked for `effects`.
-    pub(super) fn add_call(&mut self, subject: Option<Record>, effects: &[Effect]) {
+    pub(super) fn add_call(
+        &mut self,
+        origin: ChunkPos,
+        subject: Option<Record>,
+        effects: &[Effect],
+    ) {
+        let is_tied =
+            |it: &Effect| matches!(it, Effect::Claim(_) | Effect::Send(..) | Effect::Received(_));
+        // What is tied to a message or a claim is a member even if it is the only record.
+        let subject = match effects.iter().any(is_tied) {
+            true => {
+                subject.or(Some(Record::Chunk(origin))).inspect(|it| _ = self.members.insert(*it))
+            }
+            false => subject,
+        };
         let mut first = subject;
         let mut add = |record| {
             let first = *first.get_or_insert(record);
@@ -47,7 +68,14 @@ impl SaveGroup {
                 Effect::ChunkData(pos, _) => add(Record::Chunk(*pos)),
                 Effect::Spawn(entity) => add(Record::Entity(entity.id)),
                 Effect::Despawn(id) => add(Record::Entity(*id)),
-                Effect::RegionData(..) => {}
+                Effect::Claim(claim) => {
+                    claim.ids.iter().for_each(|id| add(Record::Entity(*id)));
+                    add(Record::Chunk(origin));
+                }
+                Effect::RegionData(..)
+                | Effect::Send(..)
+                | Effect::Received(_)
+                | Effect::Event(_) => {}
             }
         }
     }
@@ -71,5 +99,14 @@ impl SaveGroup {
     pub(super) fn absorb(&mut self, mut other: Self) {
         self.members.extend(other.members);
         self.despawned.append(&mut other.despawned);
+        self.sent.append(&mut other.sent);
+        self.received.append(&mut other.received);
+    }
+
+    /// What must be saved with the members.
+    pub(super) fn into_updates(self) -> impl Iterator<Item = StoreUpdate> {
+        let sent = self.sent.into_iter().map(|letter| StoreUpdate::Sent(Box::new(letter)));
+        let despawned = self.despawned.into_iter().map(StoreUpdate::Despawned);
+        despawned.chain(sent).chain(self.received.into_iter().map(StoreUpdate::Received))
     }
 }

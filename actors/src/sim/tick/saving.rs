@@ -7,7 +7,9 @@ use rustc_hash::FxHashMap;
 use super::save_group::Record;
 use super::{Output, Region};
 use crate::model::{ChunkPos, DimensionId, EntityId};
-use crate::ports::{StoredChunk, StoredEntity, StoredPlayer};
+use crate::ports::{
+    LetterId, StoredChunk, StoredEntity, StoredGlobals, StoredLetter, StoredPlayer,
+};
 use crate::sim::chunks::LoadedChunk;
 use crate::sim::game::{Entity, Env, TaskError};
 
@@ -27,6 +29,11 @@ pub(crate) enum StoreUpdate {
     /// An entity that has been saved before, and is no more.
     Despawned(EntityId),
     Player(Box<StoredPlayer>),
+    Sent(Box<StoredLetter>),
+    Received(LetterId),
+    /// These two come from the global actor.
+    Globals(Box<StoredGlobals>),
+    DimensionRemoved,
 }
 
 /// A chunk that was unloaded with nothing to save.
@@ -63,11 +70,10 @@ impl Region {
             let entities = residents.remove(&loaded.chunk.pos()).unwrap_or_default();
             out.save_chunk(env, dimension, loaded, entities);
         }
-        let despawned = std::mem::take(&mut out.save_group).despawned;
-        out.updates.extend(despawned.into_iter().map(StoreUpdate::Despawned));
+        out.updates.extend(std::mem::take(&mut out.save_group).into_updates());
     }
 
-    /// Copies what is left here of the save group, because a member is leaving the region.
+    /// Copies what is left here of the save group, because a member or a message is leaving the region.
     pub(super) fn save_group(&mut self, env: &Env) {
         let (dimension, out) = (self.world.dimension, &mut self.out);
         let group = std::mem::take(&mut out.save_group);
@@ -88,7 +94,7 @@ impl Region {
                 out.save_chunk(env, dimension, loaded, entities);
             }
         }
-        out.updates.extend(group.despawned.into_iter().map(StoreUpdate::Despawned));
+        out.updates.extend(group.into_updates());
     }
 
     /// Sends `chunks` to storage with the entities in them, whose tasks end with `why`.

@@ -8,7 +8,7 @@ use serde::Serialize;
 use super::{Region, stalled_tps};
 use crate::model::RegionInfo;
 use crate::model::settings::TICKS_PER_SECOND;
-use crate::sim::game::{Entity, Env, PlaceWork};
+use crate::sim::game::{Entity, PlaceWork};
 use crate::sim::territory::TicketHolder;
 
 /// What a region says of itself.
@@ -67,12 +67,12 @@ impl Region {
         self.entities.iter().chain(arriving)
     }
 
-    pub(crate) fn describe(&self, env: &Env) -> RegionInfo {
+    pub(crate) fn describe(&self) -> RegionInfo {
         let mut players: Vec<_> = self.all_entities().filter_map(Entity::name).cloned().collect();
         players.sort_unstable();
         RegionInfo {
             id: self.world.id,
-            dimension: env.dimensions.name(self.world.dimension).clone(),
+            dimension: self.world.info.name.clone(),
             sections: self.territory.sections.len(),
             chunks: self.world.chunks.loaded_count(),
             entities: self.all_entities().count() - players.len(),

@@ -9,7 +9,7 @@ use crate::sim::territory::Addressed;
 impl Region {
     /// This region keeps its clock, and every deadline of `absorbed` keeps its distance.
     pub(crate) fn absorb(&mut self, env: &Env, absorbed: Self, claim: Cause) {
-        let (id, dimension) = (absorbed.world.id, env.dimensions.name(self.world.dimension));
+        let (id, dimension) = (absorbed.world.id, &self.world.info.name);
         let _span =
             tracing::debug_span!("merge", survivor = %self.world.id, absorbed = %id).entered();
         let holders = [&self.holders()[..], &absorbed.holders()];
@@ -34,7 +34,7 @@ impl Region {
         self.halted &= absorbed.halted;
         self.entities.extend(absorbed.entities);
         self.sort_entities();
-        self.announce_players(env);
+        self.announce_players();
 
         let mut panics = Vec::new();
         self.world.data.absorb(absorbed.world.data, &mut panics);
@@ -48,7 +48,7 @@ impl Region {
         // The parts save at their own times from here on.
         self.save_group(env);
         let parts: Vec<_> = parts.iter().map(|(id, it)| self.split_off(env, *id, it)).collect();
-        let dimension = env.dimensions.name(self.world.dimension);
+        let dimension = &self.world.info.name;
         let holders: Vec<_> = std::iter::once(&*self).chain(&parts).map(Self::holders).collect();
         let ids = parts.iter().map(|part| part.world.id).collect();
         self.out.events.push(self.territory.split_event(ids, dimension, &env.regions, &holders));
@@ -60,7 +60,8 @@ impl Region {
 
     /// The part gets a copy of the clock.
     fn split_off(&mut self, env: &Env, id: RegionId, sections: &[SectionPos]) -> Self {
-        let mut part = Self::new(id, self.world.dimension, self.world.clock, self.world.tick_began);
+        let mut part =
+            Self::new(env, id, self.world.dimension, self.world.clock, self.world.tick_began);
         part.territory = self.territory.split_off(id, sections, self.world.clock);
         let sections = &part.territory.sections;
         let leaves = |chunk: ChunkPos| sections.contains(&env.shift.section(chunk));
@@ -75,7 +76,7 @@ impl Region {
         part.tasks = self.tasks.extract_if(.., |_, task| leaves(task.ticket.center)).collect();
         part.restarts = self.restarts.clone();
         part.halted = self.halted;
-        part.announce_players(env);
+        part.announce_players();
         self.world.index.invalidate();
         self.profile.start_over();
         self.note_region_data_panics(env, "a split of region data", panics);
@@ -87,7 +88,7 @@ impl Region {
         for reason in panics {
             let section = self.territory.sections.iter().min();
             let chunk = section.map_or(ChunkPos::new(0, 0), |it| env.shift.corner(*it));
-            self.out.note_panic(env, &self.world, name, chunk, reason);
+            self.out.note_panic(&self.world, name, chunk, reason);
         }
     }
 }

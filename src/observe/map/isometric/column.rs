@@ -153,7 +153,7 @@ fn top(chunk: &Chunk, at: BlockPos, appearances: &mut Appearances<'_>) -> Option
     if Some(block(chunk, at, ROOF)) != appearances.bedrock {
         return chunk.top_block(at.x, at.z).map(|(y, _)| y);
     }
-    if !crate::light::has_sky(chunk.height()) {
+    if !chunkloom_actors::model::light::has_sky(chunk.height()) {
         return Some(NETHER_TOP);
     }
     let is_air = |y: &i32| block(chunk, at, *y).is_air();

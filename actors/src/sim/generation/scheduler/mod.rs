@@ -11,7 +11,9 @@ use rustc_hash::FxHashMap;
 
 use super::throttle::Throttle;
 use crate::model::settings::TICK;
-use crate::model::{Area, BatchPos, ChunkPos, DimensionId, DistanceGraph, Search, Square};
+use crate::model::{
+    Area, BatchPos, ChunkPos, DimensionId, DistanceGraph, PerDimension, Search, Square,
+};
 use crate::ports::StoredProgress;
 use crate::sim::protocol::{Attempt, BatchKey, BatchNews, ClientId, Demand, LiveSettings};
 
@@ -65,7 +67,7 @@ pub(super) struct Completion {
 pub(crate) struct Scheduler {
     settings: LiveSettings,
     hang_limit: Duration,
-    progress: Vec<Progress>,
+    progress: PerDimension<Progress>,
     clients: BTreeMap<ClientId, ClientSearch>,
     last_turn: ClientId,
     busy: FxHashMap<BatchKey, (Tries, Stage)>,
@@ -91,7 +93,7 @@ impl Scheduler {
         Self {
             settings,
             hang_limit,
-            progress,
+            progress: progress.into_iter().collect(),
             clients: BTreeMap::new(),
             last_turn: 0,
             busy: FxHashMap::default(),
@@ -126,7 +128,7 @@ impl Scheduler {
         self.busy.retain(|key, (tries, stage)| {
             matches!(stage, Stage::Running { .. })
                 || tries.is_refresh
-                || progress[key.0.0].finished.finished(key.1) != 0
+                || progress[key.0].finished.finished(key.1) != 0
                 || any_covers(clients, *key, |demand| demand.generates)
         });
         if !self.stale.is_empty() {
@@ -134,8 +136,18 @@ impl Scheduler {
         }
     }
 
+    /// A dimension has been removed. The batches that are being made for it will be ignored.
+    pub(super) fn forget(&mut self, dimension: DimensionId) {
+        let own = self.busy.extract_if(|key, _| key.0 == dimension);
+        self.running -=
+            own.filter(|(_, (_, stage))| matches!(stage, Stage::Running { .. })).count();
+        self.stale.retain(|key| key.0 != dimension);
+        self.again.retain(|key, _| key.0 != dimension);
+        self.progress.all.remove(&dimension);
+    }
+
     fn is_finished(&self, (dimension, batch): BatchKey) -> bool {
-        self.progress[dimension.0].finished.finished(batch) != 0
+        self.progress[dimension].finished.finished(batch) != 0
     }
 
     /// Notes a change of blocks. True if that promotes a chunk that was only in a tile.
@@ -164,7 +176,7 @@ impl Scheduler {
     }
 
     fn keep(&mut self, dimension: DimensionId, chunk: ChunkPos) -> bool {
-        let kept = &mut self.progress[dimension.0].kept;
+        let kept = &mut self.progress[dimension].kept;
         let is_new = !kept.contains(chunk);
         kept.insert(chunk);
         is_new && self.is_finished((dimension, chunk.batch()))
@@ -236,7 +248,7 @@ impl Scheduler {
             let (later, earlier) = (self.clients.range(self.last_turn + 1..), self.clients.iter());
             self.last_turn = *later.chain(earlier).find(|(_, client)| client.search.is_some())?.0;
             let ClientSearch { demand, search } = self.clients.get_mut(&self.last_turn)?;
-            let settled = &self.progress[demand.dimension.0].settled;
+            let settled = &self.progress[demand.dimension].settled;
             let open = std::iter::from_fn(|| search.as_mut()?.next(settled));
             match open
                 .map(|(batch, _)| (demand.dimension, batch))
@@ -273,7 +285,7 @@ impl Scheduler {
     pub(super) fn succeeded(&mut self, attempt: Attempt) -> Option<Completion> {
         let (tries, is_first) = (self.take_back(attempt)?, !self.is_finished(attempt.batch));
         let (Progress { finished, settled, kept }, batch) =
-            (&mut self.progress[attempt.batch.0.0], attempt.batch.1);
+            (&mut self.progress[attempt.batch.0], attempt.batch.1);
         finished.insert_batch(batch, u16::MAX);
         settled.insert_batch(batch, u16::MAX);
         if self.settings.generation.save_normal_chunks {
@@ -287,7 +299,7 @@ impl Scheduler {
     pub(super) fn failed(&mut self, attempt: Attempt, now: Instant) -> bool {
         let Some(tries) = self.take_back(attempt) else { return false };
         let Some(wait) = BACK_OFF.get(tries.failures) else {
-            self.progress[attempt.batch.0.0].settled.insert_batch(attempt.batch.1, u16::MAX);
+            self.progress[attempt.batch.0].settled.insert_batch(attempt.batch.1, u16::MAX);
             return true;
         };
         let tries = Tries { failures: tries.failures + 1, ..tries };

@@ -1,6 +1,8 @@
 //! How far the scheduler has got, for those who watch.
 
-use super::{Progress, Scheduler, Stage};
+use std::collections::BTreeSet;
+
+use super::{Scheduler, Stage};
 use crate::model::{DimensionId, Dimensions};
 use crate::sim::protocol::Frontier;
 use crate::telemetry::{Figures, GenerationStatus};
@@ -8,14 +10,14 @@ use crate::telemetry::{Figures, GenerationStatus};
 impl Scheduler {
     /// The chunks that some client wants generated, and that are neither finished nor given up.
     pub(crate) fn remaining(&self) -> u64 {
-        let in_dimension = |(index, progress): (usize, &Progress)| {
-            let demands =
-                self.clients.values().map(|it| it.demand).filter(|it| it.dimension.0 == index);
-            progress
+        let in_dimension = |id: DimensionId| {
+            let demands = self.clients.values().map(|it| it.demand).filter(|it| it.dimension == id);
+            self.progress[id]
                 .settled
                 .count_missing_in_any(&demands.filter_map(|it| it.generates).collect::<Vec<_>>())
         };
-        self.progress.iter().enumerate().map(in_dimension).sum()
+        let wanted: BTreeSet<_> = self.clients.values().map(|it| it.demand.dimension).collect();
+        wanted.into_iter().map(in_dimension).sum()
     }
 
     pub(crate) fn publish_status(&self, figures: &mut Figures) {
@@ -39,8 +41,8 @@ impl Scheduler {
                 .filter(|(key, (_, stage))| key.0 == id && matches!(stage, Stage::Running { .. }));
             let demands = self.clients.values().map(|it| it.demand).filter(|it| it.dimension == id);
             Frontier {
-                dimension: dimensions.name(id).clone(),
-                done: self.progress[id.0].finished.squares().collect(),
+                dimension: dimensions.name(id),
+                done: self.progress[id].finished.squares().collect(),
                 working: running.map(|(key, _)| key.1).collect(),
                 targets: demands.filter_map(|it| it.generates).collect(),
             }

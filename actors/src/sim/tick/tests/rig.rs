@@ -44,7 +44,7 @@ impl Rig {
         // With the digest on, storage hears of every chunk that is unloaded.
         let mut options = Options { clock: Clock::Realtime, digest: true, ..Options::default() };
         change(&mut options.world);
-        let dimensions = Dimensions([(Dimension::OVERWORLD, Dimension::OVERWORLD.height())].into());
+        let dimensions = Dimensions::new([(Dimension::OVERWORLD, Dimension::OVERWORLD.height())]);
         Self(Env::new(options, Game::new(Arc::default()), dimensions, None))
     }
 
@@ -54,7 +54,7 @@ impl Rig {
     }
 
     pub(super) fn region(&self, center: ChunkPos, clock: u64) -> Region {
-        let mut region = Region::new(self.new_id(), DIMENSION, clock, Instant::now());
+        let mut region = Region::new(&self.0, self.new_id(), DIMENSION, clock, Instant::now());
         region.territory.sections.extend(self.sections(center));
         region
     }

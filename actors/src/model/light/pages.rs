@@ -1,13 +1,11 @@
 //! A byte for each block of many subchunks, with no memory for those that are all one value.
 
-use chunkloom_actors::model::Subchunk;
-
-use crate::BlockState;
+use crate::model::{BlockState, Subchunk};
 
 /// Sixteen blocks from west to east. Loops over one compile to single vector instructions.
-pub(crate) type Row = [u8; 16];
+pub(super) type Row = [u8; 16];
 /// One subchunk: `page[y * 16 + z][x]`.
-pub(crate) type Page = [Row; 256];
+pub type Page = [[u8; 16]; 256];
 
 /// The page that is all zeros.
 pub(super) const EMPTY: u32 = 0;
@@ -108,7 +106,7 @@ pub(super) fn beside(row: Row) -> Row {
 }
 
 /// Light as Minecraft packs it: two blocks to a byte, with the earlier in the low half.
-pub(crate) fn nibbles(page: &Page) -> Vec<u8> {
+pub fn nibbles(page: &Page) -> Vec<u8> {
     let pairs = page.as_flattened().as_chunks().0.iter();
     pairs.map(|pair| u16::from_le_bytes(*pair)).map(|pair| (pair | pair >> 4) as u8).collect()
 }

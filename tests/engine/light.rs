@@ -1,8 +1,8 @@
-use chunkloom_actors::ports::{Scratch, generate};
+//! Sky light and block light are Minecraft's.
 
-use super::*;
-use crate::Dimension;
-use crate::{BlockPos, ChunkPos, Flat, Generator, Random, Terrain};
+use chunkloom::{BlockPos, Chunk, ChunkPos, Dimension, Flat, Generator, Random, Registry, Terrain};
+use chunkloom_actors::model::light::{Light, LightPropertyCache, MAX, has_sky};
+use chunkloom_actors::ports::{Scratch, generate};
 
 /// 2x2 chunks from the origin.
 struct Scene {

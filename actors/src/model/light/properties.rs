@@ -2,31 +2,35 @@
 
 use rustc_hash::FxHashMap;
 
-use crate::{BlockState, Registry};
+use crate::model::{BlockState, Registry};
 
 /// The opacity that lets nothing through, which is also the brightest light.
-pub(crate) const MAX: u8 = 15;
+pub const MAX: u8 = 15;
 
 /// How much light one state takes and gives, each from 0 to 15.
 #[derive(Clone, Copy)]
-pub(crate) struct LightProperties {
-    pub(crate) opacity: u8,
-    pub(crate) emission: u8,
+pub struct LightProperties {
+    /// What it takes.
+    pub opacity: u8,
+    /// What it gives.
+    pub emission: u8,
 }
 
 /// Remembers each state's [`LightProperties`], because reading properties is slow.
-pub(crate) struct LightPropertyCache<'a> {
+pub struct LightPropertyCache<'a> {
     registry: &'a Registry,
     known: FxHashMap<BlockState, LightProperties>,
 }
 
 impl<'a> LightPropertyCache<'a> {
-    pub(crate) fn new(registry: &'a Registry) -> Self {
+    /// An empty cache.
+    pub fn new(registry: &'a Registry) -> Self {
         Self { registry, known: FxHashMap::default() }
     }
 
+    /// The properties of `state`.
     #[inline]
-    pub(crate) fn of(&mut self, state: BlockState) -> LightProperties {
+    pub fn of(&mut self, state: BlockState) -> LightProperties {
         *self.known.entry(state).or_insert_with(|| LightProperties {
             opacity: opacity(self.registry, state),
             emission: emission(self.registry, state),

@@ -1,13 +1,11 @@
 //! The blocks of a rectangle of chunks, as light meets them.
 
-use chunkloom_actors::model::{Subchunk, raw};
-
 use super::pages::{FULL, Page, Pages};
 use super::properties::{LightPropertyCache, MAX};
-use crate::{Chunk, Registry};
+use crate::model::{Chunk, Registry, Subchunk};
 
 /// Set beside the opacity of a block that is not air.
-pub(crate) const FILLED: u8 = 16;
+pub const FILLED: u8 = 16;
 const NOT_UNPACKED: u32 = u32::MAX;
 
 /// Each subchunk has a *slot*. A shell of opaque slots surrounds them, so that every subchunk
@@ -27,7 +25,7 @@ pub(super) struct Opacities<'a> {
 
 impl<'a> Opacities<'a> {
     pub(super) fn new(chunks: &'a [Chunk], width: usize, registry: &'a Registry) -> Self {
-        let layers = raw::subchunks(&chunks[0]).len();
+        let layers = chunks[0].subchunks().len();
         let (east, south) = (layers + 2, (layers + 2) * (width + 2));
         let pages = Pages::new(vec![FULL; south * (chunks.len() / width + 2)], FILLED | MAX);
         let properties = LightPropertyCache::new(registry);
@@ -50,7 +48,7 @@ impl<'a> Opacities<'a> {
 
     pub(super) fn subchunk(&self, slot: usize) -> &'a Subchunk {
         let chunk = (slot / self.south - 1) * self.width + slot % self.south / self.east - 1;
-        &raw::subchunks(&self.chunks[chunk])[slot % self.east - 1]
+        &self.chunks[chunk].subchunks()[slot % self.east - 1]
     }
 
     /// Each block's opacity and [`FILLED`]. Most of the underground is never asked for.

@@ -1,0 +1,38 @@
+//! A chunk with its eight neighbours, from which its light follows.
+
+use super::{ChunkMap, LoadedChunk};
+use crate::model::{BlockPos, BlockState, Chunk, ChunkPos, Square, hash};
+
+/// Three rows of three. The middle one is always there.
+pub(crate) struct Around<'a>([Option<&'a LoadedChunk>; 9], &'a Chunk);
+
+impl ChunkMap {
+    /// `None` unless all of the nine that lie within `area` are loaded. The others are left out.
+    pub(crate) fn around(&self, pos: ChunkPos, area: Square) -> Option<Around<'_>> {
+        let mut chunks = [None; 9];
+        for (slot, pos) in chunks.iter_mut().zip(Square::new(pos, 1).chunks()) {
+            if area.contains(pos) {
+                *slot = Some(self.get(pos)?);
+            }
+        }
+        Some(Around(chunks, &chunks[4]?.chunk))
+    }
+}
+
+impl Around<'_> {
+    pub(crate) fn version(&self) -> u64 {
+        self.0.iter().map(|chunk| chunk.map_or(0, |it| it.version)).fold(0, hash::combine)
+    }
+
+    /// Solid rock stands in for those that are left out.
+    pub(crate) fn copy(&self) -> [Chunk; 9] {
+        let rock = || {
+            let (pos, height) = (self.1.pos(), self.1.height());
+            let corner = |offset, y| -> BlockPos { pos.block(offset, y, offset) };
+            let mut chunk = Chunk::empty(pos, height);
+            chunk.fill(corner(0, height.min_y()), corner(15, height.max_y()), BlockState::STONE);
+            chunk
+        };
+        self.0.map(|loaded| loaded.map_or_else(rock, |it| it.chunk.clone()))
+    }
+}

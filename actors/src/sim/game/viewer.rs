@@ -1,0 +1,320 @@
+//! What the reader of a player's updates has been told, and what it must be told next.
+
+use std::collections::VecDeque;
+use std::sync::Arc;
+
+use rustc_hash::FxHashMap;
+
+use super::feed::{CAPACITY, INTRODUCE_BELOW};
+use super::shown::{Shown, difference};
+use super::{Change, Entity, Env, PlayerUpdate, TickChanges, UpdateQueue, World};
+use crate::model::{ChunkPos, ChunkSnapshot, DimensionId, EntityId, EntityView, Motion, Square};
+
+type Updates = VecDeque<PlayerUpdate>;
+
+/// How well a client knows a chunk.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Knowledge {
+    /// It must be sent again.
+    Outdated,
+    /// Its light may be too dim.
+    Blocks,
+    Exact,
+}
+
+struct KnownChunk {
+    knowledge: Knowledge,
+    /// The round in which its blocks were sent, with all of that tick's changes in them.
+    sent_in: u64,
+    /// Its version when the player last set off for another region.
+    version: u64,
+    data: Shown,
+}
+
+struct KnownEntity {
+    view: EntityView,
+    data: Shown,
+    seen_in: u64,
+}
+
+/// It travels with the player.
+pub(crate) struct ViewerState {
+    queue: Arc<UpdateQueue>,
+    /// Counts the ticks that have been told.
+    round: u64,
+    /// `None` until the first reset.
+    dimension: Option<DimensionId>,
+    view: Option<Square>,
+    /// Whether no chunk of the view is still to be sent.
+    is_complete: bool,
+    /// In transit a player misses changes.
+    has_travelled: bool,
+    chunks: FxHashMap<ChunkPos, KnownChunk>,
+    entities: FxHashMap<EntityId, KnownEntity>,
+    globals: Shown,
+    sequence: Option<u32>,
+}
+
+impl ViewerState {
+    pub(crate) fn new(queue: Arc<UpdateQueue>) -> Box<Self> {
+        Box::new(Self {
+            queue,
+            round: 0,
+            dimension: None,
+            view: None,
+            is_complete: false,
+            has_travelled: false,
+            chunks: FxHashMap::default(),
+            entities: FxHashMap::default(),
+            globals: None,
+            sequence: None,
+        })
+    }
+
+    pub(crate) fn is_abandoned(&self) -> bool {
+        self.queue.is_closed()
+    }
+
+    /// The player leaves `world` between two ticks. Chunks that are the same at the far end need
+    /// not be sent again.
+    pub(crate) fn set_off(&mut self, world: &World) {
+        if !std::mem::replace(&mut self.has_travelled, true) {
+            for (pos, known) in &mut self.chunks {
+                known.version = world.chunks.get(*pos).map_or(0, |loaded| loaded.version);
+            }
+        }
+    }
+
+    /// Tells of a tick that has ended. `entities` are in the order of the world's index.
+    pub(crate) fn update(
+        &mut self,
+        env: &Env,
+        (world, changed): (&World, &TickChanges),
+        entities: &[Entity],
+        (player, view): (&Entity, Square),
+    ) {
+        self.queue.clone().write(|updates| {
+            self.round += 1;
+            if updates.len() > CAPACITY {
+                updates.clear();
+                self.dimension = None;
+            }
+            if self.dimension != Some(world.dimension) {
+                self.reset(world, updates);
+            }
+            self.move_view(view, updates);
+            self.outdate_chunks(env, world, changed, updates);
+            self.send_chunks(env, world, view, updates);
+            self.send_entities(world, entities, (player.id, view), updates);
+            self.send_changes(env, (world, changed), (player.id, view), updates);
+            let gone = self.entities.extract_if(|_, known| known.seen_in != self.round);
+            let mut gone: Vec<_> = gone.map(|(id, _)| id).collect();
+            gone.sort_unstable();
+            updates.extend(gone.into_iter().map(PlayerUpdate::EntityGone));
+            self.end_tick(world, player, updates);
+        });
+    }
+
+    fn reset(&mut self, world: &World, updates: &mut Updates) {
+        updates.push_back(PlayerUpdate::Reset(world.info.name.clone(), world.info.height));
+        self.dimension = Some(world.dimension);
+        self.view = None;
+        self.chunks.clear();
+        self.entities.clear();
+        self.globals = None;
+        self.sequence = None;
+    }
+
+    fn move_view(&mut self, view: Square, updates: &mut Updates) {
+        if let Some(old) = self.view.filter(|old| *old != view) {
+            let left = old.minus(Some(view)).filter(|pos| self.chunks.remove(pos).is_some());
+            updates.extend(left.map(PlayerUpdate::ChunkLeft));
+        }
+        if self.view.replace(view) != Some(view) {
+            updates.push_back(PlayerUpdate::ViewMoved(view.center, view.radius as u32));
+            self.is_complete = false;
+        }
+    }
+
+    fn outdate_chunks(
+        &mut self,
+        env: &Env,
+        world: &World,
+        changed: &TickChanges,
+        updates: &mut Updates,
+    ) {
+        for (_, change) in &changed.others {
+            if let Change::Filled(pos) = change {
+                self.outdate(*pos);
+            }
+        }
+        if std::mem::take(&mut self.has_travelled) {
+            let mut versions: Vec<_> =
+                self.chunks.iter().map(|(pos, it)| (*pos, it.version)).collect();
+            versions.sort_unstable();
+            for (pos, version) in versions {
+                match world.chunks.get(pos) {
+                    Some(loaded) if loaded.version == version => {
+                        self.send_data(env, world, pos, updates)
+                    }
+                    _ => self.outdate(pos),
+                }
+            }
+        }
+    }
+
+    /// A client does not light a chunk that it is sent, nor its neighbours from it.
+    fn outdate(&mut self, chunk: ChunkPos) {
+        for pos in Square::new(chunk, 1).chunks() {
+            let Some(known) = self.chunks.get_mut(&pos) else { continue };
+            if pos == chunk {
+                known.knowledge = Knowledge::Outdated;
+            } else if known.knowledge == Knowledge::Exact {
+                known.knowledge = Knowledge::Blocks;
+            }
+            self.is_complete = false;
+        }
+    }
+
+    /// Nearest first. A chunk waits for those of its neighbours that are in view.
+    fn send_chunks(&mut self, env: &Env, world: &World, view: Square, updates: &mut Updates) {
+        if std::mem::replace(&mut self.is_complete, true) {
+            return;
+        }
+        let is_inner = |pos: ChunkPos| pos.distance(view.center) < view.radius as u32;
+        let is_due = |pos: &ChunkPos| match self.chunks.get(pos).map(|known| known.knowledge) {
+            None | Some(Knowledge::Outdated) => true,
+            Some(Knowledge::Blocks) => is_inner(*pos),
+            Some(Knowledge::Exact) => false,
+        };
+        let mut due: Vec<_> = view.chunks().filter(is_due).collect();
+        due.sort_by_key(|pos| pos.distance(view.center));
+        for pos in due {
+            let around = world.chunks.around(pos, view).filter(|_| updates.len() < INTRODUCE_BELOW);
+            let Some(around) = around else {
+                self.is_complete = false;
+                continue;
+            };
+            let mut chunks = around.copy();
+            chunks[4] = chunks[4].with_block_entities(|it| env.game.visibility.of_block_entity(it));
+            let registry = env.game.registry.clone();
+            let snapshot = ChunkSnapshot::new(chunks, around.version(), is_inner(pos), registry);
+            let new =
+                KnownChunk { knowledge: Knowledge::Outdated, sent_in: 0, version: 0, data: None };
+            let known = self.chunks.entry(pos).or_insert(new);
+            let knowledge = if is_inner(pos) { Knowledge::Exact } else { Knowledge::Blocks };
+            if std::mem::replace(&mut known.knowledge, knowledge) == Knowledge::Blocks {
+                updates.push_back(PlayerUpdate::ChunkRelit(snapshot));
+            } else {
+                known.sent_in = self.round;
+                updates.push_back(PlayerUpdate::ChunkEntered(snapshot));
+                self.send_data(env, world, pos, updates);
+            }
+        }
+    }
+
+    fn send_data(&mut self, env: &Env, world: &World, pos: ChunkPos, updates: &mut Updates) {
+        if let (Some(known), Some(loaded)) = (self.chunks.get_mut(&pos), world.chunks.get(pos)) {
+            let old = std::mem::replace(&mut known.data, env.game.visibility.of_data(&loaded.data));
+            let changes = difference(&old, &known.data, false).into_iter();
+            updates.extend(changes.map(|change| PlayerUpdate::ChunkData(pos, change)));
+        }
+    }
+
+    fn send_entities(
+        &mut self,
+        world: &World,
+        entities: &[Entity],
+        (player, view): (EntityId, Square),
+        updates: &mut Updates,
+    ) {
+        let middle = view.center.block(8, 0, 8).foot();
+        let near = world.index.indices_within(middle, f64::from(view.radius + 1) * 16.0);
+        for entity in near.map(|it| &entities[it]).filter(|it| view.contains(it.position.chunk())) {
+            let (id, view) = (entity.id, entity.view());
+            if !self.entities.contains_key(&id) && (updates.len() < INTRODUCE_BELOW || id == player)
+            {
+                updates.push_back(PlayerUpdate::EntityAppeared(view, entity.name().cloned()));
+                self.entities.insert(id, KnownEntity { view, data: None, seen_in: 0 });
+            }
+            let Some(known) = self.entities.get_mut(&id) else { continue };
+            known.seen_in = self.round;
+            if std::mem::replace(&mut known.view, view) != view {
+                updates.push_back(PlayerUpdate::EntityMoved(view));
+            }
+            let shown = &entity.tracking.shown;
+            if known.data.as_ref().map(Arc::as_ptr) != shown.as_ref().map(Arc::as_ptr) {
+                let changes = difference(&known.data, shown, id == player).into_iter();
+                updates.extend(changes.map(|change| PlayerUpdate::EntityData(id, change)));
+                known.data = shown.clone();
+            }
+        }
+    }
+
+    fn is_current(&self, pos: ChunkPos) -> bool {
+        let known = self.chunks.get(&pos);
+        known.is_some_and(|it| it.knowledge != Knowledge::Outdated && it.sent_in != self.round)
+    }
+
+    fn send_changes(
+        &mut self,
+        env: &Env,
+        (world, changed): (&World, &TickChanges),
+        (player, view): (EntityId, Square),
+        updates: &mut Updates,
+    ) {
+        let mut others = changed.others.iter().peekable();
+        for index in 0..=changed.blocks.len() {
+            while let Some((_, change)) =
+                others.next_if(|(blocks_before, _)| *blocks_before == index)
+            {
+                match change {
+                    Change::BlockEntity(pos, entity) if self.is_current(pos.chunk()) => {
+                        updates.push_back(PlayerUpdate::BlockEntityChanged(*pos, entity.clone()));
+                    }
+                    Change::ChunkData(pos) => self.send_data(env, world, *pos, updates),
+                    Change::Told(to, event) if *to == player => {
+                        updates.push_back(PlayerUpdate::Event(event.clone()));
+                    }
+                    Change::Announced(pos, event) if view.contains(*pos) => {
+                        updates.push_back(PlayerUpdate::Event(event.clone()));
+                    }
+                    _ => {}
+                }
+            }
+            match changed.blocks.get(index) {
+                // One tick may bring more than a reader can be left with. Whole chunks are fewer.
+                Some((pos, _)) if updates.len() >= CAPACITY => self.outdate(pos.chunk()),
+                Some((pos, state)) if self.is_current(pos.chunk()) => {
+                    updates.push_back(PlayerUpdate::BlockChanged(*pos, *state));
+                }
+                _ => {}
+            }
+        }
+    }
+
+    fn end_tick(&mut self, world: &World, player: &Entity, updates: &mut Updates) {
+        let changes = difference(&self.globals, &world.globals.shown, false);
+        updates.extend(changes.into_iter().map(PlayerUpdate::GlobalData));
+        self.globals = world.globals.shown.clone();
+        let sequence = player.tracking.player().map_or(0, |it| it.sequence);
+        // Until it has landed, a player who is bound for the surface has no height to tell.
+        if !player.tracking.on_surface && self.sequence.replace(sequence) != Some(sequence) {
+            let (position, Motion { facing, velocity }) = (player.position, player.motion);
+            updates.push_back(PlayerUpdate::Corrected { sequence, position, facing, velocity });
+        }
+        let time = world.time;
+        updates.push_back(PlayerUpdate::TickEnded {
+            tick: world.clock,
+            game_time: time.game_time,
+            day_time: time.day_time,
+            weather: time.weather,
+        });
+    }
+}
+
+impl Drop for ViewerState {
+    fn drop(&mut self) {
+        self.queue.close();
+    }
+}
