@@ -119,6 +119,9 @@ async fn what_cannot_be_added_or_removed_is_named() {
     assert!(world.add(&bad).await.unwrap_err().to_string().contains("on purpose"));
     assert_eq!(world.begin_removal(NETHER).await.unwrap_err(), Error::NoTemplate(NETHER.clone()));
     assert_eq!(world.begin_removal(&moon).await.unwrap_err(), Error::UnknownDimension(moon));
+    world.add(&cave(2)).await.unwrap();
+    let twice = world.global().run(|it| [(); 2].map(|()| it.remove_dimension(&cave(2)).is_ok()));
+    assert_eq!(world.outcome(twice.unwrap()).await, Ok([true, false]));
     let fails = world.global().run(|it| assert!(it.add_dimension(&cave(1)).is_err())).unwrap();
     assert!(world.outcome(fails).await.is_err());
     assert_eq!(world.dimensions().len(), 3);

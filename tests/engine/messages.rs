@@ -152,3 +152,53 @@ async fn a_message_that_cannot_be_sent_says_why_and_one_of_a_failed_call_is_not_
     world.all_delivered().await;
     assert_eq!(world.coins_at_away_and_global().await, [0, 0]);
 }
+
+/// Each is a digit behind those before it.
+#[derive(Serialize, Deserialize)]
+struct Digit(u32);
+
+impl Data for Digit {
+    const KEY: &'static str = "test:digit";
+}
+
+impl GameMessage for Digit {
+    fn on_global(self, _: &MessageInfo, context: &mut GlobalContext<'_>) -> Answer {
+        let Count(digits) = context.data_mut().get_or_default();
+        *digits = *digits * 10 + self.0;
+        Answer::Accept
+    }
+}
+
+#[tokio::test(flavor = "multi_thread", worker_threads = 2)]
+async fn those_of_one_caller_keep_their_order_also_from_claims() {
+    for clock in CLOCKS {
+        let world = World::start(flat().message::<Digit>().clock(clock)).await;
+        let ann = world.player("ann", HOME).await;
+        let send =
+            |digit, context: &mut Context<'_>| context.send(Recipient::Global, &Digit(digit));
+        let task = |first| {
+            ann.tasks().run(move |_, context| {
+                send(first, context).unwrap();
+                [1, 2]
+                    .map(|later| context.claim([], move |[], it| send(first + later, it).unwrap()))
+            })
+        };
+        for handle in [1, 4, 7].map(task) {
+            world.outcome(handle.unwrap()).await.unwrap();
+        }
+        world.all_delivered().await;
+        assert_eq!(world.coins_at_away_and_global().await[1], 123_456_789);
+    }
+}
+
+#[tokio::test]
+async fn a_global_task_that_panics_has_neither_paid_nor_sent() {
+    let world = World::start(game()).await;
+    let fails = world.global().run(|it| {
+        it.data_mut().insert(Count(1));
+        it.send(Recipient::Place(OVERWORLD.clone(), AWAY), &Coins(1)).unwrap_err()
+    });
+    assert!(world.outcome(fails.unwrap()).await.is_err());
+    world.all_delivered().await;
+    assert_eq!(world.coins_at_away_and_global().await, [0, 0]);
+}

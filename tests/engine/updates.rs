@@ -392,3 +392,19 @@ async fn a_reader_that_falls_behind_starts_afresh_and_the_stream_ends_with_the_v
     while guarded(view.updates.next()).await.is_some() {}
     assert!(guarded(ann.updates().next()).await.is_none());
 }
+
+#[tokio::test]
+async fn a_torch_that_was_lit_out_of_view_lights_the_chunk_beside_it() {
+    let world = World::start(flat()).await;
+    let ann = world.player("ann", HOME).await;
+    let mut view = View::of(&ann);
+    for west in [0, 16, 0] {
+        ann.move_to(HOME.offset(-west, 0, 0).foot()).unwrap();
+        if west > 0 {
+            world.put(HOME.offset(8, 0, 0), "torch");
+        }
+        world.ticks(1).await;
+    }
+    view.catch_up();
+    assert_eq!(view.chunks[&HOME.chunk()].1.light().at(HOME.offset(7, 0, 0)).unwrap().block, 13);
+}

@@ -124,3 +124,26 @@ async fn facing_and_velocity_are_saved_and_digested() {
     }
     assert_ne!(digests[0], digests[1]);
 }
+
+#[tokio::test]
+async fn a_viewer_is_shown_a_migrated_value_and_leaves_the_digest_alone() {
+    let mut digests = Vec::new();
+    for is_watched in [false, true] {
+        let world = World::start(flat().show::<Tally>(chunkloom::Audience::Viewers).digest()).await;
+        let ann = world.player("ann", HOME).await;
+        world.run_on(ann.id(), |it, _| it.data_mut().insert(Count(50))).await;
+        ann.leave();
+        let ann = world.player("ann", HOME).await;
+        let mut updates = is_watched.then(|| ann.updates());
+        world.ticks(1).await;
+        let shown = std::iter::from_fn(|| updates.as_mut()?.try_next()).find_map(|it| match it {
+            chunkloom::PlayerUpdate::EntityData(_, chunkloom::DataChange::Set(it)) => {
+                it.get().unwrap()
+            }
+            _ => None,
+        });
+        assert_eq!(shown, is_watched.then_some(Tally { tens: 5 }));
+        digests.push(world.shutdown().await.unwrap().digest);
+    }
+    assert_eq!(digests[0], digests[1]);
+}

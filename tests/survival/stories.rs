@@ -198,6 +198,7 @@ async fn assert_continues(folder: &std::path::Path) {
     assert_eq!(story.clients[1].globals.get(), Some(Scoreboard([("ann".into(), 1)].into())));
     assert_eq!(story.clients[0].dimension.name(), "dungeon:one");
     assert!(folder.join("dimensions/dungeon/one/region").is_dir());
+    story.clients[0].ask(Command::FinishDungeon).unwrap();
     story.ask(0, Command::FinishDungeon).await;
     story.wait(10).await;
     assert_eq!((story.purses(), &story.clients[0].dimension), ([Some(95), Some(130)], OVERWORLD));

@@ -169,7 +169,7 @@ impl Kernel {
             connection
                 .send(Message::Regioniser(dimension, RegioniserMessage::Save(receipt.clone())));
         }
-        drop(receipt);
+        connection.send(GlobalMessage::Save(receipt));
         let all_answered =
             connection.until(connection.now() + env.hang_limit, handed_over.next()).await;
         let flushed = connection.request(|reply| StorageMessage::Flush(reply).into()).await;

@@ -6,7 +6,7 @@ use std::sync::OnceLock;
 
 use parking_lot::Mutex;
 
-use super::{Contained, Data, DataError, hash, value};
+use super::{Contained, Data, DataError, DataValue, hash, value};
 
 /// Bytes that could not be read, and were then replaced on purpose, are kept under their key with
 /// this behind it.
@@ -93,7 +93,6 @@ impl DataMap {
         if self.entries[index].live.get().is_none() {
             self.get::<T>()?;
         }
-        self.is_unchanged = false;
         let live = self.entries[index].live.get_mut()?.as_mut().ok()?;
         (&mut ***live as &mut dyn Any).downcast_mut()
     }
@@ -105,7 +104,6 @@ impl DataMap {
     pub fn get_or_default<T: Data + Default>(&mut self) -> &mut T {
         let is_live = |entry: &Entry| matches!(entry.live.get(), Some(Ok(live)) if (&***live as &dyn Any).is::<T>());
         let Some(index) = self.entries.iter().position(is_live) else { return self.first_use() };
-        self.is_unchanged = false;
         let live = self.entries[index].live.get_mut().and_then(|live| live.as_mut().ok());
         live.and_then(|it| (&mut ***it as &mut dyn Any).downcast_mut()).expect("it was just seen")
     }
@@ -143,7 +141,6 @@ impl DataMap {
             Some(old) => stored = old.stored,
             None => {}
         }
-        self.is_unchanged = false;
         self.entries.reserve_exact(1);
         self.entries.push(Entry { key: T::KEY.into(), stored, live: Ok(value_of(value)).into() });
     }
@@ -157,12 +154,28 @@ impl DataMap {
 
     /// Removes the value of type `T`.
     pub fn remove<T: Data>(&mut self) {
-        self.is_unchanged = false;
         self.entries.retain(|entry| entry.key != T::KEY);
     }
 
     pub(crate) fn is_empty(&self) -> bool {
         self.entries.is_empty()
+    }
+
+    /// Notes that the game gets to change it.
+    #[inline]
+    pub(crate) fn lend(&mut self) -> &mut Self {
+        self.is_unchanged = false;
+        self
+    }
+
+    /// The value of type `T`, for a client. Unlike a read by the game, this leaves a stored value
+    /// in its old form, so that no digest depends on who watches.
+    pub(crate) fn show<T: Data>(&self) -> Option<DataValue> {
+        let entry = self.entries.iter().find(|entry| entry.key == T::KEY)?;
+        match entry.live.get() {
+            Some(_) => DataValue::of(self.get::<T>()?).ok(),
+            None => DataValue::of(&value::decode::<T>(&entry.stored).ok()?).ok(),
+        }
     }
 
     /// Whether it is new, or a value may have changed since this was last asked.
@@ -178,8 +191,7 @@ impl DataMap {
 
     /// Goes back to the values of `copy`. What has gone wrong meanwhile is still reported.
     pub(crate) fn restore(&mut self, copy: Self) {
-        self.entries = copy.entries;
-        self.is_unchanged = false;
+        self.lend().entries = copy.entries;
     }
 
     /// Whether something has ever gone wrong with it.

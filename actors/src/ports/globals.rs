@@ -14,7 +14,7 @@ pub struct StoredGlobals {
 }
 
 /// Tells a message from every other of its world, and sorts one sender's in the order of sending.
-pub type LetterId = [u64; 5];
+pub type LetterId = [u64; 6];
 
 /// A message with its addresses.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]

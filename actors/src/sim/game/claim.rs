@@ -1,10 +1,7 @@
 //! Changes that need sole access to several entities, and happen whole or not at all.
 
-use super::{Call, CallId, Context, Effect, Entity};
-use crate::model::{Contained, EntityId, hash};
-
-/// Set in the phase of a claim's call, to tell it from the phase in which it was asked for.
-const CLAIM_PHASE: u32 = 1 << 23;
+use super::{Call, Context, Effect, Entity};
+use crate::model::{Contained, EntityId};
 
 type ClaimWork = Box<dyn FnOnce(&mut [Entity], &mut Context<'_>) + Send>;
 
@@ -31,16 +28,14 @@ impl Context<'_> {
         ids: [EntityId; N],
         work: impl FnOnce(&mut [Entity; N], &mut Context<'_>) + Send + 'static,
     ) -> bool {
-        let (CallId { phase, subject, call }, number) = self.out.sent.next_claim();
+        let (call_id, claim) = self.out.sent.next_claim();
         let is_free =
             |index| self.entity(ids[index]).is_some() && !ids[..index].contains(&ids[index]);
-        let allowed = phase & CLAIM_PHASE == 0 && (0..N).all(is_free);
-        let subject = hash::combine(subject, call.into());
-        let call_id = CallId { phase: phase | CLAIM_PHASE, subject, call: number };
+        let allowed = self.out.sent.claim == 0 && (0..N).all(is_free);
         let work: ClaimWork = Box::new(|entities, context| {
             work(entities.try_into().expect("a claim gets the entities that it names"), context);
         });
-        let call = Call { origin: self.origin, reach: self.reach, call_id };
+        let call = Call { origin: self.origin, reach: self.reach, call_id, claim };
         let claim = Claim { ids: ids.into(), call, work: Contained::new(work) };
         self.ask(allowed, Effect::Claim(Box::new(claim)))
     }

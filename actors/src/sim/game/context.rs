@@ -48,6 +48,8 @@ pub(crate) struct Call {
     pub(crate) origin: ChunkPos,
     pub(crate) reach: u32,
     pub(crate) call_id: CallId,
+    /// For a claim, which of that call's it is, from 1. Otherwise 0.
+    pub(crate) claim: u32,
 }
 
 impl<'a> Context<'a> {
@@ -56,12 +58,14 @@ impl<'a> Context<'a> {
         env: &'a Env,
         (world, others): (&'a World, Others<'a>),
         out: &'a mut CallOutput,
-        Call { origin, reach, call_id }: Call,
+        Call { origin, reach, call_id, claim }: Call,
         own_data: Option<&'a mut DataMap>,
     ) -> Self {
         out.sent.begin_call(world.clock, call_id);
+        out.sent.claim = claim;
         let step = (u64::from(call_id.phase) << 32) | u64::from(call_id.call);
         let identity = hash::combine(hash::combine(call_id.subject, world.clock), step);
+        let identity = if claim == 0 { identity } else { hash::combine(identity, claim.into()) };
         Self {
             env,
             world,
@@ -315,7 +319,7 @@ impl<'a> Context<'a> {
         if let Some(Err(error)) = self.own_chunk_data().map(DataMap::try_get::<T>) {
             self.refusal = Some(Box::new(TaskError::Data(error)));
         } else if let Some(data) = &mut self.own_data {
-            change(data.get_or_default());
+            change(data.lend().get_or_default());
         } else {
             let change = Box::new(|data: &mut DataMap| change(data.get_or_default()));
             self.out.effects.push(Effect::ChunkData(self.origin, Contained::new(change)));

@@ -99,7 +99,8 @@ impl Entity {
     /// Its typed data.
     #[inline]
     pub fn data_mut(&mut self) -> &mut DataMap {
-        &mut self.data
+        self.tracking.data_loans = self.tracking.data_loans.wrapping_add(1);
+        self.data.lend()
     }
 
     #[inline]
@@ -123,7 +124,12 @@ pub struct ClientMove {
 }
 
 /// All of an entity that a game can change.
-pub(crate) struct Checkpoint(Position, Motion, DataMap);
+pub(crate) struct Checkpoint {
+    position: Position,
+    motion: Motion,
+    data: DataMap,
+    data_loans: u32,
+}
 
 /// What the engine keeps with an entity.
 #[derive(Default)]
@@ -143,6 +149,8 @@ pub(crate) struct Tracking {
     pub(crate) player: Option<Box<PlayerState>>,
     /// What clients may know of its data, as of the last tick in which any could see it.
     pub(crate) shown: Shown,
+    /// Counts the calls of `data_mut`.
+    data_loans: u32,
 }
 
 impl Tracking {
@@ -243,13 +251,20 @@ impl Entity {
     }
 
     pub(crate) fn checkpoint(&mut self) -> Checkpoint {
-        Checkpoint(self.position, self.motion, self.data.copy())
+        let (data, data_loans) = (self.data.copy(), self.tracking.data_loans);
+        Checkpoint { position: self.position, motion: self.motion, data, data_loans }
     }
 
-    pub(crate) fn restore(&mut self, Checkpoint(position, motion, data): Checkpoint) {
+    pub(crate) fn restore(
+        &mut self,
+        Checkpoint { position, motion, data, data_loans }: Checkpoint,
+    ) {
         self.position = position;
         self.motion = motion;
-        self.data.restore(data);
+        // The copy lacks what serde skips.
+        if data_loans != self.tracking.data_loans {
+            self.data.restore(data);
+        }
     }
 
     /// Where another entity must go to be where this one is.

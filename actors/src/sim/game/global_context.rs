@@ -20,6 +20,8 @@ pub struct GlobalContext<'a> {
     /// Gives the names of those who are online, in order.
     pub(crate) online: &'a (dyn Fn() -> Vec<Arc<str>> + Sync),
     pub(crate) data: &'a mut DataMap,
+    /// Once the call may have changed the data, what that goes back to if it fails.
+    pub(crate) data_before: Option<DataMap>,
     pub(crate) generators: &'a Generators,
     pub(crate) out: &'a mut GlobalOutput,
     /// Why the call must be undone.
@@ -72,14 +74,27 @@ impl GlobalContext<'_> {
     }
 
     /// The world's own typed data. What a tick changes is saved at once, with the messages that it
-    /// sends and accepts, and the dimensions that it adds and removes.
+    /// sends and accepts, and the dimensions that it adds and removes. A task that fails changes nothing.
     pub fn data_mut(&mut self) -> &mut DataMap {
-        self.data
+        self.data_before.get_or_insert_with(|| self.data.copy());
+        self.data.lend()
     }
 
     /// The dimensions that there are, without those that are being removed.
     pub fn dimensions(&self) -> Vec<Dimension> {
-        self.env.dimensions.open()
+        let mut open = self.env.dimensions.open();
+        open.retain(|name| self.locate(name).is_ok());
+        open
+    }
+
+    /// A removal that this tick has asked for counts as begun.
+    fn locate(&self, dimension: &Dimension) -> Result<DimensionId, Error> {
+        let id = self.env.dimensions.locate(dimension, true)?;
+        let mut asked = self.out.sent.work.iter();
+        match asked.any(|(_, work)| matches!(work, Work::Close(closed, _) if *closed == id)) {
+            true => Err(Error::UnknownDimension(dimension.clone())),
+            false => Ok(id),
+        }
     }
 
     /// Makes a dimension from the template of its namespace. It can be used at once, and is there
@@ -107,9 +122,9 @@ impl GlobalContext<'_> {
     /// x and z. The handle finishes once the chunks have unloaded and the name is free.
     ///
     /// # Errors
-    /// If there is no such dimension, it is one of the builder's, or the task queue is full.
+    /// If there is no such dimension, it is being removed or is one of the builder's, or the task queue is full.
     pub fn remove_dimension(&mut self, dimension: &Dimension) -> Result<TaskHandle<()>, Error> {
-        let id = self.env.dimensions.locate(dimension, true)?;
+        let id = self.locate(dimension)?;
         if self.env.dimensions.is_fixed(id) {
             return Err(Error::NoTemplate(dimension.clone()));
         }

@@ -132,7 +132,7 @@ impl Letter {
     /// The `number`-th of those that the store had. It goes before all that this engine sends.
     pub(crate) fn resume(env: &Env, stored: StoredLetter, number: u32) -> Box<Self> {
         let call_id = CallId { call: u32::MAX, ..CallId::default() };
-        Self::new(env, stored, Sequence::Derived { tick: 0, call_id, number })
+        Self::new(env, stored, Sequence::Derived { tick: 0, call_id, claim: 0, number })
     }
 
     fn write<T: GameMessage>(
@@ -151,10 +151,11 @@ impl Letter {
         }
         let sequence = sent.next_sequence(env);
         let id = match sequence {
-            Sequence::Derived { tick, call_id: CallId { phase, subject, call }, number } => {
-                [env.run(), tick, phase.into(), subject, u64::from(call) << 32 | u64::from(number)]
+            Sequence::Derived { tick, call_id: CallId { phase, subject, call }, claim, number } => {
+                let part = u64::from(call) << 32 | u64::from(claim);
+                [env.run(), tick, phase.into(), subject, part, number.into()]
             }
-            Sequence::Counted(number) => [env.run(), number, 0, 0, 0],
+            Sequence::Counted(number) => [env.run(), number, 0, 0, 0, 0],
         };
         let stored = StoredLetter { id, from, origin: None, to, key: T::KEY.to_owned(), bytes };
         Ok(Self::new(env, stored, sequence))
@@ -244,10 +245,10 @@ impl Callback for Delivery {
             }
             Scope::Global(context) => {
                 context.out.received.push(id);
-                let before = context.data.copy();
+                let before = *context.time;
                 let offered = self.offer(Scope::Global(context));
                 outcome(offered, context.data.take_refusal(), &mut context.refusal)
-                    .inspect_err(|_| context.data.restore(before))
+                    .inspect_err(|_| *context.time = before)
             }
         };
         match result {

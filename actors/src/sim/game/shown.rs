@@ -36,8 +36,7 @@ pub(crate) struct Visibility {
 impl Visibility {
     pub(super) fn show<T: Data>(&mut self, audience: Audience) {
         self.types.retain(|it| it.key != T::KEY);
-        let copy = |data: &DataMap| DataValue::of(data.get::<T>()?).ok();
-        self.types.push(ShownType { key: T::KEY, audience, copy });
+        self.types.push(ShownType { key: T::KEY, audience, copy: DataMap::show::<T> });
     }
 
     pub(crate) fn shows_data(&self) -> bool {

@@ -13,11 +13,11 @@ use crate::model::{ChunkPos, ChunkSnapshot, DimensionId, EntityId, EntityView, M
 type Updates = VecDeque<PlayerUpdate>;
 
 /// How well a client knows a chunk.
-#[derive(Clone, Copy, PartialEq, Eq)]
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 enum Knowledge {
     /// It must be sent again.
     Outdated,
-    /// Its light may be too dim.
+    /// Its light may be wrong.
     Blocks,
     Exact,
 }
@@ -129,6 +129,10 @@ impl ViewerState {
         if let Some(old) = self.view.filter(|old| *old != view) {
             let left = old.minus(Some(view)).filter(|pos| self.chunks.remove(pos).is_some());
             updates.extend(left.map(PlayerUpdate::ChunkLeft));
+            // The client hears of no torch beyond the rim.
+            for pos in view.minus(Some(Square::new(view.center, view.radius - 1))) {
+                self.dim(pos);
+            }
         }
         if self.view.replace(view) != Some(view) {
             updates.push_back(PlayerUpdate::ViewMoved(view.center, view.radius as u32));
@@ -165,13 +169,13 @@ impl ViewerState {
 
     /// A client does not light a chunk that it is sent, nor its neighbours from it.
     fn outdate(&mut self, chunk: ChunkPos) {
-        for pos in Square::new(chunk, 1).chunks() {
-            let Some(known) = self.chunks.get_mut(&pos) else { continue };
-            if pos == chunk {
-                known.knowledge = Knowledge::Outdated;
-            } else if known.knowledge == Knowledge::Exact {
-                known.knowledge = Knowledge::Blocks;
-            }
+        Square::new(chunk, 1).chunks().for_each(|pos| self.dim(pos));
+        self.chunks.entry(chunk).and_modify(|known| known.knowledge = Knowledge::Outdated);
+    }
+
+    fn dim(&mut self, pos: ChunkPos) {
+        if let Some(known) = self.chunks.get_mut(&pos) {
+            known.knowledge = known.knowledge.min(Knowledge::Blocks);
             self.is_complete = false;
         }
     }

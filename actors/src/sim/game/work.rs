@@ -12,7 +12,7 @@ use crate::sim::territory::{Addressed, Ticket, TicketHolder};
 /// however the world is divided. Otherwise it counts up through the whole engine.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) enum Sequence {
-    Derived { tick: u64, call_id: CallId, number: u32 },
+    Derived { tick: u64, call_id: CallId, claim: u32, number: u32 },
     Counted(u64),
 }
 
@@ -34,6 +34,8 @@ pub(crate) struct SentWork {
     call_id: CallId,
     sent: u32,
     claims: u32,
+    /// Which of its call's claims is running, from 1. Otherwise 0.
+    pub(super) claim: u32,
 }
 
 impl SentWork {
@@ -43,12 +45,13 @@ impl SentWork {
         self.call_id = call_id;
         self.sent = 0;
         self.claims = 0;
+        self.claim = 0;
     }
 
-    /// The running call, and how many claims it has made before this one.
+    /// The running call, and the number of its next claim.
     pub(super) fn next_claim(&mut self) -> (CallId, u32) {
         self.claims += 1;
-        (self.call_id, self.claims - 1)
+        (self.call_id, self.claims)
     }
 
     /// Takes back all but the first `kept`, because the call that sent them has failed.
@@ -62,7 +65,12 @@ impl SentWork {
             return env.next_sequence();
         }
         self.sent += 1;
-        Sequence::Derived { tick: self.tick, call_id: self.call_id, number: self.sent }
+        Sequence::Derived {
+            tick: self.tick,
+            call_id: self.call_id,
+            claim: self.claim,
+            number: self.sent,
+        }
     }
 }
 

@@ -76,6 +76,7 @@ impl Machine for Global {
             GlobalMessage::Left(player) => self.note_leave(*player, out),
             GlobalMessage::Work(work) => self.send_work(work, out),
             GlobalMessage::Report(dimension, report) => self.reports.push((dimension, report)),
+            GlobalMessage::Save(receipt) => out.call(|| drop(receipt)),
             GlobalMessage::Stranded(dimension, message) => self.rescue(dimension, *message, out),
             GlobalMessage::DimensionEmptied(dimension) => self.delete_dimension(dimension, out),
             GlobalMessage::DimensionDeleted(dimension) => self.finish_removal(dimension, out),

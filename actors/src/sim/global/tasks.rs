@@ -45,12 +45,13 @@ impl Global {
             time: &mut self.time,
             online: &|| self.players.names().cloned().collect(),
             data: &mut self.data,
+            data_before: None,
             generators: &self.generators,
             out: asked,
             refusal: None,
         };
         let ran = task.run(Scope::Global(&mut context));
-        let refusal = context.refusal.map(|error| *error);
+        let (refusal, data_before) = (context.refusal.map(|error| *error), context.data_before);
         let error = match (ran, self.data.take_refusal().map(TaskError::Data).or(refusal)) {
             (Ran::Panicked(reason), _) => {
                 tracing::error!(reason, "a global task panicked");
@@ -60,6 +61,9 @@ impl Global {
             (_, Some(error)) => error,
             (ran, None) => return Ok(ran),
         };
+        if let Some(data) = data_before {
+            self.data.restore(data);
+        }
         asked.sent.recall(sent);
         asked.received.truncate(received);
         asked.added.drain(added..).for_each(|id| self.forget_dimension(id));

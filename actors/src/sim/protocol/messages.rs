@@ -70,6 +70,8 @@ pub(crate) enum GlobalMessage {
     Work(Vec<(Sequence, Work)>),
     /// From a region that is stepped. It goes on to the regioniser when the stage is over.
     Report(DimensionId, Report<PlaceWork>),
+    /// Drop the receipt once storage has all that global tasks have changed so far.
+    Save(Receipt),
     /// It has missed its regioniser, which has not started yet or has ended.
     Stranded(DimensionId, Box<RegioniserMessage>),
     /// The regioniser of a closing dimension has ended.

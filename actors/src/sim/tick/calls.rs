@@ -23,7 +23,7 @@ impl Caller<'_> {
     pub(super) fn prepare(self, origin: ChunkPos, subject: u64, number: u32) -> Call {
         let subject = hash::combine(self.world.salt, subject);
         let call_id = CallId { phase: self.phase, subject, call: number };
-        Call { origin, reach: self.reach, call_id }
+        Call { origin, reach: self.reach, call_id, claim: 0 }
     }
 
     /// Runs a call for a place. In a chunk system it is given the chunk's `own_data`.
