@@ -180,12 +180,8 @@ impl Session<'_> {
                 may_lose_target: true,
                 ..sent("a visit", handle, None)
             }));
-            if removes {
-                journal.note(Note::Sent(sent(
-                    "a removal",
-                    context.remove_dimension(&void).unwrap(),
-                    None,
-                )));
+            if removes && let Ok(handle) = context.remove_dimension(&void) {
+                journal.note(Note::Sent(sent("a removal", handle, None)));
             }
         })?;
         Ok(())
