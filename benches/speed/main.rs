@@ -5,11 +5,14 @@ mod capacity;
 mod cities;
 mod dashboard;
 mod earth;
+mod growth;
 mod horizon;
 mod load;
+mod overload;
 mod pregen;
 mod regioniser;
 mod regions;
+mod release;
 mod remote;
 mod sandbox;
 mod soak;
@@ -18,8 +21,11 @@ mod worldgen;
 
 const GROUPS: &[(&str, fn())] = &[
     ("worldgen", worldgen::run),
-    ("load", load::load),
-    ("growth", load::growth),
+    ("release", release::run),
+    ("server", load::server),
+    ("load", load::run),
+    ("growth", growth::run),
+    ("overload", overload::run),
     ("regioniser", regioniser::run),
     ("regions", regions::run),
     ("pregen", pregen::run),

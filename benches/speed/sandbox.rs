@@ -14,6 +14,27 @@ pub(crate) struct Usage {
     /// Only Linux says these. Elsewhere they are not numbers.
     pub(crate) cpu_s: f64,
     pub(crate) peak_mb: f64,
+    /// Seconds on the wall clock, each with the CPU seconds until then.
+    samples: Vec<(f64, f64)>,
+}
+
+impl Usage {
+    /// How many cores it kept busy between two moments.
+    pub(crate) fn cores_between(&self, from_s: f64, to_s: f64) -> f64 {
+        let at = |time_s| self.samples.iter().find(|(wall_s, _)| *wall_s >= time_s);
+        at(from_s).zip(at(to_s)).map_or(f64::NAN, |(from, to)| (to.1 - from.1) / (to.0 - from.0))
+    }
+}
+
+/// The binary that is being measured.
+pub(crate) fn this_build() -> Command {
+    Command::new(env!("CARGO_BIN_EXE_chunkloom"))
+}
+
+/// The number under a dotted `key` of a report.
+pub(crate) fn figure(report: &serde_json::Value, key: &str) -> f64 {
+    let value = report.pointer(&format!("/{}", key.replace('.', "/")));
+    value.and_then(serde_json::Value::as_f64).unwrap_or(f64::NAN)
 }
 
 impl Sandbox {
@@ -29,7 +50,15 @@ impl Sandbox {
     }
 
     pub(crate) fn json(&self, arguments: &str) -> (serde_json::Value, Usage) {
-        let mut command = Command::new(env!("CARGO_BIN_EXE_chunkloom"));
+        self.json_of(this_build(), arguments)
+    }
+
+    pub(crate) fn json_of(
+        &self,
+        mut command: Command,
+        arguments: &str,
+    ) -> (serde_json::Value, Usage) {
+        let mut samples = Vec::new();
         let (output, began) =
             (std::fs::File::create(self.path("out.json")).unwrap(), Instant::now());
         command.args(arguments.split(' ')).current_dir(self.0.path()).env("RUST_LOG", "off");
@@ -38,12 +67,14 @@ impl Sandbox {
         let has_ended = WaitIdOptions::EXITED | WaitIdOptions::NOHANG | WaitIdOptions::NOWAIT;
         while waitid(WaitId::Pid(Pid::from_child(&child)), has_ended).unwrap().is_none() {
             peak_mb = peak_mb_of(child.id()).unwrap_or(peak_mb);
+            samples
+                .extend(cpu_s_of(child.id()).map(|cpu_s| (began.elapsed().as_secs_f64(), cpu_s)));
             std::thread::sleep(Duration::from_millis(20));
         }
         let (wall_s, cpu_s) =
             (began.elapsed().as_secs_f64(), cpu_s_of(child.id()).unwrap_or(f64::NAN));
         child.wait().unwrap();
-        let usage = Usage { wall_s, cpu_s, peak_mb };
+        let usage = Usage { wall_s, cpu_s, peak_mb, samples };
         (serde_json::from_slice(&std::fs::read(self.path("out.json")).unwrap()).unwrap(), usage)
     }
 

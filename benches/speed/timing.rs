@@ -74,6 +74,12 @@ impl Target {
     }
 }
 
+/// The middle one of an odd number of figures.
+pub(crate) fn median<const N: usize>(mut figures: [f64; N]) -> f64 {
+    figures.sort_by(f64::total_cmp);
+    figures[N / 2]
+}
+
 /// Prints a time that has no target.
 pub(crate) fn print_time(name: &str, micros: f64) {
     println!("{name:<44}{micros:>8.1} µs");

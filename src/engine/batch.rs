@@ -70,7 +70,7 @@ fn light_of(chunk: &Chunk, index: usize, area: &Light<'_>) -> Vec<SubchunkLight>
         sky: light::has_sky(chunk.height())
             .then(|| area.sky(index, layer).map_or_else(|| vec![0; 2048], light::nibbles)),
     };
-    (0..raw::subchunks(chunk).len()).map(subchunk).collect()
+    (0..raw::subchunk_count(chunk)).map(subchunk).collect()
 }
 
 /// The batch and the ring of chunks around it, row by row. Those too far from the `new` ones to

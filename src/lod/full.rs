@@ -61,7 +61,7 @@ fn encode(chunk: &Chunk, index: usize, light: &Light<'_>, registry: &Registry) -
     let daylight = daylight(chunk);
     let mut sections = Vec::new();
     let mut below = None;
-    for (layer, subchunk) in raw::subchunks(chunk).iter().enumerate() {
+    for (layer, subchunk) in raw::subchunks(chunk).into_iter().enumerate() {
         let [sky_light, block_light] =
             [light.sky(index, layer), light.block(index, layer)].map(pack);
         let cells = raw::biomes(chunk, layer);
@@ -84,7 +84,7 @@ fn encode(chunk: &Chunk, index: usize, light: &Light<'_>, registry: &Registry) -
         x: chunk.pos().x,
         z: chunk.pos().z,
         lowest,
-        count: is_unusual.then_some(raw::subchunks(chunk).len() as u8),
+        count: is_unusual.then_some(raw::subchunk_count(chunk) as u8),
         block_names: block_palette.names(|block| registry.describe(block)),
         biome_names: biome_palette.names(|biome| registry.biome_name(biome)),
         subchunks: Bounded(sections),
@@ -192,7 +192,7 @@ impl FullChunk {
         let mut light = Vec::new();
         let mut biomes = Vec::new();
         let mut cells = [Biome::default(); 64];
-        for y in lowest..lowest + raw::subchunks(&chunk).len() as i32 {
+        for y in lowest..lowest + raw::subchunk_count(&chunk) as i32 {
             let mut planes = [vec![daylight(&chunk)], vec![0]];
             if let Some(section) = sections.next_if(|section| section.y == y) {
                 let subchunk = match section.blocks[..] {

@@ -138,10 +138,9 @@ fn trace<const WORDS: usize>(
     light: &Light<'_>,
     runs: &mut Vec<Run>,
 ) {
-    let subchunks = raw::subchunks(chunk);
     let floor = chunk.height().min_y();
     let Visibility { open, air } = &sights[z * SIDE + x];
-    let top = subchunks.len() * 16;
+    let top = raw::subchunk_count(chunk) * 16;
     let filled = !*air;
     let Some(highest) = filled.below(top) else { return };
     let biome =
@@ -157,7 +156,7 @@ fn trace<const WORDS: usize>(
         }
     }
     let shown = shown & filled;
-    let block_at = |y: usize| subchunks[y / 16].get(y % 16 * 256 + z % 16 * 16 + x % 16);
+    let block_at = |y: usize| raw::subchunk(chunk, y / 16).get(y % 16 * 256 + z % 16 * 16 + x % 16);
 
     let mut next = Some(highest);
     while let Some(high) = next {

@@ -47,7 +47,8 @@ impl Rule {
                 game.on_scheduled_tick(block, Some(1), Box::new(falling::fall))
             }),
             Self::Plants => {
-                game.on_random_tick("grass_block", Box::new(plants::grass()?))?;
+                let (grass, find_work) = (Box::new(plants::grass()?), plants::find_grass_work()?);
+                game.on_random_tick_near("grass_block", grass, find_work)?;
                 let mut crops = plants::CROPS.iter();
                 crops.try_for_each(|crop| game.on_random_tick(crop, Box::new(plants::crop())))
             }

@@ -1,13 +1,18 @@
 //! Grass and crops, which change in random ticks.
 
-use chunkloom_actors::sim::game::BlockHandler;
+use chunkloom_actors::model::{Subchunk, raw};
+use chunkloom_actors::sim::game::{BlockHandler, WorkExtent, WorkTest};
 
 use super::states;
 use super::water::Water;
-use crate::{BlockPos, BlockState, Context, Error};
+use crate::{BlockPos, BlockState, Chunk, Context, Error, Registry};
 
 pub(super) const CROPS: [&str; 4] = ["wheat", "carrots", "potatoes", "beetroots"];
 const SPREAD_TRIES: usize = 4;
+
+fn covers(above: BlockState, registry: &Registry, water: &Water) -> bool {
+    !above.is_air() && (registry.opacity(above) == 15 || water.is(above))
+}
 
 /// Grass dies under an opaque block or water, and otherwise spreads to bare dirt nearby.
 pub(super) fn grass() -> Result<impl BlockHandler, Error> {
@@ -15,8 +20,9 @@ pub(super) fn grass() -> Result<impl BlockHandler, Error> {
     let water = Water::new()?;
     Ok(move |pos: BlockPos, _: BlockState, context: &mut Context<'_>| {
         let is_covered = |context: &Context<'_>, pos: BlockPos| {
-            let above = context.block(pos.offset(0, 1, 0)).filter(|above| !above.is_air());
-            above.is_some_and(|above| context.registry().opacity(above) == 15 || water.is(above))
+            context
+                .block(pos.offset(0, 1, 0))
+                .is_some_and(|it| covers(it, context.registry(), &water))
         };
         if is_covered(context, pos) {
             context.set_block(pos, dirt);
@@ -30,6 +36,32 @@ pub(super) fn grass() -> Result<impl BlockHandler, Error> {
             }
         }
     })
+}
+
+/// [`grass`] does something only to grass that is covered, and beside dirt that is not.
+pub(super) fn find_grass_work() -> Result<WorkTest, Error> {
+    let grass = states(["grass_block[snowy=false]", "grass_block[snowy=true]"])?;
+    let [dirt] = states(["dirt"])?;
+    let water = Water::new()?;
+    Ok(Box::new(move |chunk: &Chunk, registry: &Registry| {
+        let (subchunks, sky) = (raw::subchunks(chunk), Subchunk::uniform(BlockState::AIR));
+        let mut work = WorkExtent::Nowhere;
+        for (own, next) in subchunks.iter().zip(subchunks[1..].iter().copied().chain([&sky])) {
+            raw::likely_cells(own, |state| grass.contains(&state) || state == dirt).for_each(
+                |cell| {
+                    let soil = own.get(cell);
+                    let above =
+                        if cell < 15 * 256 { own.get(cell + 256) } else { next.get(cell % 256) };
+                    if grass.contains(&soil) && covers(above, registry, &water) {
+                        work = work.max(WorkExtent::Within);
+                    } else if soil == dirt && above != dirt && !covers(above, registry, &water) {
+                        work = work.max(WorkExtent::around(cell));
+                    }
+                },
+            );
+        }
+        work
+    }))
 }
 
 /// A crop grows by one stage in every third random tick on farmland, and half as fast elsewhere.

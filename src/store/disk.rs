@@ -90,6 +90,35 @@ impl Disk {
         self.step(path, 0, |_| file.sync_data())
     }
 
+    /// `folder`, if [`Self::sync_together`] is as safe there as a sync of each file. It must be
+    /// opened before the writes, to hear of their errors, which Linux tells from 5.8 on. Network,
+    /// FUSE and overlay file systems may leave out the errors, or the sync.
+    #[cfg(target_os = "linux")]
+    pub(super) fn open_to_sync_together(folder: &Path) -> Option<File> {
+        // ext4, XFS, Btrfs and tmpfs.
+        const LOCAL: [u32; 4] = [0xef53, 0x5846_5342, 0x9123_683e, 0x0102_1994];
+        let system = rustix::system::uname();
+        let mut version =
+            system.release().to_str().ok()?.split(['.', '-']).map(|it| it.parse().ok());
+        let folder = File::open(folder).ok()?;
+        let is_local = LOCAL.contains(&(rustix::fs::fstatfs(&folder).ok()?.f_type as u32));
+        (is_local && (version.next()??, version.next()??) >= (5_u32, 8_u32)).then_some(folder)
+    }
+
+    #[cfg(not(target_os = "linux"))]
+    pub(super) fn open_to_sync_together(_: &Path) -> Option<File> {
+        None
+    }
+
+    /// Syncs all of the file system that `folder` is on, which for many files takes far less time.
+    pub(super) fn sync_together(&self, path: &Path, folder: &File) -> io::Result<()> {
+        self.syncs.fetch_add(1, Ordering::Relaxed);
+        #[cfg(target_os = "linux")]
+        return self.step(path, 0, |_| Ok(rustix::fs::syncfs(folder)?));
+        #[cfg(not(target_os = "linux"))]
+        self.step(path, 0, |_| folder.sync_all().and(Err(io::ErrorKind::Unsupported.into())))
+    }
+
     /// Makes the names in a folder last. Only Unix needs it, and only Unix allows it.
     pub(super) fn sync_folder(&self, path: &Path) -> io::Result<()> {
         let path = if path.as_os_str().is_empty() { Path::new(".") } else { path };

@@ -25,8 +25,10 @@ fn every_lockstep_scenario_meets_its_expectations() {
         }
         let text = std::fs::read_to_string(&path).unwrap();
         assert!(text.contains("[expect]"), "{path:?} expects nothing");
-        // Real-time scenarios expect speeds, which `cargo bench` checks.
-        let command = if text.contains("clock = \"realtime\"") { "check" } else { "run" };
+        // These are about speed, which `cargo bench` checks.
+        let is_timed =
+            text.contains("clock = \"realtime\"") || path.parent().unwrap().ends_with("load");
+        let command = if is_timed { "check" } else { "run" };
         let output = Folder::new().command(command).arg(&path).output().unwrap();
         assert!(output.status.success(), "{path:?}: {output:?}");
         ran += usize::from(command == "run");
@@ -167,4 +169,23 @@ fn map_writes_a_picture_of_the_size_asked_for() {
     assert_eq!(finished.code, Some(0), "{finished:?}");
     let file = std::io::Cursor::new(std::fs::read(folder.path("m.png")).unwrap());
     assert_eq!(png::Decoder::new(file).read_info().unwrap().info().size(), (80, 80));
+}
+
+#[test]
+fn scripted_players_read_their_feeds_and_the_world_cannot_tell() {
+    let scenario = format!(
+        "duration = '2s'\n{FLAT}[swarms.bots]\ncount = 2\nbehaviour = 'idle'\ncenter = [9000, 0]\nfeed = true
+        [players.ann]\npath = [{{ x = 0 }}, {{ at = '1s', x = 5000, teleport = true }}]\nfeed = true
+        [traces.log]\nfile = 'log.csv'\nfeed = true"
+    );
+    let log = "time,player,x,z\n0,bob,-9000,0\n2,bob,-9000,0\n";
+    let folder = Folder::new().with("s.toml", scenario).with("log.csv", log);
+    let run = "run s.toml --json --set world.mobs_per_player=0";
+    let read = folder.json(run);
+    // Each view is a reset, 25 chunks and the player, and one of the four players has two.
+    assert_eq!(read["feeds"], json!({ "items": 5 * 27, "resets": 1 }));
+    let off =
+        ["swarms.bots", "players.ann", "traces.log"].map(|it| format!("--set {it}.feed=false"));
+    let unread = folder.json(&format!("{run} {}", off.join(" ")));
+    assert_eq!((&unread["feeds"]["items"], &unread["digest"]), (&json!(0), &read["digest"]));
 }

@@ -192,3 +192,29 @@ async fn feed_ends_when_it_is_replaced_or_its_player_leaves_or_the_engine_stops(
     world.shutdown().await.unwrap();
     to_end(stopped).await;
 }
+
+#[tokio::test]
+async fn viewers_who_walk_through_one_crowd_each_see_their_own_part() {
+    let builder = flat().rules([Rule::Mobs]).world(|it| it.mobs_per_player = 150);
+    let world = World::start(builder).await;
+    let mut players = Vec::new();
+    for n in 0..4 {
+        players.push(world.player(&format!("player {n}"), HOME.offset(n * 11, 0, n * -7)).await);
+    }
+    world.ticks(60).await;
+    let mut views: Vec<_> = players.iter().map(View::of).collect();
+    let mut crowded_views = 0;
+    for step in 0..30 {
+        for (n, player) in (0..).zip(&players) {
+            let way = [step * 3 % 50, -step * n, if step % 9 == n { 56 } else { 0 }];
+            player.move_to(HOME.offset(way[0] - n * 11, 0, way[1] % 40 + way[2]).foot()).unwrap();
+        }
+        world.ticks(1).await;
+        for (view, player) in views.iter_mut().zip(&players) {
+            view.check(&world, player).await;
+            crowded_views += usize::from(view.entities.len() > 100);
+        }
+    }
+    assert!(views.iter().all(|view| view.resets == 1));
+    assert!(crowded_views >= 30, "only {crowded_views} of 120 views had a crowd");
+}

@@ -10,6 +10,7 @@ mod causes;
 mod cities;
 mod claims;
 mod crashes;
+mod crowds;
 mod data;
 mod dimensions;
 mod events;

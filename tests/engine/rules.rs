@@ -132,6 +132,49 @@ async fn grass_spreads_to_bare_dirt_and_dies_under_cover() {
     }
 }
 
+/// Chunks with nothing for grass to do are skipped, so each way of getting work must be noticed.
+#[tokio::test]
+async fn grass_spreads_over_a_border_to_dirt_that_is_new_or_was_stored() {
+    for is_stored in [false, true] {
+        let builder = flat().rules([Rule::Plants]).world(|it| it.random_tick_speed = 1024);
+        let world = World::start(builder).await;
+        let (ground, west) = (CORNER.offset(0, -1, 0), CORNER.offset(-8, 0, 8));
+        world.fill(OVERWORLD, ground, ground.offset(15, 0, 15), block("stone")).unwrap();
+        world
+            .until(|| world.statistics().regions_created > 0 && world.statistics().regions == 0)
+            .await;
+        let dirt = ground.offset(0, 0, 8);
+        if is_stored {
+            world.put(dirt, "dirt");
+            world.ticks(5).await;
+            assert_eq!((world.statistics().regions, world.get(dirt).await), (0, block("dirt")));
+        }
+        let _hold = world.keep(west, 1);
+        world.ticks(5).await;
+        if !is_stored {
+            world.put(dirt, "dirt");
+        }
+        world.ticks(200).await;
+        assert_eq!(world.get(dirt).await, block("grass_block"));
+    }
+}
+
+#[tokio::test]
+async fn grass_of_either_kind_that_was_covered_before_its_chunk_was_loaded_dies() {
+    for grass in ["grass_block", "grass_block[snowy=true]"] {
+        let builder = flat().rules([Rule::Plants]).world(|it| it.random_tick_speed = 1024);
+        let world = World::start(builder).await;
+        let ground = HOME.offset(0, -1, 0);
+        world.put(ground, grass);
+        world.put(HOME, "stone");
+        world.ticks(5).await;
+        assert_eq!((world.statistics().regions, world.get(ground).await), (0, block(grass)));
+        let _hold = world.keep(HOME, 0);
+        world.ticks(100).await;
+        assert_eq!(world.get(ground).await, block("dirt"));
+    }
+}
+
 #[tokio::test]
 async fn crops_grow_until_they_are_ripe() {
     let builder = flat().rules([Rule::Plants]).world(|it| it.random_tick_speed = 4096);

@@ -3,7 +3,7 @@
 use std::sync::{Arc, RwLock};
 use std::time::Duration;
 
-use chunkloom::Engine;
+use chunkloom::{Engine, WorldSettings};
 use chunkloom_actors::Kernel;
 use chunkloom_actors::model::{BatchPos, ChunkPos, Dimension, Spot};
 use chunkloom_actors::ports::{
@@ -11,6 +11,9 @@ use chunkloom_actors::ports::{
     StoredPlayer,
 };
 use chunkloom_actors::sim::Config;
+use tokio::runtime::Runtime;
+
+use crate::support::guarded;
 
 struct Air;
 
@@ -50,20 +53,38 @@ impl Store for Stalling {
     }
 }
 
+fn start(runtime: &Runtime, disk: &Arc<RwLock<()>>, change: fn(&mut WorldSettings)) -> Arc<Kernel> {
+    let builder = Engine::builder().generator(Dimension::OVERWORLD, Air).world(change);
+    let config = runtime.block_on(chunkloom::internals::config(builder)).unwrap();
+    let store = Arc::new(Stalling(disk.clone()));
+    let config = Config { store, resumed: Some(Resumed::default()), ..config };
+    Arc::new(runtime.block_on(Kernel::start(config, None)).unwrap())
+}
+
+#[test]
+fn loads_pass_an_autosave_of_any_size() {
+    let (runtime, disk) = (Runtime::new().unwrap(), Arc::new(RwLock::new(())));
+    let stalled = disk.write().unwrap();
+    let kernel = start(&runtime, &disk, |it| (it.view_distance, it.autosave_ticks) = (32, 2));
+    runtime.block_on(guarded(async {
+        let spot = |chunks: i32| Spot::surface(f64::from(chunks * 16), 0.0);
+        let player = kernel.join("a", &Dimension::OVERWORLD, spot(0), None).await.unwrap();
+        for step in 0..8 {
+            player.move_to(spot(step)).unwrap();
+            kernel.step().await.unwrap();
+        }
+    }));
+    let counts = kernel.statistics();
+    assert_eq!((counts.chunks_generated, counts.chunks_saved), (65 * 72, 0));
+    drop(stalled);
+    assert_eq!(runtime.block_on(kernel.shutdown()).unwrap().statistics.chunks_saved, 65 * 72);
+}
+
 #[test]
 fn a_slow_disk_pushes_back_on_generation() {
-    let (runtime, disk) = (tokio::runtime::Runtime::new().unwrap(), Arc::new(RwLock::new(())));
+    let (runtime, disk) = (Runtime::new().unwrap(), Arc::new(RwLock::new(())));
     let stalled = disk.write().unwrap();
-    let builder = Engine::builder()
-        .generator(Dimension::OVERWORLD, Air)
-        .world(|it| it.unload_delay_ticks = 0);
-    let config = runtime.block_on(chunkloom::internals::config(builder)).unwrap();
-    let config = Config {
-        store: Arc::new(Stalling(disk.clone())),
-        resumed: Some(Resumed::default()),
-        ..config
-    };
-    let kernel = Arc::new(runtime.block_on(Kernel::start(config, None)).unwrap());
+    let kernel = start(&runtime, &disk, |it| it.unload_delay_ticks = 0);
     let engine = kernel.clone();
     let journey = runtime.spawn(async move {
         let player =

@@ -132,3 +132,33 @@ async fn a_newer_generator_leaves_stored_chunks_and_other_settings_are_refused()
     let manifest = std::fs::read_to_string(folder.path().join("chunkloom.json")).unwrap();
     assert!(manifest.contains(r#""version": 1"#), "{manifest}");
 }
+
+#[tokio::test(flavor = "multi_thread")]
+async fn in_real_time_every_region_saves_in_every_period() {
+    let folder = tempfile::tempdir().unwrap();
+    let builder =
+        in_folder(folder.path()).clock(Clock::Realtime).world(|it| it.autosave_ticks = 10);
+    let world = World::start(builder).await;
+    let _holds = [world.keep(HOME, 1), world.keep(AWAY, 1)];
+    world.until(|| world.statistics().chunks_saved == 18).await;
+    [HOME, AWAY].into_iter().for_each(|pos| world.put(pos, "gold_block"));
+    world.until(|| world.statistics().chunks_saved == 20).await;
+    assert_eq!(world.statistics().chunks_loaded, 18);
+}
+
+#[tokio::test(flavor = "multi_thread")]
+async fn a_region_that_waits_to_merge_with_a_hung_one_still_saves() {
+    let folder = tempfile::tempdir().unwrap();
+    let builder =
+        in_folder(folder.path()).clock(Clock::Realtime).world(|it| it.autosave_ticks = 40);
+    let world = World::start(builder).await;
+    let _holds = [world.keep(HOME, 0), world.keep(AWAY, 0)];
+    world.until(|| world.statistics().chunks_saved == 2).await;
+    let (mut gate, barrier) = gate();
+    world.at(OVERWORLD, AWAY).run(move |_| barrier.wait()).unwrap();
+    gate.reached().await;
+    world.run_at(HOME, |context| context.set_block(HOME, block("gold_block"))).await;
+    let _bridge = world.keep(BRIDGE, 0);
+    world.until(|| world.statistics().chunks_saved == 3).await;
+    assert_eq!(world.statistics().merges, 0);
+}

@@ -133,6 +133,7 @@ async fn a_viewer_is_shown_a_migrated_value_and_leaves_the_digest_alone() {
         let ann = world.player("ann", HOME).await;
         world.run_on(ann.id(), |it, _| it.data_mut().insert(Count(50))).await;
         ann.leave();
+        world.ticks(1).await;
         let ann = world.player("ann", HOME).await;
         let mut updates = is_watched.then(|| ann.updates());
         world.ticks(1).await;

@@ -20,7 +20,7 @@ pub(crate) type Purses = BTreeMap<Account, Purse>;
 
 #[derive(Clone, Default)]
 pub(crate) struct Contents {
-    blocks: BTreeMap<Place, Chunk>,
+    pub(crate) blocks: BTreeMap<Place, Chunk>,
     data: BTreeMap<Place, EncodedData>,
     pub(crate) entities: BTreeMap<EntityId, (Place, StoredEntity)>,
     strays: BTreeSet<EntityId>,

@@ -108,6 +108,8 @@ fn the_promises_hold_for_every_seed() {
         "unreadable values",
         "horizons",
         "digests compared",
+        "views compared",
+        "phases cut into runs",
     ];
     for name in provoked.into_iter().filter(|_| count >= USUAL_SEEDS) {
         assert!(tally.get(name).is_some_and(|count| *count > 0), "{count} seeds gave no {name}");

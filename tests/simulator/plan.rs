@@ -23,6 +23,7 @@ pub(crate) struct Plan {
     pub(crate) regions: RegionSettings,
     pub(crate) threads: usize,
     pub(crate) storage: Storage,
+    pub(crate) unedited_per_save: usize,
     pub(crate) sessions: u64,
     /// In each session.
     pub(crate) ticks: u64,
@@ -76,6 +77,7 @@ impl Plan {
             is_harsh: storage == Storage::Files || random.chance(0.5),
             has_viewer: random.chance(0.1),
             rests: random.chance(0.6),
+            unedited_per_save: pick(random, &[3, 20, 4096]),
         }
     }
 

@@ -68,12 +68,14 @@ impl Session<'_> {
             let player = self.wait(engine.join(&name, &dimension, pos.foot()))??;
             self.ledger.note_join(player.id());
             self.joined.insert(name);
+            self.feeds.open(&player);
             self.players[index] = Some(player);
             return Ok(());
         };
         match self.random.below(40) {
             0..3 => {
                 self.players[index] = None;
+                self.feeds.close(&player);
                 player.leave();
             }
             3..6 => player.move_to(Spot::surface(pos.x.into(), pos.z.into()))?,

@@ -12,14 +12,14 @@ use chunkloom::{
     Random,
 };
 use chunkloom_actors::sim::Config;
-use chunkloom_actors::simulator::Simulator;
+use chunkloom_actors::simulator::{Observation, Simulator};
 use futures_util::FutureExt;
 use futures_util::future::LocalBoxFuture;
 use tempfile::TempDir;
 
-use crate::checkers::{Excuses, Ledger, Owners, Snapshot, Work};
+use crate::checkers::{Excuses, Feeds, Ledger, Owners, Snapshot, Work};
 use crate::disk::{Disk, RealStore, SaveFault};
-use crate::game::{Chests, Journal, Note, panic_on_purpose, somewhere};
+use crate::game::{Chests, Journal, Note, is_void, panic_on_purpose, somewhere};
 use crate::plan::{Plan, Storage, pick};
 use crate::script::PLAYERS;
 use crate::{IS_REPLAY, Tally};
@@ -77,6 +77,7 @@ impl World {
         session.count("splits", counts.splits);
         session.count("restarts", counts.restarts);
         session.count("halts", counts.halts);
+        session.count("views compared", session.feeds.compared);
         session.count("steps", session.steps);
         let trace = session.simulator.trace();
         drop(session);
@@ -107,6 +108,10 @@ pub(crate) struct Session<'a> {
     save: Option<(Snapshot, LocalBoxFuture<'static, Result<(), Error>>)>,
     pub(crate) ledger: Ledger,
     owners: Owners,
+    pub(crate) feeds: Feeds,
+    /// The chunks that have been loaded since the last save, and how many the next must have.
+    loaded: Vec<(Dimension, ChunkPos)>,
+    loaded_before_save: usize,
     pub(crate) work: Work,
     excuses: Excuses,
     /// Whether the engine has a reason to fail, besides the disk.
@@ -159,8 +164,12 @@ impl<'a> Session<'a> {
                 Config { store, resumed: Some(resumed), ..config }
             }
         };
+        let adapt = |mut config: Config| {
+            config.options.unedited_per_save = plan.unedited_per_save;
+            use_disk(config)
+        };
         let (simulator, engine) =
-            simulate(builder, plan.schedule ^ number, faults.clone(), use_disk).unwrap();
+            simulate(builder, plan.schedule ^ number, faults.clone(), adapt).unwrap();
         let ledger = Ledger::new(&world.disk.state().contents);
         Self {
             events: engine.subscribe(),
@@ -176,6 +185,9 @@ impl<'a> Session<'a> {
             save: None,
             ledger,
             owners: Owners::new(plan.regions.section_shift),
+            feeds: Feeds::new(plan.world.view_distance),
+            loaded: Vec::new(),
+            loaded_before_save: 0,
             work: Work::default(),
             excuses: Excuses::default(),
             may_fail: broken_x.is_some(),
@@ -207,7 +219,14 @@ impl<'a> Session<'a> {
     pub(crate) fn step(&mut self) -> Result<bool, Ending> {
         let has_moved = self.simulator.step();
         self.steps += 1;
-        self.simulator.observations().for_each(|it| self.owners.observe(it));
+        self.feeds.read();
+        for observation in self.simulator.observations() {
+            if let Observation::PhaseCut = observation {
+                *self.world.tally.entry("phases cut into runs").or_default() += 1;
+            }
+            self.feeds.observe(&observation);
+            self.owners.observe(observation);
+        }
         while let Some((_, event)) = self.events.try_next() {
             assert_eq!(self.unfiltered.try_next().map(|(_, it)| it).as_ref(), Some(&event));
             self.hear(&event);
@@ -253,6 +272,11 @@ impl<'a> Session<'a> {
         self.owners.hear(event);
         match event {
             Event::RegionFailed { halted, .. } => self.excuses.has_halted |= halted,
+            Event::ChunkLoaded { dimension, chunk, .. }
+                if self.plan.storage != Storage::Memory && !is_void(dimension) =>
+            {
+                self.loaded.push((dimension.clone(), *chunk));
+            }
             Event::RegionHung { .. } => self.count("hangs", 1),
             Event::DimensionRemoved { .. } => self.count("dimensions removed", 1),
             Event::DataFailed { .. } => self.count("unreadable values", 1),
@@ -279,6 +303,7 @@ impl<'a> Session<'a> {
     pub(crate) fn begin_save(&mut self) {
         if self.save.is_none() && self.plan.storage != Storage::Memory {
             let engine = self.engine.clone();
+            self.loaded_before_save = self.loaded.len();
             self.save =
                 Some((self.ledger.snapshot(), async move { engine.save().await }.boxed_local()));
         }
@@ -291,6 +316,11 @@ impl<'a> Session<'a> {
             Some(Ok(())) => {
                 self.ledger.check_saved(snapshot);
                 self.ledger.forget_despawned(snapshot);
+                let disk = self.world.disk.state();
+                for place in self.loaded.drain(..self.loaded_before_save) {
+                    assert!(disk.contents.blocks.contains_key(&place), "a save lacks {place:?}");
+                }
+                drop(disk);
                 self.count("saves acknowledged", 1);
             }
             Some(Err(Error::RegionHung)) => {}

@@ -39,15 +39,10 @@ impl Kernel {
         let connection = &self.connection;
         connection.lifecycle.check_running()?;
         let (reply, answer) = oneshot::channel();
-        let work = Box::new(|_: &dyn Fn() -> _| {
+        connection.host.act(Action::Run(Job::once(JobKind::Disk, connection.now(), |_| {
             reply.send(work()).ok();
             None
-        });
-        connection.host.act(Action::Run(Job {
-            kind: JobKind::Disk,
-            deadline: connection.now(),
-            work,
-        }));
+        })));
         answer.await.map_err(|_| connection.lifecycle.why_stopped())?
     }
 }

@@ -26,7 +26,7 @@ trait Backlog: Send + Sync {
     fn unread(&self) -> usize;
 }
 
-impl<T: Send> Backlog for Queue<T> {
+impl<T: Send + Sync> Backlog for Queue<T> {
     fn unread(&self) -> usize {
         self.len()
     }
@@ -84,7 +84,7 @@ impl Connection {
         }
     }
 
-    pub(super) fn watch_feed<T: Send + 'static>(&self, feed: &Arc<Queue<T>>) {
+    pub(super) fn watch_feed<T: Send + Sync + 'static>(&self, feed: &Arc<Queue<T>>) {
         let mut feeds = self.feeds.lock();
         if feeds.len() == feeds.capacity() {
             feeds.retain(|feed| feed.strong_count() > 0);

@@ -9,7 +9,7 @@ use crate::runtime::HostReading;
 use crate::sim::game::FEED_CAPACITY;
 use crate::sim::protocol::EVENT_CAPACITY;
 use crate::sim::tick::{phase_names, stalled_tps};
-use crate::sim::{FULL_BACKLOG_CHUNKS, TILE_CACHE_BYTES};
+use crate::sim::{TILE_CACHE_BYTES, unsaved_chunks_limit};
 use crate::telemetry::{Distribution, Figures};
 
 /// The [`Figures`] that an engine counts, to which it dereferences, with those that are looked up.
@@ -104,7 +104,11 @@ impl Kernel {
             queue("generation_jobs", host.generation_pool.waiting as u64, None),
             queue("urgent_chunks", figures.urgent_chunks, None),
             queue("background_chunks", figures.batches_queued * 16, background_limit),
-            queue("unsaved_chunks", figures.unsaved_chunks, Some(FULL_BACKLOG_CHUNKS as u64)),
+            queue(
+                "unsaved_chunks",
+                figures.unsaved_chunks,
+                Some(unsaved_chunks_limit(figures.statistics.chunks_loaded)),
+            ),
             queue("unloaded_chunks", figures.unloaded_chunks, Some(figures.unloaded_chunks_limit)),
             queue("remote_clients", figures.remote_clients, Some(settings.lod.max_clients.into())),
             Occupancy::new(

@@ -3,8 +3,10 @@
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
+use super::subchunk::SubchunkStack;
 use super::{
-    Biome, BlockEntity, BlockPos, BlockState, ChunkPos, HeightRange, Registry, Subchunk, hash,
+    Biome, BlockEntity, BlockPos, BlockState, ChunkPos, HeightRange, QuadMask, Registry, Subchunk,
+    hash,
 };
 
 /// The blocks, biomes and block entities of one chunk. A clone is a cheap snapshot.
@@ -12,7 +14,7 @@ use super::{
 pub struct Chunk {
     pos: ChunkPos,
     height: HeightRange,
-    subchunks: Box<[Subchunk]>,
+    subchunks: SubchunkStack,
     biomes: Biomes,
     block_entities: Option<Arc<BTreeMap<BlockPos, BlockEntity>>>,
 }
@@ -27,7 +29,7 @@ enum Biomes {
 impl Chunk {
     /// A chunk of air and plains.
     pub fn empty(pos: ChunkPos, height: HeightRange) -> Self {
-        let subchunks = vec![Subchunk::uniform(BlockState::AIR); height.subchunks()].into();
+        let subchunks = SubchunkStack::of_air(height.subchunks());
         let biomes = Biomes::Columns([Biome::default(); 16]);
         Self { pos, height, subchunks, biomes, block_entities: None }
     }
@@ -47,8 +49,10 @@ impl Chunk {
     /// The block at `pos`, or `None` outside this chunk.
     #[inline]
     pub fn block(&self, pos: BlockPos) -> Option<BlockState> {
-        let subchunk = self.subchunks.get(self.height.subchunk_of(pos.y))?;
-        (pos.chunk() == self.pos).then(|| subchunk.get(pos.cell()))
+        if pos.chunk() != self.pos {
+            return None;
+        }
+        Some(self.subchunk(self.height.subchunk_of(pos.y))?.get(pos.cell()))
     }
 
     /// Sets a block and returns the one that was there. Outside this chunk it returns `None`.
@@ -73,7 +77,8 @@ impl Chunk {
         if BlockPos::new(x, 0, z).chunk() != self.pos {
             return None;
         }
-        let filled = self.subchunks.iter().enumerate().rev();
+        let filled =
+            (0..self.height.subchunks()).rev().filter_map(|it| Some((it, self.subchunk(it)?)));
         filled.filter(|(_, subchunk)| subchunk.palette() != [BlockState::AIR]).find_map(
             |(index, subchunk)| {
                 let heights = (0..16).rev().map(|dy| self.height.floor_of(index) + dy);
@@ -110,7 +115,7 @@ impl Chunk {
 
     pub(crate) fn hash_blocks(&self, registry: &Registry) -> u64 {
         let start = hash::combine(0, self.pos.bits());
-        self.subchunks.iter().fold(start, |sum, part| hash::combine(sum, part.hash(registry)))
+        self.subchunks().iter().fold(start, |sum, part| hash::combine(sum, part.hash(registry)))
     }
 
     /// The digest, given the hash of the `blocks`.
@@ -145,7 +150,7 @@ impl Chunk {
         let (xs, zs) =
             (low.x.max(first.x)..=high.x.min(last.x), low.z.max(first.z)..=high.z.min(last.z));
         let whole_layers = xs == (first.x..=last.x) && zs == (first.z..=last.z);
-        for index in 0..self.subchunks.len() {
+        for index in 0..self.height.subchunks() {
             let floor = self.height.floor_of(index);
             let ys = low.y.max(floor)..=high.y.min(floor + 15);
             if whole_layers && ys == (floor..=floor + 15) {
@@ -172,13 +177,29 @@ impl Chunk {
         }
     }
 
-    /// For a chunk that is to stay in memory: terrain takes about a quarter of the room.
-    pub(crate) fn compact(&mut self) {
-        self.subchunks.iter_mut().for_each(Subchunk::compact);
+    /// For a chunk that is to stay in memory: terrain takes a tenth of the room, until it is read.
+    /// True if its blocks have changed since it was last packed.
+    pub(crate) fn pack(&mut self) -> bool {
+        self.subchunks.pack()
     }
 
-    pub(crate) fn subchunks(&self) -> &[Subchunk] {
-        &self.subchunks
+    #[inline]
+    pub(crate) fn subchunk(&self, index: usize) -> Option<&Subchunk> {
+        self.subchunks.get(index)
+    }
+
+    /// From the bottom up. They stay unpacked.
+    pub(crate) fn subchunks(&self) -> Vec<&Subchunk> {
+        self.subchunks.all()
+    }
+
+    /// The subchunks that may have wanted blocks, by index, each with at least the cells that do.
+    pub(crate) fn find(
+        &self,
+        is_wanted: impl Fn(BlockState) -> bool + Copy,
+    ) -> impl Iterator<Item = (usize, QuadMask)> {
+        let likely = self.subchunks.with_any(is_wanted);
+        likely.filter_map(move |(index, subchunk)| Some((index, subchunk.find(is_wanted)?)))
     }
 
     pub(crate) fn set_biome_columns(&mut self, columns: [Biome; 16]) {
@@ -195,7 +216,7 @@ impl Chunk {
     /// A list of the wrong length is ignored.
     pub(crate) fn set_biome_cells(&mut self, cells: &[Biome]) {
         let (layers, _) = cells.as_chunks::<16>();
-        if cells.len() == self.subchunks.len() * 64 {
+        if cells.len() == self.height.subchunks() * 64 {
             let is_flat = layers.iter().all(|layer| *layer == layers[0]);
             self.biomes =
                 if is_flat { Biomes::Columns(layers[0]) } else { Biomes::Cells(cells.into()) };
@@ -205,7 +226,7 @@ impl Chunk {
     pub(crate) fn set_biome(&mut self, pos: BlockPos, biome: Biome) {
         let Some(cell) = self.biome_cell(pos) else { return };
         if let Biomes::Columns(columns) = &self.biomes {
-            self.biomes = Biomes::Cells(columns.repeat(self.subchunks.len() * 4).into());
+            self.biomes = Biomes::Cells(columns.repeat(self.height.subchunks() * 4).into());
         }
         if let Biomes::Cells(cells) = &mut self.biomes {
             Arc::make_mut(cells)[cell] = biome;
@@ -227,8 +248,7 @@ impl Chunk {
 
     /// About how much memory this takes.
     pub(crate) fn memory_bytes(&self) -> usize {
-        let mixed: usize = self.subchunks.iter().map(Subchunk::heap_bytes).sum();
-        size_of::<Self>() + size_of_val(&*self.subchunks) + mixed
+        size_of::<Self>() + self.subchunks.heap_bytes()
     }
 
     fn biome_cell(&self, pos: BlockPos) -> Option<usize> {

@@ -46,8 +46,18 @@ impl Position {
 // `f64::floor` is a library call on baseline x86-64, and this is on every entity's hot path.
 #[inline]
 fn floor(value: f64) -> i32 {
-    let truncated = value as i32;
-    truncated.saturating_sub(i32::from(value < f64::from(truncated)))
+    // Adding this leaves the nearest whole number in the low bits.
+    const ROUNDER: f64 = (3_u64 << 51) as f64;
+    if value.abs() > f64::from(i32::MAX - 1) || value.is_nan() {
+        return far_floor(value);
+    }
+    let rounded = value + ROUNDER;
+    rounded.to_bits() as i32 - i32::from(rounded - ROUNDER > value)
+}
+
+#[cold]
+fn far_floor(value: f64) -> i32 {
+    value.floor() as i32
 }
 
 /// Where to put an entity: at a [`Position`], or on the surface of a column.
@@ -273,6 +283,18 @@ impl fmt::Display for ChunkPos {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn floor_agrees_with_the_library_at_every_edge() {
+        let limit = f64::from(i32::MAX);
+        let edges =
+            [0.0, 0.5, 1.0, 1.5, 2.5, 3e7, limit - 1.0, limit, limit + 1.0, 1e300, f64::NAN];
+        for edge in edges.into_iter().flat_map(|it| [it, -it]) {
+            for value in [edge.next_down(), edge, edge.next_up()] {
+                assert_eq!(floor(value), value.floor() as i32, "{value}");
+            }
+        }
+    }
 
     #[test]
     fn negative_coordinates_round_down() {

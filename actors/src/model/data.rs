@@ -2,6 +2,7 @@
 
 use std::any::Any;
 use std::borrow::Cow;
+use std::hint::black_box;
 use std::sync::OnceLock;
 
 use parking_lot::Mutex;
@@ -14,11 +15,25 @@ const SET_ASIDE: &str = "#unreadable";
 
 trait Live: Any + Send + Sync {
     fn encode(&self) -> Result<Vec<u8>, DataError>;
+
+    fn read_ends(&self) -> u8;
 }
 
-impl<T: Data> Live for T {
+/// A value between two bytes, by which its memory can be read without knowing what it is.
+#[repr(C)]
+struct Held<T> {
+    first: u8,
+    value: T,
+    last: u8,
+}
+
+impl<T: Data> Live for Held<T> {
     fn encode(&self) -> Result<Vec<u8>, DataError> {
-        value::encode(self)
+        value::encode(&self.value)
+    }
+
+    fn read_ends(&self) -> u8 {
+        self.first | self.last
     }
 }
 
@@ -59,7 +74,17 @@ fn report(faults: &OnceLock<Box<Faults>>, error: DataError) {
 }
 
 fn value_of<T: Data>(value: T) -> Value {
-    Contained::new(Box::new(value))
+    Contained::new(Box::new(Held { first: 0, value, last: 0 }))
+}
+
+#[inline]
+fn as_type<T: Data>(value: &Value) -> Option<&T> {
+    (&***value as &dyn Any).downcast_ref().map(|held: &Held<T>| &held.value)
+}
+
+#[inline]
+fn as_type_mut<T: Data>(value: &mut Value) -> Option<&mut T> {
+    (&mut ***value as &mut dyn Any).downcast_mut().map(|held: &mut Held<T>| &mut held.value)
 }
 
 impl DataMap {
@@ -83,8 +108,9 @@ impl DataMap {
             decoded.inspect_err(|error| report(&self.faults, error.clone())).map_err(Box::new)
         };
         let live = entry.live.get_or_init(decode).as_ref().map_err(|error| (**error).clone())?;
-        let value = (&***live as &dyn Any).downcast_ref();
-        value.map(Some).ok_or_else(|| unreadable("another type has the same key".to_owned()))
+        as_type(live)
+            .map(Some)
+            .ok_or_else(|| unreadable("another type has the same key".to_owned()))
     }
 
     /// As [`Self::get`], to change it.
@@ -94,7 +120,7 @@ impl DataMap {
             self.get::<T>()?;
         }
         let live = self.entries[index].live.get_mut()?.as_mut().ok()?;
-        (&mut ***live as &mut dyn Any).downcast_mut()
+        as_type_mut(live)
     }
 
     /// The value of type `T`, which starts as the default.
@@ -102,10 +128,10 @@ impl DataMap {
     /// A stored value that cannot be read stays as it is. The caller gets a default that is thrown
     /// away, and its call fails: what it has asked of its context is undone.
     pub fn get_or_default<T: Data + Default>(&mut self) -> &mut T {
-        let is_live = |entry: &Entry| matches!(entry.live.get(), Some(Ok(live)) if (&***live as &dyn Any).is::<T>());
+        let is_live = |entry: &Entry| matches!(entry.live.get(), Some(Ok(live)) if as_type::<T>(live).is_some());
         let Some(index) = self.entries.iter().position(is_live) else { return self.first_use() };
         let live = self.entries[index].live.get_mut().and_then(|live| live.as_mut().ok());
-        live.and_then(|it| (&mut ***it as &mut dyn Any).downcast_mut()).expect("it was just seen")
+        live.and_then(as_type_mut).expect("it was just seen")
     }
 
     #[cold]
@@ -124,7 +150,7 @@ impl DataMap {
         let faults = self.faults.get_mut().expect("it was just made");
         faults.refusal = Some(error);
         let value = faults.stand_in.insert(value_of(T::default()));
-        (&mut ***value as &mut dyn Any).downcast_mut().expect("it was just made of this type")
+        as_type_mut(value).expect("it was just made of this type")
     }
 
     /// Sets the value of type `T`. If it replaces one that was found unreadable, those bytes are
@@ -159,6 +185,14 @@ impl DataMap {
 
     pub(crate) fn is_empty(&self) -> bool {
         self.entries.is_empty()
+    }
+
+    /// Brings the first value of each map into the processor's cache, all at once.
+    #[inline]
+    pub(crate) fn prefetch<'a>(maps: impl Iterator<Item = &'a Self> + Clone) {
+        let values = maps.filter_map(|map| map.entries.first()?.live.get()?.as_ref().ok());
+        black_box(values.clone().count());
+        black_box(values.fold(0, |all, value| all | value.read_ends()));
     }
 
     /// Notes that the game gets to change it.

@@ -48,6 +48,8 @@ pub struct Options {
     pub jitter_seed: Option<u64>,
     /// How many bases, and how many chunks' feature writes, each dimension keeps.
     pub stage_cache: CacheLimits,
+    /// The most chunks that nobody has edited in one save. It bounds a save's time and memory.
+    pub unedited_per_save: usize,
 }
 
 impl Default for Options {
@@ -66,6 +68,7 @@ impl Default for Options {
             hang_limit: Duration::from_secs(5),
             jitter_seed: None,
             stage_cache: STAGE_CACHE,
+            unedited_per_save: 4096,
         }
     }
 }

@@ -2,13 +2,34 @@
 //! which is why these are functions and not methods.
 
 use super::{
-    Biome, BlockEntity, BlockError, BlockPos, BlockState, Chunk, Dimension, HeightRange, Registry,
-    Subchunk,
+    Biome, BlockEntity, BlockError, BlockPos, BlockState, Chunk, Dimension, HeightRange, QuadMask,
+    Registry, Subchunk,
 };
 
-/// The subchunks from the bottom up.
-pub fn subchunks(chunk: &Chunk) -> &[Subchunk] {
+/// The subchunks from the bottom up. They stay unpacked in this copy of the chunk.
+pub fn subchunks(chunk: &Chunk) -> Vec<&Subchunk> {
     chunk.subchunks()
+}
+
+/// The subchunk at `index`, which must be one of the chunk's.
+#[inline]
+pub fn subchunk(chunk: &Chunk, index: usize) -> &Subchunk {
+    chunk.subchunk(index).expect("the index is within the chunk's height")
+}
+
+/// How many subchunks it has.
+#[inline]
+pub fn subchunk_count(chunk: &Chunk) -> usize {
+    chunk.height().subchunks()
+}
+
+/// At least the cells of `subchunk` whose blocks are wanted.
+#[inline]
+pub fn likely_cells(
+    subchunk: &Subchunk,
+    is_wanted: impl Fn(BlockState) -> bool,
+) -> impl Iterator<Item = usize> {
+    subchunk.find(is_wanted).into_iter().flat_map(QuadMask::cells)
 }
 
 /// Replaces the subchunk that holds height `y`.

@@ -25,7 +25,7 @@ pub struct PalettedSubchunk {
 impl Chunk {
     /// Its subchunks from the bottom up. This is the fast way to read all of a chunk.
     pub fn palettes(&self) -> impl ExactSizeIterator<Item = PalettedSubchunk> {
-        self.subchunks().iter().enumerate().map(|(index, subchunk)| {
+        self.subchunks().into_iter().enumerate().map(|(index, subchunk)| {
             let (palette, indices) = unpack(subchunk);
             let min_y = self.height().floor_of(index);
             PalettedSubchunk { min_y, palette, indices, biomes: self.subchunk_biomes(index) }

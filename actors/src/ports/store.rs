@@ -140,6 +140,8 @@ pub struct SaveBatch {
     pub time: Option<SavedTime>,
     /// Someone waits for this save, so files that may lag behind are brought up to date too.
     pub checkpoint: bool,
+    /// Someone waits for this save or a later one, so it may take all the cores.
+    pub is_awaited: bool,
 }
 
 /// One chunk of a [`SaveBatch`].

@@ -6,7 +6,9 @@ use std::time::{Duration, Instant};
 
 use crate::model::{Error, hash};
 use crate::runtime::{Envelope, Mailboxes, Meters, Pool, PoolKind, Timers, TokioTimer};
-use crate::sim::protocol::{Action, Activities, Job, JobKind, Lifecycle, Message, Subscribers};
+use crate::sim::protocol::{
+    Action, Activities, Job, JobEnd, JobKind, Lifecycle, Message, Subscribers,
+};
 
 pub(super) struct Router {
     myself: Weak<Self>,
@@ -42,14 +44,17 @@ impl Router {
         subscribers: Arc<Subscribers>,
         lifecycle: Arc<Lifecycle>,
     ) -> Result<Arc<Self>, Error> {
+        let pool = |kind, router: &Weak<Self>| {
+            Pool::new(kind, threads, activities.clone(), sender(router.clone()))
+        };
         let router = Arc::new_cyclic(|myself| Self {
             myself: myself.clone(),
             mailboxes: Mailboxes::default(),
             timers: Timers::default(),
-            tick_pool: Pool::new(PoolKind::Tick, threads, sender(myself.clone())),
-            generation_pool: Pool::new(PoolKind::Generation, threads, sender(myself.clone())),
+            tick_pool: pool(PoolKind::Tick, myself),
+            generation_pool: pool(PoolKind::Generation, myself),
             meters: Meters::new(),
-            activities,
+            activities: activities.clone(),
             subscribers,
             lifecycle,
             runtime: tokio::runtime::Handle::current(),
@@ -85,20 +90,27 @@ impl Router {
                 self.spawn(async move { send(message.await) });
             }
             Action::Run(job) => self.run(job),
+            Action::RunTicks(jobs) => self.tick_pool.submit_all(jobs),
+            Action::RunWhenDue(job) => self.tick_pool.submit(job, None),
             Action::Spawn(task) => self.spawn(task(Arc::new(TokioTimer))),
             Action::Emit(event) => self.subscribers.emit(&event),
             Action::Call(call) => call(),
         }
     }
 
-    fn run(&self, job: Job) {
+    fn run(&self, mut job: Job) {
         let busy = self.activities.count_job(job.kind);
         match job.kind {
             JobKind::Tick(_) => self.tick_pool.submit(job, busy),
             JobKind::Urgent(..) | JobKind::Horizon => self.generation_pool.submit(job, busy),
             JobKind::Disk => {
                 let send = sender(self.myself.clone());
-                self.runtime.spawn_blocking(move || (job.work)(&Instant::now).map(send));
+                self.runtime.spawn_blocking(move || {
+                    job.work.run(&Instant::now);
+                    if let JobEnd::Done(Some(result)) = job.work.finish() {
+                        send(result);
+                    }
+                });
             }
         }
     }

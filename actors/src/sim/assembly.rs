@@ -102,6 +102,7 @@ impl Assembly {
             store,
             durable: env.durable,
             run: env.run(),
+            unedited_per_save: env.unedited_per_save,
             dimensions: dimensions.clone(),
             unsaved_tiles: sources.unsaved_tiles.clone(),
             clock: clock.clone(),
@@ -122,7 +123,7 @@ impl Assembly {
         );
 
         let jobs =
-            Jobs { sources: sources.clone(), telemetry: telemetry.clone(), hashes: env.digest };
+            Jobs { sources: sources.clone(), telemetry: telemetry.clone(), env: env.clone() };
         let jobs = Arc::new(jobs);
         let background = Background::new(
             jobs.clone(),

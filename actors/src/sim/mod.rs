@@ -25,5 +25,5 @@ pub use assembly::Config;
 pub(crate) use lod::CACHE_BYTES as TILE_CACHE_BYTES;
 pub use protocol::{Events, Frontier, Load, RegionSurvey, Survey};
 pub use shutdown::Summary;
-pub(crate) use storage::FULL_BACKLOG_CHUNKS;
+pub(crate) use storage::unsaved_chunks_limit;
 pub use tick::{Health, RegionStatus};

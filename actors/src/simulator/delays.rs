@@ -40,6 +40,11 @@ impl Delays {
         self.random.below(count as u32) as usize
     }
 
+    /// For the choices within one job.
+    pub(super) fn seed(&mut self) -> u64 {
+        self.random.bits()
+    }
+
     /// How long an actor, a timer or the start of a job is held up.
     pub(super) fn of_message(&mut self) -> Duration {
         self.draw(self.messages)

@@ -9,7 +9,9 @@
 mod delays;
 mod host;
 mod observation;
+mod runner;
 
+use std::any::Any;
 use std::collections::{BTreeMap, VecDeque};
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
@@ -22,6 +24,7 @@ use futures_util::future::BoxFuture;
 use self::delays::Delays;
 use self::host::VirtualHost;
 pub use self::observation::Observation;
+use self::runner::ShufflingRunner;
 use crate::kernel::Kernel;
 use crate::model::{Error, hash};
 use crate::runtime::Host;
@@ -29,9 +32,10 @@ use crate::sim::Config;
 use crate::sim::assembly::{Actors, Assembly};
 use crate::sim::game::Timer;
 use crate::sim::protocol::{
-    Action, Address, Busy, GlobalMessage, Job, JobKind, Lifecycle, Machine, Message, Outbox,
-    Output, Subscribers,
+    Action, Address, Busy, GlobalMessage, Job, JobEnd, JobKind, Lifecycle, Machine, Message,
+    Outbox, Output, Subscribers,
 };
+use crate::sim::region::LoanJob;
 use crate::sim::watchdog::Watchdog;
 
 /// One engine's actors. Dropping it is a crash: nothing more runs, and nothing more is saved.
@@ -62,10 +66,9 @@ struct Actor {
 }
 
 struct RunningJob {
-    kind: JobKind,
-    /// `None` once it has been worked out. Its `result` is then held back until `ready_at`.
-    job: Option<Job>,
-    result: Option<Message>,
+    job: Job,
+    /// Whether it has been worked out. Its end is then held back until `ready_at`.
+    has_run: bool,
     busy: Option<Busy>,
     started: Instant,
     ready_at: Instant,
@@ -181,8 +184,8 @@ impl Simulator {
 
     fn next_moment(&self) -> Option<Instant> {
         let actors = self.actors.values().filter(|it| it.has_work()).map(|it| it.ready_at);
-        let watched = self.jobs.iter().filter(|job| job.job.is_none() && !job.is_hung);
-        let hangs = watched.map(|job| job.started + self.watchdog.limit(job.kind));
+        let watched = self.jobs.iter().filter(|job| job.has_run && !job.is_hung);
+        let hangs = watched.map(|job| job.started + self.watchdog.limit(job.job.kind));
         let timers = self.timers.keys().next().map(|(at, _)| *at);
         let jobs = self.jobs.iter().map(|job| job.ready_at);
         actors.chain(jobs).chain(hangs).chain(timers).chain(self.host.next_wake()).min()
@@ -193,12 +196,12 @@ impl Simulator {
             let (message, _busy) = due.remove();
             self.send(message);
         }
-        for job in self.jobs.iter_mut().filter(|job| job.job.is_none()) {
-            if !job.is_hung && now >= job.started + self.watchdog.limit(job.kind) {
+        for job in self.jobs.iter_mut().filter(|job| job.has_run) {
+            if !job.is_hung && now >= job.started + self.watchdog.limit(job.job.kind) {
                 job.is_hung = true;
-                self.watchdog.note_hung(job.kind);
+                self.watchdog.note_hung(job.job.kind);
             }
-            job.busy.take_if(|_| job.is_hung && self.watchdog.gives_up(job.kind));
+            job.busy.take_if(|_| job.is_hung && self.watchdog.gives_up(job.job.kind));
         }
         self.take_requests();
     }
@@ -247,17 +250,11 @@ impl Simulator {
             }
             Action::SendWhenReady(message) => self.spawn(message.map(Some).boxed()),
             Action::Run(job) => {
-                let (kind, started) = (job.kind, self.host.now());
-                self.jobs.push(RunningJob {
-                    kind,
-                    job: Some(job),
-                    result: None,
-                    busy: self.host.activities().count_job(kind),
-                    started,
-                    ready_at: started + self.delays.of_message(),
-                    is_hung: false,
-                });
+                let busy = self.host.activities().count_job(job.kind);
+                self.add_job(job, self.host.now(), busy);
             }
+            Action::RunTicks(jobs) => jobs.into_iter().for_each(|job| self.act(Action::Run(job))),
+            Action::RunWhenDue(job) => self.add_job_when_due(job),
             Action::Spawn(task) => self.spawn(task(self.host.clone()).map(|()| None).boxed()),
             Action::Emit(event) => self.subscribers.emit(&event),
             Action::Call(call) => call(),
@@ -301,17 +298,50 @@ impl Simulator {
         }
     }
 
+    fn add_job(&mut self, job: Job, started: Instant, busy: Option<Busy>) {
+        let ready_at = started + self.delays.of_message();
+        self.jobs.push(RunningJob { job, has_run: false, busy, started, ready_at, is_hung: false });
+    }
+
+    fn add_job_when_due(&mut self, job: Job) {
+        let due = job.deadline.max(self.host.now());
+        self.add_job(job, due, None);
+    }
+
     fn run_job(&mut self, index: usize, now: Instant) {
-        let running = &mut self.jobs[index];
-        if let Some(job) = running.job.take() {
-            running.result = (job.work)(&|| now);
-            running.started = now;
-            running.ready_at = now + self.delays.of_job(running.kind);
-        } else {
-            let RunningJob { result, busy: _busy, .. } = self.jobs.swap_remove(index);
-            if let Some(message) = result {
-                self.send(message);
-            }
+        let RunningJob { job, has_run, busy, started, ready_at, .. } = &mut self.jobs[index];
+        if std::mem::replace(has_run, true) {
+            return self.finish_job(index);
+        }
+        *busy = busy.take().or_else(|| self.host.activities().count_job(job.kind));
+        let runner = ShufflingRunner::new(now, self.delays.seed());
+        job.work.run(&runner);
+        *started = now;
+        *ready_at = now + self.delays.of_job(job.kind);
+        self.observations.extend((0..runner.phases_cut()).map(|_| Observation::PhaseCut));
+        match (&*job.work as &dyn Any).downcast_ref().map(LoanJob::is_in_a_tick) {
+            Some(true) => Observation::of_tick_on_loan(job.kind, &mut self.observations),
+            Some(false) => self.finish_job(index),
+            None => {}
+        }
+    }
+
+    fn finish_job(&mut self, index: usize) {
+        let RunningJob { mut job, busy: _busy, .. } = self.jobs.swap_remove(index);
+        let was_ticking =
+            (&*job.work as &dyn Any).downcast_ref().is_some_and(LoanJob::is_in_a_tick);
+        let end = job.work.finish();
+        if let JobKind::Tick(region) = job.kind
+            && was_ticking
+            && !matches!(end, JobEnd::Done(Some(_)))
+        {
+            let machine = &*self.actors[&Address::Region(region)].machine;
+            let owns = Observation::of(region, machine, &self.watchdog.dimensions);
+            self.observations.extend([Observation::TickEndedOnLoan(region), owns]);
+        }
+        match end {
+            JobEnd::Done(result) => result.into_iter().for_each(|message| self.send(message)),
+            JobEnd::Again(deadline) => self.add_job_when_due(Job { deadline, ..job }),
         }
     }
 

@@ -22,9 +22,9 @@ use super::{Builder, Stores};
 use crate::store::WorldStore;
 use crate::{Dimension, Error};
 
-/// A commit syncs twice for each region file in it, so commits grow to this size. They start
+/// A commit waits for several syncs, so commits grow to this size. They start
 /// small, so that a run that is killed early has still saved something.
-const MOST_COMMIT_BYTES: usize = 40 << 20;
+const MOST_COMMIT_BYTES: usize = 16 << 20;
 const FIRST_COMMIT_BYTES: usize = 1 << 20;
 /// What a chunk counts as at least: it takes a sector however small it is.
 const LEAST_CHUNK_BYTES: usize = 2048;

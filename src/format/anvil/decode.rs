@@ -104,7 +104,7 @@ fn read_sections(
     registry: &Registry,
 ) -> Result<(), String> {
     let height = chunk.height();
-    let mut biomes = vec![Biome::default(); raw::subchunks(chunk).len() * 64];
+    let mut biomes = vec![Biome::default(); raw::subchunk_count(chunk) * 64];
     for mut section in root.take_compounds("sections") {
         let y = section.take_number("Y").and_then(|y| i8::try_from(y).ok());
         let y = i32::from(y.ok_or("a section has no Y")?);

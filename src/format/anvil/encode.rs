@@ -1,15 +1,21 @@
 //! From a chunk to the bytes of its place in a region file.
 
 use std::collections::BTreeSet;
+use std::ops::Range;
 
 use chunkloom_actors::model::{Subchunk, raw};
 use chunkloom_actors::ports::{EncodedChunk, StoredChunk};
 use rustc_hash::FxHashMap;
 
 use super::lighting::{SubchunkLight, write_heightmaps};
-use super::{ForeignTags, MAX_CHUNK_BYTES, TICK_LISTS, compression, index_bits, versions};
+use super::{
+    ForeignTags, MAX_CHUNK_BYTES, TICK_LISTS, compression, index_bits, quick_deflate, versions,
+};
 use crate::format::nbt::{Compound, Writer};
-use crate::{BlockPos, BlockState, Chunk, Dimension, Registry, Tag};
+use crate::{Biome, BlockPos, BlockState, Chunk, Dimension, Registry, Tag};
+
+/// What fits a sector of a region file, after the chunk's length and its compression byte.
+const ONE_SECTOR_BYTES: usize = 4096 - 5;
 
 /// Its bytes are its NBT under zlib. `light` has each of its subchunks, from the bottom up.
 pub(crate) fn encode_chunk(
@@ -24,7 +30,9 @@ pub(crate) fn encode_chunk(
     if nbt.len() > MAX_CHUNK_BYTES {
         return Err(format!("chunk {pos} of the {dimension}: {}", compression::too_large()));
     }
-    Ok(EncodedChunk { dimension: dimension.clone(), pos, bytes: compression::deflate(&nbt) })
+    let bytes = quick_deflate::deflate(&nbt, ONE_SECTOR_BYTES);
+    let bytes = bytes.unwrap_or_else(|| compression::deflate(&nbt));
+    Ok(EncodedChunk { dimension: dimension.clone(), pos, bytes })
 }
 
 pub(crate) fn encode(
@@ -33,12 +41,14 @@ pub(crate) fn encode(
     game_time: u64,
     registry: &Registry,
 ) -> Vec<u8> {
-    let chunk = &stored.chunk;
+    // A copy, so that the chunk that is kept stays packed.
+    let chunk = &stored.chunk.clone();
     let none = ForeignTags::none();
     let foreign = stored.foreign.as_ref().and_then(|it| it.downcast_ref()).unwrap_or(&none);
-    let mut encoder = Encoder { chunk, foreign, light, registry, names: FxHashMap::default() };
+    let (subchunks, entries, last_biomes) = (raw::subchunks(chunk), FxHashMap::default(), None);
+    let mut encoder = Encoder { chunk, subchunks, foreign, light, registry, entries, last_biomes };
     let lowest = chunk.height().min_y() / 16;
-    let own = lowest..lowest + raw::subchunks(chunk).len() as i32;
+    let own = lowest..lowest + raw::subchunk_count(chunk) as i32;
     let ys: BTreeSet<_> = own.chain(foreign.section_tags.keys().copied()).collect();
     Writer::document(|root| {
         root.int("DataVersion", foreign.data_version);
@@ -70,31 +80,40 @@ pub(crate) fn encode(
 
 struct Encoder<'a> {
     chunk: &'a Chunk,
+    subchunks: Vec<&'a Subchunk>,
     foreign: &'a ForeignTags,
     light: Option<&'a [SubchunkLight]>,
     registry: &'a Registry,
-    /// Most states are in many of a chunk's sections.
-    names: FxHashMap<BlockState, String>,
+    /// Where each state's entry of a palette was written. Most are in many of a chunk's sections.
+    entries: FxHashMap<BlockState, Option<Range<usize>>>,
+    last_biomes: Option<([Biome; 64], Option<Range<usize>>)>,
 }
 
 impl Encoder<'_> {
     fn section(&mut self, out: &mut Writer, y: i32, index: usize) {
         out.field("Y", &Tag::Byte(y as i8));
-        if let Some(subchunk) = raw::subchunks(self.chunk).get(index) {
+        if let Some(&subchunk) = self.subchunks.get(index) {
             out.compound("block_states", |out| self.blocks(out, subchunk));
+            self.biomes(out, raw::biomes(self.chunk, index));
+            if let Some(light) = self.light {
+                light[index].write(out);
+            }
+        }
+        out.fields(self.foreign.section_tags.get(&y).into_iter().flatten());
+    }
+
+    fn biomes(&mut self, out: &mut Writer, cells: [Biome; 64]) {
+        self.last_biomes.take_if(|(last, _)| *last != cells);
+        out.again(&mut self.last_biomes.get_or_insert((cells, None)).1, |out| {
             out.compound("biomes", |out| {
-                let (palette, indices) = palette_of(raw::biomes(self.chunk, index).into_iter());
+                let (palette, indices) = palette_of(cells.into_iter());
                 out.strings(
                     "palette",
                     palette.iter().map(|biome| self.registry.biome_name(*biome)),
                 );
                 write_indices(out, palette.len(), 1, &indices);
             });
-            if let Some(light) = self.light {
-                light[index].write(out);
-            }
-        }
-        out.fields(self.foreign.section_tags.get(&y).into_iter().flatten());
+        });
     }
 
     fn blocks(&mut self, out: &mut Writer, subchunk: &Subchunk) {
@@ -112,35 +131,34 @@ impl Encoder<'_> {
     }
 
     fn palette(&mut self, out: &mut Writer, palette: &[BlockState]) {
-        let Self { foreign, registry, names, .. } = self;
-        for state in palette {
-            names.entry(*state).or_insert_with(|| {
-                let spelled = foreign.spellings.iter().find(|(noted, _)| noted == state);
-                spelled.map_or_else(|| registry.describe(*state), |(_, text)| text.clone())
-            });
-        }
-        let entries = palette.iter().map(|state| {
-            let text = names[state].as_str();
-            let (name, properties) = text.split_once('[').unwrap_or((text, ""));
-            (versions::block_name(name, foreign.data_version), properties.strip_suffix(']'))
-        });
+        let Self { foreign, registry, entries, .. } = self;
+        let text_of = |state: &BlockState| {
+            let spelled = foreign.spellings.iter().find(|(noted, _)| noted == state);
+            spelled.map_or_else(|| registry.describe(*state), |(_, text)| text.clone())
+        };
+        let name_of = |name: &str| versions::block_name(name, foreign.data_version).to_owned();
         let allows_bare = foreign.data_version >= versions::BARE_PALETTES;
-        if allows_bare && entries.clone().all(|(_, properties)| properties.is_none()) {
-            return out.strings("palette", entries.map(|(name, _)| name));
+        if allows_bare && palette.iter().all(|state| !text_of(state).contains('[')) {
+            return out.strings("palette", palette.iter().map(|state| name_of(&text_of(state))));
         }
-        out.compounds("palette", entries, |entry, (name, properties)| {
-            let [name_key, properties_key] = match (allows_bare, properties) {
-                (false, _) => ["Name", "Properties"],
-                (true, Some(_)) => ["id", "properties"],
-                (true, None) => ["", ""],
-            };
-            entry.string(name_key, name);
-            if let Some(properties) = properties {
-                entry.compound(properties_key, |out| {
-                    let pairs = properties.split(',').filter_map(|pair| pair.split_once('='));
-                    pairs.for_each(|(name, value)| out.string(name, value));
-                });
-            }
+        out.compounds("palette", palette, |out, state| {
+            out.again(entries.entry(*state).or_default(), |entry| {
+                let text = text_of(state);
+                let (name, properties) = text.split_once('[').unwrap_or((&text, ""));
+                let properties = properties.strip_suffix(']');
+                let [name_key, properties_key] = match (allows_bare, properties) {
+                    (false, _) => ["Name", "Properties"],
+                    (true, Some(_)) => ["id", "properties"],
+                    (true, None) => ["", ""],
+                };
+                entry.string(name_key, &name_of(name));
+                if let Some(properties) = properties {
+                    entry.compound(properties_key, |out| {
+                        let pairs = properties.split(',').filter_map(|pair| pair.split_once('='));
+                        pairs.for_each(|(name, value)| out.string(name, value));
+                    });
+                }
+            });
         });
     }
 

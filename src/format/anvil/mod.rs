@@ -5,6 +5,7 @@ mod decode;
 mod encode;
 mod extent;
 mod lighting;
+mod quick_deflate;
 mod verify;
 pub(crate) mod versions;
 

@@ -1,5 +1,7 @@
 //! Writes NBT.
 
+use std::ops::Range;
+
 use super::{COMPOUND, END, INT, LIST, LONG_ARRAY, STRING};
 use crate::Tag;
 
@@ -59,7 +61,10 @@ impl Writer {
     pub(crate) fn longs(&mut self, name: &str, values: impl ExactSizeIterator<Item = u64>) {
         self.head(LONG_ARRAY, name);
         self.length(values.len());
-        values.for_each(|value| self.0.extend(value.to_be_bytes()));
+        let start = self.0.len();
+        self.0.resize(start + values.len() * 8, 0);
+        let places = self.0[start..].as_chunks_mut().0.iter_mut();
+        places.zip(values).for_each(|(place, value)| *place = value.to_be_bytes());
     }
 
     pub(crate) fn compound(&mut self, name: &str, fill: impl FnOnce(&mut Self)) {
@@ -83,6 +88,20 @@ impl Writer {
             fill(self, item);
             self.0.push(END);
         }
+    }
+
+    /// Writes what `fill` does. If `earlier` says where it has done so before, that is copied.
+    pub(crate) fn again(
+        &mut self,
+        earlier: &mut Option<Range<usize>>,
+        fill: impl FnOnce(&mut Self),
+    ) {
+        if let Some(earlier) = earlier {
+            return self.0.extend_from_within(earlier.clone());
+        }
+        let start = self.0.len();
+        fill(self);
+        *earlier = Some(start..self.0.len());
     }
 
     fn head(&mut self, kind: u8, name: &str) {

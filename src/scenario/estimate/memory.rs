@@ -60,7 +60,7 @@ pub(super) fn peak_kb(scenario: &Scenario, chunks: &Chunks, has_folder: bool) ->
         .dimensions
         .iter()
         .filter(|it| matches!(it.generator, Some(GeneratorSpec::Cities(_))));
-    let is_generating = scenario.lod.enabled && program.has_lod.contains(&true);
+    let is_generating = scenario.lod.enabled && program.clients.iter().any(|it| it.has_lod);
     let made = if is_generating { u64::MAX } else { chunks.touched.saturating_mul(2) };
     let bases = made.min((cities.count() * STAGE_CACHE.entries) as u64);
     let parts = [
@@ -76,7 +76,8 @@ pub(super) fn peak_kb(scenario: &Scenario, chunks: &Chunks, has_folder: bool) ->
 
 fn horizons_kb(scenario: &Scenario, has_folder: bool) -> u64 {
     let (lod, generation) = (&scenario.lod, &scenario.generation);
-    let clients = scenario.program.has_lod.iter().filter(|it| **it && lod.enabled).count() as u64;
+    let clients =
+        scenario.program.clients.iter().filter(|it| it.has_lod && lod.enabled).count() as u64;
     let disc = |radius: u32| (std::f64::consts::PI * f64::from(radius + 2).powi(2)) as u64;
     let client_kb = match lod.detail {
         Detail::Full => disc(lod.radius.min(generation.radius)) * FULL_CHUNK_BYTES / 1000,

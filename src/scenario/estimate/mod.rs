@@ -16,8 +16,8 @@ use super::{Action, GeneratorSpec, Scenario};
 use crate::format::text::{counted, grouped, printable, span};
 
 /// For each loaded chunk, with its share of those that are kept after they are unloaded.
-const TERRAIN_CHUNK_KB: u64 = 10;
-const CITY_CHUNK_KB: u64 = 14;
+const TERRAIN_CHUNK_KB: u64 = 6;
+const CITY_CHUNK_KB: u64 = 9;
 const FLAT_CHUNK_KB: u64 = 2;
 const STORED_CHUNK_KB: u64 = 4;
 
@@ -176,7 +176,7 @@ mod tests {
             )
         };
         let fills = format!("events = [{}, {}]", fill(1), fill(2));
-        assert!(mb(&fills, true) + 35.0 < mb(&fills, false));
+        assert!(mb(&fills, true) + 20.0 < mb(&fills, false));
     }
 
     #[test]

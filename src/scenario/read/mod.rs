@@ -21,7 +21,7 @@ use self::run_length::RunLength;
 use super::event::NamedHeights;
 use super::log::{LogCache, Summary};
 use super::player_limits::{check_name, too_many_players};
-use super::script::{Motion, Program};
+use super::script::{Client, Motion, Program};
 use super::{Action, Scenario, expect};
 use crate::format::input::document::Node;
 use crate::format::input::error::{Origin, ScenarioError};
@@ -52,7 +52,7 @@ struct Draft {
     names: Vec<String>,
     taken: FxHashSet<String>,
     motions: Vec<Motion>,
-    has_lod: Vec<bool>,
+    clients: Vec<Client>,
     warnings: Vec<String>,
     notes: Vec<String>,
     logs: Vec<Arc<Summary>>,
@@ -105,7 +105,7 @@ pub(super) fn scenario(
         dimensions: draft.dimensions.by_index(),
         names: draft.names,
         motions: draft.motions,
-        has_lod: draft.has_lod,
+        clients: draft.clients,
         events,
     };
     Ok(Scenario {
@@ -179,7 +179,7 @@ impl Draft {
             heights: NamedHeights::new(),
             taken: FxHashSet::default(),
             motions: Vec::new(),
-            has_lod: Vec::new(),
+            clients: Vec::new(),
             warnings: Vec::new(),
             notes: Vec::new(),
             logs: Vec::new(),
@@ -191,7 +191,7 @@ impl Draft {
         &mut self,
         name: String,
         motion: Motion,
-        has_lod: bool,
+        client: Client,
         origin: &Origin,
     ) -> Result<(), ScenarioError> {
         check_name(&name).map_err(|problem| problem.at(origin.place()))?;
@@ -204,7 +204,7 @@ impl Draft {
         }
         self.names.push(name);
         self.motions.push(motion);
-        self.has_lod.push(has_lod);
+        self.clients.push(client);
         Ok(())
     }
 }

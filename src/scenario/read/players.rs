@@ -3,13 +3,13 @@
 use super::Draft;
 use crate::format::input::document::Node;
 use crate::format::input::error::ScenarioError;
-use crate::scenario::script::{Arrival, Motion, Spot, Track, Waypoint};
+use crate::scenario::script::{Arrival, Client, Motion, Spot, Track, Waypoint};
 
 const PATH_EXAMPLE: &str = r#"[{ at = "0s", x = 0, z = 0 }, { at = "30s", x = 500, z = 0 }]"#;
 
 pub(super) fn read(node: &Node, draft: &mut Draft) -> Result<(), ScenarioError> {
     for player in node.entries()? {
-        let table = player.table(&["path", "leave", "lod"])?;
+        let table = player.table(&["path", "leave", "lod", "feed"])?;
         let start = Waypoint::new(0, 0, Spot::on_surface(0.0, 0.0), Arrival::Join);
         let points = table.read("path", |it| path(it, draft))?.unwrap_or_else(|| vec![start]);
         let leave_tick = table.read("leave", |it| match draft.run_length.end(it)? {
@@ -17,10 +17,17 @@ pub(super) fn read(node: &Node, draft: &mut Draft) -> Result<(), ScenarioError> 
             _ => Err(it.mismatch("after the player joins", "make it later than the first point")),
         })?;
         let motion = Motion::Track(Track { points, leave_tick });
-        let has_lod = table.read("lod", Node::boolean)?.unwrap_or(true);
-        draft.add_player(player.key.to_string(), motion, has_lod, &player.key_origin)?;
+        let client = client(player, true)?;
+        draft.add_player(player.key.to_string(), motion, client, &player.key_origin)?;
     }
     Ok(())
+}
+
+/// The keys `lod` and `feed` of a player, a swarm or a trace.
+pub(super) fn client(node: &Node, usually_has_lod: bool) -> Result<Client, ScenarioError> {
+    let table = node.unchecked_table()?;
+    let has_lod = table.read("lod", Node::boolean)?.unwrap_or(usually_has_lod);
+    Ok(Client { has_lod, has_feed: table.read("feed", Node::boolean)?.unwrap_or(false) })
 }
 
 fn path(node: &Node, draft: &mut Draft) -> Result<Vec<Waypoint>, ScenarioError> {

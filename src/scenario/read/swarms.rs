@@ -3,7 +3,7 @@
 use chunkloom_actors::model::settings::{MAX_PLAYERS, TICKS_PER_SECOND};
 use chunkloom_actors::model::{MAX_COORDINATE, hash};
 
-use super::Draft;
+use super::{Draft, players};
 use crate::format::input::document::Node;
 use crate::format::input::error::ScenarioError;
 use crate::format::input::fields::{COORDINATE_LIMIT, is_coordinate};
@@ -11,8 +11,18 @@ use crate::format::text::quoted;
 use crate::scenario::player_limits::too_many_players;
 use crate::scenario::script::{Behaviour, Motion, Spot, Swarm};
 
-const KEYS: &[&str] =
-    &["count", "behaviour", "center", "spacing", "range", "speed", "join_over", "dimension", "lod"];
+const KEYS: &[&str] = &[
+    "count",
+    "behaviour",
+    "center",
+    "spacing",
+    "range",
+    "speed",
+    "join_over",
+    "dimension",
+    "lod",
+    "feed",
+];
 const BEHAVIOURS: &[(&str, Behaviour)] = &[
     ("idle", Behaviour::Idle),
     ("wander", Behaviour::Wander),
@@ -24,7 +34,7 @@ const BEHAVIOURS: &[(&str, Behaviour)] = &[
 pub(super) fn read(node: &Node, seed: u64, draft: &mut Draft) -> Result<(), ScenarioError> {
     for entry in node.entries()? {
         let swarm = swarm(entry, seed, draft)?;
-        let has_lod = entry.unchecked_table()?.read("lod", Node::boolean)?.unwrap_or(false);
+        let client = players::client(entry, false)?;
         for index in 0..swarm.count {
             let bot = swarm.bot(index);
             if !is_coordinate(bot.home.x) || !is_coordinate(bot.home.z) {
@@ -34,7 +44,7 @@ pub(super) fn read(node: &Node, seed: u64, draft: &mut Draft) -> Result<(), Scen
                 ));
             }
             let name = format!("{}-{index}", entry.key);
-            draft.add_player(name, Motion::Bot(bot), has_lod, &entry.key_origin)?;
+            draft.add_player(name, Motion::Bot(bot), client, &entry.key_origin)?;
         }
     }
     Ok(())

@@ -5,7 +5,7 @@ use std::path::Path;
 
 use chunkloom_actors::model::settings::TICKS_PER_SECOND;
 
-use super::Draft;
+use super::{Draft, players};
 use crate::format::input::document::{Node, Value};
 use crate::format::input::error::ScenarioError;
 use crate::format::input::fields::Table;
@@ -13,7 +13,7 @@ use crate::format::text::printable;
 use crate::scenario::log::{
     self, DateOrder, Edge, Log, LogCache, Options, Role, TimeUnit, Window, Worlds,
 };
-use crate::scenario::script::Motion;
+use crate::scenario::script::{Client, Motion};
 
 const KEYS: &[&str] = &[
     "file",
@@ -26,6 +26,7 @@ const KEYS: &[&str] = &[
     "scale",
     "worlds",
     "lod",
+    "feed",
     "from",
     "to",
     "busiest",
@@ -49,7 +50,7 @@ pub(super) fn read(
     for trace in traces {
         let table = trace.table(KEYS)?;
         let options = options(trace, table, folder)?;
-        let has_lod = table.read("lod", Node::boolean)?.unwrap_or(false);
+        let client = players::client(trace, false)?;
         let file = table.require("file", r#""positions.csv""#)?;
         let path = file.path(folder)?;
         let name = path.display().to_string();
@@ -72,7 +73,7 @@ pub(super) fn read(
             None => read()?,
         };
         let nameless = if traces.len() == 1 { "player" } else { &trace.key };
-        add(log, &name, nameless, has_lod, file, draft)?;
+        add(log, &name, nameless, client, file, draft)?;
         draft.files.push(path);
         draft.files.extend(table.get("worlds").and_then(|it| it.path(folder).ok()));
     }
@@ -157,7 +158,7 @@ fn add(
     log: Log,
     name: &str,
     nameless: &str,
-    has_lod: bool,
+    client: Client,
     file: &Node,
     draft: &mut Draft,
 ) -> Result<(), ScenarioError> {
@@ -180,7 +181,7 @@ fn add(
             point.dimension = indices[usize::from(point.dimension)];
         }
         let player = player.unwrap_or_else(|| nameless.to_owned());
-        draft.add_player(player, Motion::Track(track), has_lod, &file.origin)?;
+        draft.add_player(player, Motion::Track(track), client, &file.origin)?;
     }
     Ok(())
 }

@@ -49,6 +49,8 @@ pub struct Report {
     pub generation: GenerationStats,
     /// What the scripted players' clients received of distant terrain.
     pub lod: LodStats,
+    /// What the scripted players with `feed = true` read.
+    pub feeds: FeedStats,
     /// Where each player was last, by name.
     pub players: BTreeMap<String, PlayerState>,
     /// The regions at each of the scenario's `snapshots`, by time.
@@ -187,6 +189,16 @@ pub struct LodStats {
     /// The longest wall time from a join to full coverage. `None` if no client got there, or one
     /// was still waiting at the end.
     pub horizon_s: Option<f64>,
+}
+
+/// What the scripted players with `feed = true` read.
+#[derive(Clone, Debug, Default, PartialEq, Serialize)]
+#[non_exhaustive]
+pub struct FeedStats {
+    /// Events of every kind.
+    pub items: u64,
+    /// Times that a view was built anew, after the first: for a teleport, or for falling behind.
+    pub resets: u64,
 }
 
 /// Where a player was last.

@@ -106,6 +106,10 @@ impl Report {
             run.cpu_s.map(|seconds| format!("{seconds:.2} s of CPU")),
             run.peak_rss_mb.map(|megabytes| format!("{megabytes:.0} MB")),
         ];
+        if self.feeds.items > 0 {
+            let read = [counted(self.feeds.items, "item"), counted(self.feeds.resets, "reset")];
+            row(f, "feeds", read.map(Some))?;
+        }
         row(f, "took", cost)?;
         row(f, "digest", [Some(self.digest.clone())])
     }

@@ -6,6 +6,7 @@ use std::time::{Duration, Instant};
 use tokio::task::{JoinHandle, JoinSet};
 
 use super::RunError;
+use super::feeds::Feeds;
 use super::viewers::Viewers;
 use crate::scenario::report::Probe;
 use crate::scenario::script::{self, BuildAction, Input};
@@ -26,6 +27,7 @@ pub(super) struct Driver<'a> {
     /// By the script's index, with the dimension that each is in.
     online: Vec<Option<(Player, Dimension)>>,
     pub(super) viewers: Viewers,
+    pub(super) feeds: Feeds,
     pending_probes: Vec<PendingProbe>,
     /// On the lockstep clock, the probes of the tick that is about to run.
     due_probes: Vec<(u64, Dimension, BlockPos)>,
@@ -44,6 +46,7 @@ impl<'a> Driver<'a> {
             first_tick,
             online,
             viewers: Viewers::default(),
+            feeds: Feeds::default(),
             pending_probes: Vec::new(),
             due_probes: Vec::new(),
             saves: JoinSet::new(),
@@ -60,8 +63,12 @@ impl<'a> Driver<'a> {
                 Input::Join { player, dimension, spot } => {
                     let name = &self.scenario.player_names()[*player];
                     let joined = self.engine.join(name, dimension, spot_of(spot)).await?;
+                    let client = self.scenario.program.clients[*player];
+                    if client.has_feed {
+                        self.feeds.add(joined.feed());
+                    }
                     self.online[*player] = Some((joined, dimension.clone()));
-                    if self.scenario.program.has_lod[*player] {
+                    if client.has_lod {
                         self.viewers.join(&self.engine, *player, dimension, spot.chunk()).await?;
                     }
                 }
@@ -166,6 +173,10 @@ impl<'a> Driver<'a> {
     }
 
     pub(super) async fn after_tick(&mut self) -> Result<(), Error> {
+        self.feeds.read();
+        if self.scenario.clock == Clock::Lockstep {
+            self.feeds.wait().await;
+        }
         if std::mem::take(&mut self.save_is_due) {
             let engine = self.engine.clone();
             let save = async move {

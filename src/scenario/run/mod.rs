@@ -1,6 +1,7 @@
 //! Plays a scenario on an engine, and reports on it.
 
 mod actions;
+mod feeds;
 mod figures;
 mod forecast_feed;
 mod highlights;
@@ -133,6 +134,7 @@ impl Scenario {
                 .snapshots
                 .push(Snapshot { tick, regions: regions.iter().map(figures::region).collect() });
         }
+        report.feeds = driver.feeds.finish().await;
         report.probes = driver.probes().await?;
         report.run.ticks = (summary.game_time - first_tick).min(self.duration_ticks());
         figures::fill(&mut report, &summary);

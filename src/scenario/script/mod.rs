@@ -79,10 +79,18 @@ pub(super) struct Program {
     pub(super) names: Vec<String>,
     /// One for each name.
     pub(super) motions: Vec<Motion>,
-    /// For each name, whether that player has a client of distant terrain.
-    pub(super) has_lod: Vec<bool>,
+    /// One for each name.
+    pub(super) clients: Vec<Client>,
     /// By tick, then in the order of the file.
     pub(super) events: Vec<Arc<Event>>,
+}
+
+/// What a player receives.
+#[derive(Clone, Copy)]
+pub(super) struct Client {
+    /// Distant terrain.
+    pub(super) has_lod: bool,
+    pub(super) has_feed: bool,
 }
 
 pub(super) enum Motion {

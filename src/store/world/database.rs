@@ -312,9 +312,10 @@ impl Database {
         })
     }
 
-    /// Whether no journal waits to be carried out.
+    /// Whether the world was closed after its last save. Otherwise a journal may wait, and a
+    /// finished batch may have chunks that were still in a region.
     pub(in crate::store) fn is_settled(&self) -> bool {
-        self.journal().is_ok_and(|journal| journal.is_empty())
+        self.meta::<Option<Journal>>("journal").is_ok_and(|journal| journal.is_none())
     }
 
     /// Drops the journal, which has been carried out, and sends the strays home.

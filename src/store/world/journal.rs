@@ -11,6 +11,7 @@ use chunkloom_actors::ports::EncodedChunk;
 use parking_lot::RwLock;
 use serde::{Deserialize, Serialize};
 
+use super::syncs::Syncs;
 use crate::format::anvil::compression::ZLIB;
 use crate::store::anvil::layout;
 use crate::store::anvil::region_file::{
@@ -51,32 +52,33 @@ impl FileEntries {
 }
 
 impl Journal {
-    pub(super) fn is_empty(&self) -> bool {
-        self.files.is_empty()
-    }
-
     /// Writes and syncs `chunks`, and changes nothing that a header names.
     pub(super) fn stage(disk: &Disk, root: &Path, chunks: &[&EncodedChunk]) -> io::Result<Self> {
         let mut by_file = BTreeMap::<_, Vec<_>>::new();
         for chunk in chunks {
             by_file
-                .entry(layout::region_file(root, &chunk.dimension, chunk.pos))
+                .entry((&chunk.dimension, layout::corner_of(chunk.pos)))
                 .or_default()
                 .push(*chunk);
         }
         let mut files = Vec::new();
         let mut folders_with_new_names = BTreeSet::new();
-        for (path, chunks) in by_file {
-            let dimension = chunks[0].dimension.clone();
+        let mut syncs = Syncs::new(disk, by_file.len());
+        for ((dimension, corner), chunks) in by_file {
+            let (path, dimension) =
+                (layout::region_file(root, dimension, corner), dimension.clone());
             let is_new = !path.exists();
             let folder = layout::region_folder(root, &dimension);
-            disk.create_folder(&folder)?;
-            let entries = stage_file(disk, &path, &chunks)?;
+            if is_new {
+                disk.create_folder(&folder)?;
+            }
+            let entries = stage_file(disk, &path, &chunks, &mut syncs)?;
             if is_new || entries.iter().any(|entry| entry.4.is_some()) {
                 folders_with_new_names.insert(folder);
             }
             files.push(FileEntries { dimension, entries });
         }
+        syncs.finish()?;
         folders_with_new_names.iter().try_for_each(|folder| disk.sync_folder(folder))?;
         let now = SystemTime::UNIX_EPOCH.elapsed().unwrap_or_default();
         Ok(Self { timestamp: now.as_secs() as u32, files })
@@ -100,38 +102,43 @@ impl Journal {
     /// Points the headers at the new sectors, and syncs them. Doing it twice does no harm.
     /// `readers` is taken for each write, so that nobody still reads a sector once it is free.
     pub(super) fn publish(&self, disk: &Disk, root: &Path, readers: &RwLock<()>) -> io::Result<()> {
+        let (mut syncs, mut outdated) = (Syncs::new(disk, self.files.len()), Vec::new());
         for entries in &self.files {
             let Some(path) = entries.path(root) else { continue };
             let file = disk.open(&path)?;
             let mut header = read_at(&file, 0, HEADER_BYTES).map_err(about(&path))?;
             header.resize(HEADER_BYTES, 0);
             let (table, _) = header.as_chunks_mut::<4>();
-            let mut outdated = Vec::new();
             for entry @ Entry(.., location, _, external) in entries.entries.iter().copied() {
                 let index = table_index(entry.pos());
-                let own_file = layout::external_file(&path, entry.pos());
+                let own_file = || layout::external_file(&path, entry.pos());
                 match external {
-                    Some(hash) => publish_external(disk, &own_file, hash)?,
+                    Some(hash) => publish_external(disk, &own_file(), hash)?,
                     // Only a chunk of one sector can have been in a file of its own.
                     None if locations(&table[index]).any(|old| old.sectors().len() == 1) => {
-                        outdated.push(own_file)
+                        outdated.push(own_file())
                     }
                     None => {}
                 }
                 table[index] = location.0.to_be_bytes();
                 table[SECTOR_BYTES / 4 + index] = self.timestamp.to_be_bytes();
             }
-            let no_readers = readers.write();
-            disk.write(&path, &file, 0, &header)?;
-            drop(no_readers);
-            disk.sync(&path, &file)?;
-            outdated.iter().filter(|path| path.exists()).try_for_each(|path| disk.remove(path))?;
+            syncs.write(&path, &file, || {
+                let _no_readers = readers.write();
+                disk.write(&path, &file, 0, &header)
+            })?;
         }
-        Ok(())
+        syncs.finish()?;
+        outdated.iter().filter(|path| path.exists()).try_for_each(|path| disk.remove(path))
     }
 }
 
-fn stage_file(disk: &Disk, path: &Path, chunks: &[&EncodedChunk]) -> io::Result<Vec<Entry>> {
+fn stage_file(
+    disk: &Disk,
+    path: &Path,
+    chunks: &[&EncodedChunk],
+    syncs: &mut Syncs<'_>,
+) -> io::Result<Vec<Entry>> {
     let file = disk.open(path)?;
     let header = read_at(&file, 0, HEADER_BYTES).map_err(about(path))?;
     let length = file.metadata().map_err(about(path))?.len();
@@ -153,10 +160,12 @@ fn stage_file(disk: &Disk, path: &Path, chunks: &[&EncodedChunk]) -> io::Result<
             _ => runs.push((location.offset(), sectors)),
         }
     }
-    let written = runs.iter().try_for_each(|(offset, run)| disk.write(path, &file, *offset, run));
-    // On a full disk, give back the room that the half of a save has taken.
-    written.inspect_err(|_| drop(disk.set_len(path, &file, length.max(HEADER_BYTES as u64))))?;
-    disk.sync(path, &file)?;
+    syncs.write(path, &file, || {
+        let written =
+            runs.iter().try_for_each(|(offset, run)| disk.write(path, &file, *offset, run));
+        // On a full disk, give back the room that the half of a save has taken.
+        written.inspect_err(|_| drop(disk.set_len(path, &file, length.max(HEADER_BYTES as u64))))
+    })?;
     Ok(entries)
 }
 

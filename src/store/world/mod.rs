@@ -10,6 +10,7 @@ pub(super) mod manifest;
 mod notes;
 mod open;
 mod progress;
+mod syncs;
 #[cfg(test)]
 mod tests;
 
@@ -20,7 +21,8 @@ use std::time::{Duration, Instant};
 
 use chunkloom_actors::model::{BatchPos, hash};
 use chunkloom_actors::ports::{
-    EncodedChunk, Lookup, Occupancy, SaveBatch, Store, StoreError, StoredChunk, StoredPlayer,
+    ChunkSave, EncodedChunk, Lookup, Occupancy, SaveBatch, Store, StoreError, StoredChunk,
+    StoredPlayer,
 };
 use parking_lot::{MappedRwLockReadGuard, Mutex, RwLock, RwLockReadGuard};
 
@@ -37,6 +39,7 @@ use crate::{ChunkPos, Dimension, EntityId, Error};
 /// The lists of chunks are rewritten whole, so they may take this share of the time at most.
 const LISTING_TIME_SHARE: u32 = 20;
 const LEAST_LISTING_PERIOD: Duration = Duration::from_millis(500);
+const LEAST_CHUNKS_PER_THREAD: usize = 128;
 
 /// With the world's lock. `None` once the world is closed.
 type OpenDatabase = RwLock<Option<(Database, lock::WriteLock)>>;
@@ -137,6 +140,39 @@ impl WorldStore {
         Ok(())
     }
 
+    /// The chunks whose blocks have changed. Unless someone waits, half the cores are left to ticks.
+    fn encode(&self, batch: &SaveBatch) -> Result<Vec<EncodedChunk>, StoreError> {
+        let is_changed =
+            |it: &&ChunkSave| it.blocks_changed && !batch.removed.contains(&it.dimension);
+        let changed: Vec<_> = batch.chunks.iter().filter(is_changed).collect();
+        let game_time = batch.time.map_or(0, |time| time.game_time);
+        let encode = |share: &[&ChunkSave]| -> Result<Vec<_>, _> {
+            let registry = &self.decoder.registry;
+            share
+                .iter()
+                .map(|it| encode_chunk(&it.dimension, &it.stored, None, game_time, registry))
+                .collect()
+        };
+        if changed.len() <= LEAST_CHUNKS_PER_THREAD {
+            return Ok(encode(&changed)?);
+        }
+        let cores = std::thread::available_parallelism().map_or(1, usize::from);
+        let threads = if batch.is_awaited { cores } else { cores.div_ceil(2) };
+        let mut shares =
+            changed.chunks(changed.len().div_ceil(threads).max(LEAST_CHUNKS_PER_THREAD));
+        std::thread::scope(|scope| {
+            let own = shares.next().unwrap_or_default();
+            let start =
+                |share| std::thread::Builder::new().spawn_scoped(scope, move || encode(share));
+            let others = shares.map(start).collect::<Result<Vec<_>, _>>()?;
+            let mut all = encode(own)?;
+            for other in others {
+                all.extend(other.join().map_err(|_| "encoding a chunk has panicked")??);
+            }
+            Ok(all)
+        })
+    }
+
     fn write_lists(&self) -> std::io::Result<()> {
         let updates: Vec<_> =
             self.progress.lock().values_mut().filter_map(Progress::take_update).collect();
@@ -162,6 +198,9 @@ impl Store for WorldStore {
     fn load(&self, dimension: &Dimension, pos: ChunkPos) -> Result<Lookup, StoreError> {
         let mut lookup =
             Lookup { residents: self.database()?.residents(dimension, pos)?, ..Lookup::default() };
+        if self.progress.lock().get(dimension).is_some_and(|it| !it.graph.contains(pos)) {
+            return Ok(lookup);
+        }
         let reading = self.readers.read();
         let slot = anvil::read_slot(&self.root, dimension, pos)?;
         drop(reading);
@@ -181,15 +220,7 @@ impl Store for WorldStore {
     }
 
     fn save(&self, batch: &SaveBatch) -> Result<(), StoreError> {
-        let game_time = batch.time.map_or(0, |time| time.game_time);
-        let changed = batch
-            .chunks
-            .iter()
-            .filter(|it| it.blocks_changed && !batch.removed.contains(&it.dimension));
-        let encoded = changed.map(|it| {
-            encode_chunk(&it.dimension, &it.stored, None, game_time, &self.decoder.registry)
-        });
-        let encoded = encoded.collect::<Result<Vec<_>, _>>()?;
+        let encoded = self.encode(batch)?;
         self.commit(&batch.encoded.iter().chain(&encoded).collect::<Vec<_>>(), batch)
     }
 

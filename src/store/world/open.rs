@@ -93,12 +93,13 @@ impl WorldStore {
         // Another process may have made it between the check and the lock.
         let manifest =
             adopt(&disk, root, identity, identity.check(root)?).map_err(|error| fault(&error))?;
-        let (database, mut resumed) = recover(&disk, root).map_err(|error| {
+        let (database, mut resumed, was_closed) = recover(&disk, root).map_err(|error| {
             fault(&format_args!("{}: {error}", root.join(database::FILE).display()))
         })?;
         let mut progress = BTreeMap::new();
         for (name, generator) in identity.generators {
-            let listed = scan(root, name, &manifest, &database).map_err(|error| fault(&error))?;
+            let listed = scan(root, name, &manifest, (&database, was_closed))
+                .map_err(|error| fault(&error))?;
             let tiles = database.finished(name, generator.version(), identity.saves_all_chunks);
             let tiles = tiles.map_err(|error| fault(&error))?;
             let chunks = listed.graph.clone();
@@ -175,15 +176,18 @@ fn scan(
     root: &Path,
     dimension: &Dimension,
     manifest: &Manifest,
-    database: &Database,
+    (database, was_closed): (&Database, bool),
 ) -> Result<Progress, StoreError> {
     let (progress, with_chunks) = Progress::scan(root, dimension)?;
-    for file in lost::find(root, dimension, manifest, Some(database), &with_chunks)? {
+    let find = |database| lost::find(root, dimension, manifest, database, &with_chunks);
+    for file in find(Some(database).filter(|_| was_closed))? {
         tracing::warn!(
             "{} is lost: {}. Its land is generated anew; to get it back, stop and restore the file from a backup",
             file.path.display(),
             file.reason()
         );
+    }
+    for file in find(Some(database))? {
         database.forget_file(dimension, file.corner)?;
     }
     Ok(progress)
@@ -214,13 +218,15 @@ fn adopt(
     Ok(manifest)
 }
 
-fn recover(disk: &Arc<Disk>, root: &Path) -> Result<(Database, Resumed), StoreError> {
+/// It also says whether the world was closed after its last save.
+fn recover(disk: &Arc<Disk>, root: &Path) -> Result<(Database, Resumed, bool), StoreError> {
     let database = Database::open(disk, root)?;
+    let was_closed = database.is_settled();
     let mut journal = database.journal()?;
     journal.verify(root)?;
     journal.publish(disk, root, &RwLock::default())?;
     super::delete_folders(disk, root, &database.removed()?)?;
     database.settle()?;
     let resumed = database.resume()?;
-    Ok((database, resumed))
+    Ok((database, resumed, was_closed))
 }

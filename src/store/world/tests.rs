@@ -198,3 +198,38 @@ fn a_damaged_chunk_is_set_aside_and_keeps_its_entities() {
     assert_eq!(std::fs::read(kept.unwrap().path()).unwrap(), bytes[8192..12288]);
     assert!(store.load(WORLD, CHUNKS[1]).unwrap().stored.is_some());
 }
+
+#[test]
+fn a_save_of_many_files_is_whole_whichever_step_fails() {
+    let places = || (0..12).map(|x| ChunkPos::new(x * 32, 0));
+    let save = |disk: &Arc<Disk>, root: &Path, version| {
+        let chunks = places().map(|pos| chunk(pos, version, 0, false)).collect();
+        open_on(disk, root).is_ok_and(|(store, _)| store.save(&batch(chunks)).is_ok())
+    };
+    let mut outcomes = BTreeSet::new();
+    for step in 0.. {
+        let folder = scratch_folder();
+        assert!(save(&Arc::default(), folder.path(), 1));
+        let is_acknowledged = save(&sabotaged(step, Fault::TearAndDie), folder.path(), 2);
+        let (store, _) = open(folder.path());
+        let version = |pos: ChunkPos| {
+            store
+                .load(WORLD, pos)
+                .unwrap()
+                .stored
+                .unwrap()
+                .chunk
+                .top_block(pos.x * 16, 0)
+                .unwrap()
+                .0
+        };
+        outcomes.insert((
+            Vec::from_iter(places().map(version).collect::<BTreeSet<_>>()),
+            is_acknowledged,
+        ));
+        if is_acknowledged {
+            break;
+        }
+    }
+    assert_eq!(outcomes, [(vec![1], false), (vec![2], false), (vec![2], true)].into());
+}

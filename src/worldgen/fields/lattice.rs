@@ -107,18 +107,23 @@ pub(crate) fn spread(level: &Level, plane: &mut Plane) {
 pub(crate) struct Slab {
     below: Plane,
     above: Plane,
+    /// The index of the level that `above` is of.
+    upper: Option<usize>,
 }
 
 impl Slab {
     #[inline(always)]
     pub(crate) fn new() -> Self {
-        Self { below: [0.0; 256], above: [0.0; 256] }
+        Self { below: [0.0; 256], above: [0.0; 256], upper: None }
     }
 
-    /// Moves to the blocks above `levels[index]`.
+    /// Moves to the blocks above `levels[index]`. It must always be given the same `levels`.
     #[inline(always)]
     pub(crate) fn load(&mut self, levels: &[Level], index: usize) {
-        spread(&levels[index], &mut self.below);
+        match self.upper.replace(index + 1) == Some(index) {
+            true => self.below = self.above,
+            false => spread(&levels[index], &mut self.below),
+        }
         spread(&levels[index + 1], &mut self.above);
     }
 
@@ -126,6 +131,13 @@ impl Slab {
     #[inline(always)]
     pub(crate) fn at(&self, column: usize, dy: i32) -> f32 {
         upwards(self.below[column], self.above[column], dy)
+    }
+
+    /// The least and the greatest value in the columns that make up the vector at `index`.
+    #[inline(always)]
+    pub(crate) fn range<S: Simd>(&self, simd: S, index: usize) -> [S::f32s; 2] {
+        let (below, above) = (S::as_simd_f32s(&self.below).0, S::as_simd_f32s(&self.above).0);
+        [simd.min_f32s(below[index], above[index]), simd.max_f32s(below[index], above[index])]
     }
 
     /// [`Self::at`] for the columns that make up the vector at `index`.

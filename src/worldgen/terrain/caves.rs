@@ -84,23 +84,39 @@ impl WithSimd for Carve<'_> {
         lattice::spread(self.roof, &mut roof);
         let mut slabs = [Slab::new(), Slab::new(), Slab::new(), Slab::new()];
         let mut ground = Slab::new();
-        let mut blocks = [0; 256];
+        let mut layers = [[0; 256]; RISE as usize];
         for index in 0..self.noises[0].len().saturating_sub(1) {
             ground.load(&self.ground.levels, index);
             for (slab, levels) in slabs.iter_mut().zip(self.noises) {
                 slab.load(levels, index);
             }
-            for (dy, y) in (0..RISE).zip(self.ground.height_of(index)..) {
-                let rule = LayerRule::new(simd, y);
-                for (i, block) in S::as_mut_simd_u32s(&mut blocks).0.iter_mut().enumerate() {
+            let floor = self.ground.height_of(index);
+            let rules: [_; RISE as usize] =
+                std::array::from_fn(|dy| LayerRule::new(simd, floor + dy as i32));
+            let least_rarity = rules.iter().map(|rule| rule.cavern_rarity).fold(f32::MAX, f32::min);
+            for (i, roof) in S::as_simd_f32s(&roof).0.iter().enumerate() {
+                let each = (0..RISE).zip(&rules).zip(&mut layers);
+                if !rules[0].may_have_caves(&slabs, i, least_rarity) {
+                    for ((dy, rule), blocks) in each {
+                        let rock = rule.rock(slabs[3].vector(simd, i, dy));
+                        S::as_mut_simd_u32s(blocks).0[i] =
+                            rule.or_kept(ground.vector(simd, i, dy), rock);
+                    }
+                    continue;
+                }
+                for ((dy, rule), blocks) in each {
                     let depth = ground.vector(simd, i, dy);
-                    let room = simd.sub_f32s(depth, S::as_simd_f32s(&roof).0[i]);
+                    let room = simd.sub_f32s(depth, *roof);
                     let sheets = [slabs[0].vector(simd, i, dy), slabs[1].vector(simd, i, dy)];
                     let is_cave = rule.is_cave(room, sheets, slabs[2].vector(simd, i, dy));
-                    *block = rule.block(depth, is_cave, slabs[3].vector(simd, i, dy));
+                    let block =
+                        rule.put(is_cave, rule.hollow, rule.rock(slabs[3].vector(simd, i, dy)));
+                    S::as_mut_simd_u32s(blocks).0[i] = rule.or_kept(depth, block);
                 }
+            }
+            for (y, blocks) in (floor..).zip(&layers) {
                 let Some(layer) = self.canvas.layer(y) else { continue };
-                for (cell, block) in layer.iter_mut().zip(&blocks) {
+                for (cell, block) in layer.iter_mut().zip(blocks) {
                     *cell = if *block as u8 == KEEP { *cell } else { *block as u8 };
                 }
             }
@@ -133,6 +149,21 @@ impl<S: Simd> LayerRule<S> {
         Self { simd, y, hollow, cavern_rarity, veins, vein_rarity }
     }
 
+    /// False if the noises surely make no cave in the slab's columns of the vector `i`.
+    #[inline(always)]
+    fn may_have_caves(&self, [a, b, caverns, _]: &[Slab; 4], i: usize, least_rarity: f32) -> bool {
+        // Far more than any rounding.
+        const MARGIN: f32 = 0.005;
+        let (simd, reach) = (self.simd, TUNNEL_SIZE.sqrt() + MARGIN);
+        let ([a_low, a_high], [b_low, b_high]) = (a.range(simd, i), b.range(simd, i));
+        let is_near_both = simd.and_m32s(
+            self.below(simd.max_f32s(a_low, b_low), reach),
+            self.above(simd.min_f32s(a_high, b_high), -reach),
+        );
+        let is_roomy = self.above(caverns.range(simd, i)[1], least_rarity - MARGIN);
+        simd.first_true_m32s(simd.or_m32s(is_near_both, is_roomy)) < S::F32_LANES
+    }
+
     /// Caves taper off as the `room` under the roof runs out, so that none has a flat ceiling.
     #[inline(always)]
     fn is_cave(&self, room: S::f32s, [a, b]: [S::f32s; 2], cavern: S::f32s) -> S::m32s {
@@ -151,12 +182,16 @@ impl<S: Simd> LayerRule<S> {
     }
 
     #[inline(always)]
-    fn block(&self, depth: S::f32s, is_cave: S::m32s, kind: S::f32s) -> S::u32s {
+    fn rock(&self, kind: S::f32s) -> S::u32s {
         let block = self.simd.splat_u32s(Stone as u32);
         let block = self.put(self.above(kind, self.y / 2.5), Deepslate, block);
         let block = self.put(self.above(kind, self.vein_rarity), self.veins[0], block);
-        let block = self.put(self.below(kind, -self.vein_rarity), self.veins[1], block);
-        let block = self.put(is_cave, self.hollow, block);
+        self.put(self.below(kind, -self.vein_rarity), self.veins[1], block)
+    }
+
+    /// `block` where there is ground.
+    #[inline(always)]
+    fn or_kept(&self, depth: S::f32s, block: S::u32s) -> S::u32s {
         self.simd.select_u32s(self.above(depth, 0.0), block, self.simd.splat_u32s(KEEP.into()))
     }
 

@@ -91,7 +91,8 @@ impl WithSimd for FillKernel<'_> {
     #[inline(always)]
     fn with_simd<S: Simd>(self, _: S) -> [i32; 256] {
         let Self { density, materials: Materials { rock, fluid, fluid_top }, canvas } = self;
-        let mut tops = [density.bottom; 256];
+        // Above the bottom. With 32 bits the loop gets masked stores, which some processors crawl through.
+        let mut tops = [0_u16; 256];
         let mut slab = Slab::new();
         for (index, pair) in density.levels.windows(2).enumerate() {
             let floor = density.height_of(index);
@@ -102,20 +103,21 @@ impl WithSimd for FillKernel<'_> {
             }
             if solid_nodes == 2 * lattice::INNER_NODES {
                 (floor..floor + RISE).for_each(|y| canvas.fill(y, rock));
-                tops.fill(floor + RISE - 1);
+                tops.fill((floor + RISE - 1 - density.bottom) as u16);
                 continue;
             }
             slab.load(&density.levels, index);
             for (dy, y) in (0..RISE).zip(floor..) {
                 let Some(layer) = canvas.layer(y) else { continue };
                 let gap = if y <= fluid_top { fluid } else { Block::Air };
+                let height = (y - density.bottom) as u16;
                 for column in 0..256 {
                     let is_solid = slab.at(column, dy) > 0.0;
                     layer[column] = if is_solid { rock as u8 } else { gap as u8 };
-                    tops[column] = tops[column].max(if is_solid { y } else { i32::MIN });
+                    tops[column] = tops[column].max(u16::from(is_solid) * height);
                 }
             }
         }
-        tops
+        tops.map(|top| density.bottom + i32::from(top))
     }
 }

@@ -2,7 +2,10 @@
 //!
 //! Nothing here knows of chunks or blocks, so it can be asked about any place, at any spacing.
 
+use std::cell::RefCell;
+
 use crate::worldgen::SEA_LEVEL;
+use crate::worldgen::fields::lattice::STEP;
 use crate::worldgen::fields::{Field, curve, lerp, ramp, salted};
 use crate::worldgen::habitat::Climate;
 
@@ -37,7 +40,14 @@ pub(super) struct LandSample {
     pub(super) climate: Climate,
 }
 
+/// How many nodes wide the square is that each thread remembers.
+const KEPT_NODES: i32 = 64;
+
+/// A seed, `x` and `z`, with the land there.
+type KeptNode = Option<((u64, i32, i32), LandSample)>;
+
 pub(super) struct Land {
+    seed: u64,
     warp: [Field; 2],
     continents: Field,
     uplift: Field,
@@ -55,6 +65,7 @@ impl Land {
         let field =
             |name, width, octaves, gain| Field::new(salted(seed, name), width, octaves, gain);
         Self {
+            seed,
             warp: [field("warp x", 170.0, 2, 0.45), field("warp z", 170.0, 2, 0.45)],
             continents: field("continents", 2600.0, 5, 0.52),
             uplift: field("uplift", 1500.0, 2, 0.45),
@@ -66,6 +77,19 @@ impl Land {
             variety: field("variety", 560.0, 2, 0.45),
             patches: field("patches", 36.0, 2, 0.6),
         }
+    }
+
+    /// [`Self::site`] at a node of the lattice. Two thirds of a chunk's nodes are its neighbours' too.
+    pub(super) fn node(&self, x: i32, z: i32) -> LandSample {
+        thread_local! {
+            static KEPT: RefCell<Vec<KeptNode>> = RefCell::new(vec![None; KEPT_NODES.pow(2) as usize]);
+        }
+        let [column, row] = [x, z].map(|at| (at / STEP).rem_euclid(KEPT_NODES));
+        KEPT.with_borrow_mut(|all| {
+            let (kept, key) = (&mut all[(row * KEPT_NODES + column) as usize], (self.seed, x, z));
+            kept.take_if(|(other, _)| *other != key);
+            kept.get_or_insert_with(|| (key, self.site(x, z))).1
+        })
     }
 
     pub(super) fn site(&self, x: i32, z: i32) -> LandSample {

@@ -95,7 +95,7 @@ impl Overworld {
         let mut sites = [LandSample::default(); ROW * ROW];
         for (node, x, z) in lattice::nodes() {
             let at = chunk.block(x, 0, z);
-            let mut site = self.land.site(at.x, at.z);
+            let mut site = self.land.node(at.x, at.z);
             let (height, wildness) = pad.unwrap_or_else(|| grade.shape(at.x, at.z, site.height));
             if wildness < 1.0 {
                 site.height = height;

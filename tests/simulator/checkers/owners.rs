@@ -36,12 +36,15 @@ impl Owners {
             Observation::TickBegan(region) => {
                 assert!(self.ticking.insert(region), "region {region} is in two ticks");
             }
-            Observation::TickEnded(region) => _ = self.ticking.remove(&region),
+            Observation::TickEnded(region) | Observation::TickEndedOnLoan(region) => {
+                self.ticking.remove(&region);
+            }
+            Observation::PhaseCut => {}
             Observation::Reshaped(region) => {
                 assert!(!self.ticking.contains(&region), "region {region} is reshaped as it ticks");
             }
             Observation::OutOfSight(region) => _ = self.holdings.remove(&region),
-            Observation::Owns { region, dimension, sections, chunks, mut entities } => {
+            Observation::Owns { region, dimension, sections, chunks, mut entities, .. } => {
                 for chunk in &chunks {
                     let section = (chunk.x >> self.section_shift, chunk.z >> self.section_shift);
                     let is_own = sections.iter().any(|it| (it.x, it.z) == section);

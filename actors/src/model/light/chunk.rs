@@ -56,7 +56,7 @@ impl ChunkLight {
     pub(crate) fn new(around: &[Chunk; 9], registry: &Registry) -> Self {
         let (light, chunk) = (Light::new(around, 3, registry), &around[MIDDLE]);
         let levels = |layer| [light.sky(MIDDLE, layer), light.block(MIDDLE, layer)].map(Levels::of);
-        let subchunks = (0..chunk.subchunks().len()).map(levels).collect();
+        let subchunks = (0..chunk.height().subchunks()).map(levels).collect();
         Self { pos: chunk.pos(), height: chunk.height(), subchunks }
     }
 

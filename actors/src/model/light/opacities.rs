@@ -2,7 +2,7 @@
 
 use super::pages::{FULL, Page, Pages};
 use super::properties::{LightPropertyCache, MAX};
-use crate::model::{Chunk, Registry, Subchunk};
+use crate::model::{Chunk, Registry, Subchunk, raw};
 
 /// Set beside the opacity of a block that is not air.
 pub const FILLED: u8 = 16;
@@ -25,7 +25,7 @@ pub(super) struct Opacities<'a> {
 
 impl<'a> Opacities<'a> {
     pub(super) fn new(chunks: &'a [Chunk], width: usize, registry: &'a Registry) -> Self {
-        let layers = chunks[0].subchunks().len();
+        let layers = chunks[0].height().subchunks();
         let (east, south) = (layers + 2, (layers + 2) * (width + 2));
         let pages = Pages::new(vec![FULL; south * (chunks.len() / width + 2)], FILLED | MAX);
         let properties = LightPropertyCache::new(registry);
@@ -48,7 +48,7 @@ impl<'a> Opacities<'a> {
 
     pub(super) fn subchunk(&self, slot: usize) -> &'a Subchunk {
         let chunk = (slot / self.south - 1) * self.width + slot % self.south / self.east - 1;
-        &self.chunks[chunk].subchunks()[slot % self.east - 1]
+        raw::subchunk(&self.chunks[chunk], slot % self.east - 1)
     }
 
     /// Each block's opacity and [`FILLED`]. Most of the underground is never asked for.

@@ -1,16 +1,21 @@
-//! A 16x16x16 cube of blocks, in one of five forms.
+//! A 16x16x16 cube of blocks, in one of four forms.
 
-mod runs;
+mod hashing;
+mod packing;
+mod row_runs;
+mod stack;
 #[cfg(test)]
 mod tests;
 
-use std::borrow::Cow;
 use std::sync::Arc;
 
-use self::runs::Runs;
-use super::{BlockState, Registry, hash};
+use self::row_runs::RowRuns;
+pub(crate) use self::stack::SubchunkStack;
+use super::BlockState;
 
 const CELLS: usize = 4096;
+/// Sixteen cells along x are a *row*. At four bits each, they fill one word.
+const ROWS: usize = CELLS / 16;
 
 /// 4,096 blocks in YZX order. Clones share their blocks until one of them changes.
 #[derive(Clone, Debug)]
@@ -20,7 +25,6 @@ pub struct Subchunk(Form);
 enum Form {
     Uniform(BlockState),
     Nibbles(Arc<Nibbles>),
-    Runs(Arc<Runs>),
     Bytes(Arc<Bytes>),
     Direct(Arc<[BlockState; CELLS]>),
 }
@@ -44,6 +48,18 @@ struct Bytes {
 pub(crate) struct QuadMask([u64; 16]);
 
 impl QuadMask {
+    #[inline]
+    pub(crate) fn cells(self) -> impl Iterator<Item = usize> {
+        (0..).zip(self.0).flat_map(|(layer, quads)| {
+            let rests =
+                std::iter::successors(Some(quads), |rest| Some(rest & rest.wrapping_sub(1)));
+            let firsts = rests
+                .take_while(|rest| *rest != 0)
+                .map(move |rest| layer * 256 + rest.trailing_zeros() as usize * 4);
+            firsts.flat_map(|first| first..first + 4)
+        })
+    }
+
     pub(crate) fn insert(&mut self, cell: usize) {
         self.0[cell >> 8 & 15] |= 1 << (cell >> 2 & 63);
     }
@@ -64,19 +80,27 @@ impl Nibbles {
         let join = |nibbles: &[u64; 256], eight: &[u8; 8]| {
             eight.iter().rfold(0, |word, index| word * 16 + nibbles[usize::from(*index)])
         };
-        for (four, eight) in packed.cells.as_chunks_mut().0.iter_mut().zip(cells.as_chunks().0) {
-            let mut word = join(&nibbles, eight);
-            if word >= UNSEEN {
-                for index in eight {
-                    if nibbles[usize::from(*index)] == UNSEEN {
-                        *packed.palette.get_mut(usize::from(packed.used))? = state(*index);
-                        nibbles[usize::from(*index)] = packed.used.into();
-                        packed.used += 1;
+        let rows = cells.as_chunks::<16>().0;
+        let runs = RowRuns::of(|at| u128::from_le_bytes(rows[at]));
+        let mut kept = [[0; 8]; ROWS];
+        for (row, first) in kept.iter_mut().zip(runs.firsts()) {
+            for (four, eight) in row.as_chunks_mut().0.iter_mut().zip(rows[first].as_chunks().0) {
+                let mut word = join(&nibbles, eight);
+                if word >= UNSEEN {
+                    for index in eight {
+                        if nibbles[usize::from(*index)] == UNSEEN {
+                            *packed.palette.get_mut(usize::from(packed.used))? = state(*index);
+                            nibbles[usize::from(*index)] = packed.used.into();
+                            packed.used += 1;
+                        }
                     }
+                    word = join(&nibbles, eight);
                 }
-                word = join(&nibbles, eight);
+                *four = (word as u32).to_le_bytes();
             }
-            *four = (word as u32).to_le_bytes();
+        }
+        for (row, run) in packed.cells.as_chunks_mut().0.iter_mut().zip(runs.by_row) {
+            *row = kept[usize::from(run)];
         }
         Some(packed)
     }
@@ -131,9 +155,18 @@ impl Subchunk {
         match &self.0 {
             Form::Uniform(state) => *state,
             Form::Nibbles(packed) => packed.palette[packed.index(cell)],
-            Form::Runs(packed) => packed.palette[packed.index(cell)],
             Form::Bytes(packed) => packed.palette[usize::from(packed.cells[cell % CELLS])],
             Form::Direct(states) => states[cell % CELLS],
+        }
+    }
+
+    /// Reads what [`Self::get`] will for `cell` and the one below, with no read waiting for another.
+    #[inline]
+    pub(crate) fn prefetch(&self, cell: usize) {
+        if let Form::Nibbles(packed) = &self.0 {
+            let [own, below] =
+                [cell, cell.wrapping_sub(256)].map(|it| packed.cells[it % CELLS / 2]);
+            std::hint::black_box((own | below, packed.palette[0].0 | packed.palette[7].0));
         }
     }
 
@@ -155,10 +188,6 @@ impl Subchunk {
             Form::Uniform(old) => {
                 let packed = Nibbles { palette: [*old; 16], used: 1, cells: [0; CELLS / 2] };
                 self.0 = Form::Nibbles(Arc::new(packed));
-                return self.set_in_place(cell, state);
-            }
-            Form::Runs(packed) => {
-                self.0 = Form::Nibbles(Arc::new(packed.unpack()));
                 return self.set_in_place(cell, state);
             }
             Form::Nibbles(packed) => {
@@ -190,7 +219,6 @@ impl Subchunk {
         match &self.0 {
             Form::Uniform(state) => std::slice::from_ref(state),
             Form::Nibbles(packed) => &packed.palette[..usize::from(packed.used)],
-            Form::Runs(packed) => &packed.palette[..usize::from(packed.used)],
             Form::Bytes(packed) => &packed.palette,
             Form::Direct(states) => &states[..],
         }
@@ -198,21 +226,17 @@ impl Subchunk {
 
     /// If it has from 2 to 16 kinds of block, the indices into [`Self::palette`], two to a byte
     /// with the earlier in the low half.
-    pub fn nibbles(&self) -> Option<Cow<'_, [u8; CELLS / 2]>> {
+    pub fn nibbles(&self) -> Option<&[u8; CELLS / 2]> {
         match &self.0 {
-            Form::Nibbles(packed) if packed.used > 1 => Some(Cow::Borrowed(&packed.cells)),
-            Form::Runs(packed) if packed.used > 1 => Some(Cow::Owned(packed.unpack().cells)),
+            Form::Nibbles(packed) if packed.used > 1 => Some(&packed.cells),
             _ => None,
         }
     }
 
-    /// Makes it smaller and a little slower to read, until a block of it changes.
-    pub(crate) fn compact(&mut self) {
-        if let Form::Nibbles(packed) = &self.0
-            && let Some(runs) = Runs::pack(packed)
-        {
-            self.0 = Form::Runs(Arc::new(runs));
-        }
+    /// [`Self::nibbles`], a row to a word.
+    fn rows(&self) -> Option<[u64; ROWS]> {
+        let rows = self.nibbles()?.as_chunks().0;
+        Some(std::array::from_fn(|row| u64::from_le_bytes(rows[row])))
     }
 
     /// At least the cells whose blocks are wanted, or `None` if there surely are none.
@@ -220,16 +244,14 @@ impl Subchunk {
         if !self.palette().iter().any(|state| is_wanted(*state)) {
             return None;
         }
-        let Some(nibbles) = self.nibbles() else { return Some(QuadMask([u64::MAX; 16])) };
-        let wanted =
-            self.palette().iter().rfold(0_u32, |bits, it| bits << 1 | u32::from(is_wanted(*it)));
-        let has = |byte: u8| wanted >> (byte & 15) | wanted >> (byte >> 4);
-        let layers = nibbles.as_chunks::<128>().0;
-        Some(QuadMask(std::array::from_fn(|layer| {
-            let quads = layers[layer].as_chunks().0.iter();
-            quads
-                .rfold(0, |bits, [west, east]| bits << 1 | u64::from((has(*west) | has(*east)) & 1))
-        })))
+        let Some(rows) = self.rows() else { return Some(QuadMask([u64::MAX; 16])) };
+        let mut layers = [0; 16];
+        for (index, _) in self.palette().iter().enumerate().filter(|(_, it)| is_wanted(**it)) {
+            for (quads, rows) in layers.iter_mut().zip(rows.as_chunks::<16>().0) {
+                *quads |= rows.iter().rfold(0, |bits, row| bits << 4 | quads_with(*row, index));
+            }
+        }
+        Some(QuadMask(layers))
     }
 
     /// The memory that this holds beyond its own size.
@@ -237,40 +259,22 @@ impl Subchunk {
         match &self.0 {
             Form::Uniform(_) => 0,
             Form::Nibbles(_) => size_of::<Nibbles>(),
-            Form::Runs(packed) => packed.heap_bytes(),
             Form::Bytes(packed) => size_of::<Bytes>() + size_of_val(&packed.palette[..]),
             Form::Direct(states) => size_of_val(&**states),
         }
     }
+}
 
-    /// The sum over cells of a weight for the cell times a hash of its block, so that neither
-    /// the form nor the palette's order shows in it.
-    pub(crate) fn hash(&self, registry: &Registry) -> u64 {
-        let term =
-            |sum: u64, (weight, hash): (&u64, u64)| sum.wrapping_add(weight.wrapping_mul(hash));
-        let mut hashes = [0; 256];
-        for (hash, state) in hashes.iter_mut().zip(self.palette()) {
-            *hash = registry.hash(*state);
-        }
-        match &self.0 {
-            Form::Uniform(_) => hashes[0].wrapping_mul(TOTAL_WEIGHT),
-            Form::Nibbles(packed) => {
-                let pairs = WEIGHTS.as_chunks::<2>().0.iter().zip(packed.cells);
-                pairs.fold(0, |sum, ([even, odd], byte)| {
-                    let sum = term(sum, (even, hashes[usize::from(byte & 15)]));
-                    term(sum, (odd, hashes[usize::from(byte >> 4)]))
-                })
-            }
-            Form::Runs(packed) => packed.hash(&hashes),
-            Form::Bytes(packed) => {
-                let cells = packed.cells.iter().map(|index| hashes[usize::from(*index)]);
-                WEIGHTS.iter().zip(cells).fold(0, term)
-            }
-            Form::Direct(states) => {
-                WEIGHTS.iter().zip(states.iter().map(|state| registry.hash(*state))).fold(0, term)
-            }
-        }
-    }
+/// A bit for each four cells of `row`, which is set if one of them is `index`.
+#[inline]
+fn quads_with(row: u64, index: usize) -> u64 {
+    const LOW_BITS: u64 = 0x1111_1111_1111_1111;
+    let other = row ^ (index as u64 * LOW_BITS);
+    let other = other | other >> 2;
+    let cells = !(other | other >> 1) & LOW_BITS;
+    let pairs = cells | cells >> 4;
+    let quads = (pairs | pairs >> 8) & 0x0001_0001_0001_0001;
+    (quads | quads >> 15 | quads >> 30 | quads >> 45) & 15
 }
 
 /// `None` if `state` is new and a byte cannot index it.
@@ -282,23 +286,3 @@ fn find_or_push(palette: &mut Vec<BlockState>, state: BlockState) -> Option<u8> 
     }
     Some(index)
 }
-
-/// Odd, so that changing any one block always changes the sum.
-static WEIGHTS: [u64; CELLS] = {
-    let mut weights = [0; CELLS];
-    let mut cell = 0;
-    while cell < CELLS {
-        weights[cell] = hash::combine(0, cell as u64) | 1;
-        cell += 1;
-    }
-    weights
-};
-
-static TOTAL_WEIGHT: u64 = {
-    let (mut total, mut cell) = (0u64, 0);
-    while cell < CELLS {
-        total = total.wrapping_add(WEIGHTS[cell]);
-        cell += 1;
-    }
-    total
-};

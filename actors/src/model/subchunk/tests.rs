@@ -1,4 +1,5 @@
 use super::*;
+use crate::model::Registry;
 use crate::model::hash::Random;
 
 #[test]
@@ -31,28 +32,64 @@ fn packing_keeps_every_cell_in_the_smallest_form() {
     }
 }
 
-#[test]
-fn a_compact_subchunk_reads_hashes_and_changes_as_it_did() {
-    let (registry, mut random) = (Registry::default(), Random::new(1));
-    for specks in [1, 40, 300] {
-        let mut plain = Subchunk::uniform(BlockState(1));
-        for _ in 0..specks {
-            plain.set(random.below(4096) as usize, BlockState(2 + random.below(15)));
-        }
-        let mut compact = plain.clone();
-        compact.compact();
-        assert!(compact.heap_bytes() < plain.heap_bytes() * 2 / 3);
-        assert!((0..CELLS).all(|cell| compact.get(cell) == plain.get(cell)));
-        assert_eq!(
-            (compact.hash(&registry), compact.nibbles()),
-            (plain.hash(&registry), plain.nibbles())
-        );
-        let found = compact.find(|state| state != BlockState(1)).unwrap();
-        let has_speck = |cell: usize| (0..4).any(|x| plain.get(cell & !3 | x) != BlockState(1));
-        assert!((0..CELLS).all(|cell| found.contains(cell) == has_speck(cell)));
-        [&mut plain, &mut compact].into_iter().for_each(|it| _ = it.set(77, BlockState(99)));
-        assert_eq!(compact.hash(&registry), plain.hash(&registry));
+/// Stone with specks of so many `kinds`.
+fn speckled(specks: u32, kinds: u32) -> Subchunk {
+    let (mut subchunk, mut random) = (Subchunk::uniform(BlockState(1)), Random::new(specks.into()));
+    for _ in 0..specks {
+        subchunk.set(random.below(4096) as usize, BlockState(2 + random.below(kinds)));
     }
+    subchunk
+}
+
+fn packed(subchunks: &[Subchunk]) -> SubchunkStack {
+    let mut stack = SubchunkStack::of_air(subchunks.len() + 2);
+    for (index, subchunk) in subchunks.iter().enumerate() {
+        *stack.get_mut(index).unwrap() = subchunk.clone();
+    }
+    stack.pack();
+    stack
+}
+
+#[test]
+fn packed_subchunks_read_and_hash_as_they_did_in_any_order() {
+    let registry = Registry::default();
+    let forms = [(0, 1), (1, 1), (40, 15), (9000, 15), (300, 100), (9000, 3000), (300, 3)];
+    let plain = forms.map(|(specks, kinds)| speckled(specks, kinds));
+    for first in 0..plain.len() {
+        let stack = packed(&plain);
+        for index in (first..plain.len()).chain(0..first) {
+            let (read, plain) = (stack.get(index).unwrap(), &plain[index]);
+            assert!((0..CELLS).all(|cell| read.get(cell) == plain.get(cell)), "{:?}", forms[index]);
+            assert_eq!(read.hash(&registry), plain.hash(&registry));
+            assert_eq!(read.nibbles(), plain.nibbles());
+        }
+        assert!(stack.get(plain.len() + 2).is_none());
+    }
+}
+
+#[test]
+fn wanted_blocks_are_found_below_a_surface_that_is_unpacked_already() {
+    let plain = [speckled(40, 15), speckled(1, 1), speckled(0, 1), speckled(2, 1)];
+    let (stack, is_wanted) = (packed(&plain), |state: BlockState| state.0 > 9);
+    stack.get(3).unwrap();
+    let found = stack.with_any(is_wanted).filter_map(|(at, it)| Some((at, it.find(is_wanted)?)));
+    let [(0, found)] = found.collect::<Vec<_>>()[..] else { panic!("only the lowest has any") };
+    let has_any = |cell: usize| (0..4).any(|x| is_wanted(plain[0].get(cell & !3 | x)));
+    assert!((0..CELLS).all(|cell| found.contains(cell) == has_any(cell)));
+}
+
+#[test]
+fn a_change_of_a_packed_stack_outlasts_clones_and_packing() {
+    let plain = [speckled(40, 15), speckled(300, 3)];
+    let mut stack = packed(&plain);
+    assert!(stack.heap_bytes() < plain[0].heap_bytes() / 2);
+    let before = stack.clone();
+    stack.get_mut(1).unwrap().set(77, BlockState(99));
+    let mut after = stack.clone();
+    after.pack();
+    let read = |stack: &SubchunkStack| stack.get(1).unwrap().get(77);
+    assert_eq!([read(&before), read(&after)], [plain[1].get(77), BlockState(99)]);
+    assert_eq!(after.get(0).unwrap().nibbles(), plain[0].nibbles());
 }
 
 #[test]

@@ -15,11 +15,12 @@ use rustc_hash::FxHashMap;
 
 pub(crate) use self::block_ticks::BlockTicks;
 use self::random_ticks::RandomTickIndex;
-pub(crate) use self::random_ticks::TickableCells;
-pub(crate) use self::request::{ChunkDelivery, ChunkNeed, ChunkReader, LoadRequest};
+pub use self::random_ticks::WorkExtent;
+pub(crate) use self::random_ticks::{RandomTickSurvey, TickableCells};
+pub(crate) use self::request::{ChunkDelivery, ChunkNeed, ChunkNotes, ChunkReader, LoadRequest};
 use super::territory::Ticket;
 use crate::model::light::ChunkLight;
-use crate::model::{Chunk, ChunkPos, DataMap, DimensionId, SectionPos, SectionShift, hash};
+use crate::model::{Chunk, ChunkPos, DataMap, DimensionId, SectionPos, SectionShift, Square, hash};
 use crate::ports::StoredEntity;
 
 pub(crate) struct LoadedChunk {
@@ -31,12 +32,13 @@ pub(crate) struct LoadedChunk {
     pub(crate) foreign: Option<Arc<dyn Any + Send + Sync>>,
     /// Whether the store's blocks or block ticks are out of date.
     pub(crate) dirty: bool,
+    /// Whether it is unsaved, and just as the generator would make it again.
+    pub(crate) is_as_generated: bool,
     /// Whether its blocks have changed since it was last saved, which outdates a stored tile.
     pub(crate) edited: bool,
     /// Whether the store has entities or data for it.
     pub(crate) had_residents: bool,
-    /// The digest of `chunk`, until that changes.
-    pub(crate) chunk_digest: Option<u64>,
+    pub(crate) notes: ChunkNotes,
     /// The hash of all of it as it came, if the engine keeps a digest.
     pub(crate) first_digest: u64,
     /// It differs for each time that a chunk is loaded, and for each change of `chunk`.
@@ -46,15 +48,17 @@ pub(crate) struct LoadedChunk {
 }
 
 impl LoadedChunk {
-    pub(crate) fn note_edit(&mut self) {
-        self.edited = true;
-        self.note_change();
+    pub(crate) fn pack(&mut self) {
+        if self.chunk.pack() {
+            self.notes.random_ticks = None;
+        }
     }
 
     /// For a change that does not show from afar.
     pub(crate) fn note_change(&mut self) {
         self.dirty = true;
-        self.chunk_digest = None;
+        self.is_as_generated = false;
+        self.notes.digest = None;
         self.version = hash::combine(self.version, 1);
     }
 }
@@ -124,6 +128,20 @@ impl ChunkMap {
         }
     }
 
+    /// Notes that blocks of the chunk at `pos` have changed, which may have made so much `work`.
+    pub(crate) fn note_edit(&mut self, pos: ChunkPos, work: WorkExtent) {
+        let Some(loaded) = self.get_mut(pos) else { return };
+        loaded.edited = true;
+        loaded.note_change();
+        let before = loaded.notes.random_ticks.map(|survey| survey.work);
+        // It may be edited in every tick, so it is not surveyed again until it is packed.
+        let work = before.map_or(WorkExtent::Beside, |before| before.max(work));
+        loaded.notes.random_ticks = Some(RandomTickSurvey { always_ticks: true, work });
+        if before != Some(work) {
+            self.wake_random_ticks(pos, work);
+        }
+    }
+
     pub(crate) fn loaded_mut(&mut self) -> impl Iterator<Item = &mut LoadedChunk> {
         self.slots.values_mut().filter_map(|slot| match &mut slot.content {
             Content::Loaded(loaded) => Some(&mut **loaded),
@@ -136,9 +154,16 @@ impl ChunkMap {
     }
 
     #[inline]
+    pub(crate) fn get_simulated(&self, pos: ChunkPos) -> Option<&LoadedChunk> {
+        match self.slots.get(&pos)? {
+            Slot { simulations: 1.., content: Content::Loaded(loaded), .. } => Some(loaded),
+            _ => None,
+        }
+    }
+
+    #[inline]
     pub(crate) fn is_simulated(&self, pos: ChunkPos) -> bool {
-        let slot = self.slots.get(&pos);
-        slot.is_some_and(|slot| slot.simulations > 0 && matches!(slot.content, Content::Loaded(_)))
+        self.get_simulated(pos).is_some()
     }
 
     pub(crate) fn loaded_count(&self) -> usize {
@@ -167,11 +192,24 @@ impl ChunkMap {
             for pos in old.simulated().into_iter().flat_map(|square| square.minus(after)) {
                 self.change_simulations(pos, -1);
             }
+            self.pack_behind(old.simulated(), after);
             for pos in old.loaded().minus(new.map(Ticket::loaded)) {
                 self.remove_load(pos, at.expires);
             }
             let sections = old.held().sections_minus(new.map(Ticket::held), at.shift);
             self.expiring.extend(sections.map(|pos| (at.expires, Expiring::Section(pos))));
+        }
+    }
+
+    /// Packs what a simulated square leaves. Calls read one chunk further, so that goes later.
+    fn pack_behind(&mut self, old: Option<Square>, new: Option<Square>) {
+        let widen = |square: Square| Square::new(square.center, square.radius + 1);
+        for pos in old.into_iter().flat_map(|old| widen(old).minus(new.map(widen))) {
+            if let Some(Slot { simulations: 0, content: Content::Loaded(loaded), .. }) =
+                self.slots.get_mut(&pos)
+            {
+                loaded.pack();
+            }
         }
     }
 
@@ -265,8 +303,10 @@ impl ChunkMap {
                 self.random_ticks.outdate(pos);
             }
             self.loaded += 1;
+            let work = loaded.notes.random_ticks.map_or(WorkExtent::Beside, |survey| survey.work);
             slot.content = Content::Loaded(loaded);
             self.slots.insert(pos, slot);
+            self.wake_random_ticks(pos, work);
         }
     }
 

@@ -1,11 +1,41 @@
 //! The simulated subchunks that random ticks can do something in, as one flat list.
 //!
 //! Nearly every random tick picks a block that has none. The list tells that from a bit, without
-//! the four cache misses on the way to the block.
+//! the four cache misses on the way to the block. Where a rule can do nothing, as for grass with no
+//! bare dirt near, its blocks are left out, and their chunk can stay packed.
 
-use super::ChunkMap;
-use crate::model::{BlockState, ChunkPos, QuadMask};
+use super::{ChunkMap, LoadedChunk};
+use crate::model::{BlockState, Chunk, ChunkPos, QuadMask, Square};
 
+/// Where a chunk's blocks give a rule something to do in random ticks.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum WorkExtent {
+    /// Nowhere.
+    Nowhere,
+    /// In that chunk.
+    Within,
+    /// In the chunks around it too.
+    Beside,
+}
+
+impl WorkExtent {
+    /// For work that comes of the block in `cell`, and reaches as far as the next block.
+    pub fn around(cell: usize) -> Self {
+        let is_inner = |axis| (1..15).contains(&axis);
+        if is_inner(cell % 16) && is_inner(cell / 16 % 16) { Self::Within } else { Self::Beside }
+    }
+}
+
+/// What a chunk's blocks mean for random ticks.
+#[derive(Clone, Copy)]
+pub(crate) struct RandomTickSurvey {
+    /// It has blocks whose rule is always called.
+    pub(crate) always_ticks: bool,
+    /// For the other rules. After an edit it may be more than it should.
+    pub(crate) work: WorkExtent,
+}
+
+#[derive(Clone, Copy)]
 pub(crate) struct TickableCells {
     pub(crate) chunk: ChunkPos,
     pub(crate) subchunk: usize,
@@ -55,29 +85,71 @@ impl RandomTickIndex {
         }
     }
 
-    pub(crate) fn iter(&self) -> impl Iterator<Item = &TickableCells> {
-        self.all.iter()
+    pub(crate) fn all(&self) -> &[TickableCells] {
+        &self.all
     }
 }
 
 impl ChunkMap {
-    pub(crate) fn refresh_random_ticks(&mut self, has_rule: impl Fn(BlockState) -> bool) {
+    /// The rules that wait for work may now have some, from `chunk`.
+    pub(super) fn wake_random_ticks(&mut self, chunk: ChunkPos, work: WorkExtent) {
+        for pos in Square::new(chunk, i32::from(work == WorkExtent::Beside)).chunks() {
+            if work != WorkExtent::Nowhere && self.is_simulated(pos) {
+                self.random_ticks.outdate(pos);
+            }
+        }
+    }
+
+    /// `ticks` is told whether the chunk is idle: no chunk has work for it.
+    pub(crate) fn refresh_random_ticks(
+        &mut self,
+        survey: impl Fn(&Chunk) -> RandomTickSurvey,
+        ticks: impl Fn(BlockState, bool) -> bool,
+    ) {
         if self.random_ticks.stale.is_empty() && !self.random_ticks.is_shuffled {
             return;
         }
-        let RandomTickIndex { mut all, mut stale, .. } = std::mem::take(&mut self.random_ticks);
+        let RandomTickIndex { mut all, mut stale, is_shuffled } =
+            std::mem::take(&mut self.random_ticks);
+        if is_shuffled {
+            // It is a few sorted lists, which this merges.
+            all.sort_by_key(|it| (it.chunk, it.subchunk));
+        }
         stale.sort_unstable();
         stale.dedup();
-        all.retain(|it| stale.binary_search(&it.chunk).is_err());
-        for chunk in stale.into_iter().filter(|pos| self.is_simulated(*pos)) {
-            let subchunks = self.get(chunk).into_iter().flat_map(|it| it.chunk.subchunks());
-            all.extend(subchunks.enumerate().filter_map(|(subchunk, blocks)| {
-                let cells = blocks.find(&has_rule)?;
-                Some(TickableCells { chunk, subchunk, cells })
-            }));
+        let (mut rest, mut new) = (&all[..], Vec::with_capacity(all.len() + stale.len()));
+        for chunk in stale {
+            new.extend_from_slice(&rest[..rest.partition_point(|it| it.chunk < chunk)]);
+            rest = &rest[rest.partition_point(|it| it.chunk <= chunk)..];
+            if !self.is_simulated(chunk) {
+                continue;
+            }
+            let mut around = Square::new(chunk, 1).chunks();
+            let is_idle = around.all(|pos| match self.work_from(pos, &survey) {
+                WorkExtent::Within => pos != chunk,
+                work => work == WorkExtent::Nowhere,
+            });
+            let is_needed = |it: &&LoadedChunk| {
+                !is_idle || it.notes.random_ticks.is_none_or(|it| it.always_ticks)
+            };
+            if let Some(loaded) = self.get(chunk).filter(is_needed) {
+                let found = loaded.chunk.find(|state| ticks(state, is_idle));
+                new.extend(found.map(|(subchunk, cells)| TickableCells { chunk, subchunk, cells }));
+            }
         }
-        // It is two sorted lists, which this merges.
-        all.sort_by_key(|it| (it.chunk, it.subchunk));
-        self.random_ticks.all = all;
+        new.extend_from_slice(rest);
+        self.random_ticks.all = new;
+    }
+
+    fn work_from(
+        &mut self,
+        pos: ChunkPos,
+        survey: impl Fn(&Chunk) -> RandomTickSurvey,
+    ) -> WorkExtent {
+        let Some(LoadedChunk { chunk, notes, .. }) = self.get_mut(pos) else {
+            return WorkExtent::Nowhere;
+        };
+        // A copy, so that it stays packed.
+        notes.random_ticks.get_or_insert_with(|| survey(&chunk.clone())).work
     }
 }

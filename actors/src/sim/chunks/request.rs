@@ -5,6 +5,7 @@ use std::time::Instant;
 
 use futures_channel::oneshot;
 
+use super::RandomTickSurvey;
 use crate::model::{Chunk, ChunkPos, DimensionId, Error};
 use crate::ports::StoredChunk;
 
@@ -13,6 +14,13 @@ pub(crate) struct ChunkNeed {
     pub(crate) since: Instant,
     /// From the centre of the ticket that first wanted it, in chunks.
     pub(crate) distance_squared: u32,
+}
+
+/// What has been worked out of a chunk's blocks. It holds until they change.
+#[derive(Clone, Copy, Default)]
+pub(crate) struct ChunkNotes {
+    pub(crate) digest: Option<u64>,
+    pub(crate) random_ticks: Option<RandomTickSurvey>,
 }
 
 /// Someone outside who needs a copy of a chunk, and does not load it by that.
@@ -58,17 +66,13 @@ impl LoadRequest {
     pub(crate) fn answer(
         self,
         stored: StoredChunk,
-        chunk_digest: Option<u64>,
+        notes: ChunkNotes,
         generated: bool,
     ) -> Option<ChunkDelivery> {
         match self.recipient {
-            Recipient::Region(need) => Some(ChunkDelivery {
-                dimension: self.dimension,
-                need,
-                stored,
-                chunk_digest,
-                generated,
-            }),
+            Recipient::Region(need) => {
+                Some(ChunkDelivery { dimension: self.dimension, need, stored, notes, generated })
+            }
             Recipient::Reader(reader) => {
                 reader.send(Ok(stored.chunk)).ok();
                 None
@@ -93,7 +97,7 @@ pub(crate) struct ChunkDelivery {
     pub(crate) dimension: DimensionId,
     need: Weak<ChunkNeed>,
     pub(crate) stored: StoredChunk,
-    pub(crate) chunk_digest: Option<u64>,
+    pub(crate) notes: ChunkNotes,
     /// Whether it is new, and in no store yet.
     pub(crate) generated: bool,
 }

@@ -4,14 +4,14 @@ use std::cell::Cell;
 
 use super::{
     BackgroundScheduler, CallId, CallOutput, Effect, Entity, EntityScheduler, Env, GlobalScheduler,
-    Others, PlaceScheduler, RegionData, Sender, TaskError, World,
+    Others, PlaceScheduler, RegionData, RegionDataMap, Sender, TaskError, World,
 };
 use crate::model::hash::{self, Random};
 use crate::model::settings::WorldSettings;
 use crate::model::{
     Biome, BlockEntity, BlockPos, BlockState, ChunkPos, Contained, Data, DataMap, Dimension,
     EntityId, EntityKind, EntityView, Error, Facing, HeightRange, Motion, Position, RegionId,
-    Registry, Vector, Weather,
+    Registry, Subchunk, Vector, Weather,
 };
 use crate::sim::chunks::LoadedChunk;
 
@@ -25,6 +25,8 @@ pub struct Context<'a> {
     pub(super) env: &'a Env,
     pub(super) world: &'a World,
     pub(super) others: Others<'a>,
+    /// `None` in a phase that runs on several threads. Only a region without any has those.
+    region_data: Option<&'a RegionDataMap>,
     pub(super) out: &'a mut CallOutput,
     pub(super) origin: ChunkPos,
     pub(super) reach: u32,
@@ -34,8 +36,9 @@ pub struct Context<'a> {
     identity: u64,
     random: Random,
     spawned: u64,
-    /// Most reads of a call go to one chunk.
-    last_read: Cell<Option<&'a LoadedChunk>>,
+    /// Most reads of a call go to one chunk, and to one subchunk. Each is kept with its place.
+    last_read: Cell<Option<(ChunkPos, &'a LoadedChunk)>>,
+    last_subchunk: Cell<Option<(ChunkPos, i32, &'a Subchunk)>>,
     /// The chunk's data, if the call has looked at it in the world.
     read_data: Cell<Option<&'a DataMap>>,
     /// Why the call must be undone: it needs data that cannot be read, or has refused a message.
@@ -52,11 +55,20 @@ pub(crate) struct Call {
     pub(crate) claim: u32,
 }
 
+/// The block that a call is for, or at which its entity stands, with what holds it.
+#[derive(Clone, Copy)]
+pub(crate) struct Start<'a> {
+    pub(crate) pos: BlockPos,
+    pub(crate) loaded: &'a LoadedChunk,
+    /// `None` above and below the world.
+    pub(crate) subchunk: Option<&'a Subchunk>,
+}
+
 impl<'a> Context<'a> {
     #[inline]
     pub(crate) fn new(
         env: &'a Env,
-        (world, others): (&'a World, Others<'a>),
+        (world, others, region_data): (&'a World, Others<'a>, Option<&'a RegionDataMap>),
         out: &'a mut CallOutput,
         Call { origin, reach, call_id, claim }: Call,
         own_data: Option<&'a mut DataMap>,
@@ -70,6 +82,7 @@ impl<'a> Context<'a> {
             env,
             world,
             others,
+            region_data,
             out,
             origin,
             reach,
@@ -78,9 +91,17 @@ impl<'a> Context<'a> {
             random: Random::new(identity),
             spawned: 0,
             last_read: Cell::new(None),
+            last_subchunk: Cell::new(None),
             read_data: Cell::new(None),
             refusal: None,
         }
+    }
+
+    /// Spares the call the search for its own blocks.
+    #[inline]
+    pub(crate) fn begin_at(&self, Start { pos, loaded, subchunk }: Start<'a>) {
+        self.last_read.set(Some((pos.chunk(), loaded)));
+        self.last_subchunk.set(subchunk.map(|subchunk| (pos.chunk(), pos.y >> 4, subchunk)));
     }
 
     /// The chunk's data, if the call may have found a fault in it.
@@ -146,11 +167,11 @@ impl<'a> Context<'a> {
 
     #[inline]
     pub(super) fn loaded(&self, pos: ChunkPos) -> Option<&'a LoadedChunk> {
-        if let Some(last) = self.last_read.get().filter(|last| last.chunk.pos() == pos) {
+        if let Some((_, last)) = self.last_read.get().filter(|(last, _)| *last == pos) {
             return Some(last);
         }
         let loaded = self.world.chunks.get(pos).filter(|_| self.reaches(pos))?;
-        self.last_read.set(Some(loaded));
+        self.last_read.set(Some((pos, loaded)));
         Some(loaded)
     }
 
@@ -167,7 +188,18 @@ impl<'a> Context<'a> {
     /// The block at `pos`.
     #[inline]
     pub fn block(&self, pos: BlockPos) -> Option<BlockState> {
-        self.loaded(pos.chunk())?.chunk.block(pos)
+        let subchunk = match self.last_subchunk.get() {
+            Some((chunk, y, last)) if chunk == pos.chunk() && y == pos.y >> 4 => last,
+            _ => self.subchunk_at(pos)?,
+        };
+        Some(subchunk.get(pos.cell()))
+    }
+
+    fn subchunk_at(&self, pos: BlockPos) -> Option<&'a Subchunk> {
+        let chunk = &self.loaded(pos.chunk())?.chunk;
+        let subchunk = chunk.subchunk(chunk.height().subchunk_of(pos.y))?;
+        self.last_subchunk.set(Some((pos.chunk(), pos.y >> 4, subchunk)));
+        Some(subchunk)
     }
 
     /// The highest block that is not air at `x`, `z`, with its height.
@@ -232,11 +264,13 @@ impl<'a> Context<'a> {
     /// The entity with this id, if it is in reach.
     #[inline]
     pub fn entity(&self, id: EntityId) -> Option<EntityView> {
-        self.world.index.get(id).filter(|view| self.reaches(view.position.chunk()))
+        let view = self.others.index.views()[self.others.index.slot_of(id)?];
+        self.reaches(view.position.chunk()).then_some(view)
     }
 
     /// The entities in reach that are at most `blocks` from `center` along both x and z, at any
     /// height. The caller's own is among them.
+    #[inline]
     pub fn entities_near(
         &self,
         center: Position,
@@ -245,7 +279,8 @@ impl<'a> Context<'a> {
         let (origin, reach) = (self.origin, self.reach);
         // Bounds the strips that are searched, whatever the caller passes.
         let blocks = blocks.min(f64::from(reach + 1) * 32.0);
-        let near = self.world.index.within(center, blocks);
+        let index = self.others.index;
+        let near = index.within(center, blocks).map(|slot| index.views()[slot]);
         near.filter(move |view| origin.distance(view.position.chunk()) <= reach)
     }
 
@@ -333,7 +368,7 @@ impl<'a> Context<'a> {
 
     /// The region's value of type `T`.
     pub fn region_data<T: RegionData>(&self) -> Option<&'a T> {
-        self.world.data.get()
+        self.region_data?.get()
     }
 
     /// Changes the region's value of type `T` after the phase. It starts as the default.

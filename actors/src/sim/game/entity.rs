@@ -3,6 +3,8 @@
 use std::sync::Arc;
 use std::time::Duration;
 
+use sync_wrapper::SyncWrapper;
+
 use super::handle::Promise;
 use super::shown::Shown;
 use super::{Env, FeedState, Inbox, Task, TaskError, ViewerState};
@@ -135,11 +137,13 @@ pub(crate) struct Checkpoint {
 #[derive(Default)]
 pub(crate) struct Tracking {
     pub(crate) inbox: Arc<Inbox>,
-    pub(crate) tasks: Vec<Task>,
+    pub(crate) tasks: SyncWrapper<Vec<Task>>,
     /// A player always has one. Another entity has one only while it lands.
     pub(crate) ticket: Option<Ticket>,
     /// It has been put somewhere, and that chunk has not been seen loaded yet.
     pub(crate) landing: bool,
+    /// What its inbox says, so that a walk need not lock that.
+    is_in_transit: bool,
     /// Its height is to be taken from the chunk when it lands.
     pub(crate) on_surface: bool,
     /// The teleports that end when it lands.
@@ -154,6 +158,18 @@ pub(crate) struct Tracking {
 }
 
 impl Tracking {
+    pub(crate) fn set_in_transit(&mut self, is_in_transit: bool) {
+        self.is_in_transit = is_in_transit;
+        self.inbox.set_in_transit(is_in_transit);
+    }
+
+    #[inline]
+    pub(crate) fn end_transit(&mut self) {
+        if self.is_in_transit {
+            self.set_in_transit(false);
+        }
+    }
+
     #[inline]
     pub(crate) fn player(&self) -> Option<&PlayerState> {
         self.player.as_deref()
@@ -163,10 +179,12 @@ impl Tracking {
 pub(crate) struct PlayerState {
     pub(crate) name: Arc<str>,
     pub(crate) region: Option<RegionId>,
-    pub(crate) feed: Option<FeedState>,
+    pub(crate) feed: Option<Box<FeedState>>,
     pub(crate) viewer: Option<Box<ViewerState>>,
     /// `None` follows the world's settings.
     pub(crate) view_distance: Option<u8>,
+    /// The column in which it was last put on the surface, its chunk's version, and its height.
+    pub(crate) last_surface: Option<((i32, i32), u64, i32)>,
     /// Counts the corrections.
     pub(crate) sequence: u32,
     /// What the client knows, once it has heard of the last of them. `None` if another is due.
@@ -185,6 +203,7 @@ impl PlayerState {
             feed: None,
             viewer: None,
             view_distance: None,
+            last_surface: None,
             sequence: 0,
             agreed: None,
             promoted_at: None,
@@ -207,6 +226,12 @@ impl Entity {
         self.tracking.landing = true;
         self.tracking.on_surface = spot.y.is_none();
         self.overrule_client();
+    }
+
+    /// Whether it is no player, and has tasks or is landing.
+    pub(crate) fn is_busy_other(&mut self) -> bool {
+        let Tracking { player, landing, tasks, .. } = &mut self.tracking;
+        player.is_none() && (*landing || !tasks.get_mut().is_empty())
     }
 
     #[inline]
@@ -294,7 +319,7 @@ impl Entity {
     /// Takes the entity out of the world, and tells all who wait for it why.
     pub(crate) fn retire(&mut self, env: &Env, why: &TaskError) {
         env.inboxes.remove(self.id, why);
-        self.tracking.tasks.drain(..).for_each(|task| task.fail(why.clone()));
+        self.tracking.tasks.get_mut().drain(..).for_each(|task| task.fail(why.clone()));
         self.tracking.teleports.drain(..).for_each(|promise| promise.finish(Err(why.clone())));
     }
 

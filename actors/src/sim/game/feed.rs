@@ -1,19 +1,16 @@
 //! The blocks and positions that one player sees, as a stream of changes.
 
-use std::collections::VecDeque;
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::FxHashSet;
 
-use super::{Queue, TickChanges, World};
+use super::queue::Items;
+use super::sightings::MovesOfRow;
+use super::watch::{CAPACITY, EntityNews, INTRODUCE_BELOW, Watch};
+use super::{Entity, Queue, Reader, Scene, Sightings, World};
 use crate::model::{
     BlockPos, BlockState, Chunk, ChunkPos, Dimension, EntityId, EntityView, Position, Square,
 };
-
-/// How many events wait for a reader before its view starts over.
-pub(crate) const CAPACITY: usize = 16_384;
-/// Chunks and entities are introduced only while fewer than this many events wait.
-pub(super) const INTRODUCE_BELOW: usize = CAPACITY / 2;
 
 pub(crate) type FeedQueue = Queue<FeedEvent>;
 
@@ -42,12 +39,12 @@ pub enum FeedEvent {
 ///
 /// It never holds the engine up. If the reader falls 16,384 events behind, those are dropped for
 /// a [`FeedEvent::Reset`].
-pub struct Feed(Arc<FeedQueue>);
+pub struct Feed(Reader<FeedEvent>);
 
 impl Feed {
     pub(crate) fn open() -> (Self, Arc<FeedQueue>) {
-        let queue = Arc::<FeedQueue>::default();
-        (Self(queue.clone()), queue)
+        let (reader, queue) = Reader::open();
+        (Self(reader), queue)
     }
 
     /// The next event, or `None` once the player has left and all have been read.
@@ -56,14 +53,23 @@ impl Feed {
     }
 
     /// The next event, if one is waiting.
+    #[inline]
     pub fn try_next(&mut self) -> Option<FeedEvent> {
         self.0.try_next()
     }
 }
 
-impl Drop for Feed {
-    fn drop(&mut self) {
-        self.0.close();
+impl EntityNews for FeedEvent {
+    fn appeared(entity: &Entity) -> Self {
+        Self::EntityAppeared(entity.view())
+    }
+
+    fn moved(before: &EntityView, now: &Entity) -> Option<Self> {
+        (before.position != now.position).then_some(Self::EntityMoved(now.id, now.position))
+    }
+
+    fn shared_moves(sightings: &Sightings) -> &OnceLock<Vec<MovesOfRow<Self>>> {
+        &sightings.feed_moves
     }
 }
 
@@ -71,16 +77,16 @@ impl Drop for Feed {
 pub(crate) struct FeedState {
     queue: Arc<FeedQueue>,
     needs_reset: bool,
-    /// The view of which every chunk has been sent.
-    complete: Option<Square>,
-    chunks: FxHashSet<ChunkPos>,
-    entities: FxHashMap<EntityId, Position>,
+    view: Option<Square>,
+    /// The chunks of the view that it has not been sent.
+    unsent: FxHashSet<ChunkPos>,
+    entities: Watch,
 }
 
 impl FeedState {
-    pub(crate) fn new(queue: Arc<FeedQueue>) -> Self {
-        let (chunks, entities) = Default::default();
-        Self { queue, needs_reset: true, complete: None, chunks, entities }
+    pub(crate) fn new(queue: Arc<FeedQueue>) -> Box<Self> {
+        let (unsent, entities) = Default::default();
+        Box::new(Self { queue, needs_reset: true, view: None, unsent, entities })
     }
 
     /// In transit a player misses changes, so nothing that was sent can be relied on.
@@ -92,10 +98,16 @@ impl FeedState {
         self.queue.is_closed()
     }
 
-    pub(crate) fn update(&mut self, world: &World, changed: &TickChanges, view: Square) {
+    pub(crate) fn update(&mut self, scene: Scene<'_>, (owner, view): (EntityId, Square)) {
+        let world = scene.world;
         self.queue.clone().write(|events| {
+            let mut new = Vec::new();
             if !self.needs_reset {
-                self.report_changes(world, changed, view, events);
+                self.move_view(view, events);
+                self.report_blocks(scene, view, events);
+                let turnover = self.entities.follow(scene, (owner, view), events);
+                events.extend(turnover.gone.into_iter().map(FeedEvent::EntityGone));
+                new = turnover.new;
             }
             if events.len() > CAPACITY {
                 events.clear();
@@ -103,82 +115,50 @@ impl FeedState {
             }
             if std::mem::take(&mut self.needs_reset) {
                 events.push_back(FeedEvent::Reset(world.info.name.clone()));
-                self.chunks.clear();
-                self.entities.clear();
-                self.complete = None;
+                self.view = Some(view);
+                self.unsent = view.chunks().collect();
+                self.entities = Watch::default();
             }
             self.introduce_chunks(world, view, events);
-            self.introduce_entities(world, view, events);
+            self.entities.introduce((scene.entities, &new), (owner, view), events);
         });
     }
 
-    fn report_changes(
-        &mut self,
-        world: &World,
-        changed: &TickChanges,
-        view: Square,
-        events: &mut VecDeque<FeedEvent>,
-    ) {
-        if self.complete != Some(view) {
-            events.extend(
-                self.chunks.extract_if(|pos| !view.contains(*pos)).map(FeedEvent::ChunkLeft),
-            );
+    fn move_view(&mut self, view: Square, events: &mut Items<FeedEvent>) {
+        if let Some(old) = self.view.replace(view).filter(|old| *old != view) {
+            let left = old.minus(Some(view)).filter(|pos| !self.unsent.remove(pos));
+            events.extend(left.map(FeedEvent::ChunkLeft));
+            self.unsent.extend(view.minus(Some(old)));
         }
-        let changes = changed.blocks.iter().filter(|(pos, _)| self.chunks.contains(&pos.chunk()));
+    }
+
+    fn report_blocks(
+        &mut self,
+        Scene { world, changed, .. }: Scene<'_>,
+        view: Square,
+        events: &mut Items<FeedEvent>,
+    ) {
+        let is_known = |chunk| view.contains(chunk) && !self.unsent.contains(&chunk);
+        let changes = changed.blocks.iter().filter(|(pos, _)| is_known(pos.chunk()));
         let changes = changes.map(|(pos, state)| FeedEvent::BlockChanged(*pos, *state));
         events.extend(changes.take(CAPACITY + 1));
-        let rewritten: FxHashSet<_> = changed.chunks.iter().copied().collect();
-        let rewritten =
-            rewritten.intersection(&self.chunks).filter_map(|pos| world.chunks.get(*pos));
+        let rewritten: FxHashSet<_> = changed.chunks.iter().filter(|it| is_known(**it)).collect();
+        let rewritten = rewritten.into_iter().filter_map(|pos| world.chunks.get(*pos));
         events.extend(rewritten.map(|it| FeedEvent::ChunkEntered(Box::new(it.chunk.clone()))));
-        self.entities.retain(|id, told| {
-            let now =
-                world.index.get(*id).map(|it| it.position).filter(|it| view.contains(it.chunk()));
-            match now {
-                Some(position) if position == *told => {}
-                Some(position) => {
-                    *told = position;
-                    events.push_back(FeedEvent::EntityMoved(*id, position));
-                }
-                None => events.push_back(FeedEvent::EntityGone(*id)),
-            }
-            now.is_some()
-        });
     }
 
-    fn introduce_chunks(&mut self, world: &World, view: Square, events: &mut VecDeque<FeedEvent>) {
-        if self.complete == Some(view) {
+    fn introduce_chunks(&mut self, world: &World, view: Square, events: &mut Items<FeedEvent>) {
+        if self.unsent.is_empty() {
             return;
         }
-        let mut unsent: Vec<_> = view.chunks().filter(|pos| !self.chunks.contains(pos)).collect();
-        unsent.sort_by_key(|pos| pos.distance(view.center));
-        self.complete = Some(view);
-        for pos in unsent {
-            match world.chunks.get(pos).filter(|_| events.len() < INTRODUCE_BELOW) {
-                Some(loaded) => {
-                    self.chunks.insert(pos);
-                    events.push_back(FeedEvent::ChunkEntered(Box::new(loaded.chunk.clone())));
-                }
-                None => self.complete = None,
-            }
+        let loaded = self.unsent.iter().filter_map(|pos| Some((*pos, world.chunks.get(*pos)?)));
+        let mut ready: Vec<_> = loaded.collect();
+        ready.sort_unstable_by_key(|(pos, _)| (pos.distance(view.center), pos.z, pos.x));
+        for (pos, loaded) in ready.into_iter().take(INTRODUCE_BELOW.saturating_sub(events.len())) {
+            self.unsent.remove(&pos);
+            events.push_back(FeedEvent::ChunkEntered(Box::new(loaded.chunk.clone())));
         }
-    }
-
-    fn introduce_entities(
-        &mut self,
-        world: &World,
-        view: Square,
-        events: &mut VecDeque<FeedEvent>,
-    ) {
-        let middle = view.center.block(8, 0, 8).foot();
-        for entity in world.index.within(middle, f64::from(view.radius + 1) * 16.0) {
-            let is_new =
-                view.contains(entity.position.chunk()) && !self.entities.contains_key(&entity.id);
-            if is_new && events.len() < INTRODUCE_BELOW {
-                self.entities.insert(entity.id, entity.position);
-                events.push_back(FeedEvent::EntityAppeared(entity));
-            }
-        }
+        self.unsent.shrink_to_fit();
     }
 }
 

@@ -2,7 +2,7 @@
 //! through any merge, split or teleport, and never needs forwarding.
 
 use std::sync::Arc;
-use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::atomic::{AtomicBool, AtomicU64, Ordering};
 
 use dashmap::DashMap;
 use parking_lot::Mutex;
@@ -147,33 +147,42 @@ impl Inbox {
 
 /// The inbox of every entity that is in a region or in transit.
 #[derive(Default)]
-pub(crate) struct Inboxes(DashMap<EntityId, Arc<Inbox>, FxBuildHasher>);
+pub(crate) struct Inboxes {
+    by_id: DashMap<EntityId, Arc<Inbox>, FxBuildHasher>,
+    sent: AtomicU64,
+}
 
 impl Inboxes {
     pub(crate) fn insert(&self, id: EntityId, inbox: Arc<Inbox>) {
-        self.0.insert(id, inbox);
+        self.by_id.insert(id, inbox);
     }
 
     pub(crate) fn remove(&self, id: EntityId, error: &TaskError) {
-        if let Some((_, inbox)) = self.0.remove(&id) {
+        if let Some((_, inbox)) = self.by_id.remove(&id) {
             inbox.close(error);
         }
     }
 
     pub(crate) fn presence(&self, id: EntityId) -> Presence {
-        self.0.get(&id).map_or(Presence::Gone, |inbox| inbox.presence())
+        self.by_id.get(&id).map_or(Presence::Gone, |inbox| inbox.presence())
     }
 
     pub(crate) fn send(&self, id: EntityId, input: Input) {
-        let inbox = self.0.get(&id).map(|inbox| inbox.clone());
+        let inbox = self.by_id.get(&id).map(|inbox| inbox.clone());
         match inbox {
             Some(inbox) => drop(inbox.push(input)),
             None => input.fail(TaskError::TargetGone),
         }
+        self.sent.fetch_add(1, Ordering::Release);
+    }
+
+    /// Counts the calls of [`Self::send`]. While it stands still, only players get inputs.
+    pub(crate) fn sent(&self) -> u64 {
+        self.sent.load(Ordering::Acquire)
     }
 
     pub(crate) fn close(&self) {
-        let ids: Vec<_> = self.0.iter().map(|entry| *entry.key()).collect();
+        let ids: Vec<_> = self.by_id.iter().map(|entry| *entry.key()).collect();
         ids.into_iter().for_each(|id| self.remove(id, &TaskError::ShutDown));
     }
 }

@@ -1,125 +1,228 @@
 //! Where the entities were when a phase began.
 
 use std::cmp::Ordering;
-use std::sync::OnceLock;
+use std::ops::Range;
+use std::sync::{Arc, OnceLock};
+
+use parking_lot::Mutex;
+use rustc_hash::FxHashMap;
 
 use super::Entity;
-use crate::model::{EntityId, EntityView, Position};
+use crate::model::{EntityId, EntityView, Position, Square};
 
 /// The width of the strips that entities are sorted into, as a shift of z.
 const STRIP_SHIFT: u32 = 2;
+/// An entity that has gone further than this since the last sort is sorted in anew.
+const SHORT_STEP_BLOCKS: f64 = 2.0;
 
+/// An entity's *slot* is its place in the region's list.
 #[derive(Default)]
 pub(crate) struct EntityIndex {
-    by_id: Vec<EntityView>,
-    /// By strip, then x, then id: an order that does not depend on who else is in the region.
+    views: Vec<EntityView>,
+    slots: FxHashMap<EntityId, u32>,
+    /// Of the players, who have the first slots.
+    names: Vec<Option<Arc<str>>>,
     /// It is sorted only if a call asks.
-    by_place: OnceLock<Vec<Placed>>,
-    current: bool,
+    by_place: OnceLock<ByPlace>,
+    /// What that last was. Few entities change their order from one tick to the next.
+    outdated: Mutex<ByPlace>,
+}
+
+#[derive(Default)]
+struct ByPlace {
+    /// By strip, then x, then id: an order that does not depend on who else is in the region.
+    placed: Vec<Placed>,
+    by_slot: Vec<Placed>,
+    /// Where each 2^`shift` strips begin, from `first_strip` on, and where the last end.
+    starts: Vec<u32>,
+    first_strip: i32,
+    shift: u32,
 }
 
 #[derive(Clone, Copy)]
 struct Placed {
     strip: i32,
-    index: u32,
+    slot: u32,
     x: f64,
     z: f64,
 }
 
-fn strip_of(position: Position) -> i32 {
-    position.block().z >> STRIP_SHIFT
+#[inline]
+pub(super) fn strip_of(z: f64) -> i32 {
+    Position::new(0.0, 0.0, z).block().z >> STRIP_SHIFT
 }
 
 impl EntityIndex {
-    pub(crate) fn invalidate(&mut self) {
-        self.current = false;
+    pub(super) fn rebuild(&mut self, entities: &[Entity], players: usize) {
+        self.views.clear();
+        self.views.extend(entities.iter().map(Entity::view));
+        self.slots.clear();
+        self.slots.extend(entities.iter().map(Entity::id).zip(0..));
+        self.names.clear();
+        self.names.extend(entities[..players].iter().map(|it| it.name().cloned()));
+        self.outdate_order();
     }
 
-    pub(crate) fn refresh(&mut self, entities: &[Entity]) {
-        if !std::mem::replace(&mut self.current, true) {
-            self.by_id.clear();
-            self.by_id.extend(entities.iter().map(Entity::view));
-            self.by_place.take();
+    /// Notes that the entities in `slots` may have moved or turned.
+    pub(super) fn refresh(&mut self, entities: &[Entity], slots: Range<usize>) {
+        let mut has_moved = false;
+        for (view, entity) in self.views[slots.clone()].iter_mut().zip(&entities[slots]) {
+            has_moved |=
+                (view.position.x, view.position.z) != (entity.position.x, entity.position.z);
+            *view = entity.view();
+        }
+        if has_moved {
+            self.outdate_order();
         }
     }
 
-    /// Notes that the entity at `index` may have moved, which is cheaper than a refresh.
-    pub(crate) fn update(&mut self, index: usize, entity: &Entity) {
-        if let Some(view) = self.by_id.get_mut(index)
-            && std::mem::replace(view, entity.view()).position != entity.position
-        {
-            self.by_place.take();
+    /// As [`Self::refresh`], from `views` that are right in `slots`. Those are left with any values.
+    pub(super) fn exchange(&mut self, views: &mut Vec<EntityView>, slots: Range<usize>) {
+        if slots.len() * 2 < views.len() {
+            self.views[slots.clone()].copy_from_slice(&views[slots]);
+            return self.outdate_order();
+        }
+        views[..slots.start].copy_from_slice(&self.views[..slots.start]);
+        views[slots.end..].copy_from_slice(&self.views[slots.end..]);
+        std::mem::swap(&mut self.views, views);
+        self.outdate_order();
+    }
+
+    /// Notes that `entity` now has `slot`, which may be a new one at the end.
+    pub(super) fn put(&mut self, slot: usize, entity: &Entity) {
+        match self.views.get_mut(slot) {
+            Some(view) => *view = entity.view(),
+            None => self.views.push(entity.view()),
+        }
+        self.slots.insert(entity.id, slot as u32);
+        self.outdate_order();
+    }
+
+    /// Notes that the last slot has gone, with the entity `id`.
+    pub(super) fn pop(&mut self, id: EntityId) {
+        self.views.pop();
+        self.slots.remove(&id);
+        self.outdate_order();
+    }
+
+    fn outdate_order(&mut self) {
+        if let Some(by_place) = self.by_place.take() {
+            *self.outdated.get_mut() = by_place;
         }
     }
 
-    pub(crate) fn get(&self, id: EntityId) -> Option<EntityView> {
-        let index = self.by_id.binary_search_by_key(&id, |view| view.id).ok()?;
-        Some(self.by_id[index])
+    #[inline]
+    pub(super) fn slot_of(&self, id: EntityId) -> Option<usize> {
+        self.slots.get(&id).map(|slot| *slot as usize)
     }
 
-    /// The entities that are at most `blocks` from `center` along both x and z.
-    pub(crate) fn within(&self, center: Position, blocks: f64) -> impl Iterator<Item = EntityView> {
-        self.indices_within(center, blocks).map(|index| self.by_id[index])
+    #[inline]
+    pub(super) fn views(&self) -> &[EntityView] {
+        &self.views
     }
 
-    /// Their places in the list that this was made from.
-    pub(crate) fn indices_within(
-        &self,
-        center: Position,
-        blocks: f64,
-    ) -> impl Iterator<Item = usize> {
-        let placed = self.by_place.get_or_init(|| self.sort());
+    pub(super) fn name(&self, slot: usize) -> Option<&Arc<str>> {
+        self.names.get(slot)?.as_ref()
+    }
+
+    /// The slots of the entities in the chunks of `area`.
+    pub(super) fn inside(&self, area: Square) -> impl Iterator<Item = usize> {
+        let near =
+            self.within(area.center.block(8, 0, 8).foot(), f64::from(area.radius + 1) * 16.0);
+        near.filter(move |slot| area.contains(self.views[*slot].position.chunk()))
+    }
+
+    /// The slots of the entities that are at most `blocks` from `center` along both x and z.
+    #[inline]
+    pub(super) fn within(&self, center: Position, blocks: f64) -> impl Iterator<Item = usize> {
+        let sort = || std::mem::take(&mut *self.outdated.lock()).sorted_again(&self.views);
+        let by_place = self.by_place.get_or_init(sort);
         let (west, east) = (center.x - blocks, center.x + blocks);
-        let strip_at = |z| strip_of(Position::new(0.0, 0.0, z));
-        let strips = strip_at(center.z - blocks)..strip_at(center.z + blocks) + 1;
-        let in_strip = move |strip| {
-            let first = placed.partition_point(|it| (it.strip, it.x) < (strip, west));
-            placed[first..].iter().take_while(move |it| it.strip == strip && it.x <= east)
-        };
-        let near = strips.flat_map(in_strip).filter(move |it| (it.z - center.z).abs() <= blocks);
-        near.map(|it| it.index as usize)
-    }
-
-    fn sort(&self) -> Vec<Placed> {
-        let place = |(index, view): (usize, &EntityView)| {
-            let Position { x, z, .. } = view.position;
-            Placed { strip: strip_of(view.position), index: index as u32, x, z }
-        };
-        let mut placed: Vec<_> = self.by_id.iter().enumerate().map(place).collect();
-        placed.sort_unstable_by(|a, b| {
-            let along = a.x.partial_cmp(&b.x).unwrap_or(Ordering::Equal);
-            a.strip.cmp(&b.strip).then(along).then(a.index.cmp(&b.index))
-        });
-        placed
+        let last_strip = strip_of(center.z + blocks);
+        let mut next = by_place.seek(strip_of(center.z - blocks), west);
+        std::iter::from_fn(move || {
+            loop {
+                let it = by_place.placed.get(next).filter(|it| it.strip <= last_strip)?;
+                if it.x < west {
+                    next = by_place.seek(it.strip, west);
+                } else if it.x <= east {
+                    next += 1;
+                    if (it.z - center.z).abs() <= blocks {
+                        return Some(it.slot as usize);
+                    }
+                } else if it.strip < last_strip {
+                    next = by_place.seek(it.strip + 1, west);
+                } else {
+                    return None;
+                }
+            }
+        })
     }
 }
 
-#[cfg(test)]
-mod tests {
-    use super::*;
-    use crate::model::hash::Random;
-    use crate::model::{DataMap, EntityKind};
+impl ByPlace {
+    /// The first entity that is not before `x` in `strip`.
+    #[inline]
+    fn seek(&self, strip: i32, x: f64) -> usize {
+        let bucket = ((strip - self.first_strip).max(0) >> self.shift) as usize;
+        let Some(&[from, to, ..]) = self.starts.get(bucket..) else { return self.placed.len() };
+        let is_before = |it: &Placed| (it.strip < strip) | ((it.strip == strip) & (it.x < x));
+        from as usize + self.placed[from as usize..to as usize].partition_point(is_before)
+    }
 
-    #[test]
-    fn a_query_finds_what_a_scan_finds() {
-        let mut random = Random::new(1);
-        let mut point =
-            || Position::new(random.unit() * 60.0 - 30.0, 0.0, random.unit() * 60.0 - 30.0);
-        let entity = |n| {
-            Entity::new(EntityId::from_u128(n), EntityKind::PLAYER, point(), DataMap::default())
+    /// Keeps those that are still in order, and merges the others in.
+    fn sorted_again(mut self, views: &[EntityView]) -> Self {
+        let place = |(view, slot): (&EntityView, u32)| {
+            let Position { x, z, .. } = view.position;
+            Placed { strip: strip_of(z), slot, x, z }
         };
-        let entities: Vec<_> = (0..500).map(entity).collect();
-        let mut index = EntityIndex::default();
-        index.refresh(&entities);
-        for blocks in [0.0, 0.7, 5.0, 100.0] {
-            for center in entities.iter().map(Entity::position).take(50) {
-                let mut found: Vec<_> = index.within(center, blocks).map(|view| view.id).collect();
-                found.sort_unstable();
-                let near =
-                    |p: Position| (p.x - center.x).abs().max((p.z - center.z).abs()) <= blocks;
-                let scanned = entities.iter().filter(|entity| near(entity.position));
-                assert_eq!(found, scanned.map(Entity::id).collect::<Vec<_>>());
+        // Small enough to stay in the cache while it is read out of order, as the views are not.
+        self.by_slot.clear();
+        self.by_slot.extend(views.iter().zip(0..).map(place));
+        let order = |a: &Placed, b: &Placed| {
+            let along = a.x.partial_cmp(&b.x).unwrap_or(Ordering::Equal);
+            let by_id = || views[a.slot as usize].id.cmp(&views[b.slot as usize].id);
+            a.strip.cmp(&b.strip).then(along).then_with(by_id)
+        };
+        let placed = &mut self.placed;
+        let mut others: Vec<_> = self.by_slot.get(placed.len()..).unwrap_or_default().to_vec();
+        let mut kept = 0;
+        for at in 0..placed.len() {
+            let old = placed[at];
+            let Some(&new) = self.by_slot.get(old.slot as usize) else { continue };
+            let is_near = new.strip == old.strip && (new.x - old.x).abs() <= SHORT_STEP_BLOCKS;
+            if is_near && (kept == 0 || order(&placed[kept - 1], &new).is_lt()) {
+                placed[kept] = new;
+                kept += 1;
+            } else {
+                others.push(new);
             }
         }
+        others.sort_unstable_by(order);
+        placed.truncate(kept);
+        placed.extend_from_slice(&others);
+        while let Some(other) = others.pop() {
+            let stay = placed[..kept].partition_point(|it| order(it, &other).is_lt());
+            placed.copy_within(stay..kept, stay + others.len() + 1);
+            placed[stay + others.len()] = other;
+            kept = stay;
+        }
+        self.find_starts();
+        self
+    }
+
+    fn find_starts(&mut self) {
+        self.starts.clear();
+        let (Some(first), Some(last)) = (self.placed.first(), self.placed.last()) else { return };
+        let strips_each = (last.strip - first.strip) as usize / self.placed.len();
+        self.first_strip = first.strip;
+        self.shift = (strips_each + 1).ilog2();
+        for (at, it) in (0..).zip(&self.placed) {
+            let bucket = ((it.strip - self.first_strip) >> self.shift) as usize;
+            if bucket >= self.starts.len() {
+                self.starts.resize(bucket + 1, at);
+            }
+        }
+        self.starts.push(self.placed.len() as u32);
     }
 }

@@ -4,29 +4,35 @@ use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
 
+use super::index::EntityIndex;
 use super::{Context, Entity};
 use crate::model::{ChunkPos, Data, DataMap, EntityId, EntityKind};
 
-/// A region's entities in order of id, without the one that the call is for.
+/// A region's entities, as a call sees them.
 #[derive(Clone, Copy)]
-pub(crate) struct Others<'a>(&'a [Entity], &'a [Entity]);
+pub(crate) struct Others<'a> {
+    pub(super) index: &'a EntityIndex,
+    /// Those on either side of the ones that the phase may change.
+    before: &'a [Entity],
+    after: &'a [Entity],
+    /// The slot of the entity that the call is for.
+    own: Option<u32>,
+}
 
 impl<'a> Others<'a> {
-    pub(crate) fn all(entities: &'a [Entity]) -> Self {
-        Self(entities, &[])
+    pub(super) fn new(index: &'a EntityIndex, before: &'a [Entity], after: &'a [Entity]) -> Self {
+        Self { index, before, after, own: None }
     }
 
-    /// The entity at `index`, and the rest.
+    /// For a call on the `number`-th of the entities that are lent.
     #[inline]
-    pub(crate) fn split(entities: &'a mut [Entity], index: usize) -> (&'a mut Entity, Self) {
-        let (before, rest) = entities.split_at_mut(index);
-        let (own, after) = rest.split_at_mut(1);
-        (&mut own[0], Self(before, after))
+    pub(crate) fn besides(self, number: usize) -> Self {
+        Self { own: Some((self.before.len() + number) as u32), ..self }
     }
 
-    fn get(self, id: EntityId) -> Option<&'a Entity> {
-        let find = |part: &'a [Entity]| part.get(part.binary_search_by_key(&id, Entity::id).ok()?);
-        find(self.0).or_else(|| find(self.1))
+    fn get(self, slot: usize) -> Option<&'a Entity> {
+        let first_after = self.index.views().len() - self.after.len();
+        self.before.get(slot).or_else(|| self.after.get(slot.checked_sub(first_after)?))
     }
 }
 
@@ -43,13 +49,17 @@ const UNDECLARED: &str =
     "this system reads the data of others that it is called for, so its `reads_peers` must be true";
 
 impl<'a> Context<'a> {
-    fn other(&self, id: EntityId) -> Option<&'a Entity> {
-        self.entity(id).and(self.others.get(id))
+    /// The slot of another entity in reach.
+    fn other(&self, id: EntityId) -> Option<usize> {
+        let Others { index, own, .. } = self.others;
+        let slot = index.slot_of(id).filter(|slot| own != Some(*slot as u32))?;
+        self.reaches(index.views()[slot].position.chunk()).then_some(slot)
     }
 
     /// The name of another player who is in reach.
     pub fn entity_name(&self, id: EntityId) -> Option<&'a Arc<str>> {
-        self.other(id)?.name()
+        let slot = self.other(id)?;
+        self.others.get(slot).map_or(self.others.index.name(slot), Entity::name)
     }
 
     /// The value of type `T` that another entity in reach had when the phase began. The call's own
@@ -58,12 +68,12 @@ impl<'a> Context<'a> {
     /// # Panics
     /// In a system for that entity's kind, unless [it says so](super::EntitySystem::reads_peers).
     pub fn entity_data<T: Data>(&self, id: EntityId) -> Option<&'a T> {
-        let entity = self.other(id)?;
+        let slot = self.other(id)?;
         match &self.world.peers {
-            Peers::Entities(kind, copies) if *kind == entity.kind => {
+            Peers::Entities(kind, copies) if *kind == self.others.index.views()[slot].kind => {
                 copies.as_ref().expect(UNDECLARED).get(&id)?.get()
             }
-            _ => entity.data.get(),
+            _ => self.others.get(slot)?.data.get(),
         }
     }
 

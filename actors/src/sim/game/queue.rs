@@ -2,57 +2,102 @@
 
 use std::collections::VecDeque;
 use std::future::poll_fn;
+use std::ops::Range;
+use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::task::Poll;
 
 use futures_util::task::AtomicWaker;
 use parking_lot::Mutex;
 
+/// A burst must not cost a queue memory for the rest of its life.
+const IDLE_CAPACITY: usize = 128;
+
+/// Items that other queues may have too.
+type Shared<T> = (Arc<[T]>, Range<usize>);
+
+enum Piece<T> {
+    Own(T),
+    Shared(Shared<T>),
+}
+
+/// What waits in a queue.
+pub(crate) struct Items<T> {
+    pieces: VecDeque<Piece<T>>,
+    len: usize,
+}
+
+impl<T> Items<T> {
+    pub(crate) fn len(&self) -> usize {
+        self.len
+    }
+
+    #[inline]
+    pub(crate) fn push_back(&mut self, item: T) {
+        self.pieces.push_back(Piece::Own(item));
+        self.len += 1;
+    }
+
+    pub(crate) fn extend(&mut self, items: impl IntoIterator<Item = T>) {
+        items.into_iter().for_each(|item| self.push_back(item));
+    }
+
+    /// Adds a `part` of `all`. A small one is copied, so that it does not keep the rest in memory.
+    pub(super) fn share(&mut self, all: &Arc<[T]>, part: Range<usize>)
+    where
+        T: Clone,
+    {
+        if part.len() <= 2 + all.len() / 64 {
+            return self.extend(all[part].iter().cloned());
+        }
+        self.len += part.len();
+        self.pieces.push_back(Piece::Shared((all.clone(), part)));
+    }
+
+    /// The last item, unless it is shared.
+    pub(crate) fn back_mut(&mut self) -> Option<&mut T> {
+        match self.pieces.back_mut()? {
+            Piece::Own(item) => Some(item),
+            Piece::Shared(_) => None,
+        }
+    }
+
+    pub(crate) fn clear(&mut self) {
+        self.pieces.clear();
+        self.len = 0;
+    }
+
+    fn pop_front(&mut self) -> Option<Piece<T>> {
+        let Some(piece) = self.pieces.pop_front() else {
+            // This also starts the ring from its beginning, which is still in the cache.
+            self.pieces.clear();
+            self.pieces.shrink_to(IDLE_CAPACITY);
+            return None;
+        };
+        self.len -= if let Piece::Shared((_, part)) = &piece { part.len() } else { 1 };
+        Some(piece)
+    }
+}
+
 pub(crate) struct Queue<T> {
-    items: Mutex<VecDeque<T>>,
+    items: Mutex<Items<T>>,
     closed: AtomicBool,
     reader: AtomicWaker,
 }
 
-impl<T> Default for Queue<T> {
-    fn default() -> Self {
-        Self { items: Mutex::default(), closed: AtomicBool::new(false), reader: AtomicWaker::new() }
-    }
-}
-
 impl<T> Queue<T> {
     /// Changes the queue in one step, as the reader sees it.
-    pub(crate) fn write(&self, change: impl FnOnce(&mut VecDeque<T>)) {
+    pub(crate) fn write(&self, change: impl FnOnce(&mut Items<T>)) {
         let mut items = self.items.lock();
         change(&mut items);
-        if !items.is_empty() {
+        if items.len > 0 {
             drop(items);
             self.reader.wake();
         }
     }
 
     pub(crate) fn len(&self) -> usize {
-        self.items.lock().len()
-    }
-
-    pub(crate) fn try_next(&self) -> Option<T> {
-        self.items.lock().pop_front()
-    }
-
-    /// `None` once the queue is closed and empty.
-    pub(crate) async fn next(&self) -> Option<T> {
-        if let Some(item) = self.try_next() {
-            return Some(item);
-        }
-        poll_fn(|context| {
-            self.reader.register(context.waker());
-            let closed = self.is_closed();
-            match self.try_next() {
-                None if !closed => Poll::Pending,
-                item => Poll::Ready(item),
-            }
-        })
-        .await
+        self.items.lock().len
     }
 
     pub(crate) fn close(&self) {
@@ -62,5 +107,58 @@ impl<T> Queue<T> {
 
     pub(crate) fn is_closed(&self) -> bool {
         self.closed.load(Ordering::Acquire)
+    }
+}
+
+/// The reading end. Dropping it closes the queue.
+pub(crate) struct Reader<T> {
+    queue: Arc<Queue<T>>,
+    /// What is left of the last shared piece. It is read with no lock.
+    taken: Option<Shared<T>>,
+}
+
+impl<T: Clone> Reader<T> {
+    pub(crate) fn open() -> (Self, Arc<Queue<T>>) {
+        let items = Mutex::new(Items { pieces: VecDeque::new(), len: 0 });
+        let queue = Arc::new(Queue { items, closed: false.into(), reader: AtomicWaker::new() });
+        (Self { queue: queue.clone(), taken: None }, queue)
+    }
+
+    #[inline]
+    pub(crate) fn try_next(&mut self) -> Option<T> {
+        loop {
+            if let Some((all, part)) = &mut self.taken
+                && let Some(next) = part.next()
+            {
+                return Some(all[next].clone());
+            }
+            self.taken = None;
+            match self.queue.items.lock().pop_front()? {
+                Piece::Own(item) => return Some(item),
+                Piece::Shared(shared) => self.taken = Some(shared),
+            }
+        }
+    }
+
+    /// `None` once the queue is closed and empty.
+    pub(crate) async fn next(&mut self) -> Option<T> {
+        if let Some(item) = self.try_next() {
+            return Some(item);
+        }
+        poll_fn(|context| {
+            self.queue.reader.register(context.waker());
+            let closed = self.queue.is_closed();
+            match self.try_next() {
+                None if !closed => Poll::Pending,
+                item => Poll::Ready(item),
+            }
+        })
+        .await
+    }
+}
+
+impl<T> Drop for Reader<T> {
+    fn drop(&mut self) {
+        self.queue.close();
     }
 }

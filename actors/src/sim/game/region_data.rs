@@ -26,6 +26,10 @@ impl<T: RegionData> Erased for T {
 pub(crate) struct RegionDataMap(Vec<Contained<Box<dyn Erased>>>);
 
 impl RegionDataMap {
+    pub(crate) fn is_empty(&self) -> bool {
+        self.0.is_empty()
+    }
+
     pub(crate) fn get<T: RegionData>(&self) -> Option<&T> {
         self.0.iter().find_map(|value| (&***value as &dyn Any).downcast_ref())
     }

@@ -6,9 +6,11 @@ use super::messages::{self, Handler};
 use super::shown::Visibility;
 use super::{Audience, BlockHandler, ChunkSystem, EntitySystem, GameMessage, MAX_REACH};
 use crate::model::{
-    BlockState, CacheLimits, Contained, Data, Dimension, EntityKind, Error, Registry, guarded,
+    BlockState, CacheLimits, Chunk, Contained, Data, Dimension, EntityKind, Error, Registry,
+    guarded,
 };
 use crate::ports::{FeatureGenerator, Generator};
+use crate::sim::chunks::{RandomTickSurvey, WorkExtent};
 
 /// Makes the generator of a dimension that is added while the engine runs.
 pub type Template = Box<dyn Fn(&Dimension) -> Arc<dyn Generator> + Send + Sync>;
@@ -31,6 +33,15 @@ pub(crate) struct ScheduledRule {
     /// How long after a change to it or beside it the block gets a tick.
     pub(crate) delay_ticks: Option<u32>,
     pub(crate) handler: Box<dyn BlockHandler>,
+}
+
+/// Finds where a chunk gives a rule anything to do. A change of one block must give no more than
+/// [`WorkExtent::around`] it.
+pub type WorkTest = Box<dyn Fn(&Chunk, &Registry) -> WorkExtent + Send + Sync>;
+
+struct RandomRule {
+    handler: Box<dyn BlockHandler>,
+    find_work: Option<WorkTest>,
 }
 
 /// A rule for each of some block states. A later rule for a state replaces an earlier one.
@@ -65,7 +76,7 @@ pub struct Game {
     pub(crate) systems: Vec<System>,
     kinds: Vec<EntityKind>,
     scheduled: ByState<ScheduledRule>,
-    random: ByState<Box<dyn BlockHandler>>,
+    random: ByState<RandomRule>,
     pub(crate) visibility: Visibility,
     messages: Vec<(&'static str, Handler)>,
     /// By namespace.
@@ -173,7 +184,25 @@ impl Game {
         block: &str,
         handler: Box<dyn BlockHandler>,
     ) -> Result<(), Error> {
-        self.random.insert(&self.registry, block, handler)
+        self.random.insert(&self.registry, block, RandomRule { handler, find_work: None })
+    }
+
+    /// As [`Self::on_random_tick`], for a rule that seldom does anything. It is called only where
+    /// `find_work` says, so it must do nothing elsewhere.
+    ///
+    /// # Errors
+    /// If there is no such block.
+    pub fn on_random_tick_near(
+        &mut self,
+        block: &str,
+        handler: Box<dyn BlockHandler>,
+        find_work: WorkTest,
+    ) -> Result<(), Error> {
+        self.random.insert(
+            &self.registry,
+            block,
+            RandomRule { handler, find_work: Some(find_work) },
+        )
     }
 
     /// Has players' updates tell `audience` of values of type `T`.
@@ -247,6 +276,20 @@ impl Game {
 
     #[inline]
     pub(crate) fn random_rule(&self, state: BlockState) -> Option<&dyn BlockHandler> {
-        self.random.get(state).map(|handler| &**handler)
+        self.random.get(state).map(|rule| &*rule.handler)
+    }
+
+    /// Whether `state` has a random tick that counts, in a chunk that has no work if `is_idle`.
+    pub(crate) fn ticks_at_random(&self, state: BlockState, is_idle: bool) -> bool {
+        self.random.get(state).is_some_and(|rule| !is_idle || rule.find_work.is_none())
+    }
+
+    pub(crate) fn survey_random_ticks(&self, chunk: &Chunk) -> RandomTickSurvey {
+        let mut states = chunk.subchunks().into_iter().flat_map(|it| it.palette());
+        let tests = self.random.rules.iter().filter_map(|rule| rule.find_work.as_ref());
+        RandomTickSurvey {
+            always_ticks: states.any(|state| self.ticks_at_random(*state, true)),
+            work: tests.map(|test| test(chunk, &self.registry)).fold(WorkExtent::Nowhere, Ord::max),
+        }
     }
 }

@@ -1,8 +1,12 @@
 //! All that one player's client must be told, as a stream.
 
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
-use super::{Change, Context, DataChange, Effect, Queue};
+use super::queue::Items;
+use super::shown::{Shown, difference};
+use super::sightings::MovesOfRow;
+use super::watch::EntityNews;
+use super::{Change, Context, DataChange, Effect, Entity, Queue, Reader, Sightings};
 use crate::model::{
     BlockEntity, BlockPos, BlockState, ChunkPos, ChunkSnapshot, Data, DataValue, Dimension,
     EntityId, EntityKind, EntityView, Error, Facing, HeightRange, Position, Vector, Weather,
@@ -13,7 +17,7 @@ pub(crate) type UpdateQueue = Queue<PlayerUpdate>;
 /// Something that a player's client must be told. Applying them in order keeps its view equal to
 /// what it may know of the world.
 ///
-/// Those of one tick come in this order: chunks; entities that appear, move and change; changes of
+/// Those of one tick come in this order: chunks; entities that move, change and appear; changes of
 /// blocks and the game's events, as they were made; entities that are gone; a correction; the end.
 #[derive(Clone, Debug)]
 #[non_exhaustive]
@@ -79,12 +83,12 @@ pub enum PlayerUpdate {
 ///
 /// It never holds the engine up. If the reader falls 16,384 updates behind, those are dropped for
 /// a [`PlayerUpdate::Reset`].
-pub struct PlayerUpdates(Arc<UpdateQueue>);
+pub struct PlayerUpdates(Reader<PlayerUpdate>);
 
 impl PlayerUpdates {
     pub(crate) fn open() -> (Self, Arc<UpdateQueue>) {
-        let queue = Arc::<UpdateQueue>::default();
-        (Self(queue.clone()), queue)
+        let (reader, queue) = Reader::open();
+        (Self(reader), queue)
     }
 
     /// The next update, or `None` once the player has left and all have been read.
@@ -93,14 +97,28 @@ impl PlayerUpdates {
     }
 
     /// The next update, if one is waiting. Those of one tick all come at once.
+    #[inline]
     pub fn try_next(&mut self) -> Option<PlayerUpdate> {
         self.0.try_next()
     }
 }
 
-impl Drop for PlayerUpdates {
-    fn drop(&mut self) {
-        self.0.close();
+impl EntityNews for PlayerUpdate {
+    fn appeared(entity: &Entity) -> Self {
+        Self::EntityAppeared(entity.view(), entity.name().cloned())
+    }
+
+    fn moved(before: &EntityView, now: &Entity) -> Option<Self> {
+        Some(now.view()).filter(|now| now != before).map(Self::EntityMoved)
+    }
+
+    fn tell_data(before: &Shown, now: &Entity, is_owner: bool, out: &mut Items<Self>) {
+        let changes = difference(before, &now.tracking.shown, is_owner).into_iter();
+        out.extend(changes.map(|change| Self::EntityData(now.id, change)));
+    }
+
+    fn shared_moves(sightings: &Sightings) -> &OnceLock<Vec<MovesOfRow<Self>>> {
+        &sightings.update_moves
     }
 }
 

@@ -1,16 +1,16 @@
 //! What the reader of a player's updates has been told, and what it must be told next.
 
-use std::collections::VecDeque;
 use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
 
-use super::feed::{CAPACITY, INTRODUCE_BELOW};
+use super::queue::Items;
 use super::shown::{Shown, difference};
-use super::{Change, Entity, Env, PlayerUpdate, TickChanges, UpdateQueue, World};
-use crate::model::{ChunkPos, ChunkSnapshot, DimensionId, EntityId, EntityView, Motion, Square};
+use super::watch::{CAPACITY, INTRODUCE_BELOW, Turnover, Watch};
+use super::{Change, Entity, Env, PlayerUpdate, Scene, Sightings, TickChanges, UpdateQueue, World};
+use crate::model::{ChunkPos, ChunkSnapshot, DimensionId, EntityId, Motion, Square};
 
-type Updates = VecDeque<PlayerUpdate>;
+type Updates = Items<PlayerUpdate>;
 
 /// How well a client knows a chunk.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -31,12 +31,6 @@ struct KnownChunk {
     data: Shown,
 }
 
-struct KnownEntity {
-    view: EntityView,
-    data: Shown,
-    seen_in: u64,
-}
-
 /// It travels with the player.
 pub(crate) struct ViewerState {
     queue: Arc<UpdateQueue>,
@@ -50,7 +44,7 @@ pub(crate) struct ViewerState {
     /// In transit a player misses changes.
     has_travelled: bool,
     chunks: FxHashMap<ChunkPos, KnownChunk>,
-    entities: FxHashMap<EntityId, KnownEntity>,
+    entities: Watch,
     globals: Shown,
     sequence: Option<u32>,
 }
@@ -65,7 +59,7 @@ impl ViewerState {
             is_complete: false,
             has_travelled: false,
             chunks: FxHashMap::default(),
-            entities: FxHashMap::default(),
+            entities: Watch::default(),
             globals: None,
             sequence: None,
         })
@@ -77,7 +71,8 @@ impl ViewerState {
 
     /// The player leaves `world` between two ticks. Chunks that are the same at the far end need
     /// not be sent again.
-    pub(crate) fn set_off(&mut self, world: &World) {
+    pub(crate) fn set_off(&mut self, world: &World, sightings: &Sightings) {
+        self.entities.set_off(sightings);
         if !std::mem::replace(&mut self.has_travelled, true) {
             for (pos, known) in &mut self.chunks {
                 known.version = world.chunks.get(*pos).map_or(0, |loaded| loaded.version);
@@ -85,14 +80,14 @@ impl ViewerState {
         }
     }
 
-    /// Tells of a tick that has ended. `entities` are in the order of the world's index.
+    /// Tells of a tick that has ended.
     pub(crate) fn update(
         &mut self,
         env: &Env,
-        (world, changed): (&World, &TickChanges),
-        entities: &[Entity],
+        scene: Scene<'_>,
         (player, view): (&Entity, Square),
     ) {
+        let Scene { world, changed, .. } = scene;
         self.queue.clone().write(|updates| {
             self.round += 1;
             if updates.len() > CAPACITY {
@@ -105,11 +100,9 @@ impl ViewerState {
             self.move_view(view, updates);
             self.outdate_chunks(env, world, changed, updates);
             self.send_chunks(env, world, view, updates);
-            self.send_entities(world, entities, (player.id, view), updates);
+            let Turnover { gone, new } = self.entities.follow(scene, (player.id, view), updates);
+            self.entities.introduce((scene.entities, &new), (player.id, view), updates);
             self.send_changes(env, (world, changed), (player.id, view), updates);
-            let gone = self.entities.extract_if(|_, known| known.seen_in != self.round);
-            let mut gone: Vec<_> = gone.map(|(id, _)| id).collect();
-            gone.sort_unstable();
             updates.extend(gone.into_iter().map(PlayerUpdate::EntityGone));
             self.end_tick(world, player, updates);
         });
@@ -120,7 +113,7 @@ impl ViewerState {
         self.dimension = Some(world.dimension);
         self.view = None;
         self.chunks.clear();
-        self.entities.clear();
+        self.entities = Watch::default();
         self.globals = None;
         self.sequence = None;
     }
@@ -222,36 +215,6 @@ impl ViewerState {
             let old = std::mem::replace(&mut known.data, env.game.visibility.of_data(&loaded.data));
             let changes = difference(&old, &known.data, false).into_iter();
             updates.extend(changes.map(|change| PlayerUpdate::ChunkData(pos, change)));
-        }
-    }
-
-    fn send_entities(
-        &mut self,
-        world: &World,
-        entities: &[Entity],
-        (player, view): (EntityId, Square),
-        updates: &mut Updates,
-    ) {
-        let middle = view.center.block(8, 0, 8).foot();
-        let near = world.index.indices_within(middle, f64::from(view.radius + 1) * 16.0);
-        for entity in near.map(|it| &entities[it]).filter(|it| view.contains(it.position.chunk())) {
-            let (id, view) = (entity.id, entity.view());
-            if !self.entities.contains_key(&id) && (updates.len() < INTRODUCE_BELOW || id == player)
-            {
-                updates.push_back(PlayerUpdate::EntityAppeared(view, entity.name().cloned()));
-                self.entities.insert(id, KnownEntity { view, data: None, seen_in: 0 });
-            }
-            let Some(known) = self.entities.get_mut(&id) else { continue };
-            known.seen_in = self.round;
-            if std::mem::replace(&mut known.view, view) != view {
-                updates.push_back(PlayerUpdate::EntityMoved(view));
-            }
-            let shown = &entity.tracking.shown;
-            if known.data.as_ref().map(Arc::as_ptr) != shown.as_ref().map(Arc::as_ptr) {
-                let changes = difference(&known.data, shown, id == player).into_iter();
-                updates.extend(changes.map(|change| PlayerUpdate::EntityData(id, change)));
-                known.data = shown.clone();
-            }
         }
     }
 

@@ -4,7 +4,6 @@ use std::sync::Arc;
 use std::time::Instant;
 
 use super::globals::GlobalCopy;
-use super::index::EntityIndex;
 use super::region_data::RegionDataMap;
 use super::{Claim, Entity, Env, Letter, Peers, SentWork};
 use crate::model::{
@@ -14,7 +13,7 @@ use crate::model::{
 use crate::ports::LetterId;
 use crate::sim::chunks::ChunkMap;
 
-/// The part of a region that systems and tasks read.
+/// The part of a region that systems and tasks read, besides its entities. Threads may share it.
 pub(crate) struct World {
     pub(crate) id: RegionId,
     pub(crate) dimension: DimensionId,
@@ -28,8 +27,6 @@ pub(crate) struct World {
     /// Keeps new entities' ids unique where a tick's number can come up twice.
     pub(crate) id_salt: u64,
     pub(crate) chunks: ChunkMap,
-    pub(crate) index: EntityIndex,
-    pub(crate) data: RegionDataMap,
     pub(crate) globals: Arc<GlobalCopy>,
     pub(crate) peers: Peers,
 }
@@ -55,8 +52,6 @@ impl World {
             tick_began: now,
             id_salt: 0,
             chunks: ChunkMap::default(),
-            index: EntityIndex::default(),
-            data: RegionDataMap::default(),
         }
     }
 
@@ -70,6 +65,8 @@ impl World {
 pub(crate) struct CallOutput {
     /// Those of this phase, in the order of their calls.
     pub(crate) effects: Vec<Effect>,
+    /// In an entity system, whose call has asked for each of them.
+    pub(crate) callers: Vec<EntityId>,
     pub(crate) sent: SentWork,
     /// Why a call has asked the region's actor to fail.
     pub(crate) failure: Option<String>,

@@ -172,7 +172,7 @@ impl Background {
         let is_new = matches!(gather.purpose, Purpose::Batch(attempt) if !attempt.is_refresh);
         let deadline = now + if is_new { NEW_BATCHES_WAIT } else { CLIENTS_WAIT };
         let jobs = self.jobs.clone();
-        out.run(JobKind::Horizon, deadline, move |clock| Some(jobs.finish_gather(gather, clock)));
+        out.run(JobKind::Horizon, deadline, move |runner| Some(jobs.finish_gather(gather, runner)));
     }
 
     fn follow(

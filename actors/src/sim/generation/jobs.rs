@@ -1,24 +1,22 @@
 //! What a generation thread does with a job. All of it blocks.
 
 use std::sync::Arc;
-use std::time::Instant;
 
 use crate::model::{Chunk, ChunkPos, DimensionId, guarded};
 use crate::ports::{self, Generator, StoredChunk};
-use crate::sim::chunks::LoadRequest;
+use crate::sim::chunks::{ChunkNotes, LoadRequest};
+use crate::sim::game::Env;
 use crate::sim::protocol::{
     BackgroundMessage, Gather, GeneratedBatch, LodMessage, Message, Purpose, UrgentResult,
 };
 use crate::sim::sources::Sources;
+use crate::sim::tick::Runner;
 use crate::telemetry::Telemetry;
-
-type Stopwatch<'a> = &'a dyn Fn() -> Instant;
 
 pub(crate) struct Jobs {
     pub(crate) sources: Arc<Sources>,
     pub(crate) telemetry: Arc<Telemetry>,
-    /// Whether the engine keeps a digest, whose hashes are worked out here and not in a tick.
-    pub(crate) hashes: bool,
+    pub(crate) env: Arc<Env>,
 }
 
 /// A square of chunks.
@@ -36,33 +34,36 @@ impl Jobs {
         &self,
         id: DimensionId,
         pos: ChunkPos,
-        stopwatch: Stopwatch<'_>,
+        runner: &dyn Runner,
     ) -> Result<ports::Fetched, String> {
-        let began = stopwatch();
+        let began = runner.now();
         let (fetched, generator) = self.sources.fetch(id, pos)?;
         if fetched.generated {
-            let took = stopwatch() - began;
+            let took = runner.now() - began;
             self.telemetry.record_generation(generator.name(), took);
         }
         Ok(fetched)
     }
 
-    pub(super) fn urgent(
-        &self,
-        requests: Vec<LoadRequest>,
-        stopwatch: Stopwatch<'_>,
-    ) -> UrgentResult {
+    pub(super) fn urgent(&self, requests: Vec<LoadRequest>, runner: &dyn Runner) -> UrgentResult {
         let _span = tracing::debug_span!("batch", chunks = requests.len()).entered();
         let mut all = UrgentResult::default();
         for request in requests.into_iter().filter(LoadRequest::is_wanted) {
-            match self.fetch(request.dimension, request.pos, stopwatch) {
+            match self.fetch(request.dimension, request.pos, runner) {
                 Ok(ports::Fetched { mut stored, generated, from_disk, damaged }) => {
                     all.generated += u64::from(generated);
                     all.from_disk += u64::from(from_disk);
                     all.damaged += u64::from(damaged);
-                    stored.chunk.compact();
-                    let digest = self.hashes.then(|| stored.chunk.digest(&self.sources.registry));
-                    all.deliveries.extend(request.answer(stored, digest, generated));
+                    // Here they cost no tick its time, and the chunk is not packed yet.
+                    let notes = ChunkNotes {
+                        digest: self
+                            .env
+                            .digest
+                            .then(|| stored.chunk.digest(&self.sources.registry)),
+                        random_ticks: Some(self.env.game.survey_random_ticks(&stored.chunk)),
+                    };
+                    stored.chunk.pack();
+                    all.deliveries.extend(request.answer(stored, notes, generated));
                 }
                 Err(reason) => all.failures.push((request, reason)),
             }
@@ -71,11 +72,11 @@ impl Jobs {
     }
 
     /// Reads or generates what `gather` lacks, and makes of it what it was gathered for.
-    pub(super) fn finish_gather(&self, gather: Gather, stopwatch: Stopwatch<'_>) -> Message {
+    pub(super) fn finish_gather(&self, gather: Gather, runner: &dyn Runner) -> Message {
         let (dimension, batch) = gather.purpose.batch();
         let _span = tracing::debug_span!("background batch", x = batch.x, z = batch.z).entered();
         let format = &self.sources.format;
-        let completed = self.complete(dimension, gather.chunks, stopwatch);
+        let completed = self.complete(dimension, gather.chunks, runner);
         match gather.purpose {
             Purpose::Batch(attempt) => {
                 let made = completed.and_then(|Completed { chunks, generated, damaged }| {
@@ -103,7 +104,7 @@ impl Jobs {
         &self,
         dimension: DimensionId,
         found: Vec<(ChunkPos, Option<Chunk>)>,
-        stopwatch: Stopwatch<'_>,
+        runner: &dyn Runner,
     ) -> Result<Completed, String> {
         let mut all = Completed::default();
         for (pos, chunk) in found {
@@ -111,7 +112,7 @@ impl Jobs {
                 all.chunks.push(chunk);
                 continue;
             }
-            let fetched = self.fetch(dimension, pos, stopwatch);
+            let fetched = self.fetch(dimension, pos, runner);
             let fetched = fetched.map_err(|reason| format!("chunk {pos}: {reason}"))?;
             all.damaged += u64::from(fetched.damaged);
             all.chunks.push(fetched.stored.chunk.clone());

@@ -55,16 +55,11 @@ impl Machine for Generation {
         }
         while let Some(requests) = self.queue.next_job() {
             let jobs = self.jobs.clone();
-            out.run(
-                JobKind::Urgent(requests[0].dimension, requests[0].pos),
-                now,
-                move |stopwatch| {
-                    Some(
-                        GenerationMessage::UrgentResult(Box::new(jobs.urgent(requests, stopwatch)))
-                            .into(),
-                    )
-                },
-            );
+            out.run(JobKind::Urgent(requests[0].dimension, requests[0].pos), now, move |runner| {
+                Some(
+                    GenerationMessage::UrgentResult(Box::new(jobs.urgent(requests, runner))).into(),
+                )
+            });
         }
         self.jobs.telemetry.figures().urgent_chunks = self.queue.len() as u64;
     }

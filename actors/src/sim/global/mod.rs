@@ -210,8 +210,11 @@ impl Global {
         let (period, now) = (self.env.world.autosave_ticks, self.time.game_time);
         if self.env.durable && period > 0 && now - self.autosaved_at >= period {
             self.autosaved_at = now;
-            let (receipt, _) = mpsc::unbounded();
-            self.tell_regionisers(|| RegioniserMessage::Save(receipt.clone()), out);
+            // In real time, each region saves at a moment of its own.
+            if self.env.clock == Clock::Lockstep {
+                let (receipt, _) = mpsc::unbounded();
+                self.tell_regionisers(|| RegioniserMessage::Save(receipt.clone()), out);
+            }
             out.send(StorageMessage::Autosave);
         }
     }

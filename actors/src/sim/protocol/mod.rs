@@ -27,9 +27,9 @@ pub(crate) use self::messages::{
     Address, BackgroundMessage, ClientMessage, GenerationMessage, GlobalMessage, GlobalRequest,
     LodMessage, Message, RegioniserMessage, Reply, StorageMessage, UrgentResult,
 };
-pub(crate) use self::outbox::{Action, Job, JobKind, Outbox, Output};
+pub(crate) use self::outbox::{Action, Job, JobEnd, JobKind, JobWork, Outbox, Output};
 pub(crate) use self::region::{
-    Directory, FinishedTick, Handover, Instruction, LastStatus, Receipt, RegionMessage, Stage,
+    Directory, Handover, Instruction, LastStatus, Receipt, RegionMessage, Stage,
 };
 pub use self::subscribers::Events;
 pub(crate) use self::subscribers::{CAPACITY as EVENT_CAPACITY, Subscribers};

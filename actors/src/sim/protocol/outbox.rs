@@ -1,5 +1,6 @@
 //! What a state machine can ask for.
 
+use std::any::Any;
 use std::time::Instant;
 
 use futures_util::future::BoxFuture;
@@ -11,6 +12,7 @@ use super::{
 use crate::model::{ChunkPos, DimensionId, Event, RegionId};
 use crate::sim::game::{BackgroundTask, Env, Sequence, Work};
 use crate::sim::territory::Request;
+use crate::sim::tick::Runner;
 
 pub(crate) enum Output {
     Act(Action),
@@ -32,6 +34,10 @@ pub(crate) enum Action {
     /// Send what the future gives, unless the engine stops first.
     SendWhenReady(BoxFuture<'static, Message>),
     Run(Job),
+    /// As [`Self::Run`], for many ticks at once.
+    RunTicks(Vec<Job>),
+    /// Run a tick once its deadline has come. It is no activity until then.
+    RunWhenDue(Job),
     Spawn(BackgroundTask),
     Emit(Event),
     /// Answers someone outside, who can then rely on all that was asked for before.
@@ -43,11 +49,47 @@ pub(crate) struct Job {
     pub(crate) kind: JobKind,
     /// The earliest runs first.
     pub(crate) deadline: Instant,
-    pub(crate) work: JobWork,
+    pub(crate) work: Box<dyn JobWork>,
 }
 
-/// It is given a stopwatch, and returns the message that tells of its result.
-type JobWork = Box<dyn FnOnce(&dyn Fn() -> Instant) -> Option<Message> + Send>;
+/// The simulator lets time pass between the two methods.
+pub(crate) trait JobWork: Any + Send {
+    fn run(&mut self, runner: &dyn Runner);
+
+    fn finish(&mut self) -> JobEnd;
+}
+
+pub(crate) enum JobEnd {
+    /// With the message that tells of its result.
+    Done(Option<Message>),
+    /// A tick is to run again, as by [`Action::RunWhenDue`].
+    Again(Instant),
+}
+
+struct Once<F> {
+    work: Option<F>,
+    result: Option<Message>,
+}
+
+impl<F: FnOnce(&dyn Runner) -> Option<Message> + Send + 'static> JobWork for Once<F> {
+    fn run(&mut self, runner: &dyn Runner) {
+        self.result = self.work.take().and_then(|work| work(runner));
+    }
+
+    fn finish(&mut self) -> JobEnd {
+        JobEnd::Done(self.result.take())
+    }
+}
+
+impl Job {
+    pub(crate) fn once(
+        kind: JobKind,
+        deadline: Instant,
+        work: impl FnOnce(&dyn Runner) -> Option<Message> + Send + 'static,
+    ) -> Self {
+        Self { kind, deadline, work: Box::new(Once { work: Some(work), result: None }) }
+    }
+}
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum JobKind {
@@ -104,9 +146,9 @@ impl Outbox {
         &mut self,
         kind: JobKind,
         deadline: Instant,
-        work: impl FnOnce(&dyn Fn() -> Instant) -> Option<Message> + Send + 'static,
+        work: impl FnOnce(&dyn Runner) -> Option<Message> + Send + 'static,
     ) {
-        self.act(Action::Run(Job { kind, deadline, work: Box::new(work) }));
+        self.act(Action::Run(Job::once(kind, deadline, work)));
     }
 
     /// Sends work straight to its target.

@@ -1,7 +1,6 @@
 //! What a region's actor is sent.
 
 use std::sync::Arc;
-use std::time::Instant;
 
 use dashmap::DashMap;
 use futures_channel::{mpsc, oneshot};
@@ -14,16 +13,17 @@ use crate::sim::chunks::{ChunkDelivery, ChunkReader};
 use crate::sim::game::PlaceWork;
 use crate::sim::territory::Order;
 use crate::sim::tick::{Region, RegionStatus, TickSchedule};
-use crate::telemetry::TickTiming;
 
 pub(crate) enum RegionMessage {
     Instruction(Instruction),
     /// The state that an [`Order::Absorb`] waits for, with the region that gives it.
     Handover(RegionId, Box<Handover>),
-    /// A deadline has come.
-    Wake,
-    /// The tick pool gives the state back.
-    Returned(Box<Region>, FinishedTick),
+    /// Its gate is held, so it may be due to save with no tick ending.
+    Held,
+    /// The tick pool has applied its inputs, which has left something to send.
+    InputsTaken,
+    /// The tick pool gives the state back, with the reason if the actor must fail.
+    Returned(Box<Region>, Option<String>),
     /// Real time is over. Unlike an instruction, this reaches a region that is hung.
     StopClock,
     /// Its actor has failed, and a new one has taken over.
@@ -63,13 +63,6 @@ pub(crate) enum Stage {
 pub(crate) struct Handover {
     pub(crate) region: Region,
     pub(crate) schedule: TickSchedule,
-}
-
-pub(crate) struct FinishedTick {
-    pub(crate) started: Instant,
-    pub(crate) timing: TickTiming,
-    /// Why the actor must fail.
-    pub(crate) failure: Option<String>,
 }
 
 /// What a region has last said of itself. It can be read while the region is in a long tick.

@@ -7,7 +7,7 @@ use parking_lot::RwLock;
 
 use super::WorldClock;
 use crate::model::{Event, guarded};
-use crate::sim::game::Queue;
+use crate::sim::game::{Queue, Reader};
 
 /// How many events wait for a subscriber before it starts to miss them.
 pub(crate) const CAPACITY: usize = 16_384;
@@ -42,19 +42,15 @@ impl Subscribers {
     }
 
     pub(crate) fn subscribe(&self, filter: fn(&Event) -> bool) -> Events {
-        let queue = Arc::<Queue<_>>::default();
+        let (reader, queue) = Reader::open();
         match &mut *self.all.write() {
             Some(subscribers) => {
                 subscribers.retain(|subscriber| !subscriber.queue.is_closed());
-                subscribers.push(Subscriber {
-                    queue: queue.clone(),
-                    filter,
-                    has_panicked: false.into(),
-                });
+                subscribers.push(Subscriber { queue, filter, has_panicked: false.into() });
             }
             None => queue.close(),
         }
-        Events(queue)
+        Events(reader)
     }
 
     pub(crate) fn emit(&self, event: &Event) {
@@ -87,7 +83,7 @@ impl Subscribers {
 ///
 /// It never holds the engine up. A subscriber that falls 16,384 events behind loses the next
 /// ones, and gets [`Event::Missed`] in their place.
-pub struct Events(Arc<Queue<(u64, Event)>>);
+pub struct Events(Reader<(u64, Event)>);
 
 impl Events {
     /// The next event, or `None` once the engine has stopped and all have been read.
@@ -98,12 +94,6 @@ impl Events {
     /// The next event, if one is waiting.
     pub fn try_next(&mut self) -> Option<(u64, Event)> {
         self.0.try_next()
-    }
-}
-
-impl Drop for Events {
-    fn drop(&mut self) {
-        self.0.close();
     }
 }
 

@@ -1,12 +1,15 @@
 //! A region's actor. It carries out its instructions one after another, lends its state to the
 //! tick pool, and sends on what the region has to say.
 
-mod lending;
+mod job;
+mod loan;
 
 use std::collections::VecDeque;
 use std::sync::Arc;
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
+pub(crate) use self::job::LoanJob;
+pub(crate) use self::loan::Loan;
 use super::chunks::LoadRequest;
 use super::game::{Env, PlaceWork, Work};
 use super::protocol::{
@@ -14,9 +17,13 @@ use super::protocol::{
     Output, RegionMessage, RegioniserMessage, Stage, StorageMessage, WorldClock,
 };
 use super::territory::{Gate, Order, Request};
-use super::tick::{Region, TickSchedule};
+use super::tick::Region;
+use crate::model::settings::Clock;
 use crate::model::{Cause, DimensionId, Error, Event, RegionId, guarded};
 use crate::telemetry::{RegionCounts, Telemetry};
+
+/// How often a region that may not tick looks whether it is due to save.
+const HELD_PERIOD: Duration = Duration::from_millis(250);
 
 /// What every region of an engine is given.
 #[derive(Clone)]
@@ -25,6 +32,15 @@ pub(crate) struct RegionServices {
     pub(crate) clock: Arc<WorldClock>,
     pub(crate) telemetry: Arc<Telemetry>,
     pub(crate) lifecycle: Arc<Lifecycle>,
+}
+
+impl RegionServices {
+    /// The game's code is contained, so this is a fault of the engine's. It may have lost a part
+    /// of the region, which going on would hide. The other regions can still be saved.
+    fn fail(&self, region: RegionId, panic: &str) {
+        let text = format!("region {region} failed between two ticks: {panic}");
+        self.lifecycle.fail(Error::Fault(text));
+    }
 }
 
 /// Where a region's state is.
@@ -38,22 +54,19 @@ enum State {
 
 /// A restarted actor goes on with the same one.
 pub(crate) struct RegionMachine {
-    services: RegionServices,
+    loan: Arc<Loan>,
     id: RegionId,
     dimension: DimensionId,
-    gate: Arc<Gate>,
     state: State,
     instructions: VecDeque<Instruction>,
     /// In the order of their coming, each with the region that gives it.
     handovers: Vec<(RegionId, Box<Handover>)>,
-    schedule: TickSchedule,
     /// Whether it ticks only when told to: in lockstep, and in any shutdown.
     is_stepped: bool,
     /// A lockstep tick that waits for its chunks, with its round at shutdown.
     staged: Option<Option<u32>>,
-    /// Deadlines only move later, so one timer at a time is enough.
-    alarm_set: bool,
-    is_slow: bool,
+    /// When it is next reminded that it is held.
+    reminder: Instant,
     /// Why its actor is failing, until a new one has taken over.
     failure: Option<String>,
     /// Its regioniser counts these, because a parent that stops kills its children.
@@ -63,11 +76,8 @@ pub(crate) struct RegionMachine {
 impl Machine for RegionMachine {
     fn handle(&mut self, message: Message, now: Instant, out: &mut Outbox) {
         let Message::Region(_, message) = message else { return };
-        // The game's code is contained, so this is a fault of the engine's. It may have lost a part
-        // of the region, which going on would hide. The other regions can still be saved.
         if let Err(panic) = guarded(|| self.receive(message, now, out)) {
-            let text = format!("region {} failed between two ticks: {panic}", self.id);
-            self.services.lifecycle.fail(Error::Fault(text));
+            self.loan.services.fail(self.id, &panic);
         }
     }
 }
@@ -89,49 +99,97 @@ impl RegionMachine {
             state: if parent.is_some() { State::Awaited } else { State::Here(empty()) },
             instructions: parent.map(absorb).into_iter().collect(),
             handovers: Vec::new(),
-            schedule: TickSchedule::new(id, now),
             is_stepped,
             staged: None,
-            alarm_set: false,
-            is_slow: false,
+            reminder: now,
             failure: None,
             alive: Some(alive),
-            services,
+            loan: Arc::new(Loan::new(services, id, gate, now)),
             id,
             dimension,
-            gate,
         }
     }
 
-    /// Its state, unless that is in a tick or with another region.
-    pub(crate) fn region(&self) -> Option<&Region> {
+    pub(crate) fn loan(&self) -> Arc<Loan> {
+        self.loan.clone()
+    }
+
+    /// Shows `look` its state, unless that is in a tick or with another region.
+    pub(crate) fn inspect<T>(&self, look: impl FnOnce(&Region) -> T) -> Option<T> {
         match &self.state {
-            State::Here(region) => Some(region),
-            _ => None,
+            State::Here(region) => Some(look(region)),
+            _ => self.loan.inspect(look),
         }
     }
 
     fn receive(&mut self, message: RegionMessage, now: Instant, out: &mut Outbox) {
+        if let Some(region) = self.loan.recall() {
+            self.state = State::Here(region);
+        }
         match message {
             RegionMessage::Instruction(instruction) => self.queue(instruction),
             RegionMessage::Handover(giver, handover) => self.handovers.push((giver, handover)),
-            RegionMessage::Wake => self.alarm_set = false,
-            RegionMessage::Returned(region, finished) => self.finish_tick(region, finished, out),
+            RegionMessage::Returned(region, failure) => self.finish_tick(region, failure, out),
+            RegionMessage::Held => {
+                if let (State::Here(region), false) = (&mut self.state, self.is_stepped) {
+                    let RegionServices { env, clock, .. } = &self.loan.services;
+                    region.autosave_if_due(env, clock.time().game_time);
+                    self.send_output(out);
+                }
+            }
+            RegionMessage::InputsTaken => self.finish_inputs(out),
             RegionMessage::StopClock => {
-                self.services.telemetry.record_rate(self.schedule.rate_until(now));
-                self.schedule = TickSchedule::new(self.id, now);
+                self.loan.stop_rating(now);
                 self.is_stepped = true;
             }
             RegionMessage::Restarted => self.note_restart(out),
         }
         while self.failure.is_none() && self.can_obey() {
             let Some(instruction) = self.instructions.pop_front() else {
-                return self.tick_if_due(now, out);
+                return self.lend_if_ready(now, out);
             };
             self.obey(instruction, now, out);
             if let Some(alive) = self.alive.take_if(|_| matches!(self.state, State::Ended)) {
                 out.call(|| drop(alive));
             }
+        }
+    }
+
+    fn lend_if_ready(&mut self, now: Instant, out: &mut Outbox) {
+        let State::Here(region) = &self.state else { return };
+        let is_lockstep = self.loan.services.env.clock == Clock::Lockstep;
+        let is_ready = match self.staged {
+            Some(_) => !region.world.chunks.any_missing() && self.loan.gate.try_start(),
+            None => is_lockstep || (!self.is_stepped && self.loan.gate.is_open()),
+        };
+        if !is_ready && !self.is_stepped && self.reminder <= now {
+            self.reminder = now + HELD_PERIOD;
+            out.send_at(self.reminder, Message::Region(self.id, RegionMessage::Held));
+        }
+        if is_ready && let State::Here(region) = std::mem::replace(&mut self.state, State::Lent) {
+            match self.staged.take() {
+                Some(last_round) => self.loan.lend_once(region, last_round, now, out),
+                None if is_lockstep => drop(self.loan.deposit(region)),
+                None => self.loan.lend(region, out),
+            }
+        }
+    }
+
+    fn finish_inputs(&mut self, out: &mut Outbox) {
+        self.send_output(out);
+        self.report(false, out);
+    }
+
+    fn finish_tick(&mut self, mut region: Box<Region>, failure: Option<String>, out: &mut Outbox) {
+        let game_time = region.world.time.game_time;
+        region.autosave_if_due(&self.loan.services.env, game_time);
+        self.state = State::Here(region);
+        // Chunks must be on their way to storage before their sections can go to anyone else.
+        self.send_output(out);
+        self.report(true, out);
+        if failure.is_some() {
+            self.failure = failure;
+            out.push(Output::Fail(Message::Region(self.id, RegionMessage::Restarted)));
         }
     }
 
@@ -158,7 +216,7 @@ impl RegionMachine {
     }
 
     fn obey(&mut self, instruction: Instruction, now: Instant, out: &mut Outbox) {
-        let env = &*self.services.env;
+        let env = &*self.loan.services.env;
         match (instruction, &mut self.state) {
             (Instruction::Order(order), _) => self.obey_order(order, now, out),
             (Instruction::Chunks { deliveries, rerouted }, State::Here(region)) => {
@@ -169,11 +227,10 @@ impl RegionMachine {
             // The directory can be a moment out of date. All else comes before the last order.
             (Instruction::Chunks { deliveries, .. }, _) => out.extend(Message::reroute(deliveries)),
             (_, State::Awaited | State::Lent | State::Ended) => {}
-            (Instruction::Stage(_), _) if !self.gate.is_open() => {}
+            (Instruction::Stage(_), _) if !self.loan.gate.is_open() => {}
             (Instruction::Stage(Stage::Inputs { last_round }), State::Here(region)) => {
                 region.inputs_stage(env, now, last_round);
-                self.send_output(out);
-                self.report(false, out);
+                self.finish_inputs(out);
             }
             (Instruction::Stage(Stage::Tick { last_round }), State::Here(region)) => {
                 region.request_chunks(env, now);
@@ -199,7 +256,7 @@ impl RegionMachine {
                 out.call(|| drop(receipt));
             }
             (Instruction::Survey(status, _receipt), State::Here(region)) => {
-                status.set(region.status(self.schedule.recent_tps()));
+                status.set(region.status(self.loan.terms().schedule.recent_tps()));
             }
             (Instruction::Describe(reply), State::Here(region)) => {
                 out.reply(reply, region.describe());
@@ -209,7 +266,7 @@ impl RegionMachine {
     }
 
     fn obey_order(&mut self, order: Order<PlaceWork>, now: Instant, out: &mut Outbox) {
-        let RegionServices { env, clock, telemetry, .. } = &self.services;
+        let RegionServices { env, clock, telemetry, .. } = &self.loan.services;
         match (order, &mut self.state) {
             (Order::Absorb(giver, claim), state) => {
                 let mut from_giver = self.handovers.extract_if(.., |(from, _)| *from == giver);
@@ -217,10 +274,10 @@ impl RegionMachine {
                 let Handover { region: absorbed, schedule } = *handover;
                 if let State::Here(region) = state {
                     region.absorb(env, absorbed, claim);
-                    self.schedule.absorb(&schedule);
+                    self.loan.terms().schedule.absorb(&schedule);
                 } else {
                     *state = State::Here(Box::new(absorbed));
-                    self.schedule = schedule;
+                    self.loan.terms().schedule = schedule;
                 }
             }
             (_, State::Awaited | State::Lent | State::Ended) => {}
@@ -236,7 +293,7 @@ impl RegionMachine {
                     let pause = now.saturating_duration_since(since);
                     counts.longest_pause = counts.longest_pause.max(Some(pause));
                 }
-                region.territory.resume(&self.gate, region.world.clock);
+                region.territory.resume(&self.loan.gate, region.world.clock);
             }
             (Order::Split(parts), State::Here(region)) => {
                 let parts = region.split(env, &parts);
@@ -258,14 +315,15 @@ impl RegionMachine {
     }
 
     fn hand_over(&self, to: RegionId, region: Region, out: &mut Outbox) {
-        let handover = Box::new(Handover { region, schedule: self.schedule.clone() });
+        let handover = Box::new(Handover { region, schedule: self.loan.terms().schedule.clone() });
         out.send(Message::Region(to, RegionMessage::Handover(self.id, handover)));
     }
 
     /// Returns the state that it had.
     fn end(&mut self, now: Instant, out: &mut Outbox) -> State {
-        self.services.telemetry.record_rate(self.schedule.rate_until(now));
-        self.publish_tps(None);
+        let mut terms = self.loan.terms();
+        self.loan.services.telemetry.record_rate(terms.schedule.rate_until(now));
+        self.loan.publish_tps(&mut terms, None);
         out.push(Output::Stop);
         std::mem::replace(&mut self.state, State::Ended)
     }
@@ -276,9 +334,9 @@ impl RegionMachine {
             return;
         };
         let region = self.id;
-        let halted = state.note_restart(self.services.clock.time().game_time);
+        let halted = state.note_restart(self.loan.services.clock.time().game_time);
         tracing::error!(%region, reason, halted, "a region failed, and restarts with all that it had");
-        let mut counts = self.services.telemetry.counts();
+        let mut counts = self.loan.services.telemetry.counts();
         counts.restarts += 1;
         counts.halts += u64::from(halted);
         out.emit(Event::RegionFailed { region, reason, halted });
@@ -297,10 +355,10 @@ impl RegionMachine {
             match work {
                 // In the report, so that it is at its place before this region ticks again.
                 Work::Place(dimension, work) => for_places.push((dimension, work)),
-                other => out.deliver(&self.services.env, sequence, other),
+                other => out.deliver(&self.loan.services.env, sequence, other),
             }
         }
-        match region.territory.report(&self.gate, for_places, ends_tick) {
+        match region.territory.report(&self.loan.gate, for_places, ends_tick) {
             Some(report) if self.is_stepped => {
                 out.send(GlobalMessage::Report(self.dimension, report))
             }
@@ -316,7 +374,7 @@ impl RegionMachine {
         let State::Here(region) = &mut self.state else { return };
         let (said, dimension) = (&mut region.out, self.dimension);
         if said.counts != RegionCounts::default() {
-            self.services.telemetry.record(&std::mem::take(&mut said.counts), None);
+            self.loan.services.telemetry.record(&std::mem::take(&mut said.counts), None);
         }
         if !said.updates.is_empty() {
             out.send(StorageMessage::Update(dimension, std::mem::take(&mut said.updates)));

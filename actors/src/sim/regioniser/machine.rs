@@ -11,10 +11,10 @@ use crate::model::{DimensionId, Event, RegionId, RegionIds, RegionInfo};
 use crate::sim::chunks::LoadRequest;
 use crate::sim::game::PlaceWork;
 use crate::sim::protocol::{
-    Address, Directory, GlobalMessage, Instruction, LastStatus, Machine, Message, Outbox, Output,
-    RegionMessage, RegioniserMessage, StorageMessage,
+    Action, Address, Directory, GlobalMessage, Instruction, LastStatus, Machine, Message, Outbox,
+    Output, RegionMessage, RegioniserMessage, StorageMessage,
 };
-use crate::sim::region::{RegionMachine, RegionServices};
+use crate::sim::region::{Loan, LoanJob, RegionMachine, RegionServices};
 use crate::sim::territory::{Order, Request};
 
 pub(crate) struct RegioniserMachine {
@@ -24,6 +24,9 @@ pub(crate) struct RegioniserMachine {
     /// For the regions that it starts.
     services: RegionServices,
     statuses: FxHashMap<RegionId, Arc<LastStatus>>,
+    loans: FxHashMap<RegionId, Arc<Loan>>,
+    /// Whether it has passed a question on since the last stage, which the next must not overtake.
+    has_asked: bool,
     /// Whether regions tick only when told to.
     is_stepped: bool,
     is_closed: bool,
@@ -36,6 +39,8 @@ impl Machine for RegioniserMachine {
         let Some(alive) = &self.alive else { return out.extend(message.bounce()) };
         let Message::Regioniser(_, message) = message else { return };
         let regioniser = &mut self.regioniser;
+        self.has_asked |=
+            !matches!(message, RegioniserMessage::Stage(_) | RegioniserMessage::Request(_));
         match message {
             // It was sent as the shutdown began, and has missed the last rounds.
             RegioniserMessage::Request(_) if self.is_closed => {}
@@ -75,8 +80,13 @@ impl Machine for RegioniserMachine {
                 Some(region) => out.instruct(region, Instruction::Gather(gather)),
                 None => out.send(StorageMessage::Gather(gather)),
             },
-            RegioniserMessage::Stage(stage) => {
+            RegioniserMessage::Stage(stage) if self.has_asked => {
+                self.has_asked = false;
                 regioniser.regions().for_each(|it| out.instruct(it, Instruction::Stage(stage)));
+            }
+            RegioniserMessage::Stage(stage) => {
+                let job = |region| LoanJob::job(&self.loans[&region], Some(stage), now);
+                out.act(Action::RunTicks(regioniser.regions().map(job).collect()));
             }
             RegioniserMessage::Save(receipt) => {
                 for region in regioniser.regions() {
@@ -129,6 +139,8 @@ impl RegioniserMachine {
             regioniser: Regioniser::new(dimension, &services.env.regions, ids, telemetry),
             directory,
             statuses: FxHashMap::default(),
+            loans: FxHashMap::default(),
+            has_asked: false,
             is_stepped,
             alive: Some(Arc::default()),
             is_closed: false,
@@ -148,11 +160,13 @@ impl RegioniserMachine {
                 let ties = (gate, self.alive.clone().unwrap_or_default());
                 let machine =
                     RegionMachine::new(services, place, ties, parent, self.is_stepped, now);
+                self.loans.insert(region, machine.loan());
                 out.push(Output::Start(Address::Region(region), Box::new(machine)));
             }
             Command::Order(region, order) => {
                 if matches!(order, Order::End | Order::Surrender(_)) {
                     self.statuses.remove(&region);
+                    self.loans.remove(&region);
                 }
                 out.instruct(region, Instruction::Order(order));
             }

@@ -40,6 +40,9 @@ struct Overtaken {
 #[derive(Default)]
 pub(super) struct Backlog {
     waiting: FxHashMap<Place, Version>,
+    /// Chunks that are as generated. Nothing depends on them, so any later save may take them.
+    unedited: FxHashMap<Place, Version>,
+    unedited_by_number: BTreeMap<u64, Place>,
     /// The chunks of the save that is under way.
     saving: Option<FxHashMap<Place, Version>>,
     /// Chunks from workers, with their entities. No load sees them: it generates the same anew,
@@ -65,13 +68,11 @@ pub(super) struct Backlog {
 
 impl Backlog {
     pub(super) fn push(&mut self, place: Place, stored: Arc<StoredChunk>, blocks_changed: bool) {
-        self.versions += 1;
-        let replaces_encoded = self.encoded.remove(&place).is_some();
-        if let Some(overtaken) = self.overtaken.get_mut(&(place.0, place.1.batch())) {
-            overtaken.chunks |= place.1.bit_in_batch();
-        }
+        self.note_new_version(place);
+        let replaces_new =
+            self.encoded.remove(&place).is_some() | self.take_unedited(place).is_some();
         let replaces_change = self.waiting.get(&place).is_some_and(|old| old.blocks_changed);
-        let blocks_changed = blocks_changed || replaces_change || replaces_encoded;
+        let blocks_changed = blocks_changed || replaces_change || replaces_new;
         let version = Version { number: self.versions, stored, blocks_changed };
         if let Some(old) = self.waiting.insert(place, version) {
             // One that has left the chunk since may have changed together with something that
@@ -82,6 +83,51 @@ impl Backlog {
                 }
             }
         }
+    }
+
+    pub(super) fn push_unedited(&mut self, place: Place, stored: Arc<StoredChunk>) {
+        if self.waiting.contains_key(&place) || self.encoded.contains_key(&place) {
+            return self.push(place, stored, true);
+        }
+        self.note_new_version(place);
+        self.take_unedited(place);
+        self.unedited
+            .insert(place, Version { number: self.versions, stored, blocks_changed: true });
+        self.unedited_by_number.insert(self.versions, place);
+    }
+
+    fn note_new_version(&mut self, (dimension, chunk): Place) {
+        self.versions += 1;
+        if let Some(overtaken) = self.overtaken.get_mut(&(dimension, chunk.batch())) {
+            overtaken.chunks |= chunk.bit_in_batch();
+        }
+    }
+
+    fn take_unedited(&mut self, place: Place) -> Option<Version> {
+        self.unedited.remove(&place).inspect(|it| _ = self.unedited_by_number.remove(&it.number))
+    }
+
+    /// Makes an unedited chunk a part of the next save.
+    fn hasten(&mut self, place: Place) {
+        if let Some(version) = self.take_unedited(place) {
+            self.waiting.insert(place, version);
+        }
+    }
+
+    /// Makes the `count` oldest unedited chunks a part of the next save.
+    pub(super) fn hasten_oldest(&mut self, count: usize) {
+        let oldest: Vec<_> = self.unedited_by_number.values().take(count).copied().collect();
+        oldest.into_iter().for_each(|place| self.hasten(place));
+    }
+
+    /// A mark for all that it has been given so far.
+    pub(super) fn mark(&self) -> u64 {
+        self.versions
+    }
+
+    /// Whether the next save has all that came before `mark`.
+    pub(super) fn next_save_reaches(&self, mark: u64) -> bool {
+        self.unedited_by_number.keys().next().is_none_or(|oldest| *oldest > mark)
     }
 
     pub(super) fn push_stray(&mut self, dimension: DimensionId, entity: StoredEntity) {
@@ -101,6 +147,8 @@ impl Backlog {
     /// have their last record there.
     pub(super) fn push_removal(&mut self, dimension: DimensionId) {
         self.overtaken.retain(|(of, _), _| *of != dimension);
+        self.unedited.retain(|(of, _), _| *of != dimension);
+        self.unedited_by_number.retain(|_, (of, _)| *of != dimension);
         self.removed.push(dimension);
     }
 
@@ -133,6 +181,8 @@ impl Backlog {
                 remote.residents.extract_if(.., |it| it.stored.chunk.pos() == chunk.pos).next();
             self.encoded.insert((batch.0, chunk.pos), (chunk, residents));
         }
+        // The tile may say that all its chunks are saved.
+        batch.1.chunks(u16::MAX).for_each(|chunk| self.hasten((batch.0, chunk)));
         self.tiles.insert(
             batch,
             WaitingTile { tile: Some(tile), is_current: !(has_unsaved_edits || by_edit), is_whole },
@@ -150,7 +200,8 @@ impl Backlog {
 
     /// The newest contents of a chunk, if the store may not have them.
     pub(super) fn latest(&self, place: Place) -> Option<&Arc<StoredChunk>> {
-        let version = self.waiting.get(&place).or_else(|| self.saving.as_ref()?.get(&place));
+        let waiting = self.waiting.get(&place).or_else(|| self.unedited.get(&place));
+        let version = waiting.or_else(|| self.saving.as_ref()?.get(&place));
         version.map(|version| &version.stored)
     }
 
@@ -164,6 +215,7 @@ impl Backlog {
 
     pub(super) fn has_waiting(&self) -> bool {
         !(self.waiting.is_empty()
+            && self.unedited.is_empty()
             && self.tiles.is_empty()
             && self.strays.is_empty()
             && self.despawned.is_empty()
@@ -176,12 +228,13 @@ impl Backlog {
     /// The chunks that wait or are being saved, and the tiles that wait.
     pub(super) fn chunk_count(&self) -> usize {
         self.waiting.len()
+            + self.unedited.len()
             + self.tiles.len()
             + self.encoded.len() / ENCODED_PER_CHUNK
             + self.saving.as_ref().map_or(0, FxHashMap::len)
     }
 
-    /// All that waits, as one save. No other may be under way.
+    /// All that waits but the unedited chunks, as one save. No other may be under way.
     pub(super) fn begin_save(
         &mut self,
         dimensions: &Dimensions,
@@ -232,6 +285,7 @@ impl Backlog {
             players: self.saving_players.values().cloned().collect(),
             time: Some(time),
             checkpoint,
+            is_awaited: checkpoint,
         }
     }
 
@@ -284,5 +338,28 @@ mod tests {
         backlog.push_batch(BatchResult { batch, made, is_whole: true });
         assert_eq!(latest(&backlog), Some(4), "background generation has overwritten an edit");
         assert!(!backlog.begin_save(&dimensions, SavedTime::default(), false).tiles[0].is_current);
+    }
+
+    #[test]
+    fn unedited_chunks_go_oldest_first_and_one_that_is_edited_goes_with_its_blocks() {
+        let height = Dimension::OVERWORLD.height();
+        let dimensions = Dimensions::new([(Dimension::OVERWORLD, height)]);
+        let place = |x| (DimensionId(0), ChunkPos::new(x, 0));
+        let chunk = |x| Arc::new(StoredChunk::new(Chunk::empty(place(x).1, height)));
+        let mut backlog = Backlog::default();
+        (0..5).for_each(|x| backlog.push_unedited(place(x), chunk(x)));
+        let mark = backlog.mark();
+        backlog.push_unedited(place(5), chunk(5));
+        backlog.push(place(3), chunk(3), false);
+        let mut save = || {
+            backlog.hasten_oldest(2);
+            let reaches = backlog.next_save_reaches(mark);
+            let batch = backlog.begin_save(&dimensions, SavedTime::default(), false);
+            backlog.finish_save();
+            assert!(batch.chunks.iter().all(|it| it.blocks_changed));
+            (batch.chunks.iter().map(|it| it.stored.chunk.pos().x).collect::<Vec<_>>(), reaches)
+        };
+        assert_eq!([save(), save()], [(vec![0, 1, 3], false), (vec![2, 4], true)]);
+        assert!(backlog.latest(place(5)).is_some() && backlog.has_waiting());
     }
 }

@@ -16,7 +16,7 @@ use self::backlog::{Backlog, Place};
 use self::digest::Digest;
 pub(crate) use self::saves::SaveTarget;
 use self::saves::Saves;
-use super::chunks::LoadRequest;
+use super::chunks::{ChunkNotes, LoadRequest};
 use super::protocol::{
     Activity, BackgroundMessage, Busy, Directory, Gather, GenerationMessage, GlobalMessage,
     JobKind, Machine, Message, Outbox, Purpose, StorageMessage,
@@ -25,9 +25,13 @@ use super::tick::{StoreUpdate, UnchangedChunk};
 use crate::model::{DimensionId, Error, Standing};
 use crate::ports::StoredChunk;
 
-/// With this many chunks unsaved, loads wait, so that a slow disk cannot make memory grow. With
-/// this many players, joins do.
-pub(crate) const FULL_BACKLOG_CHUNKS: usize = 4096;
+/// With this many players unsaved, joins wait, so that a slow disk cannot make memory grow.
+const FULL_BACKLOG: usize = 4096;
+
+/// With this many chunks unsaved, loads wait. A save of all that are `loaded` does not fill it.
+pub(crate) fn unsaved_chunks_limit(loaded: u64) -> u64 {
+    (loaded + loaded / 4).max(FULL_BACKLOG as u64)
+}
 
 pub(crate) struct Storage {
     target: Arc<SaveTarget>,
@@ -45,7 +49,7 @@ pub(crate) struct Storage {
     /// Loads that wait for room in the backlog. They count as activity, so lockstep waits too.
     held_loads: Option<(Vec<LoadRequest>, Busy)>,
     held_player: Option<Arc<str>>,
-    /// Background work waits at half of the backlog, which leaves the rest to urgent chunks.
+    /// Background work waits at half of the least backlog, which leaves the rest to urgent chunks.
     held_batches: Vec<Gather>,
     /// The dimensions that are being deleted. Lockstep waits for that, since it frees their names.
     removals: Vec<(DimensionId, Busy)>,
@@ -89,7 +93,7 @@ impl Machine for Storage {
             StorageMessage::Saved(saved) => {
                 self.saves.finish(&self.target, &mut self.backlog, saved, out)
             }
-            StorageMessage::Flush(reply) => self.saves.flush(reply),
+            StorageMessage::Flush(reply) => self.saves.flush(&self.backlog, reply),
             StorageMessage::Close(reply) => self.saves.close(self.digest.sum, reply),
         }
         self.saves.begin_if_due(&self.target, &mut self.backlog, now, out);
@@ -138,6 +142,9 @@ impl Storage {
                     self.backlog.push_edit(place);
                 }
             }
+            StoreUpdate::Unedited(stored) => {
+                self.backlog.push_unedited((dimension, stored.chunk.pos()), stored);
+            }
             StoreUpdate::Unchanged(chunk) => {
                 self.unloaded.put((dimension, chunk.stored.chunk.pos()), chunk);
             }
@@ -146,9 +153,9 @@ impl Storage {
             }
             // It set off as the dimension closed, and is turned away when it arrives.
             StoreUpdate::Stray(dimension, entity) if self.is_closed(dimension) => {
-                self.backlog.push_stray(DimensionId::OVERWORLD, entity);
+                self.backlog.push_stray(DimensionId::OVERWORLD, *entity);
             }
-            StoreUpdate::Stray(dimension, entity) => self.backlog.push_stray(dimension, entity),
+            StoreUpdate::Stray(dimension, entity) => self.backlog.push_stray(dimension, *entity),
             StoreUpdate::Despawned(id) => self.backlog.push_despawned(id),
             StoreUpdate::Player(player) => self.backlog.push_player(*player),
             StoreUpdate::Sent(letter) => self.backlog.sent.push(*letter),
@@ -180,16 +187,17 @@ impl Storage {
 
     /// With a broken store the backlog never empties, and the engine needs its loads to stop.
     fn release_held(&mut self, now: Instant, out: &mut Outbox) {
-        let has_room = |count| count < FULL_BACKLOG_CHUNKS || self.saves.is_broken();
+        let has_room = |count, limit| count < limit || self.saves.is_broken();
+        let limit = unsaved_chunks_limit(self.target.telemetry.counts().chunks_loaded) as usize;
         let (chunks, players) = (self.backlog.chunk_count(), self.backlog.player_count());
-        let player = self.held_player.take_if(|_| has_room(players));
-        if let Some((requests, _busy)) = self.held_loads.take_if(|_| has_room(chunks)) {
+        let player = self.held_player.take_if(|_| has_room(players, FULL_BACKLOG));
+        if let Some((requests, _busy)) = self.held_loads.take_if(|_| has_room(chunks, limit)) {
             self.load(requests, out);
         }
         if let Some(name) = player {
             self.load_player(name, now, out);
         }
-        if chunks < FULL_BACKLOG_CHUNKS / 2 {
+        if chunks < FULL_BACKLOG / 2 {
             let gathered = |gather| BackgroundMessage::Gathered(Box::new(gather)).into();
             out.extend(self.held_batches.drain(..).map(gathered));
         }
@@ -200,9 +208,13 @@ impl Storage {
         for request in requests {
             let place = (request.dimension, request.pos);
             if let Some(chunk) = self.unloaded.pop(&place) {
-                deliveries.extend(request.answer(chunk.stored, chunk.chunk_digest, false));
+                deliveries.extend(request.answer(chunk.stored, chunk.notes, false));
             } else if let Some(unsaved) = self.backlog.latest(place) {
-                deliveries.extend(request.answer(StoredChunk::clone(unsaved), None, false));
+                deliveries.extend(request.answer(
+                    StoredChunk::clone(unsaved),
+                    ChunkNotes::default(),
+                    false,
+                ));
             } else {
                 others.push(request);
             }

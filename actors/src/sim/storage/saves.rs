@@ -22,6 +22,7 @@ pub(crate) struct SaveTarget {
     pub(crate) durable: bool,
     /// Which of the world's engines this is.
     pub(crate) run: u64,
+    pub(crate) unedited_per_save: usize,
     pub(crate) dimensions: Dimensions,
     pub(crate) unsaved_tiles: Arc<UnsavedTiles>,
     pub(crate) clock: Arc<WorldClock>,
@@ -69,8 +70,8 @@ type Flush = Reply<Result<(), Error>>;
 pub(super) struct Saves {
     alarm_set: bool,
     is_due: bool,
-    /// Those who wait for the next save, and for the one that is under way.
-    next_flushes: Vec<Flush>,
+    /// Those who wait for a later save, each with the backlog's mark, and for the one that is under way.
+    next_flushes: Vec<(u64, Flush)>,
     flushes: Vec<Flush>,
     /// Why no more saves are made.
     broken: Option<Error>,
@@ -94,8 +95,8 @@ impl Saves {
         self.is_due = true;
     }
 
-    pub(super) fn flush(&mut self, reply: Flush) {
-        self.next_flushes.push(reply);
+    pub(super) fn flush(&mut self, backlog: &Backlog, reply: Flush) {
+        self.next_flushes.push((backlog.mark(), reply));
     }
 
     pub(super) fn close(&mut self, digest: u64, reply: Reply<Closed>) {
@@ -119,29 +120,34 @@ impl Saves {
             });
         }
         if let Some(error) = &self.broken {
-            return self.next_flushes.drain(..).for_each(|it| out.reply(it, Err(error.clone())));
+            return self.next_flushes.drain(..).for_each(|it| out.reply(it.1, Err(error.clone())));
         }
         if backlog.is_saving() {
             return;
         }
-        let checkpoint = !self.next_flushes.is_empty();
+        let is_awaited = !self.next_flushes.is_empty();
         let is_large = backlog.chunk_count().max(backlog.player_count()) >= SAVE_RECORDS;
-        if !(checkpoint || self.is_due || is_large || backlog.has_removal()) {
+        if !(is_awaited || self.is_due || is_large || backlog.has_removal()) {
             if backlog.has_waiting() {
                 self.schedule(now, out);
             }
             return;
         }
         self.is_due = false;
-        self.flushes = std::mem::take(&mut self.next_flushes);
+        backlog.hasten_oldest(target.unedited_per_save);
+        let reached =
+            self.next_flushes.extract_if(.., |(mark, _)| backlog.next_save_reaches(*mark));
+        self.flushes = reached.map(|(_, reply)| reply).collect();
+        let checkpoint = !self.flushes.is_empty();
         let WorldTime { game_time, day_time, weather } = target.clock.time();
         let time = SavedTime { game_time, day_time, weather, runs: target.run };
-        let batch = backlog.begin_save(&target.dimensions, time, checkpoint);
+        let batch =
+            SaveBatch { is_awaited, ..backlog.begin_save(&target.dimensions, time, checkpoint) };
         let target = target.clone();
-        out.run(JobKind::Disk, now, move |stopwatch| {
-            let began = stopwatch();
+        out.run(JobKind::Disk, now, move |runner| {
+            let began = runner.now();
             let saved = target.save(&batch);
-            let took = stopwatch() - began;
+            let took = runner.now() - began;
             target.telemetry.figures().saves.record(took);
             Some(StorageMessage::Saved(saved).into())
         });

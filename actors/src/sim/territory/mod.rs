@@ -90,6 +90,16 @@ impl Territory {
         self.history.note(settings, (old.held(), new.map(Ticket::held)), until, cause);
     }
 
+    /// Whether it has claimed or released sections since its last report.
+    pub(crate) fn has_news(&self) -> bool {
+        !(self.claims.is_empty() && self.releases.is_empty())
+    }
+
+    /// Ends a tick at the gate, unless the regioniser must hear of it.
+    pub(crate) fn try_end_tick(&self, gate: &Gate) -> bool {
+        !self.has_news() && !self.has_grown && gate.try_end()
+    }
+
     /// What the regioniser must hear, if anything has changed or if it waits for this tick's end.
     /// With no report, the tick is ended at the gate.
     pub(crate) fn report<W>(
@@ -98,7 +108,7 @@ impl Territory {
         work: Vec<(DimensionId, W)>,
         ends_tick: bool,
     ) -> Option<Report<W>> {
-        let has_news = !(self.claims.is_empty() && self.releases.is_empty() && work.is_empty());
+        let has_news = self.has_news() || !work.is_empty();
         let has_grown = ends_tick && std::mem::take(&mut self.has_grown);
         (has_news || has_grown || (ends_tick && !gate.try_end())).then(|| Report {
             region: self.id,

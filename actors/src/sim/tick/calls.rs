@@ -3,21 +3,44 @@
 use super::Output;
 use super::save_group::Record;
 use crate::model::{ChunkPos, DataError, DataMap, DimensionId, EntityId, Event, Position, hash};
-use crate::sim::game::{Call, CallId, Context, Effect, Entity, Env, Others, TaskError, World};
+use crate::sim::game::{
+    Call, CallId, Context, Effect, Entity, Env, Others, RegionDataMap, Start, TaskError, World,
+};
 
 /// Makes the calls of one phase.
 #[derive(Clone, Copy)]
 pub(super) struct Caller<'a> {
-    pub(super) env: &'a Env,
-    pub(super) world: &'a World,
-    pub(super) others: Others<'a>,
+    env: &'a Env,
+    world: &'a World,
+    others: Others<'a>,
+    region_data: Option<&'a RegionDataMap>,
+    start: Option<&'a Start<'a>>,
     /// What a panic is put down to.
-    pub(super) name: &'a str,
-    pub(super) phase: u32,
-    pub(super) reach: u32,
+    name: &'a str,
+    phase: u32,
+    reach: u32,
 }
 
-impl Caller<'_> {
+impl<'a> Caller<'a> {
+    #[inline]
+    pub(super) fn new(
+        env: &'a Env,
+        (world, others): (&'a World, Others<'a>),
+        (name, phase, reach): (&'a str, u32, u32),
+    ) -> Self {
+        Self { env, world, others, region_data: None, start: None, name, phase, reach }
+    }
+
+    #[inline]
+    pub(super) fn with(self, region_data: Option<&'a RegionDataMap>) -> Self {
+        Self { region_data, ..self }
+    }
+
+    #[inline]
+    pub(super) fn starting_at(self, start: &'a Start<'a>) -> Self {
+        Self { start: Some(start), ..self }
+    }
+
     /// The `number`-th call of this phase for `subject`, which is in the chunk `origin`.
     #[inline]
     pub(super) fn prepare(self, origin: ChunkPos, subject: u64, number: u32) -> Call {
@@ -91,10 +114,14 @@ impl Caller<'_> {
         own_data: Option<&mut DataMap>,
         work: impl FnOnce(&mut Context<'_>) -> Result<(), String>,
     ) -> Result<(), TaskError> {
-        let Self { env, world, others, name, .. } = self;
+        let Self { env, world, others, region_data, start, name, .. } = self;
         let (effects, sent) = (out.calls.effects.len(), out.calls.sent.work.len());
         let was_failing = out.calls.failure.is_some();
-        let mut context = Context::new(env, (world, others), &mut out.calls, call, own_data);
+        let seen = (world, others, region_data);
+        let mut context = Context::new(env, seen, &mut out.calls, call, own_data);
+        if let Some(start) = start {
+            context.begin_at(*start);
+        }
         let result = work(&mut context);
         let refusal = context.refusal.take();
         if let Some(data) = context.used_data().filter(|data| data.has_faults()) {

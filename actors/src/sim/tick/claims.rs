@@ -4,17 +4,17 @@ use super::Region;
 use super::calls::{Caller, refuse_if_unreadable, sign_letters};
 use super::save_group::Record;
 use crate::model::{DataMap, guarded};
-use crate::sim::game::{Claim, Entity, Env, Others};
+use crate::sim::game::{Claim, Entity, Env};
 
 impl Region {
     pub(super) fn run_claim(&mut self, env: &Env, Claim { ids, call, work }: Claim) {
-        let find = |id| {
-            let index = self.entities.binary_search_by_key(id, Entity::id).ok()?;
+        let find = |id: &_| {
+            let index = self.entities.slot_of(*id)?;
             (call.origin.distance(self.entities[index].position.chunk()) <= call.reach)
                 .then_some(index)
         };
         let Some(indices) = ids.iter().map(find).collect::<Option<Vec<_>>>() else { return };
-        self.world.index.refresh(&self.entities);
+        self.entities.refresh();
         // Blanks keep their places in the list, which the call reads.
         let take = |index: &usize| {
             let entity = &mut self.entities[*index];
@@ -25,9 +25,9 @@ impl Region {
         let checkpoints: Vec<_> = claimed.iter_mut().map(Entity::checkpoint).collect();
         let before: Vec<_> = claimed.iter().map(Entity::position).collect();
 
-        let (world, others) = (&self.world, Others::all(&self.entities));
-        let (phase, reach) = (call.call_id.phase, call.reach);
-        let caller = Caller { env, world, others, name: "a claim", phase, reach };
+        let seen = (&self.world, self.entities.lend_none());
+        let caller = Caller::new(env, seen, ("a claim", call.call_id.phase, call.reach));
+        let caller = caller.with(Some(&self.data));
         let subject = Some(Record::Chunk(call.origin));
         let result = caller.run(&mut self.out, call, subject, None, |context| {
             let result = guarded(|| work.into_inner()(&mut claimed, context));
@@ -46,8 +46,9 @@ impl Region {
             caller.check_entity(&mut self.out, call, entity, before);
         }
         for (entity, index) in claimed.into_iter().zip(indices) {
-            self.world.index.update(index, &entity);
             self.entities[index] = entity;
+            self.entities.note_moves(index..index + 1);
+            self.entities.refresh();
         }
         self.apply_effects(env);
     }

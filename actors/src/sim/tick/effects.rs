@@ -3,6 +3,7 @@
 use super::save_group::Record;
 use super::{Region, StoreUpdate};
 use crate::model::{BlockEntity, BlockPos, BlockState, EntityId, guarded};
+use crate::sim::chunks::WorkExtent;
 use crate::sim::game::{Change, Effect, Entity, Env, TaskError, TickChanges, Work, World};
 
 const SELF_AND_NEIGHBOURS: [(i32, i32, i32); 7] =
@@ -50,7 +51,7 @@ impl Region {
                     }
                 }
                 Effect::RegionData(pos, change) => {
-                    if let Err(reason) = guarded(|| change.into_inner()(&mut world.data)) {
+                    if let Err(reason) = guarded(|| change.into_inner()(&mut self.data)) {
                         out.note_panic(world, "a change of region data", pos, reason);
                     }
                 }
@@ -73,20 +74,20 @@ impl Region {
         if !spawned.is_empty() {
             self.out.counts.entities_change += spawned.len() as i64;
             spawned.iter().for_each(|it| env.inboxes.insert(it.id, it.tracking.inbox.clone()));
-            self.entities.extend(spawned);
-            self.sort_entities();
+            self.entities.add(spawned);
         }
     }
 
-    fn despawn(&mut self, env: &Env, mut ids: Vec<EntityId>) {
+    fn despawn(&mut self, env: &Env, ids: Vec<EntityId>) {
         if ids.is_empty() {
             return;
         }
-        ids.sort_unstable();
+        let mut slots: Vec<_> =
+            ids.into_iter().filter_map(|id| self.entities.slot_of(id)).collect();
+        slots.sort_unstable();
+        slots.dedup();
         let at = self.ticket_time(env, self.world.tick_began);
-        for mut entity in
-            self.entities.extract_if(.., |entity| ids.binary_search(&entity.id).is_ok())
-        {
+        for mut entity in self.entities.remove(&slots) {
             self.world.chunks.move_ticket(entity.tracking.ticket, None, at);
             entity.retire(env, &TaskError::TargetGone);
             let has_record = env.durable && entity.tracking.was_stored;
@@ -97,7 +98,6 @@ impl Region {
             }
             self.out.counts.entities_change -= 1;
         }
-        self.world.index.invalidate();
     }
 }
 
@@ -114,9 +114,9 @@ impl World {
         let Some(old) = loaded.chunk.set_block(pos, state).filter(|old| *old != state) else {
             return;
         };
-        loaded.note_edit();
+        self.chunks.note_edit(pos.chunk(), WorkExtent::around(pos.cell()));
         if env.game.random_rule(state).is_some() {
-            let subchunk = loaded.chunk.height().subchunk_of(pos.y);
+            let subchunk = self.info.height.subchunk_of(pos.y);
             self.chunks.random_ticks.add(pos.chunk(), subchunk, pos.cell());
         }
         changed.blocks.push((pos, state));
@@ -165,7 +165,7 @@ impl World {
                     loaded.chunk.set_block_entity(pos, entity.clone());
                 }
             }
-            loaded.note_edit();
+            self.chunks.note_edit(pos, WorkExtent::Beside);
             self.chunks.random_ticks.outdate(pos);
             changed.chunks.push(pos);
             changed.note(Change::Filled(pos));

@@ -28,7 +28,7 @@ impl Region {
     /// Takes in the work, whose sections the regioniser has claimed, and asks for its chunks.
     pub(super) fn admit(&mut self, env: &Env, now: Instant) {
         let at = self.ticket_time(env, now);
-        let known_entities = self.entities.len();
+        let mut arrived = Vec::new();
         for work in std::mem::take(&mut self.incoming) {
             self.world.chunks.move_ticket(None, Some(work.ticket()), at);
             // A task, also an entity's, may have been cancelled on its way, before the last look.
@@ -40,27 +40,29 @@ impl Region {
                 }
                 PlaceWork::Arrival(mut entity, ticket) => {
                     entity.tracking.ticket = Some(ticket);
-                    entity.tracking.inbox.set_in_transit(entity.tracking.landing);
+                    entity.tracking.set_in_transit(entity.tracking.landing);
                     self.out.counts.entities_change += i64::from(entity.tracking.player.is_none());
-                    self.entities.push(*entity);
+                    arrived.push(*entity);
                 }
             }
         }
-        if self.entities.len() > known_entities {
-            self.sort_entities();
+        if !arrived.is_empty() {
+            self.add_entities(arrived);
             self.announce_players();
         }
     }
 
-    pub(super) fn sort_entities(&mut self) {
-        self.entities.sort_by_key(|entity| entity.id);
-        self.world.index.invalidate();
+    /// For those that have been elsewhere, where something may have been sent to them.
+    pub(super) fn add_entities(&mut self, entities: Vec<Entity>) {
+        self.entities.add(entities);
+        self.sent_seen = None;
     }
 
     /// Says which players are new to this region.
     pub(super) fn announce_players(&mut self) {
         let (to, dimension) = (self.world.id, &self.world.info.name);
-        for entity in &mut self.entities {
+        let players = self.entities.players();
+        for entity in &mut self.entities[players] {
             let Some(player) = &mut entity.tracking.player else { continue };
             let from = player.region.replace(to);
             if from != Some(to) {
@@ -78,13 +80,10 @@ impl Region {
         let mut going = Vec::new();
         // Read first, so that a teleport that was sent before the removal is in its inbox.
         let is_closing = self.world.info.standing() != Standing::Open;
-        for index in 0..self.entities.len() {
-            let entity = &self.entities[index];
-            let outcome = match entity.tracking.inbox.has_input() {
+        for index in self.slots_with_inputs(env) {
+            let outcome = match self.entities[index].tracking.inbox.has_input() {
                 true => self.apply_inputs(env, index, phase, &mut inputs),
-                // A system may have moved a player over a border.
-                false if entity.tracking.player.is_some() => Outcome::Stays,
-                false => continue,
+                false => Outcome::Stays,
             };
             match outcome {
                 Outcome::Stays if is_closing && self.entities[index].tracking.player.is_some() => {
@@ -96,16 +95,33 @@ impl Region {
                 Outcome::Leaves => going.push((index, None)),
             }
         }
+        self.entities.note_moves(self.entities.players());
         if !going.is_empty() {
-            let mut indices =
-                (0..).map(|index| going.binary_search_by_key(&index, |go| go.0).is_ok());
-            let gone: Vec<_> =
-                self.entities.extract_if(.., |_| indices.next() == Some(true)).collect();
-            for (entity, (_, destination)) in gone.into_iter().zip(going) {
-                self.send_off(env, entity, destination);
-            }
+            going.sort_unstable_by_key(|(slot, _)| *slot);
+            let (slots, destinations): (Vec<_>, Vec<_>) = going.into_iter().unzip();
+            let mut gone: Vec<_> =
+                self.entities.remove(&slots).into_iter().zip(destinations).collect();
+            gone.sort_by_key(|(entity, _)| entity.id);
+            gone.into_iter()
+                .for_each(|(entity, destination)| self.send_off(env, entity, destination));
         }
-        self.world.index.invalidate();
+    }
+
+    /// In order of id. Every player is among them, since a system may have moved one over a border.
+    fn slots_with_inputs(&mut self, env: &Env) -> Vec<usize> {
+        let players = self.entities.players();
+        let mut slots: Vec<_> = players.clone().collect();
+        let sent = env.inboxes.sent();
+        if self.sent_seen.replace(sent) != Some(sent) {
+            let others = players.end..self.entities.len();
+            slots.extend(others.filter(|slot| self.entities[*slot].tracking.inbox.has_input()));
+        }
+        if slots.len() > players.end {
+            self.entities.are_others_busy = true;
+            self.entities.note_moves(0..slots[slots.len() - 1] + 1);
+            slots.sort_by_key(|slot| self.entities[*slot].id);
+        }
+        slots
     }
 
     fn apply_inputs(
@@ -135,7 +151,7 @@ impl Region {
                 Input::Teleport(to, spot, promise) if promise.begin() => {
                     dimension = to;
                     entity.place(spot);
-                    entity.tracking.inbox.set_in_transit(true);
+                    entity.tracking.set_in_transit(true);
                     entity.tracking.teleports.push(promise);
                 }
                 Input::Teleport(..) => {}
@@ -144,7 +160,7 @@ impl Region {
                 // The region may have looked for this cancellation before the task came. Kept
                 // until it is due, the task would shift the numbers of its entity's other calls.
                 Input::Task(task) if task.is_cancelled() => {}
-                Input::Task(task) => entity.tracking.tasks.push(task),
+                Input::Task(task) => entity.tracking.tasks.get_mut().push(task),
             }
         }
         let subject = hash::combine(self.world.salt, entity.id.hash());
@@ -227,12 +243,12 @@ impl Region {
                     feed.start_over();
                 }
                 if let Some(viewer) = &mut player.viewer {
-                    viewer.set_off(&self.world);
+                    viewer.set_off(&self.world, &self.sightings);
                 }
             }
             None => self.out.counts.entities_change -= 1,
         }
-        entity.tracking.inbox.set_in_transit(true);
+        entity.tracking.set_in_transit(true);
         let ticket = entity.wanted_ticket(env);
         self.out.departures.push((dimension, PlaceWork::Arrival(Box::new(entity), ticket)));
     }
@@ -250,26 +266,5 @@ impl Region {
         self.out.events.push(Event::PlayerLeft { player: entity.id, name: player.name.clone() });
         self.out.updates.push(StoreUpdate::Player(Box::new(player.clone())));
         self.out.left.push(player);
-    }
-
-    /// Finishes the moves and teleports whose chunks are loaded.
-    pub(super) fn land(&mut self, env: &Env) {
-        let mut tickets = Vec::new();
-        for entity in self.entities.iter_mut().filter(|entity| entity.tracking.landing) {
-            let column = entity.position.block();
-            let Some(loaded) = self.world.chunks.get(column.chunk()) else { continue };
-            let tracking = &mut entity.tracking;
-            if std::mem::take(&mut tracking.on_surface) {
-                let top = loaded.chunk.top_block(column.x, column.z);
-                entity.position.y =
-                    top.map_or(loaded.chunk.height().min_y(), |(y, _)| y + 1).into();
-            }
-            tracking.landing = false;
-            tracking.inbox.set_in_transit(false);
-            tracking.teleports.drain(..).for_each(|promise| promise.finish(Ok(())));
-            tickets.extend(tracking.ticket.take_if(|_| tracking.player.is_none()));
-        }
-        tickets.into_iter().for_each(|ticket| self.release_ticket(env, ticket, None));
-        self.world.index.invalidate();
     }
 }

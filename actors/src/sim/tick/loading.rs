@@ -15,7 +15,9 @@ impl Region {
     fn budget(&self, env: &Env, per_player: u32) -> usize {
         match env.clock {
             Clock::Lockstep => usize::MAX,
-            Clock::Realtime => self.players().count().max(1).saturating_mul(per_player as usize),
+            Clock::Realtime => {
+                self.entities.players().len().max(1).saturating_mul(per_player as usize)
+            }
         }
     }
 
@@ -23,8 +25,7 @@ impl Region {
     pub(super) fn load(&mut self, env: &Env, now: Instant, all: bool) {
         let budget = if all { usize::MAX } else { self.budget(env, env.world.load_budget) };
         let dimension = &self.world.info.name;
-        let (entities, out) = (&mut self.entities, &mut self.out);
-        let known_entities = entities.len();
+        let (mut entities, out) = (Vec::new(), &mut self.out);
         self.world.chunks.take_in(budget, |need, delivery| {
             out.counts.chunks_change += 1;
             out.counts.waits.push(now.saturating_duration_since(need.since));
@@ -35,13 +36,13 @@ impl Region {
             let is_saved_now =
                 env.durable && delivery.generated && !delivery.stored.entities.is_empty();
             let copy = is_saved_now.then(|| delivery.stored.clone());
-            let mut loaded = unpack(env, delivery, entities);
+            let mut loaded = unpack(env, delivery, &mut entities);
             out.updates.extend(copy.map(|stored| mark_saved(&mut loaded, stored)));
             loaded
         });
-        if self.entities.len() > known_entities {
-            self.out.counts.entities_change += (self.entities.len() - known_entities) as i64;
-            self.sort_entities();
+        if !entities.is_empty() {
+            self.out.counts.entities_change += entities.len() as i64;
+            self.entities.add(entities);
         }
     }
 
@@ -58,7 +59,7 @@ impl Region {
         self.admit(env, now);
         let chunks = self.world.chunks.expire_all();
         self.unload(env, chunks, &TaskError::ShutDown);
-        for entity in std::mem::take(&mut self.entities) {
+        for entity in std::mem::take(&mut self.entities).into_vec() {
             self.remove_entity(env, entity, &TaskError::ShutDown);
         }
         self.save_group(env);
@@ -67,13 +68,15 @@ impl Region {
 
 fn unpack(env: &Env, delivery: ChunkDelivery, entities: &mut Vec<Entity>) -> LoadedChunk {
     let (stored, generated, registry) = (delivery.stored, delivery.generated, &env.game.registry);
-    let chunk_digest =
-        delivery.chunk_digest.or_else(|| env.digest.then(|| stored.chunk.digest(registry)));
-    let first_digest = if env.digest { stored.digest(chunk_digest, registry) } else { 0 };
+    let mut notes = delivery.notes;
+    notes.digest = notes.digest.or_else(|| env.digest.then(|| stored.chunk.digest(registry)));
+    let first_digest = if env.digest { stored.digest(notes.digest, registry) } else { 0 };
     // What is taken out of the chunk now must not be in it when it is next loaded.
     let had_residents = stored.has_residents();
     let dirty = !stored.ticks.is_empty() || (generated && env.durable);
-    let StoredChunk { chunk, ticks: pending, entities: residents, data, foreign } = stored;
+    let is_as_generated = generated && env.durable && stored.ticks.is_empty();
+    let StoredChunk { mut chunk, ticks: pending, entities: residents, data, foreign } = stored;
+    chunk.pack();
     let mut dormant = Vec::new();
     for stored in residents {
         let Some(kind) = env.game.kind_named(&stored.kind) else {
@@ -98,9 +101,10 @@ fn unpack(env: &Env, delivery: ChunkDelivery, entities: &mut Vec<Entity>) -> Loa
         dormant,
         foreign,
         dirty,
+        is_as_generated,
         edited: false,
         had_residents,
-        chunk_digest,
+        notes,
         first_digest,
         version: hash::combine(0, env.next_number()),
         light: Default::default(),

@@ -6,14 +6,18 @@ mod calls;
 mod claims;
 mod effects;
 mod intake;
+mod landing;
 mod loading;
 mod phases;
 mod players;
 mod profile;
+mod rules;
+mod runs;
 mod save_group;
 mod saving;
 mod schedule;
 mod status;
+mod tasks;
 #[cfg(test)]
 mod tests;
 mod transfer;
@@ -23,13 +27,15 @@ use std::time::{Duration, Instant};
 
 use self::profile::Profile;
 pub(crate) use self::profile::phase_names;
+pub(crate) use self::runs::Runner;
 use self::save_group::SaveGroup;
 pub(crate) use self::saving::{DigestChange, StoreUpdate, UnchangedChunk};
 pub(crate) use self::schedule::{TickSchedule, stalled_tps};
 pub use self::status::{Health, RegionStatus};
 use super::chunks::LoadRequest;
 use super::game::{
-    CallOutput, Entity, Env, PlaceTask, PlaceWork, PlayerState, Sequence, TickChanges, World,
+    CallOutput, Entities, Env, PlaceTask, PlaceWork, RegionDataMap, Sequence, Sightings,
+    TickChanges, World,
 };
 use super::territory::Territory;
 use crate::model::{ChunkPos, DimensionId, Event, RegionId, WorldTime};
@@ -43,8 +49,12 @@ const RESTART_WINDOW_TICKS: u64 = 1200;
 pub(crate) struct Region {
     pub(crate) world: World,
     pub(crate) territory: Territory,
-    /// In order of id, which is the order in which they are called.
-    entities: Vec<Entity>,
+    entities: Entities,
+    /// The engine's count of what was sent to entities when all inboxes were last looked into.
+    /// `None` if an entity has come since.
+    sent_seen: Option<u64>,
+    sightings: Sightings,
+    data: RegionDataMap,
     /// What is taken in when the next tick starts.
     pub(crate) incoming: Vec<PlaceWork>,
     /// By the tick in which each is due.
@@ -54,6 +64,8 @@ pub(crate) struct Region {
     /// The game times of recent restarts.
     restarts: Vec<u64>,
     pub(crate) halted: bool,
+    /// In real time, the game time at which it next saves.
+    autosave_at: u64,
     pub(crate) profile: Profile,
     pub(crate) out: Output,
 }
@@ -84,8 +96,7 @@ pub(crate) struct Output {
 pub(crate) struct TickInput<'a> {
     pub(crate) time: WorldTime,
     pub(crate) now: Instant,
-    /// Times the phases. Nothing in the world depends on it.
-    pub(crate) stopwatch: &'a dyn Fn() -> Instant,
+    pub(crate) runner: &'a dyn Runner,
     /// The wall time since the last tick began, if this one is measured.
     pub(crate) interval: Option<Duration>,
     /// At shutdown, which round of due tasks this is. Those rounds run no rules and take no time.
@@ -103,19 +114,33 @@ impl Region {
         Self {
             world: World::new(env, id, dimension, clock, now),
             territory: Territory::new(id),
-            entities: Vec::new(),
+            entities: Entities::default(),
+            sent_seen: None,
+            sightings: Sightings::default(),
+            data: RegionDataMap::default(),
             incoming: Vec::new(),
             tasks: BTreeMap::new(),
             cancellations_seen: 0,
             restarts: Vec::new(),
             halted: false,
+            autosave_at: saving::first_autosave(env, id, clock),
             profile: Profile::default(),
             out: Output::default(),
         }
     }
 
-    fn players(&self) -> impl Iterator<Item = &PlayerState> {
-        self.entities.iter().filter_map(|entity| entity.tracking.player())
+    /// Whether its last tick has left nothing for its actor to send, but for the regioniser's news.
+    pub(crate) fn is_quiet(&self) -> bool {
+        let out = &self.out;
+        out.calls.sent.work.is_empty()
+            && out.departures.is_empty()
+            && out.loads.is_empty()
+            && out.updates.is_empty()
+            && out.left.is_empty()
+            && out.events.is_empty()
+            && out.edited_chunks.is_empty()
+            && out.approached.is_empty()
+            && !self.is_autosave_due()
     }
 
     /// Notes a restart at `game_time`, and says whether the region has halted by it.

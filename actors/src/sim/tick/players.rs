@@ -2,17 +2,26 @@
 
 use std::sync::atomic::Ordering;
 
+use super::profile::Phase;
+use super::runs::Runs;
 use super::{Output, Region, TickInput};
-use crate::sim::game::Env;
+use crate::model::Square;
+use crate::sim::game::{Env, FeedState, RegionDataMap, Scene, ViewerState};
+
+/// A player's streams, while they are written.
+struct Streams {
+    slot: usize,
+    view: Square,
+    feed: Option<Box<FeedState>>,
+    viewer: Option<Box<ViewerState>>,
+}
 
 impl Region {
     pub(super) fn update_players(&mut self, env: &Env, input: TickInput<'_>) {
-        if self.players().any(|player| player.feed.is_some() || player.viewer.is_some()) {
-            self.world.index.refresh(&self.entities);
-        }
         self.out.counts.players = 0;
-        let mut viewers = Vec::new();
-        for (index, entity) in self.entities.iter_mut().enumerate() {
+        let mut streams = Vec::new();
+        for slot in self.entities.players() {
+            let entity = &mut self.entities[slot];
             entity.note_correction();
             let tracking = &mut entity.tracking;
             let (Some(player), Some(ticket)) = (&mut tracking.player, tracking.ticket) else {
@@ -29,26 +38,15 @@ impl Region {
             {
                 self.out.approached.push(ticket.center);
             }
-            player.feed.take_if(|feed| feed.is_abandoned());
-            if let Some(feed) = &mut player.feed {
-                feed.update(&self.world, &self.out.changed, ticket.loaded());
-            }
+            let feed = player.feed.take().filter(|feed| !feed.is_abandoned());
             let viewer = player.viewer.take().filter(|viewer| !viewer.is_abandoned());
-            viewers.extend(viewer.map(|viewer| (index, viewer, ticket.loaded())));
-        }
-        if !viewers.is_empty() && env.game.visibility.shows_data() {
-            for entity in &mut self.entities {
-                if entity.data.take_change() {
-                    entity.tracking.shown = env.game.visibility.of_data(&entity.data);
-                }
+            if feed.is_some() || viewer.is_some() {
+                streams.push(Streams { slot, view: ticket.loaded(), feed, viewer });
             }
         }
-        for (index, mut viewer, view) in viewers {
-            let player = (&self.entities[index], view);
-            viewer.update(env, (&self.world, &self.out.changed), &self.entities, player);
-            if let Some(player) = &mut self.entities[index].tracking.player {
-                player.viewer = Some(viewer);
-            }
+        match streams.is_empty() {
+            true => self.sightings.forget(),
+            false => self.write_streams(env, input, streams),
         }
         let Output { changed, edited_chunks, .. } = &mut self.out;
         changed.others.clear();
@@ -56,5 +54,39 @@ impl Region {
         edited_chunks.append(&mut changed.chunks);
         edited_chunks.sort_unstable();
         edited_chunks.dedup();
+    }
+
+    fn write_streams(&mut self, env: &Env, input: TickInput<'_>, mut all: Vec<Streams>) {
+        if env.game.visibility.shows_data() && all.iter().any(|it| it.viewer.is_some()) {
+            for entity in self.entities.iter_mut() {
+                if entity.data.take_change() {
+                    entity.tracking.shown = env.game.visibility.of_data(&entity.data);
+                }
+            }
+        }
+        self.entities.refresh();
+        self.sightings.compare(&self.entities);
+        let (entities, sightings) = (&self.entities, &self.sightings);
+        let scene = Scene { world: &self.world, changed: &self.out.changed, entities, sightings };
+        // None of the game's rules runs here.
+        let (region_data, out) = (&RegionDataMap::default(), &mut Output::default());
+        let is_long = self.profile.is_long(Phase::Players);
+        Runs { runner: input.runner, is_long, region_data, out }.each(&mut all[..], |run| {
+            for Streams { slot, view, feed, viewer } in run.subjects {
+                if let Some(feed) = feed {
+                    feed.update(scene, (entities[*slot].id, *view));
+                }
+                if let Some(viewer) = viewer {
+                    viewer.update(env, scene, (&entities[*slot], *view));
+                }
+            }
+        });
+        self.sightings.settle(&self.entities);
+        for Streams { slot, feed, viewer, .. } in all {
+            if let Some(player) = &mut self.entities[slot].tracking.player {
+                player.feed = feed;
+                player.viewer = viewer;
+            }
+        }
     }
 }

@@ -6,11 +6,12 @@ use rustc_hash::FxHashMap;
 
 use super::save_group::Record;
 use super::{Output, Region};
-use crate::model::{ChunkPos, DimensionId, EntityId};
+use crate::model::settings::Clock;
+use crate::model::{ChunkPos, DimensionId, EntityId, RegionId, hash};
 use crate::ports::{
     LetterId, StoredChunk, StoredEntity, StoredGlobals, StoredLetter, StoredPlayer,
 };
-use crate::sim::chunks::LoadedChunk;
+use crate::sim::chunks::{ChunkNotes, LoadedChunk};
 use crate::sim::game::{Entity, Env, TaskError};
 
 /// One thing that a region has for storage.
@@ -22,10 +23,12 @@ pub(crate) enum StoreUpdate {
         /// Whether that outdates its tile.
         edited: bool,
     },
+    /// A new chunk that is as the generator would make it again, so that no other save needs it.
+    Unedited(Arc<StoredChunk>),
     Unchanged(Box<UnchangedChunk>),
     Digest(DigestChange),
     /// An entity that is saved without its chunk, with the dimension that it is in or bound for.
-    Stray(DimensionId, StoredEntity),
+    Stray(DimensionId, Box<StoredEntity>),
     /// An entity that has been saved before, and is no more.
     Despawned(EntityId),
     Player(Box<StoredPlayer>),
@@ -36,10 +39,10 @@ pub(crate) enum StoreUpdate {
     DimensionRemoved,
 }
 
-/// A chunk that was unloaded with nothing to save.
+/// A chunk that was unloaded, and has nothing more to save.
 pub(crate) struct UnchangedChunk {
     pub(crate) stored: StoredChunk,
-    pub(crate) chunk_digest: Option<u64>,
+    pub(crate) notes: ChunkNotes,
 }
 
 /// The hashes of a chunk when a region took it in, and when it let it go.
@@ -52,13 +55,36 @@ pub(crate) struct DigestChange {
 
 type Residents = FxHashMap<ChunkPos, Vec<StoredEntity>>;
 
+/// In real time each region has its own moment in the period, so that the disk has steady work.
+pub(super) fn first_autosave(env: &Env, id: RegionId, game_time: u64) -> u64 {
+    match env.world.autosave_ticks {
+        period @ 1.. if env.durable && env.clock == Clock::Realtime => {
+            game_time.saturating_add(1 + hash::mix(id.get()) % period)
+        }
+        _ => u64::MAX,
+    }
+}
+
 impl Region {
+    pub(super) fn is_autosave_due(&self) -> bool {
+        self.world.time.game_time >= self.autosave_at
+    }
+
+    pub(crate) fn autosave_if_due(&mut self, env: &Env, game_time: u64) {
+        if game_time >= self.autosave_at {
+            let period = env.world.autosave_ticks;
+            let periods = (game_time - self.autosave_at) / period + 1;
+            self.autosave_at = self.autosave_at.saturating_add(periods * period);
+            self.save(env);
+        }
+    }
+
     /// Copies all that has changed since it was last saved. The copies share their blocks with
     /// the chunks, so this takes little time. Those who are still to land were saved as they set off.
     pub(crate) fn save(&mut self, env: &Env) {
         let (dimension, out) = (self.world.dimension, &mut self.out);
         let mut residents = Residents::default();
-        for entity in &mut self.entities {
+        for entity in self.entities.iter_mut() {
             let home = entity.position.chunk();
             if entity.tracking.player.is_none() && self.world.chunks.get(home).is_some() {
                 residents.entry(home).or_default().push(out.encode(env, dimension, entity));
@@ -79,7 +105,7 @@ impl Region {
         let group = std::mem::take(&mut out.save_group);
         let loaded = group.chunks().filter(|pos| self.world.chunks.get(*pos).is_some());
         let mut residents: Residents = loaded.map(|pos| (pos, Vec::new())).collect();
-        for entity in &mut self.entities {
+        for entity in self.entities.iter_mut() {
             let home = residents.get_mut(&entity.position.chunk());
             match home.filter(|_| entity.tracking.player.is_none()) {
                 Some(home) => home.push(out.encode(env, dimension, entity)),
@@ -105,34 +131,42 @@ impl Region {
         let (dimension, out) = (self.world.dimension, &mut self.out);
         let mut residents: Residents =
             chunks.iter().map(|loaded| (loaded.chunk.pos(), Vec::new())).collect();
+        let may_return = *why != TaskError::ShutDown;
         let mut member_goes = false;
-        self.entities.retain_mut(|entity| {
-            let home = residents.get_mut(&entity.position.chunk());
-            let Some(home) = home.filter(|_| entity.tracking.player.is_none()) else { return true };
-            home.push(out.encode(env, dimension, entity));
+        let goes = |it: &Entity| {
+            it.tracking.player.is_none() && residents.contains_key(&it.position.chunk())
+        };
+        for mut entity in self.entities.remove_if(goes) {
+            let home = residents.entry(entity.position.chunk()).or_default();
+            home.push(out.encode(env, dimension, &mut entity));
             member_goes |= out.save_group.contains(Record::Entity(entity.id));
             entity.retire(env, why);
             out.counts.entities_change -= 1;
-            false
-        });
-        self.world.index.invalidate();
+        }
         out.counts.chunks_change -= chunks.len() as i64;
         for mut loaded in chunks {
-            let (chunk, chunk_digest) = (loaded.chunk.pos(), loaded.chunk_digest);
+            let chunk = loaded.chunk.pos();
+            let hash_anew = || env.digest.then(|| loaded.chunk.digest(&env.game.registry));
+            loaded.notes.digest = loaded.notes.digest.or_else(hash_anew);
             let entities = residents.remove(&chunk).unwrap_or_default();
             member_goes |= out.save_group.contains(Record::Chunk(chunk));
-            loaded.chunk.compact();
+            loaded.pack();
+            let notes = loaded.notes;
             let needs_saving = needs_saving(&loaded, &entities);
             let stored = out.encode_chunk(env, dimension, &mut loaded, entities);
             if env.digest {
                 let before = loaded.first_digest;
-                let after = stored.digest(chunk_digest, &env.game.registry);
+                let after = stored.digest(notes.digest, &env.game.registry);
                 out.updates.push(StoreUpdate::Digest(DigestChange { chunk, before, after }));
             }
-            out.updates.push(match needs_saving {
-                true => mark_saved(&mut loaded, stored),
-                false => StoreUpdate::Unchanged(Box::new(UnchangedChunk { stored, chunk_digest })),
-            });
+            // Reading it back from a disk would cost as much as generating it.
+            let is_worth_keeping =
+                env.durable && !stored.has_residents() && stored.ticks.is_empty();
+            out.updates.extend(needs_saving.then(|| mark_saved(&mut loaded, stored.clone())));
+            if may_return && (!needs_saving || is_worth_keeping) {
+                let chunk = UnchangedChunk { stored, notes };
+                out.updates.push(StoreUpdate::Unchanged(Box::new(chunk)));
+            }
         }
         if member_goes {
             self.save_group(env);
@@ -167,7 +201,7 @@ impl Output {
     pub(super) fn save_entity(&mut self, env: &Env, dimension: DimensionId, entity: &mut Entity) {
         let update = match entity.stored_player(env, dimension) {
             Some(player) => StoreUpdate::Player(Box::new(player)),
-            None => StoreUpdate::Stray(dimension, self.encode(env, dimension, entity)),
+            None => StoreUpdate::Stray(dimension, Box::new(self.encode(env, dimension, entity))),
         };
         self.note_entity_errors(env, dimension, entity);
         self.updates.push(update);
@@ -200,7 +234,11 @@ pub(super) fn mark_saved(loaded: &mut LoadedChunk, stored: StoredChunk) -> Store
     // Block ticks are stored with the blocks, and count down, so they outdate them at once.
     let has_ticks = !stored.ticks.is_empty();
     let blocks_changed = std::mem::replace(&mut loaded.dirty, has_ticks) || has_ticks;
-    loaded.had_residents = stored.has_residents();
+    let had_residents = std::mem::replace(&mut loaded.had_residents, stored.has_residents());
+    let is_plain = !(has_ticks || had_residents || loaded.had_residents);
+    if std::mem::take(&mut loaded.is_as_generated) && is_plain {
+        return StoreUpdate::Unedited(Arc::new(stored));
+    }
     let edited = std::mem::take(&mut loaded.edited);
     StoreUpdate::Chunk { stored: Arc::new(stored), blocks_changed, edited }
 }

@@ -58,6 +58,10 @@ pub enum Health {
 }
 
 impl Region {
+    pub(crate) fn entities(&self) -> &[Entity] {
+        &self.entities
+    }
+
     /// Its entities, with those that its next tick takes in.
     pub(crate) fn all_entities(&self) -> impl Iterator<Item = &Entity> {
         let arriving = self.incoming.iter().filter_map(|work| match work {
@@ -87,7 +91,7 @@ impl Region {
             holders: self.holders(),
             chunks: self.world.chunks.loaded_count(),
             simulated: self.world.chunks.simulated.len(),
-            entities: self.entities.len() - self.players().count(),
+            entities: self.entities.len() - self.entities.players().len(),
             health: if self.halted { Health::Halted } else { Health::Ticking },
             tps: tps.map(|tps| if self.halted { 0.0 } else { tps.min(TICKS_PER_SECOND as f64) }),
             mspt: (!phases_ms.is_empty()).then(|| phases_ms.iter().sum()),

@@ -32,12 +32,13 @@ impl Region {
         self.restarts.dedup();
         // A halted region must not stop the players who walk up to it. Its restarts still count.
         self.halted &= absorbed.halted;
-        self.entities.extend(absorbed.entities);
-        self.sort_entities();
+        self.autosave_at = self.autosave_at.min(absorbed.autosave_at);
+        self.add_entities(absorbed.entities.into_vec());
+        self.sightings.absorb(absorbed.sightings);
         self.announce_players();
 
         let mut panics = Vec::new();
-        self.world.data.absorb(absorbed.world.data, &mut panics);
+        self.data.absorb(absorbed.data, &mut panics);
         self.note_region_data_panics(env, "a merge of region data", panics);
     }
 
@@ -70,14 +71,15 @@ impl Region {
         let mut panics = Vec::new();
         part.world.chunks =
             self.world.chunks.split(env.shift, |section| sections.contains(&section));
-        part.world.data = self.world.data.split(&leaves, &mut panics);
-        part.entities = self.entities.extract_if(.., |entity| leaves(home(entity))).collect();
+        part.data = self.data.split(&leaves, &mut panics);
+        part.entities.add(self.entities.remove_if(|entity| leaves(home(entity))));
+        part.sightings = self.sightings.split(leaves);
         part.incoming = self.incoming.extract_if(.., |it| leaves(it.ticket().center)).collect();
         part.tasks = self.tasks.extract_if(.., |_, task| leaves(task.ticket.center)).collect();
         part.restarts = self.restarts.clone();
         part.halted = self.halted;
+        part.autosave_at = self.autosave_at;
         part.announce_players();
-        self.world.index.invalidate();
         self.profile.start_over();
         self.note_region_data_panics(env, "a split of region data", panics);
         part

@@ -104,7 +104,7 @@ impl Rig {
         let (time, now) = (Default::default(), Instant::now());
         region.whole_tick(
             &self.0,
-            TickInput { time, now, stopwatch: &|| now, interval: None, last_round: None },
+            TickInput { time, now, runner: &|| now, interval: None, last_round: None },
         );
         let Output { loads, events, updates, .. } = std::mem::take(&mut region.out);
         let unloaded = updates.into_iter().filter_map(|update| match update {
@@ -135,7 +135,8 @@ impl Rig {
 pub(super) fn answer(region: &mut Region, request: LoadRequest) -> bool {
     let chunk = Chunk::empty(request.pos, Dimension::OVERWORLD.height());
     let (ticks, entities, data, foreign) = Default::default();
-    let delivery =
-        request.answer(StoredChunk { chunk, ticks, entities, data, foreign }, None, true).unwrap();
+    let delivery = request
+        .answer(StoredChunk { chunk, ticks, entities, data, foreign }, Default::default(), true)
+        .unwrap();
     region.world.chunks.receive(Box::new(delivery)).is_none()
 }

@@ -1,0 +1,140 @@
+//! What has become of a region's entities in one tick. It is worked out once, for all who watch.
+
+use std::sync::{Arc, OnceLock};
+
+use rustc_hash::FxHashMap;
+
+use super::shown::Shown;
+use super::{Entities, Entity, FeedEvent, PlayerUpdate, TickChanges, World};
+use crate::model::{ChunkPos, EntityId, EntityView, Square};
+
+/// An entity as viewers were last told of it.
+#[derive(Clone)]
+pub(super) struct Seen {
+    pub(super) view: EntityView,
+    pub(super) data: Shown,
+}
+
+impl Seen {
+    pub(super) fn of(entity: &Entity) -> Self {
+        Self { view: entity.view(), data: entity.tracking.shown.clone() }
+    }
+
+    pub(super) fn is_in(&self, area: Square) -> bool {
+        area.contains(self.view.position.chunk())
+    }
+
+    pub(super) fn has_other_data(&self, entity: &Entity) -> bool {
+        self.data.as_ref().map(Arc::as_ptr) != entity.tracking.shown.as_ref().map(Arc::as_ptr)
+    }
+}
+
+/// The moves in the chunks that have this `z`, from west to east.
+pub(super) struct MovesOfRow<E> {
+    pub(super) z: i32,
+    pub(super) xs: Vec<i32>,
+    pub(super) moves: Arc<[E]>,
+}
+
+/// An entity that is new, or is in another chunk than it was.
+pub(super) struct Crossing {
+    pub(super) slot: usize,
+    pub(super) from: Option<ChunkPos>,
+    pub(super) to: ChunkPos,
+}
+
+/// It is empty while nobody watches.
+#[derive(Default)]
+pub(crate) struct Sightings {
+    /// The entities at the end of the last tick. While viewers are told, they are in their slots.
+    pub(super) before: Vec<Option<Seen>>,
+    pub(super) gone: Vec<Seen>,
+    pub(super) crossings: Vec<Crossing>,
+    /// The slots of those that have moved or turned within a chunk, and of those with new data.
+    pub(super) moved: Vec<(ChunkPos, usize)>,
+    pub(super) changed: Vec<(ChunkPos, usize)>,
+    /// `moved` as each kind of stream tells it, once a viewer has asked.
+    pub(super) feed_moves: OnceLock<Vec<MovesOfRow<FeedEvent>>>,
+    pub(super) update_moves: OnceLock<Vec<MovesOfRow<PlayerUpdate>>>,
+}
+
+/// All that viewers are told from, when a tick has ended.
+#[derive(Clone, Copy)]
+pub(crate) struct Scene<'a> {
+    pub(crate) world: &'a World,
+    pub(crate) changed: &'a TickChanges,
+    pub(crate) entities: &'a Entities,
+    pub(crate) sightings: &'a Sightings,
+}
+
+impl Sightings {
+    /// Compares `entities` with what they were.
+    pub(crate) fn compare(&mut self, entities: &[Entity]) {
+        self.follow_to_slots(entities);
+        for (slot, (before, entity)) in self.before.iter().zip(entities).enumerate() {
+            let (from, to) =
+                (before.as_ref().map(|it| it.view.position.chunk()), entity.position.chunk());
+            let Some(before) = before.as_ref().filter(|_| from == Some(to)) else {
+                self.crossings.push(Crossing { slot, from, to });
+                continue;
+            };
+            if before.view != entity.view() {
+                self.moved.push((to, slot));
+            }
+            if before.has_other_data(entity) {
+                self.changed.push((to, slot));
+            }
+        }
+    }
+
+    fn follow_to_slots(&mut self, entities: &[Entity]) {
+        let mut displaced = FxHashMap::default();
+        for (slot, before) in self.before.iter_mut().enumerate() {
+            let id = entities.get(slot).map(Entity::id);
+            if let Some(seen) = before.take_if(|it| Some(it.view.id) != id) {
+                displaced.insert(seen.view.id, seen);
+            }
+        }
+        self.before.resize(entities.len(), None);
+        if !displaced.is_empty() {
+            for (before, entity) in self.before.iter_mut().zip(entities).filter(|it| it.0.is_none())
+            {
+                *before = displaced.remove(&entity.id);
+            }
+            self.gone.extend(displaced.into_values());
+        }
+    }
+
+    /// Every viewer has been told.
+    pub(crate) fn settle(&mut self, entities: &[Entity]) {
+        let crossed = self.crossings.drain(..).map(|it| it.slot);
+        let stayed = self.moved.drain(..).chain(self.changed.drain(..)).map(|(_, slot)| slot);
+        crossed.chain(stayed).for_each(|slot| self.before[slot] = Some(Seen::of(&entities[slot])));
+        self.gone.clear();
+        self.feed_moves.take();
+        self.update_moves.take();
+    }
+
+    /// Nobody watches, so what was seen would go out of date.
+    pub(crate) fn forget(&mut self) {
+        if !self.before.is_empty() {
+            *self = Self::default();
+        }
+    }
+
+    pub(crate) fn absorb(&mut self, mut other: Self) {
+        self.before.append(&mut other.before);
+    }
+
+    pub(crate) fn split(&mut self, leaves: impl Fn(ChunkPos) -> bool) -> Self {
+        let goes =
+            |it: &mut Option<Seen>| it.as_ref().is_some_and(|it| leaves(it.view.position.chunk()));
+        Self { before: self.before.extract_if(.., goes).collect(), ..Self::default() }
+    }
+
+    /// The entities that were in `area` when the last tick ended.
+    pub(super) fn last_seen(&self, area: Square) -> FxHashMap<EntityId, Seen> {
+        let inside = self.before.iter().flatten().chain(&self.gone).filter(|it| it.is_in(area));
+        inside.map(|it| (it.view.id, it.clone())).collect()
+    }
+}

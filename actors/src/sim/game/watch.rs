@@ -1,0 +1,212 @@
+//! Which entities one viewer knows, and what it must be told of them.
+//!
+//! Most of the time it knows just those that were in its view, so the region's [`Sightings`] say
+//! all, and it shares their moves with other viewers. It keeps a list of its own only while that is
+//! not so: when it has travelled, or has yet to meet some.
+
+use std::sync::OnceLock;
+
+use rustc_hash::FxHashMap;
+
+use super::queue::Items;
+use super::shown::Shown;
+use super::sightings::{Crossing, MovesOfRow, Seen};
+use super::{Entities, Entity, Scene, Sightings};
+use crate::model::{ChunkPos, EntityId, EntityView, Square};
+
+/// How many items wait for a reader before its view starts over.
+pub(crate) const CAPACITY: usize = 16_384;
+/// A view is built only while fewer than this many items wait.
+pub(super) const INTRODUCE_BELOW: usize = CAPACITY / 2;
+/// With fewer moves than this in a region, each viewer looks at them all.
+const SHARE_FROM: usize = 32;
+
+/// The items of a stream that tells of entities.
+pub(super) trait EntityNews: Clone {
+    fn appeared(entity: &Entity) -> Self;
+
+    /// `None` if this stream does not tell of such a change.
+    fn moved(before: &EntityView, now: &Entity) -> Option<Self>;
+
+    fn tell_data(_before: &Shown, _now: &Entity, _is_owner: bool, _out: &mut Items<Self>) {}
+
+    fn shared_moves(sightings: &Sightings) -> &OnceLock<Vec<MovesOfRow<Self>>>;
+}
+
+pub(super) enum Watch {
+    /// It knows the entities that were in this view when the last tick ended.
+    InStep(Square),
+    Listing(FxHashMap<EntityId, Seen>),
+}
+
+impl Default for Watch {
+    fn default() -> Self {
+        Self::Listing(FxHashMap::default())
+    }
+}
+
+/// How the entities in a view differ from those that the viewer knew.
+#[derive(Default)]
+pub(super) struct Turnover {
+    /// In order.
+    pub(super) gone: Vec<EntityId>,
+    /// The slots of the newcomers, for a viewer that is in step.
+    pub(super) new: Vec<usize>,
+}
+
+fn tell_changes<E: EntityNews>(before: &Seen, now: &Entity, owner: EntityId, out: &mut Items<E>) {
+    out.extend(E::moved(&before.view, now));
+    if before.has_other_data(now) {
+        E::tell_data(&before.data, now, now.id == owner, out);
+    }
+}
+
+fn tell_new<E: EntityNews>(entity: &Entity, owner: EntityId, out: &mut Items<E>) {
+    out.push_back(E::appeared(entity));
+    E::tell_data(&None, entity, entity.id == owner, out);
+}
+
+impl Watch {
+    /// The viewer leaves the region between two ticks.
+    pub(super) fn set_off(&mut self, sightings: &Sightings) {
+        if let Self::InStep(view) = self {
+            *self = Self::Listing(sightings.last_seen(*view));
+        }
+    }
+
+    /// Tells of the entities that it knows and still sees.
+    pub(super) fn follow<E: EntityNews>(
+        &mut self,
+        scene: Scene<'_>,
+        (owner, view): (EntityId, Square),
+        out: &mut Items<E>,
+    ) -> Turnover {
+        let Scene { entities, sightings, .. } = scene;
+        let mut turnover = Turnover::default();
+        if let Self::InStep(old) = *self {
+            turnover = turnover_between(scene, old, view);
+            if !turnover.new.is_empty() && out.len() + turnover.new.len() > INTRODUCE_BELOW {
+                turnover = Turnover::default();
+                *self = Self::Listing(sightings.last_seen(old));
+            }
+        }
+        match self {
+            Self::InStep(old) => {
+                tell_of_stayers(scene, owner, [std::mem::replace(old, view), view], out)
+            }
+            Self::Listing(known) => known.retain(|id, before| {
+                let now = entities.slot_of(*id).map(|slot| &entities[slot]);
+                let Some(now) = now.filter(|it| view.contains(it.position.chunk())) else {
+                    turnover.gone.push(*id);
+                    return false;
+                };
+                tell_changes(&std::mem::replace(before, Seen::of(now)), now, owner, out);
+                true
+            }),
+        }
+        turnover.gone.sort_unstable();
+        turnover
+    }
+
+    /// Tells of the entities that are new to it. It follows [`Self::follow`], or a reset.
+    pub(super) fn introduce<E: EntityNews>(
+        &mut self,
+        (entities, new): (&Entities, &[usize]),
+        (owner, view): (EntityId, Square),
+        out: &mut Items<E>,
+    ) {
+        let Self::Listing(known) = self else {
+            return new.iter().for_each(|slot| tell_new(&entities[*slot], owner, out));
+        };
+        let mut is_complete = true;
+        for entity in entities.index().inside(view).map(|slot| &entities[slot]) {
+            if known.contains_key(&entity.id) {
+                continue;
+            }
+            if out.len() < INTRODUCE_BELOW || entity.id == owner {
+                known.insert(entity.id, Seen::of(entity));
+                tell_new(entity, owner, out);
+            } else {
+                is_complete = false;
+            }
+        }
+        if is_complete {
+            *self = Self::InStep(view);
+        }
+    }
+}
+
+fn turnover_between(scene: Scene<'_>, old: Square, view: Square) -> Turnover {
+    let Scene { entities, sightings, .. } = scene;
+    let vanished = sightings.gone.iter().filter(|it| it.is_in(old));
+    let (mut gone, mut new): (Vec<_>, _) = (vanished.map(|it| it.view.id).collect(), Vec::new());
+    for Crossing { slot, from, to } in &sightings.crossings {
+        match (from.is_some_and(|from| old.contains(from)), view.contains(*to)) {
+            (true, false) => gone.push(entities[*slot].id),
+            (false, true) => new.push(*slot),
+            _ => {}
+        }
+    }
+    if old != view {
+        let only_in = |own: Square, other: Square| {
+            entities.index().inside(own).filter(move |slot| {
+                let chunk = entities.index().views()[*slot].position.chunk();
+                let was_here = |it: &Seen| it.view.position.chunk() == chunk;
+                !other.contains(chunk) && sightings.before[*slot].as_ref().is_some_and(was_here)
+            })
+        };
+        gone.extend(only_in(old, view).map(|slot| entities[slot].id));
+        new.extend(only_in(view, old));
+    }
+    Turnover { gone, new }
+}
+
+/// Tells of the entities that were in the `old` view, and are in the new one.
+fn tell_of_stayers<E: EntityNews>(
+    scene: Scene<'_>,
+    owner: EntityId,
+    [old, view]: [Square; 2],
+    out: &mut Items<E>,
+) {
+    let Scene { entities, sightings, .. } = scene;
+    tell_moves(scene, [old, view], out);
+    for (_, slot) in sightings.changed.iter().filter(|it| old.contains(it.0) && view.contains(it.0))
+    {
+        if let (Some(before), now) = (&sightings.before[*slot], &entities[*slot]) {
+            E::tell_data(&before.data, now, now.id == owner, out);
+        }
+    }
+    for Crossing { slot, .. } in sightings.crossings.iter().filter(|it| view.contains(it.to)) {
+        if let Some(before) = sightings.before[*slot].as_ref().filter(|it| it.is_in(old)) {
+            tell_changes(before, &entities[*slot], owner, out);
+        }
+    }
+}
+
+/// Tells of the moves within the chunks that are in both views.
+fn tell_moves<E: EntityNews>(scene: Scene<'_>, [old, view]: [Square; 2], out: &mut Items<E>) {
+    let Scene { entities, sightings, .. } = scene;
+    let move_of = |slot: usize| E::moved(&sightings.before[slot].as_ref()?.view, &entities[slot]);
+    if sightings.moved.len() < SHARE_FROM {
+        let near = sightings.moved.iter().filter(|it| old.contains(it.0) && view.contains(it.0));
+        return out.extend(near.filter_map(|(_, slot)| move_of(*slot)));
+    }
+    let rows = E::shared_moves(sightings).get_or_init(|| {
+        let mut all = sightings.moved.clone();
+        all.sort_unstable_by_key(|(chunk, _)| (chunk.z, chunk.x));
+        let rows = all.chunk_by(|one, other| one.0.z == other.0.z).map(|row| {
+            let moves = row.iter().filter_map(|(chunk, slot)| Some((chunk.x, move_of(*slot)?)));
+            let (xs, moves): (_, Vec<_>) = moves.unzip();
+            MovesOfRow { z: row[0].0.z, xs, moves: moves.into() }
+        });
+        rows.collect()
+    });
+    let low = ChunkPos::new(old.min().x.max(view.min().x), old.min().z.max(view.min().z));
+    let high = ChunkPos::new(old.max().x.min(view.max().x), old.max().z.min(view.max().z));
+    let from_first = rows[rows.partition_point(|row| row.z < low.z)..].iter();
+    for MovesOfRow { xs, moves, .. } in
+        from_first.take_while(|row| row.z <= high.z && low.x <= high.x)
+    {
+        out.share(moves, xs.partition_point(|x| *x < low.x)..xs.partition_point(|x| *x <= high.x));
+    }
+}
