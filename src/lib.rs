@@ -28,8 +28,8 @@ pub use chunkloom_actors::model::{
     Biome, BlockDef, BlockEntity, BlockError, BlockHit, BlockPos, BlockState, BoundingBox, Cause,
     CauseKind, Chunk, ChunkPos, ChunkSnapshot, Data, DataError, DataMap, DataValue, Dimension,
     DimensionError, EntityId, EntityKind, EntityView, Error, Event, Face, Facing, HeightRange,
-    MAX_COORDINATE, MigrationError, OldData, PalettedSubchunk, PlayerRecord, Position, Recipient,
-    RegionId, RegionInfo, Registry, Spot, Tag, Vector, Weather,
+    MAX_COORDINATE, MigrationError, OldData, PalettedSubchunk, PlayerRecord, Pose, Position,
+    Recipient, RegionId, RegionInfo, Registry, Spot, Tag, Vector, Weather,
 };
 pub use chunkloom_actors::ports::{
     Building, ChunkDraft, FastPath, Feature, FeatureContext, GenerateError, Generator, Reload,
@@ -38,16 +38,18 @@ pub use chunkloom_actors::ports::{
 pub use chunkloom_actors::sim::game::{
     Answer, Audience, BackgroundScheduler, ChunkSystem, ClientMove, Context, DataChange, Entity,
     EntityScheduler, EntitySystem, Feed, FeedEvent, GameMessage, GlobalContext, GlobalScheduler,
-    MessageInfo, PlaceScheduler, PlayerUpdate, PlayerUpdates, Presence, RegionData, TaskError,
-    TaskHandle,
+    MessageInfo, PlaceScheduler, PlayerUpdate, PlayerUpdates, Presence, RegionData, SharedMoves,
+    TaskError, TaskHandle, UpdateRun,
 };
 pub use chunkloom_actors::sim::{Events, Summary};
 pub use chunkloom_actors::telemetry::{Spread, Statistics};
 pub use chunkloom_actors::{Hold, Player};
 
-pub use crate::engine::{Builder, Engine, Metrics, supervision};
+pub use crate::engine::{Builder, Engine, Metrics, RegionLoad, supervision};
 pub use crate::lod::{FullChunk, Run, Tile};
 pub use crate::net::lod::{LodClient, LodError, LodFigures, LodRequest, LodServer, LodUpdate};
+#[cfg(feature = "minecraft")]
+pub use crate::net::minecraft;
 #[cfg(feature = "nats")]
 pub use crate::net::workers::{Broker, BrokerError, BrokerSettings, Job, Worker};
 #[cfg(feature = "dashboard")]

@@ -1,4 +1,4 @@
-// Writes the tables beside this file from the npm package minecraft-data (MIT).
+// Writes the tables beside this file, and the gateway's, from the npm package minecraft-data (MIT).
 // Usage: npm install minecraft-data@3.119.0 && node actors/data/extract.cjs
 'use strict'
 const fs = require('fs')
@@ -42,4 +42,24 @@ write('shapes.txt', [
 write('collisions.tsv', [
   '# name, and the shape of each state or of all, as its place in shapes.txt',
   ...ofBlocks
+])
+
+// The gateway's tables.
+const forGateway = (name, lines) => write(`../../src/net/minecraft/tables/${name}`, lines)
+forGateway('items.txt', data.itemsArray.map(item => item.name))
+forGateway('entities.txt', data.entitiesArray.map(entity => entity.name))
+
+// NBT as serde spells the crate's `Tag`.
+function tag ({ type, value }) {
+  const variant = type[0].toUpperCase() + type.slice(1)
+  if (type === 'list') return { List: value.value.map(item => tag({ type: value.type, value: item })) }
+  if (type === 'long') return { Long: value[0] * 2 ** 32 + (value[1] >>> 0) }
+  if (type !== 'compound') return { [variant]: value }
+  return { Compound: Object.fromEntries(Object.entries(value).map(([key, field]) => [key, tag(field)])) }
+}
+// Enchantments name tags of items, which minecraft-data does not have.
+const registries = Object.entries(data.loginPacket.dimensionCodec).filter(([id]) => id !== 'minecraft:enchantment')
+forGateway('registries.tsv', [
+  '# registry, entry, value',
+  ...registries.flatMap(([id, { entries }]) => entries.map(({ key, value }) => `${id}\t${key}\t${JSON.stringify(tag(value))}`))
 ])

@@ -5,6 +5,7 @@ mod capacity;
 mod cities;
 mod dashboard;
 mod earth;
+mod gateway;
 mod growth;
 mod horizon;
 mod load;
@@ -24,6 +25,7 @@ const GROUPS: &[(&str, fn())] = &[
     ("release", release::run),
     ("server", load::server),
     ("load", load::run),
+    ("gateway", gateway::run),
     ("growth", growth::run),
     ("overload", overload::run),
     ("regioniser", regioniser::run),

@@ -84,7 +84,7 @@ impl Client {
             PlayerUpdate::EntityAppeared(view, _) => {
                 _ = self.entities.insert(view.id, (view, Values::default()))
             }
-            PlayerUpdate::EntityMoved(view) => {
+            PlayerUpdate::EntityMoved(view, _) => {
                 _ = self.entities.entry(view.id).and_modify(|it| it.0 = view)
             }
             PlayerUpdate::EntityData(id, change) => {

@@ -1,10 +1,12 @@
 //! A small survival game on the public API alone, and two players' evening in it.
 //!
 //! `game/` has the rules, and `client.rs` what a player's client knows. `docs/embedding.md` is a
-//! tour of both.
+//! tour of both. With the arguments `serve PORT [OPERATOR]...`, it is played from Minecraft.
 
 mod client;
 mod game;
+#[cfg(feature = "minecraft")]
+mod minecraft;
 
 use chunkloom::{BlockPos, BlockState, Dimension, Engine, Error, Flat, Spot};
 
@@ -16,7 +18,17 @@ use crate::game::scores::Scoreboard;
 use crate::game::zombies::ZOMBIE;
 
 #[tokio::main]
-async fn main() -> Result<(), Error> {
+async fn main() -> Result<(), Box<dyn std::error::Error>> {
+    #[cfg(feature = "minecraft")]
+    if let [serve, port, operators @ ..] = &Vec::from_iter(std::env::args().skip(1))[..]
+        && serve == "serve"
+    {
+        return minecraft::serve(port.parse()?, operators.to_vec()).await;
+    }
+    Ok(evening().await?)
+}
+
+async fn evening() -> Result<(), Error> {
     let builder = Engine::builder().generator(Dimension::OVERWORLD, Flat);
     let engine = game::install(builder).start().await?;
     let mut both = [Client::join(&engine, "alex").await?, Client::join(&engine, "sam").await?];

@@ -34,6 +34,13 @@ pub(super) enum Command {
         #[command(flatten)]
         flags: RunFlags,
     },
+    /// Let Minecraft Java 1.21.1 clients play in a world, until it is stopped
+    Serve {
+        /// A TOML file [default: the stored world's seed and generators]
+        scenario: Option<PathBuf>,
+        #[command(flatten)]
+        flags: RunFlags,
+    },
     /// Run a movement log, with no scenario
     Replay {
         /// CSV, TSV or JSON Lines, gzipped or not
@@ -124,6 +131,12 @@ pub(super) struct RunFlags {
     /// Serve distant terrain at HOST:PORT, or at a port on 127.0.0.1
     #[arg(long, value_name = "ADDR")]
     pub(super) listen: Option<Address>,
+    /// Let Minecraft clients in at HOST:PORT, or at a port on 127.0.0.1 [default for serve: 25565]
+    #[arg(long, value_name = "ADDR")]
+    pub(super) minecraft: Option<Address>,
+    /// Write where Minecraft clients go as a movement log, or add to one
+    #[arg(long, value_name = "FILE")]
+    pub(super) record: Option<PathBuf>,
     #[command(flatten)]
     pub(super) token: Token,
     #[command(flatten)]
@@ -277,7 +290,7 @@ pub(super) struct Folders {
     pub(super) world: Option<PathBuf>,
     /// A Minecraft world of 1.18 or later to lay under it, read-only
     #[arg(long, value_name = "DIR")]
-    base: Option<PathBuf>,
+    pub(super) base: Option<PathBuf>,
 }
 
 impl Folders {

@@ -4,11 +4,13 @@ mod args;
 mod assets;
 mod error;
 mod files;
+mod gateway;
 mod inspect;
 mod map;
 mod network;
 mod output;
 mod pregen;
+mod recorder;
 mod run;
 mod setup;
 mod signals;
@@ -33,7 +35,8 @@ use crate::format::text::suggestion;
 use crate::scenario::{Estimate, Scenario};
 use crate::{Builder, Dimension, Engine};
 
-const USUAL_LOGS: &str = "warn,chunkloom::net::workers=info,async_nats=off";
+const USUAL_LOGS: &str =
+    "warn,chunkloom::net::workers=info,chunkloom::net::minecraft=info,async_nats=off";
 
 /// Runs the command that the process was started with.
 pub fn main() -> ExitCode {
@@ -60,6 +63,7 @@ fn dispatch(arguments: impl Iterator<Item = OsString>) -> Result<ExitCode, CliEr
     };
     match command {
         Command::Run { scenario, flags } => run::run(&scenario, &flags),
+        Command::Serve { scenario, flags } => run::serve(scenario.as_deref(), flags),
         Command::Replay { log, columns, flags } => run::replay(&log, &columns, &flags),
         Command::Check { scenario, overrides, json } => check(&scenario, &overrides, json),
         Command::Sweep { scenario, vary, flags } => sweep::sweep(&scenario, &vary, &flags),

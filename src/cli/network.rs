@@ -8,9 +8,9 @@ use std::sync::{Arc, OnceLock};
 use clap::Args;
 
 use super::{CliError, output};
-use crate::LodError;
 use crate::net::lod::Listener;
 use crate::observe::DashboardSocket;
+use crate::{LodError, minecraft};
 
 const TOKEN_VARIABLE: &str = "CHUNKLOOM_TOKEN";
 pub(super) const TOKEN_ADVICE: &str = "set CHUNKLOOM_TOKEN, or give --token";
@@ -93,6 +93,11 @@ pub(super) fn dashboard(address: &Address) -> Result<DashboardSocket, CliError> 
         output::note(&"warning: whoever can reach it sees every player's name and position");
     }
     Ok(socket)
+}
+
+/// As [`listen`], for Minecraft clients. The gateway says where, once it lets them in.
+pub(super) fn minecraft(address: &Address) -> Result<minecraft::Listener, CliError> {
+    minecraft::Listener::bind(address.resolve()?[0]).map_err(|error| cannot_listen(address, &error))
 }
 
 fn cannot_listen(address: &Address, error: &dyn fmt::Display) -> CliError {

@@ -1,17 +1,35 @@
-//! `chunkloom run` and `chunkloom replay`.
+//! `chunkloom run`, `serve` and `replay`.
 
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
+use std::sync::Arc;
 
 use indicatif::ProgressBar;
+use tokio::sync::Notify;
 
 use super::args::RunFlags;
-use super::{CliError, accept, files, network, output, signals};
+use super::{CliError, accept, files, gateway, network, output, signals};
 use crate::scenario::{Controls, Outputs, REPLAY_TICKET_MARGIN, RunOutput, Scenario};
 use crate::{Engine, Rule};
 
+const MINECRAFT_PORT: &str = "25565";
+
 pub(super) fn run(path: &Path, flags: &RunFlags) -> Result<ExitCode, CliError> {
     play(&load(flags, |overrides| Ok(Scenario::load(path, overrides)?))?, flags)
+}
+
+pub(super) fn serve(path: Option<&Path>, mut flags: RunFlags) -> Result<ExitCode, CliError> {
+    flags.minecraft = flags.minecraft.or_else(|| MINECRAFT_PORT.parse().ok());
+    let mut scenario = load(&flags, |overrides| match path {
+        Some(path) => Ok(Scenario::load(path, overrides)?),
+        None => Ok(Scenario::of_world(flags.folders.world.as_deref(), overrides)?),
+    })?;
+    check_flags(&scenario, &flags)?;
+    if flags.folders.world.is_none() {
+        output::note(&"note: with no --world, nothing is saved");
+    }
+    scenario.make_endless();
+    play_checked(&scenario, &flags, &ProgressBar::hidden())
 }
 
 pub(super) fn replay(
@@ -40,9 +58,10 @@ fn load(
     accept(read(&overrides)?)
 }
 
-/// `--clock`, as an override.
+/// `--clock`, as an override. Minecraft clients need real time.
 pub(super) fn clock(flags: &RunFlags) -> Option<String> {
-    flags.clock.as_ref().map(|clock| format!("clock={clock}"))
+    let clock = flags.clock.as_deref().or(flags.minecraft.as_ref().map(|_| "realtime"));
+    clock.map(|clock| format!("clock={clock}"))
 }
 
 pub(super) fn saving_note(scenario: &Scenario) -> Option<&'static str> {
@@ -52,12 +71,24 @@ pub(super) fn saving_note(scenario: &Scenario) -> Option<&'static str> {
 }
 
 fn play(scenario: &Scenario, flags: &RunFlags) -> Result<ExitCode, CliError> {
+    check_flags(scenario, flags)?;
+    // A bar would be drawn over what is typed and what clients say.
+    let progress = match flags.minecraft {
+        Some(_) => ProgressBar::hidden(),
+        None => output::progress(scenario.duration_ticks(), "ticks"),
+    };
+    play_checked(scenario, flags, &progress)
+}
+
+fn play_checked(
+    scenario: &Scenario,
+    flags: &RunFlags,
+    progress: &ProgressBar,
+) -> Result<ExitCode, CliError> {
     if let Some(note) = saving_note(scenario) {
         output::note(&note);
     }
-    check_flags(scenario, flags)?;
-    let progress = output::progress(scenario.duration_ticks(), "ticks");
-    let outcome = execute(scenario, flags, &progress, signals::stop_request);
+    let outcome = execute(scenario, flags, progress, signals::stop_request);
     progress.finish_and_clear();
     let outcome = outcome?;
     output::result(&outcome.report, flags.json)?;
@@ -71,12 +102,25 @@ pub(super) fn check_flags(scenario: &Scenario, flags: &RunFlags) -> Result<(), C
         ("--world or --base", !flags.folders.is_empty()),
         ("--dashboard", flags.dashboard.is_some()),
         ("--listen", flags.listen.is_some()),
+        ("--minecraft", flags.minecraft.is_some()),
         ("--hold", flags.hold),
         ("--nats", flags.nats.url.is_some()),
     ];
     if let Some((flag, _)) = needs_engine.iter().find(|it| it.1 && scenario.regions_only) {
         let cause = format!("{flag} needs an engine, and `regions_only` starts none");
         return Err(CliError::input(cause, "leave it out; --html shows the regions afterwards"));
+    }
+    if flags.minecraft.is_some() && flags.clock.as_deref() == Some("lockstep") {
+        return Err(CliError::input(
+            "Minecraft clients need real time",
+            "leave out --clock lockstep",
+        ));
+    }
+    if flags.record.is_some() && flags.minecraft.is_none() {
+        return Err(CliError::input(
+            "--record writes what Minecraft clients do",
+            "add --minecraft 25565",
+        ));
     }
     if let Some(cause) = (!flags.no_memory_check)
         .then(|| super::shortage(scenario, flags.folders.world.is_some()))
@@ -91,7 +135,9 @@ pub(super) fn check_flags(scenario: &Scenario, flags: &RunFlags) -> Result<(), C
 /// Checks that the files which `flags` name can be written, and are none of the `inputs`.
 pub(super) fn check_files(inputs: &[PathBuf], flags: &RunFlags) -> Result<(), CliError> {
     let mut taken = inputs.to_vec();
-    for (flag, path) in [("--html", &flags.html), ("--events", &flags.events)] {
+    for (flag, path) in
+        [("--html", &flags.html), ("--events", &flags.events), ("--record", &flags.record)]
+    {
         if let Some(path) = path {
             files::check(flag, path, &taken)?;
             taken.push(path.clone());
@@ -127,7 +173,15 @@ pub(super) fn execute<F: Future<Output = ()>>(
     signals::runtime()?.block_on(async {
         let builder = Engine::builder().threads(flags.threads.count()).rules(Rule::ALL);
         let builder = flags.nats.apply_to(flags.folders.apply_to(builder)).await?;
-        let stop = stop()?;
+        let (signal, command) = (stop()?, Arc::new(Notify::new()));
+        let prepare = |address| gateway::prepare(scenario, flags, address, command.clone());
+        let gateway = flags.minecraft.as_ref().map(prepare).transpose()?;
+        let stop = async {
+            tokio::select! {
+                () = signal => {}
+                () = command.notified() => {}
+            }
+        };
         let hold = flags.hold.then_some(&announce as _);
         let listener =
             flags.listen.as_ref().map(|at| network::listen(at, &flags.token)).transpose()?;
@@ -137,7 +191,10 @@ pub(super) fn execute<F: Future<Output = ()>>(
             html: flags.html.is_some(),
         };
         Ok(scenario
-            .run_with(builder, Controls { progress: &progress, stop, hold, listener, outputs })
+            .run_with(
+                builder,
+                Controls { progress: &progress, stop, hold, listener, outputs, gateway },
+            )
             .await?)
     })
 }

@@ -23,6 +23,9 @@ struct Combination<'a> {
 }
 
 pub(super) fn sweep(path: &Path, vary: &[String], flags: &RunFlags) -> Result<ExitCode, CliError> {
+    if flags.minecraft.is_some() {
+        return Err(CliError::input("a sweep takes no Minecraft clients", "use `run` or `serve`"));
+    }
     let axes = axes(vary, flags)?;
     let grid = grid(&axes)?;
     let clock = run::clock(flags);

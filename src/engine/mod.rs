@@ -7,6 +7,7 @@ mod metrics;
 mod parts;
 mod pregen;
 pub(crate) mod process;
+mod region_load;
 pub mod supervision;
 
 use std::sync::Arc;
@@ -21,6 +22,7 @@ pub(crate) use self::height::WantedHeight;
 pub use self::metrics::Metrics;
 pub(crate) use self::parts::{Parts, Stores};
 pub(crate) use self::pregen::{Pregen, Pregenerated};
+pub use self::region_load::RegionLoad;
 use crate::{
     BackgroundScheduler, BlockPos, BlockState, Chunk, ChunkPos, Dimension, EntityId,
     EntityScheduler, Error, Event, Events, GenerationSettings, GlobalScheduler, HeightRange, Hold,
@@ -252,6 +254,15 @@ impl Engine {
         self.0.regions()
     }
 
+    /// The region that the player called `name` is in, or `None` if they are in none. It waits a
+    /// quarter of a second at most for running ticks.
+    ///
+    /// # Errors
+    /// If the engine has shut down.
+    pub async fn region_of(&self, name: &str) -> Result<Option<RegionLoad>, Error> {
+        RegionLoad::of_player(&self.0, name).await
+    }
+
     /// Changes background generation while it runs.
     ///
     /// # Errors
@@ -323,7 +334,15 @@ impl Engine {
 
     /// Reads the metrics. It asks no actor, so it answers at once, also while a region is hung.
     pub fn metrics(&self) -> Metrics {
-        let mut metrics = Metrics::of(&self.0.readings());
+        self.with_own_metrics(Metrics::of(&self.0.readings()))
+    }
+
+    /// Only those of [`Builder::metrics`].
+    pub(crate) fn own_metrics(&self) -> Metrics {
+        self.with_own_metrics(Metrics::empty())
+    }
+
+    fn with_own_metrics(&self, mut metrics: Metrics) -> Metrics {
         for add in self.1.iter() {
             if let Err(panic) = guarded(|| add(&mut metrics)) {
                 tracing::error!(panic, "the game panicked as it added its metrics");

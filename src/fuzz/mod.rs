@@ -3,6 +3,7 @@
 mod disk;
 mod files;
 mod frames;
+mod minecraft;
 mod worlds;
 
 use std::path::Path;
@@ -18,9 +19,10 @@ pub struct Target {
 }
 
 /// All of them.
-pub static TARGETS: [Target; 5] = [
+pub static TARGETS: [Target; 6] = [
     Target { name: "worlds", run: worlds::run, seeds: worlds::seeds },
     Target { name: "frames", run: frames::run, seeds: frames::seeds },
+    Target { name: "minecraft", run: minecraft::run, seeds: minecraft::seeds },
     Target { name: "logs", run: files::log, seeds: files::logs },
     Target { name: "assets", run: files::asset, seeds: files::assets },
     Target { name: "elevation", run: files::elevation, seeds: files::elevations },

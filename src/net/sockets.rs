@@ -1,8 +1,10 @@
 //! How many connections visitors may hold. Files are limited for the whole process, so without a
 //! budget, idle sockets could take the ones that a save needs.
 
+use std::net::SocketAddr;
 use std::sync::LazyLock;
 
+use tokio::net::{TcpListener, TcpSocket};
 use tokio::sync::Semaphore;
 
 use crate::engine::process;
@@ -32,7 +34,25 @@ fn dashboard_share() -> usize {
 pub(crate) static DASHBOARD: LazyLock<Semaphore> =
     LazyLock::new(|| Semaphore::new(dashboard_share()));
 
-/// The same for its servers of distant terrain.
-pub(super) static LOD: LazyLock<Semaphore> = LazyLock::new(|| {
+/// The same for its servers of distant terrain, and its gateways.
+pub(super) static CLIENTS: LazyLock<Semaphore> = LazyLock::new(|| {
     Semaphore::new(SPARE_FILES.saturating_sub(dashboard_share()).max(LEAST_SOCKETS))
 });
+
+/// Connections that the system keeps until they are accepted: every client may come at once.
+const BACKLOG: u32 = 1024;
+
+/// `send_buffer_bytes` holds for each connection, and `None` leaves it to the system.
+pub(super) fn listen(
+    address: SocketAddr,
+    send_buffer_bytes: Option<u32>,
+) -> std::io::Result<TcpListener> {
+    let socket = if address.is_ipv4() { TcpSocket::new_v4() } else { TcpSocket::new_v6() }?;
+    // A restart gets its port back at once. On Windows the option would share a live port.
+    socket.set_reuseaddr(cfg!(unix))?;
+    if let Some(bytes) = send_buffer_bytes {
+        socket.set_send_buffer_size(bytes)?;
+    }
+    socket.bind(address)?;
+    socket.listen(BACKLOG)
+}

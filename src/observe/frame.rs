@@ -30,6 +30,7 @@ pub(crate) struct RunInfo {
     view_distance: u32,
     pub(super) dimensions: Vec<Dimension>,
     phases: Vec<String>,
+    has_gateway: bool,
     /// Tells this engine from the next one at the same address.
     pub(super) instance: String,
 }
@@ -37,7 +38,11 @@ pub(crate) struct RunInfo {
 impl RunInfo {
     pub(crate) fn of(engine: &Engine) -> Self {
         let kernel = engine.kernel();
-        Self::new(kernel.options(), kernel.dimensions(), kernel.readings().phases)
+        let has_gateway = engine.own_metrics().value("chunkloom_minecraft_players", &[]).is_some();
+        Self {
+            has_gateway,
+            ..Self::new(kernel.options(), kernel.dimensions(), kernel.readings().phases)
+        }
     }
 
     pub(crate) fn new(options: &Options, dimensions: Vec<Dimension>, phases: Vec<String>) -> Self {
@@ -53,6 +58,7 @@ impl RunInfo {
             view_distance: options.world.view_distance,
             dimensions,
             phases,
+            has_gateway: false,
             instance: jiff::Timestamp::now().as_nanosecond().to_string(),
         }
     }

@@ -7,7 +7,7 @@ use serde::Serialize;
 
 use super::units::{megabytes, rounded};
 use crate::engine::process::{self, Status};
-use crate::{Engine, Statistics};
+use crate::{Engine, Metrics, Statistics};
 
 #[derive(Clone, Default, Serialize)]
 pub(crate) struct Sample {
@@ -27,6 +27,13 @@ pub(crate) struct Sample {
     lod_bytes_per_s: Option<f64>,
     cpu_cores: Option<f64>,
     rss_mb: Option<f64>,
+    /// These are there if the engine has a gateway.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    clients: Option<f64>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    client_bytes_per_s: Option<f64>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    gateway_cores: Option<f64>,
 }
 
 impl Sample {
@@ -63,6 +70,12 @@ impl Sample {
             generated_per_s: both(self.generated_per_s, earlier.generated_per_s, f64::midpoint),
             lod_bytes_per_s: both(self.lod_bytes_per_s, earlier.lod_bytes_per_s, f64::midpoint),
             cpu_cores: both(self.cpu_cores, earlier.cpu_cores, f64::midpoint),
+            client_bytes_per_s: both(
+                self.client_bytes_per_s,
+                earlier.client_bytes_per_s,
+                f64::midpoint,
+            ),
+            gateway_cores: both(self.gateway_cores, earlier.gateway_cores, f64::midpoint),
             ..self
         }
     }
@@ -71,11 +84,13 @@ impl Sample {
 pub(super) struct Sampler {
     began: Instant,
     last: (Instant, Option<Duration>, Readings),
+    /// What a gateway has added, at that time.
+    added: Metrics,
 }
 
 impl Sampler {
     pub(super) fn new(engine: &Engine) -> Self {
-        Self { began: Instant::now(), last: read(engine) }
+        Self { began: Instant::now(), last: read(engine), added: engine.own_metrics() }
     }
 
     /// What has happened since the last call.
@@ -92,7 +107,12 @@ impl Sampler {
         let counts = &now.statistics;
         let busy = now.host.tick_pool.busy.saturating_sub(before.host.tick_pool.busy).as_secs_f64();
         let cpu = cpu.zip(cpu_before).map(|(now, before)| now.saturating_sub(before));
+        let added_before = std::mem::replace(&mut self.added, engine.own_metrics());
+        let added_rate = |name| rate(self.added.value(name, &[])? - added_before.value(name, &[])?);
         Sample {
+            clients: self.added.value("chunkloom_minecraft_players", &[]),
+            client_bytes_per_s: added_rate("chunkloom_minecraft_sent_bytes_total"),
+            gateway_cores: added_rate("chunkloom_minecraft_busy_seconds_total"),
             wall_s: Some(rounded((*at - self.began).as_secs_f64())),
             mspt_mean: ticks.mean().map(millis),
             mspt_max: ticks.quantile(1.0).map(millis),

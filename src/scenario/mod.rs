@@ -13,6 +13,7 @@ mod read;
 pub mod report;
 mod run;
 pub(crate) mod script;
+mod stored;
 mod template;
 #[cfg(test)]
 mod tests;
@@ -34,13 +35,14 @@ use self::forecast::CostSpec;
 use self::generator::{DimensionSpec, GeneratorSpec};
 pub use self::report::Report;
 pub use self::run::RunError;
-pub(crate) use self::run::{Controls, Outputs, RunOutput};
+pub(crate) use self::run::{Controls, Outputs, RunOutput, StartGateway};
 use self::script::{Program, Script};
 pub(crate) use self::template::{Axis, Choice, Template};
 use crate::format::input::document::{Node, Value};
 use crate::format::input::error::Origin;
 pub use crate::format::input::error::ScenarioError;
 use crate::format::text;
+use crate::net::gateway_settings;
 
 /// The margin with which regions form as they do in Folia.
 pub(crate) const REPLAY_TICKET_MARGIN: u32 = 12;
@@ -68,6 +70,9 @@ pub struct Scenario {
     pub(crate) regions: RegionSettings,
     pub(crate) generation: GenerationSettings,
     pub(crate) lod: LodSettings,
+    pub(crate) minecraft: gateway_settings::Settings,
+    /// Whether it is served until it is stopped, which is then no interruption.
+    pub(crate) is_endless: bool,
     /// The overworld, and every dimension that is declared or used, in `Dimension`'s order.
     pub(crate) dimensions: Vec<DimensionSpec>,
     heights: event::NamedHeights,
@@ -147,6 +152,13 @@ impl Scenario {
             overrides::apply(&mut document, assignment)?;
         }
         read::scenario(&document, name, folder, None)
+    }
+
+    /// Has it go on past its `duration`. It must not have been cloned.
+    pub(crate) fn make_endless(&mut self) {
+        let program = Arc::get_mut(&mut self.program).expect("only clones share a program");
+        program.duration_ticks = crate::format::input::time::MAX_TICKS;
+        self.is_endless = true;
     }
 
     /// Its `name`, or else its file's name without the extension.

@@ -13,4 +13,6 @@ pub(crate) use base::{Base, LayeredStore, stored_height};
 pub use faults::{Fault, FaultInjector};
 pub(crate) use inspect::{Inspection, inspect};
 pub(crate) use memory::MemoryStore;
+pub(crate) use world::level::spawn_of;
+pub(crate) use world::manifest::{GeneratorRecord, Manifest};
 pub(crate) use world::{Identity, WorldStore};

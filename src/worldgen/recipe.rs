@@ -37,3 +37,8 @@ impl Recipe {
         })
     }
 }
+
+/// `path` as it is found from any working directory.
+pub(super) fn whole_path(path: &Path) -> Option<String> {
+    path.canonicalize().ok()?.into_os_string().into_string().ok()
+}

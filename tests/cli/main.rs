@@ -14,6 +14,7 @@ mod light;
 mod limits;
 mod logs;
 mod lost;
+mod minecraft;
 #[cfg(all(unix, feature = "nats"))]
 mod nats;
 #[cfg(all(unix, feature = "nats"))]

@@ -67,3 +67,18 @@ async fn a_merge_that_waits_for_a_tick_keeps_its_cause() {
     let (kind, player, ..) = next_cause(&world, &mut events).await;
     assert_eq!((kind, &*player), (CauseKind::Joined, "cy"));
 }
+
+#[tokio::test]
+async fn a_players_region_names_the_one_who_holds_it_together() {
+    let world = World::start(flat()).await;
+    for (name, pos) in [("ann", HOME), ("cy", AWAY), ("bob", BRIDGE)] {
+        world.player(name, pos).await;
+    }
+    world.ticks(2).await;
+    let region = world.region_of("cy").await.unwrap().unwrap();
+    assert_eq!(
+        (region.players.join(" "), region.sole_links.join(" ")),
+        ("ann bob cy".into(), "bob".into())
+    );
+    assert_eq!((region.chunks, world.region_of("nobody").await), (27, Ok(None)));
+}

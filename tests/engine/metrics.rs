@@ -28,8 +28,11 @@ async fn the_manual_lists_every_metric_with_its_type_and_labels_and_no_other() {
     let manual = include_str!("../../docs/observability.md");
     let is_metric =
         |line: &&str| line.starts_with("| `chunkloom_") || line.starts_with("| `process_");
-    // The tests with a broker check those of workers.
-    let is_metric = |line: &&str| is_metric(line) && !line.starts_with("| `chunkloom_worker");
+    // The tests with a broker check those of workers, and the tests of `serve` those of the gateway.
+    let is_elsewhere = |line: &str| {
+        ["worker", "minecraft"].iter().any(|it| line.starts_with(&format!("| `chunkloom_{it}")))
+    };
+    let is_metric = |line: &&str| is_metric(line) && !is_elsewhere(line);
     let cells = |row: &str| {
         [1, 2, 3].map(|n| row.split('|').nth(n).unwrap().trim_matches([' ', '`']).to_owned())
     };

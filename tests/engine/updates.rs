@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use chunkloom::{
     Audience, BlockEntity, BlockPos, BlockState, Chunk, ChunkPos, ChunkSnapshot, ClientMove,
     Context, Data, DataChange, EntityId, EntityView, Facing, Player, PlayerUpdate, PlayerUpdates,
-    Random, Rule, Tag, Terrain, Vector,
+    Random, Rule, Tag, Terrain, UpdateRun, Vector,
 };
 use serde::{Deserialize, Serialize};
 
@@ -314,7 +314,10 @@ impl View {
                 PlayerUpdate::EntityAppeared(it, _) => {
                     assert!(self.entities.insert(it.id, it).is_none())
                 }
-                PlayerUpdate::EntityMoved(it) => assert!(self.entities.insert(it.id, it).is_some()),
+                PlayerUpdate::EntityMoved(it, from) => {
+                    let old = self.entities.insert(it.id, it).unwrap();
+                    assert_eq!((old.position, old.facing), (from.position, from.facing));
+                }
                 PlayerUpdate::EntityGone(id) => assert!(self.entities.remove(&id).is_some()),
                 _ => {}
             }
@@ -407,4 +410,33 @@ async fn a_torch_that_was_lit_out_of_view_lights_the_chunk_beside_it() {
     }
     view.catch_up();
     assert_eq!(view.chunks[&HOME.chunk()].1.light().at(HOME.offset(7, 0, 0)).unwrap().block, 13);
+}
+
+#[tokio::test]
+async fn viewers_of_a_crowd_share_one_encoding_of_its_moves() {
+    let turning = Each(CRATE, |it: &mut chunkloom::Entity, context: &mut Context<'_>| {
+        it.set_facing(Facing::new(context.tick() as f32, 1.0));
+    });
+    let world = World::start(flat().entity_system(turning)).await;
+    let players = [world.player("ann", HOME).await, world.player("bob", HOME).await];
+    let mut streams = players.each_ref().map(Player::updates);
+    for _ in 0..40 {
+        world.spawn(CRATE, HOME).await;
+    }
+    world.ticks(2).await;
+    streams.iter_mut().for_each(|stream| drop(read(stream)));
+    world.ticks(1).await;
+    let mut encodings = 0;
+    for stream in &mut streams {
+        let Some(UpdateRun::Moves(moves)) = stream.try_next_run() else {
+            panic!("no shared moves")
+        };
+        let turns = moves.derive(7, || {
+            encodings += 1;
+            Vec::from_iter(moves.all().map(|(now, from)| now.facing.yaw - from.facing.yaw))
+        });
+        assert_eq!(turns[moves.part()], [1.0; 40]);
+        assert_eq!(*moves.derive(8, Vec::<f32>::new), []);
+    }
+    assert_eq!(encodings, 1);
 }

@@ -50,7 +50,7 @@ pub use error::Error;
 pub use events::Event;
 pub use graph::{DistanceGraph, Search};
 pub use message::Recipient;
-pub use motion::{Facing, Motion, Vector};
+pub use motion::{Facing, Motion, Pose, Vector};
 pub use options::{CacheLimits, Options, STAGE_CACHE};
 pub use panics::{Contained, guarded};
 pub use region::{Cause, CauseKind, RegionId, RegionIds, RegionInfo};

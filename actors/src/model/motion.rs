@@ -40,6 +40,15 @@ impl Facing {
     }
 }
 
+/// Where an entity is, and where it looks.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Pose {
+    /// Where its feet are.
+    pub position: Position,
+    /// Where it looks.
+    pub facing: Facing,
+}
+
 /// A distance and a direction, in blocks; as a velocity, in blocks a tick. One [`Position`] minus
 /// another gives one.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]

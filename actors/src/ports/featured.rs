@@ -228,6 +228,10 @@ impl Generator for FeatureGenerator {
         self.generator.recipe()
     }
 
+    fn source_keys(&self) -> Vec<(&'static str, String)> {
+        self.generator.source_keys()
+    }
+
     fn data_hash(&self) -> Result<u64, GenerateError> {
         self.generator.data_hash()
     }

@@ -92,6 +92,13 @@ pub trait Generator: Send + Sync + 'static {
         None
     }
 
+    /// Where a built-in generator finds its data, as keys of a scenario with their values. A world
+    /// folder records them, so that it can be served with no scenario.
+    #[doc(hidden)]
+    fn source_keys(&self) -> Vec<(&'static str, String)> {
+        Vec::new()
+    }
+
     /// A hash of every byte of the files that it reads as it goes.
     #[doc(hidden)]
     fn data_hash(&self) -> Result<u64, GenerateError> {

@@ -27,7 +27,11 @@ pub(crate) fn submit(player: &Player, command: Command) -> Result<(), Error> {
     player.tasks().run(|player, context| obey(player, command, context)).map(drop)
 }
 
-fn obey(player: &mut Entity, command: Command, context: &mut Context<'_>) -> Result<(), Error> {
+pub(crate) fn obey(
+    player: &mut Entity,
+    command: Command,
+    context: &mut Context<'_>,
+) -> Result<(), Error> {
     let is_alive = health::is_alive(player.data().get());
     match command {
         Command::Respawn if player.data().get() == Some(&Health(0)) => {

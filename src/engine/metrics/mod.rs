@@ -32,8 +32,12 @@ pub struct Metrics(Vec<MetricFamily>);
 type Labels<'a> = &'a [(&'a str, &'a str)];
 
 impl Metrics {
+    pub(super) fn empty() -> Self {
+        Self(Vec::new())
+    }
+
     pub(super) fn of(readings: &Readings) -> Self {
-        let mut metrics = Self(Vec::new());
+        let mut metrics = Self::empty();
         catalogue::collect(readings, &mut metrics);
         metrics
     }

@@ -33,6 +33,15 @@ impl Writer {
         writer.0
     }
 
+    /// Adds `tag` to `bytes` with no name, as packets carry it.
+    #[cfg(feature = "minecraft")]
+    pub(crate) fn nameless(bytes: &mut Vec<u8>, tag: &Tag) {
+        let mut writer = Self(std::mem::take(bytes));
+        writer.0.push(kind_of(tag));
+        writer.body(tag);
+        *bytes = writer.0;
+    }
+
     pub(crate) fn field(&mut self, name: &str, tag: &Tag) {
         self.head(kind_of(tag), name);
         self.body(tag);

@@ -101,12 +101,23 @@ function largestAnswer(run, { frame }, select) {
   };
 }
 
+function clientsAnswer({ now }) {
+  const sent = now.client_bytes_per_s == null ? null : now.client_bytes_per_s / 1000;
+  return {
+    title: "Minecraft clients",
+    value: whole(now.clients),
+    unit: "playing",
+    note: `${whole(sent)} kB/s · ${fixed(now.gateway_cores, 2)} cores`,
+  };
+}
+
 function showAnswers(run, state, samples, select) {
   const answers = [
     paceAnswer(run, state, samples),
     slowestAnswer(run, state, select),
     generationAnswer(state),
     largestAnswer(run, state, select),
+    ...(run.has_gateway ? [clientsAnswer(state)] : []),
   ];
   patch(byId("answers"), answers.map(answerTile));
 }

@@ -20,6 +20,13 @@ const SAMPLE_CHARTS = [
   { title: "Memory", unit: "MB", series: [["rss_mb", "resident"]] },
 ];
 
+const GATEWAY_CHARTS = [
+  { title: "Minecraft clients", unit: "", series: [["clients", "playing"]] },
+  { title: "Sent to clients", unit: "kB/s", series: [["client_bytes_per_s", "sent", 0.001]] },
+  { title: "Gateway busy", unit: "cores", series: [["gateway_cores", "busy"]] },
+];
+const sampleCharts = (run) => [...SAMPLE_CHARTS, ...(run.has_gateway ? GATEWAY_CHARTS : [])];
+
 const seriesValue = (sample, [key, , factor = 1]) =>
   sample?.[key] == null ? null : sample[key] * factor;
 const chartNumber = (value) => (Number.isInteger(value) ? whole(value) : measure(value));

@@ -26,7 +26,7 @@ class Dashboard {
     patch(byId("about"), describeRun(run));
     this.terrain = new LiveTerrain();
     this.world = new WorldView(run, this.terrain);
-    this.charts = makeCharts(byId("charts"), SAMPLE_CHARTS);
+    this.charts = makeCharts(byId("charts"), sampleCharts(run));
     this.feed = new EventFeed(byId("events"), (event) => this.world.goTo(event));
     this.feed.show();
   }

@@ -150,7 +150,7 @@ function showReport(data) {
     seekTick(tick);
     if (id != null) world.select(id, true);
   });
-  const charts = makeCharts(byId("charts"), SAMPLE_CHARTS, seekTick);
+  const charts = makeCharts(byId("charts"), sampleCharts(data.run), seekTick);
   for (const chart of charts) chart.show(data.samples);
   const seek = startPlayer(frames, (frame) => {
     world.show(frame);

@@ -4,6 +4,7 @@ mod cost;
 mod dimensions;
 mod events;
 mod generators;
+mod minecraft;
 mod players;
 mod run_length;
 mod settings;
@@ -27,6 +28,7 @@ use crate::format::input::document::Node;
 use crate::format::input::error::{Origin, ScenarioError};
 use crate::format::input::fields::Table;
 use crate::format::text::quoted;
+use crate::net::gateway_settings::VIEW_DISTANCES;
 
 const VALUE_KEYS: &[&str] =
     &["name", "seed", "clock", "duration", "warmup", "snapshots", "regions_only"];
@@ -40,6 +42,7 @@ const TABLE_KEYS: &[&str] = &[
     "swarms",
     "traces",
     "cost",
+    "minecraft",
     "events",
     "expect",
 ];
@@ -75,6 +78,9 @@ pub(super) fn scenario(
     let regions = settings::REGIONS.read(table, "regions")?;
     let generation = settings::GENERATION.read(table, "generation")?;
     let lod = settings::LOD.read(table, "lod")?;
+    let mut minecraft = table.read("minecraft", minecraft::read)?.unwrap_or_default();
+    minecraft.view_distance =
+        world.view_distance.clamp(*VIEW_DISTANCES.start(), *VIEW_DISTANCES.end());
 
     let mut draft = Draft::new(table, folder)?;
     let warmup_ticks = table.read("warmup", |it| draft.run_length.end(it))?.unwrap_or(0);
@@ -118,6 +124,8 @@ pub(super) fn scenario(
         regions,
         generation,
         lod,
+        minecraft,
+        is_endless: false,
         dimensions: draft.dimensions.into_sorted(),
         heights: draft.heights,
         warmup_ticks,
@@ -147,6 +155,7 @@ fn home_of(key: &str) -> Option<String> {
         (&generators::city_keys(), "in `[dimensions.NAME]`, with `generator = \"cities\"`"),
         (generators::EARTH_KEYS, "in `[dimensions.NAME]`, with `generator = \"earth\"`"),
         (cost::KEYS, "in `[cost]`"),
+        (minecraft::KEYS, "in `[minecraft]`"),
         (settings::REGIONS.keys, "in `[regions]`"),
         (&["enabled", "radius"], "in `[generation]` or `[lod]`"),
         (settings::GENERATION.keys, "in `[generation]`"),

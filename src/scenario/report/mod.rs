@@ -31,7 +31,8 @@ pub struct Report {
     pub regions_only: bool,
     /// Whether every expectation held.
     pub passed: bool,
-    /// A hash of the final world, in hexadecimal. It is repeatable on the lockstep clock.
+    /// A hash of the final world, in hexadecimal. It is repeatable on the lockstep clock, and
+    /// empty for `serve`.
     pub digest: String,
     /// The run as a whole.
     pub run: RunStats,
@@ -51,6 +52,8 @@ pub struct Report {
     pub lod: LodStats,
     /// What the scripted players with `feed = true` read.
     pub feeds: FeedStats,
+    /// What the gateway for Minecraft clients did.
+    pub minecraft: MinecraftStats,
     /// Where each player was last, by name.
     pub players: BTreeMap<String, PlayerState>,
     /// The regions at each of the scenario's `snapshots`, by time.
@@ -199,6 +202,24 @@ pub struct FeedStats {
     pub items: u64,
     /// Times that a view was built anew, after the first: for a teleport, or for falling behind.
     pub resets: u64,
+}
+
+/// What the gateway for Minecraft clients did.
+#[derive(Clone, Debug, Default, PartialEq, Serialize)]
+#[non_exhaustive]
+pub struct MinecraftStats {
+    /// Times that a client began to play.
+    pub joined: u64,
+    /// The most that played at once.
+    pub peak: u64,
+    /// Connections that were turned away for who or what they were, or for want of room.
+    pub refused: u64,
+    /// Connections that were ended for being slow, silent, malformed or past a limit.
+    pub dropped: u64,
+    /// As sent on the sockets.
+    pub bytes: u64,
+    /// Seconds that threads spent on clients and on encoding their chunks.
+    pub busy_s: f64,
 }
 
 /// Where a player was last.

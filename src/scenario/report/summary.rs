@@ -4,7 +4,7 @@ use std::fmt::{self, Formatter};
 
 use chunkloom_actors::model::settings::{Clock, TICKS_PER_SECOND};
 
-use super::{Report, timeline};
+use super::{MinecraftStats, Report, timeline};
 use crate::format::text::{counted, grouped, printable, size, span};
 use crate::observe::units::round_to;
 
@@ -110,8 +110,23 @@ impl Report {
             let read = [counted(self.feeds.items, "item"), counted(self.feeds.resets, "reset")];
             row(f, "feeds", read.map(Some))?;
         }
+        self.write_clients(f)?;
         row(f, "took", cost)?;
-        row(f, "digest", [Some(self.digest.clone())])
+        row(f, "digest", [Some(self.digest.clone()).filter(|it| !it.is_empty())])
+    }
+
+    fn write_clients(&self, f: &mut Formatter<'_>) -> fmt::Result {
+        let MinecraftStats { joined, peak, refused, dropped, bytes, busy_s } = self.minecraft;
+        let counts =
+            [(joined, "joined"), (peak, "at peak"), (refused, "refused"), (dropped, "dropped")];
+        let [a, b, c, d] =
+            counts.map(|(count, what)| (count > 0).then(|| format!("{} {what}", grouped(count))));
+        let sent = (bytes > 0).then(|| format!("{} sent", size(bytes)));
+        row(
+            f,
+            "clients",
+            [a, b, c, d, sent, (joined > 0).then(|| format!("busy for {busy_s:.2} s"))],
+        )
     }
 
     fn write_horizon(&self, f: &mut Formatter<'_>) -> fmt::Result {

@@ -20,7 +20,7 @@ pub(super) fn usage(report: &mut Report, started: (Instant, Option<Duration>)) {
 
 pub(super) fn fill(report: &mut Report, summary: &Summary) {
     counts(report, &summary.statistics);
-    report.digest = format!("{:016x}", summary.digest.unwrap_or_default());
+    report.digest = summary.digest.map(|digest| format!("{digest:016x}")).unwrap_or_default();
     for player in &summary.players {
         let Position { x, y, z } = player.position;
         let dimension = player.dimension.to_string();

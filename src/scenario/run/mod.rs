@@ -13,17 +13,18 @@ mod viewers;
 use std::pin::pin;
 use std::time::Instant;
 
+use futures_util::future::BoxFuture;
 use tokio::task::JoinHandle;
 
 use self::actions::Driver;
 use self::highlights::LiveHighlights;
 use self::observers::Observers;
 pub(crate) use self::observers::{Outputs, RunOutput};
-use super::report::Snapshot;
+use super::report::{MinecraftStats, Snapshot};
 use super::{Action, Report, Scenario, ScenarioError};
 use crate::engine::process;
 use crate::net::lod::Listener;
-use crate::{Builder, Clock, Error, MOB, RegionInfo};
+use crate::{Builder, Clock, Engine, Error, MOB, RegionInfo};
 
 /// Why a scenario gave no report.
 #[derive(Debug, thiserror::Error)]
@@ -48,7 +49,14 @@ pub(crate) struct Controls<'a, F> {
     /// Where clients from outside connect.
     pub(crate) listener: Option<Listener>,
     pub(crate) outputs: Outputs,
+    pub(crate) gateway: Option<StartGateway>,
 }
+
+/// Starts the engine with a gateway for Minecraft clients.
+pub(crate) type StartGateway =
+    Box<dyn FnOnce(Builder) -> BoxFuture<'static, Result<(Engine, CloseGateway), Error>> + Send>;
+/// Awaiting it closes the gateway.
+type CloseGateway = BoxFuture<'static, MinecraftStats>;
 
 type PendingSnapshot = (u64, JoinHandle<Result<Vec<RegionInfo>, Error>>);
 
@@ -71,6 +79,7 @@ impl Scenario {
             hold: None,
             listener: None,
             outputs: Default::default(),
+            gateway: None,
         };
         Ok(self.run_with(builder, controls).await?.report)
     }
@@ -86,7 +95,11 @@ impl Scenario {
         }
         let costs = self.fitted_costs().await?;
         let usage = (Instant::now(), process::cpu_time());
-        let engine = self.configure(builder)?.start().await?;
+        let builder = self.configure(builder)?;
+        let (engine, close_gateway) = match controls.gateway {
+            Some(start) => start(builder).await.map(|(engine, close)| (engine, Some(close)))?,
+            None => (builder.start().await?, None),
+        };
         let server = controls.listener.map(|listener| listener.serve(engine.clone()));
         let first_tick = engine.game_time();
         let mut driver = Driver::new(self, engine.clone());
@@ -105,16 +118,19 @@ impl Scenario {
             played = self.play(&mut driver, watchers, &mut snapshots, controls.progress) => played,
             Some(Err(error)) = async { Some(beside?.follow().await) } => Err(error.into()),
             () = &mut stop => {
-                report.run.interrupted = true;
+                report.run.interrupted = !self.is_endless;
                 Ok(())
             }
         };
         // If this fails the engine has, and its shutdown says why.
         observers.look(true).await.ok();
-        if let Some(announce) = controls.hold.filter(|_| played.is_ok() && !report.run.interrupted)
-        {
+        let has_ended = played.is_ok() && !report.run.interrupted && !self.is_endless;
+        if let Some(announce) = controls.hold.filter(|_| has_ended) {
             announce();
             stop.await;
+        }
+        if let Some(close) = close_gateway {
+            report.minecraft = close.await;
         }
         report.highlights = highlights.finish();
         observers.end_run();
@@ -156,7 +172,9 @@ impl Scenario {
         if spawns && !builder.kinds.contains(&MOB) {
             return Err(Error::Setup("the `spawn` event needs `Rule::Mobs`".to_owned()).into());
         }
-        Ok(self.apply_to(builder)?.digest())
+        let builder = self.apply_to(builder)?;
+        // A digest takes memory for every chunk that was ever loaded.
+        Ok(if self.is_endless { builder } else { builder.digest() })
     }
 
     /// Checks the heights that its events name against those that it will have on `builder`.

@@ -142,7 +142,7 @@ impl Scenario {
     pub(in crate::scenario) fn describe(&self, mut run: RunInfo) -> RunInfo {
         run.name = self.name.clone();
         run.seed = self.seed.to_string();
-        run.duration_ticks = Some(self.duration_ticks());
+        run.duration_ticks = (!self.is_endless).then(|| self.duration_ticks());
         run
     }
 }

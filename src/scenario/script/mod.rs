@@ -55,12 +55,14 @@ impl Spot {
         Self { x, y: None, z }
     }
 
+    #[inline]
     pub(crate) fn chunk(self) -> ChunkPos {
         Position::new(self.x, 0.0, self.z).chunk()
     }
 
     /// The point `fraction` of the way to `goal`. It keeps to the surface unless both have a `y`,
     /// since only the engine knows how high the surface is.
+    #[inline]
     fn towards(self, goal: Self, fraction: f64) -> Self {
         let blend = |from: f64, to: f64| inside(from + (to - from) * fraction);
         let y = self.y.zip(goal.y).map(|(from, to)| blend(from, to));

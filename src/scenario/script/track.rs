@@ -53,6 +53,20 @@ impl Waypoint {
     }
 }
 
+struct Walk {
+    from: Spot,
+    to: Spot,
+    start_tick: u32,
+    ticks: f64,
+}
+
+impl Walk {
+    #[inline]
+    fn spot_at(&self, tick: u64) -> Spot {
+        self.from.towards(self.to, f64::from(tick as u32 - self.start_tick) / self.ticks)
+    }
+}
+
 pub(super) struct Cursor {
     /// The first point that has not been reached.
     next: usize,
@@ -73,7 +87,7 @@ impl Cursor {
                 out.leave();
                 return Some(goal.tick());
             } else if goal.arrival == Arrival::Walk {
-                let spot = self.spot_at(track, tick);
+                let spot = self.walk(track).spot_at(tick);
                 out.walk(&mut self.here, spot);
             }
         }
@@ -86,19 +100,21 @@ impl Cursor {
             Arrival::Walk if goal.spot() == self.here => goal.tick(),
             Arrival::Walk => {
                 let chunk = self.here.chunk();
-                out.next_move(tick, goal.tick(), |tick| self.spot_at(track, tick).chunk() != chunk)
+                let mut walk = self.walk(track);
+                // Only the chunk counts here.
+                walk.from.y = None;
+                out.next_move(tick, goal.tick(), |tick| walk.spot_at(tick).chunk() != chunk)
             }
             Arrival::Join => tick + 1,
         });
         next.into_iter().chain(track.leave_tick).min()
     }
 
-    /// Where the walk to the next point has got to.
-    fn spot_at(&self, track: &Track, tick: u64) -> Spot {
-        let start = &track.points[self.next - 1];
-        let goal = &track.points[self.next];
-        let fraction = (tick - start.tick()) as f64 / (goal.tick() - start.tick()) as f64;
-        start.spot().towards(goal.spot(), fraction)
+    /// The walk to the next point.
+    fn walk(&self, track: &Track) -> Walk {
+        let (start, goal) = (&track.points[self.next - 1], &track.points[self.next]);
+        let ticks = f64::from(goal.tick - start.tick);
+        Walk { from: start.spot(), to: goal.spot(), start_tick: start.tick, ticks }
     }
 
     fn arrive(&mut self, goal: &Waypoint, out: &mut Outbox<'_>) {

@@ -30,6 +30,20 @@ pub(in crate::store) fn data_version(root: &Path) -> Option<i32> {
     i32::try_from(read(root)?.take_number("DataVersion")?).ok()
 }
 
+/// The x and z at which a world's new players appear, if its `level.dat` says.
+pub(crate) fn spawn_of(root: &Path) -> Option<(i32, i32)> {
+    let mut data = read(root)?;
+    let (x, z) = match data.take_compound("spawn").and_then(|mut spawn| spawn.remove("pos")) {
+        // As it is from 1.21.9 on.
+        Some(Tag::IntArray(pos)) => (*pos.first()?, *pos.get(2)?),
+        _ => (
+            data.take_number("SpawnX")?.try_into().ok()?,
+            data.take_number("SpawnZ")?.try_into().ok()?,
+        ),
+    };
+    BlockPos::new(x, 0, z).is_in_bounds().then_some((x, z))
+}
+
 pub(super) fn is_readable(root: &Path) -> bool {
     read(root).is_some()
 }

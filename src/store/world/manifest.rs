@@ -21,13 +21,13 @@ const MAX_BYTES: usize = 16 << 20;
 const MAX_ASSET_CHANGES: usize = 64;
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub(in crate::store) struct Manifest {
+pub(crate) struct Manifest {
     pub(in crate::store) format: u64,
-    pub(in crate::store) seed: i64,
+    pub(crate) seed: i64,
     /// Whether it has been run over a base, without which it has holes.
     pub(in crate::store) over_base: bool,
     /// The overworld, and each dimension of which something has been saved.
-    pub(in crate::store) dimensions: BTreeMap<Dimension, GeneratorRecord>,
+    pub(crate) dimensions: BTreeMap<Dimension, GeneratorRecord>,
     /// For each dimension whose generator has assets, those that it has had, oldest first.
     #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
     pub(in crate::store) assets: BTreeMap<Dimension, Vec<AssetsRecord>>,
@@ -41,9 +41,9 @@ pub(in crate::store) struct AssetsRecord {
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub(in crate::store) struct GeneratorRecord {
-    pub(in crate::store) generator: String,
-    pub(in crate::store) settings: String,
+pub(crate) struct GeneratorRecord {
+    pub(crate) generator: String,
+    pub(crate) settings: String,
     /// The newest version that has made chunks here.
     pub(in crate::store) version: u32,
     /// These are there if the dimension has not its usual height.
@@ -51,6 +51,9 @@ pub(in crate::store) struct GeneratorRecord {
     min_y: Option<i32>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     height: Option<u32>,
+    /// Where its data was found last. It is not checked: a world may move to another machine.
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    pub(crate) sources: BTreeMap<String, String>,
 }
 
 impl GeneratorRecord {
@@ -58,7 +61,9 @@ impl GeneratorRecord {
         let (settings, version) = (generator.settings(), generator.version());
         let unusual = Some(generator.height()).filter(|height| *height != dimension.height());
         let (min_y, height) = unusual.map(|it| (it.min_y(), it.blocks())).unzip();
-        Self { generator: generator.name().to_owned(), settings, version, min_y, height }
+        let sources =
+            generator.source_keys().into_iter().map(|(key, it)| (key.to_owned(), it)).collect();
+        Self { generator: generator.name().to_owned(), settings, version, min_y, height, sources }
     }
 
     pub(in crate::store) fn height(&self, dimension: &Dimension) -> Result<HeightRange, String> {
@@ -79,7 +84,7 @@ impl Manifest {
     }
 
     /// `None` if the folder is not a world of ours.
-    pub(in crate::store) fn read(root: &Path) -> Result<Option<Self>, Error> {
+    pub(crate) fn read(root: &Path) -> Result<Option<Self>, Error> {
         #[derive(Deserialize)]
         struct AnyFormat {
             format: u64,
@@ -182,10 +187,13 @@ impl Manifest {
 
     /// Notes that `generator` makes chunks of `dimension`. False if that was known.
     pub(super) fn record(&mut self, dimension: &Dimension, generator: &GeneratorRecord) -> bool {
-        let is_news =
-            self.dimensions.get(dimension).is_none_or(|it| it.version < generator.version);
+        let known = self.dimensions.get(dimension);
+        let is_news = known
+            .is_none_or(|it| it.version < generator.version || it.sources != generator.sources);
         if is_news {
-            self.dimensions.insert(dimension.clone(), generator.clone());
+            let version = generator.version.max(known.map_or(0, |it| it.version));
+            self.dimensions
+                .insert(dimension.clone(), GeneratorRecord { version, ..generator.clone() });
             self.format = if generator.height.is_some() { FORMAT } else { self.format };
         }
         is_news

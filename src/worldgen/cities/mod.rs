@@ -220,6 +220,12 @@ impl Generator for Cities {
         super::Recipe::Cities(CitiesRecipe::of(self)).encode()
     }
 
+    fn source_keys(&self) -> Vec<(&'static str, String)> {
+        Vec::from_iter(
+            self.folder.as_deref().and_then(super::recipe::whole_path).map(|it| ("assets", it)),
+        )
+    }
+
     fn attach(&self, plan_store: Arc<dyn PlanStore>) {
         self.planner().world.plan_store.set(plan_store).ok();
     }

@@ -198,6 +198,24 @@ impl Generator for Earth {
         super::Recipe::Earth(EarthRecipe::of(self)).encode()
     }
 
+    fn source_keys(&self) -> Vec<(&'static str, String)> {
+        let EarthSettings { source, land_cover, encoding, max_zoom, .. } = &self.settings;
+        let source = match source.to_str().filter(|text| is_url(text)) {
+            // Such an address may hold a key, and worlds are handed around.
+            Some(url) => (!url.contains(['?', '@'])).then(|| url.to_owned()),
+            None => super::recipe::whole_path(source),
+        };
+        let encoding =
+            if *encoding == TileEncoding::TerrainRgb { "terrain-rgb" } else { "terrarium" };
+        let keys = [
+            ("source", source),
+            ("land_cover", land_cover.as_deref().and_then(super::recipe::whole_path)),
+            ("encoding", Some(encoding.to_owned())),
+            ("max_zoom", Some(max_zoom.to_string())),
+        ];
+        keys.into_iter().filter_map(|(key, value)| Some((key, value?))).collect()
+    }
+
     fn data_hash(&self) -> Result<u64, GenerateError> {
         self.sources().try_fold(0, |sum, source| Ok(hash::combine(sum, source.data_hash()?)))
     }

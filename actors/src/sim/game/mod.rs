@@ -62,7 +62,7 @@ pub(crate) use sightings::{Scene, Sightings};
 pub use system::{BlockHandler, ChunkSystem, EntitySystem, MAX_REACH, RegionData};
 pub(crate) use task::{Ran, Scope, Task};
 pub(crate) use updates::UpdateQueue;
-pub use updates::{PlayerUpdate, PlayerUpdates};
+pub use updates::{PlayerUpdate, PlayerUpdates, SharedMoves, UpdateRun};
 pub(crate) use viewer::ViewerState;
 pub(crate) use watch::CAPACITY as FEED_CAPACITY;
 pub(crate) use work::{CallId, Input, PlaceTask, PlaceWork, SentWork, Sequence, Work};

@@ -1,5 +1,6 @@
 //! A queue from the engine to one reader outside it. Its writers keep it bounded.
 
+use std::any::Any;
 use std::collections::VecDeque;
 use std::future::poll_fn;
 use std::ops::Range;
@@ -13,18 +14,35 @@ use parking_lot::Mutex;
 /// A burst must not cost a queue memory for the rest of its life.
 const IDLE_CAPACITY: usize = 128;
 
-/// Items that other queues may have too.
-type Shared<T> = (Arc<[T]>, Range<usize>);
+/// For a reader that takes shared items a run at a time, this many of them count as one.
+const SHARED_PER_ITEM: usize = 16;
 
-enum Piece<T> {
+/// Items that several queues have parts of.
+pub(super) struct Run<T> {
+    pub(super) items: Vec<T>,
+    /// What readers have made of them, each under a key of theirs.
+    pub(super) derived: Mutex<Vec<(usize, Arc<dyn Any + Send + Sync>)>>,
+}
+
+impl<T> Run<T> {
+    pub(super) fn new(items: Vec<T>) -> Arc<Self> {
+        Arc::new(Self { items, derived: Mutex::default() })
+    }
+}
+
+type Shared<T> = (Arc<Run<T>>, Range<usize>);
+
+pub(super) enum Piece<T> {
     Own(T),
-    Shared(Shared<T>),
+    /// With the number of items that it counts as.
+    Shared(Shared<T>, usize),
 }
 
 /// What waits in a queue.
 pub(crate) struct Items<T> {
     pieces: VecDeque<Piece<T>>,
     len: usize,
+    is_read_by_runs: bool,
 }
 
 impl<T> Items<T> {
@@ -43,22 +61,23 @@ impl<T> Items<T> {
     }
 
     /// Adds a `part` of `all`. A small one is copied, so that it does not keep the rest in memory.
-    pub(super) fn share(&mut self, all: &Arc<[T]>, part: Range<usize>)
+    pub(super) fn share(&mut self, all: &Arc<Run<T>>, part: Range<usize>)
     where
         T: Clone,
     {
-        if part.len() <= 2 + all.len() / 64 {
-            return self.extend(all[part].iter().cloned());
+        if part.len() <= 2 + all.items.len() / 64 {
+            return self.extend(all.items[part].iter().cloned());
         }
-        self.len += part.len();
-        self.pieces.push_back(Piece::Shared((all.clone(), part)));
+        let weight = part.len().div_ceil(if self.is_read_by_runs { SHARED_PER_ITEM } else { 1 });
+        self.len += weight;
+        self.pieces.push_back(Piece::Shared((all.clone(), part), weight));
     }
 
     /// The last item, unless it is shared.
     pub(crate) fn back_mut(&mut self) -> Option<&mut T> {
         match self.pieces.back_mut()? {
             Piece::Own(item) => Some(item),
-            Piece::Shared(_) => None,
+            Piece::Shared(..) => None,
         }
     }
 
@@ -74,7 +93,7 @@ impl<T> Items<T> {
             self.pieces.shrink_to(IDLE_CAPACITY);
             return None;
         };
-        self.len -= if let Piece::Shared((_, part)) = &piece { part.len() } else { 1 };
+        self.len -= if let Piece::Shared(_, weight) = &piece { *weight } else { 1 };
         Some(piece)
     }
 }
@@ -119,7 +138,7 @@ pub(crate) struct Reader<T> {
 
 impl<T: Clone> Reader<T> {
     pub(crate) fn open() -> (Self, Arc<Queue<T>>) {
-        let items = Mutex::new(Items { pieces: VecDeque::new(), len: 0 });
+        let items = Mutex::new(Items { pieces: VecDeque::new(), len: 0, is_read_by_runs: false });
         let queue = Arc::new(Queue { items, closed: false.into(), reader: AtomicWaker::new() });
         (Self { queue: queue.clone(), taken: None }, queue)
     }
@@ -130,14 +149,24 @@ impl<T: Clone> Reader<T> {
             if let Some((all, part)) = &mut self.taken
                 && let Some(next) = part.next()
             {
-                return Some(all[next].clone());
+                return Some(all.items[next].clone());
             }
             self.taken = None;
             match self.queue.items.lock().pop_front()? {
                 Piece::Own(item) => return Some(item),
-                Piece::Shared(shared) => self.taken = Some(shared),
+                Piece::Shared(shared, _) => self.taken = Some(shared),
             }
         }
+    }
+
+    /// As [`Self::try_next`], with shared items as they lie.
+    pub(super) fn try_next_piece(&mut self) -> Option<Piece<T>> {
+        if let Some(rest) = self.taken.take().filter(|(_, part)| !part.is_empty()) {
+            return Some(Piece::Shared(rest, 0));
+        }
+        let mut items = self.queue.items.lock();
+        items.is_read_by_runs = true;
+        items.pop_front()
     }
 
     /// `None` once the queue is closed and empty.

@@ -4,6 +4,7 @@ use std::sync::{Arc, OnceLock};
 
 use rustc_hash::FxHashMap;
 
+use super::queue::Run;
 use super::shown::Shown;
 use super::{Entities, Entity, FeedEvent, PlayerUpdate, TickChanges, World};
 use crate::model::{ChunkPos, EntityId, EntityView, Square};
@@ -33,7 +34,7 @@ impl Seen {
 pub(super) struct MovesOfRow<E> {
     pub(super) z: i32,
     pub(super) xs: Vec<i32>,
-    pub(super) moves: Arc<[E]>,
+    pub(super) moves: Arc<Run<E>>,
 }
 
 /// An entity that is new, or is in another chunk than it was.

@@ -1,15 +1,17 @@
 //! All that one player's client must be told, as a stream.
 
+use std::any::Any;
+use std::ops::Range;
 use std::sync::{Arc, OnceLock};
 
-use super::queue::Items;
+use super::queue::{Items, Piece, Run};
 use super::shown::{Shown, difference};
 use super::sightings::MovesOfRow;
 use super::watch::EntityNews;
 use super::{Change, Context, DataChange, Effect, Entity, Queue, Reader, Sightings};
 use crate::model::{
     BlockEntity, BlockPos, BlockState, ChunkPos, ChunkSnapshot, Data, DataValue, Dimension,
-    EntityId, EntityKind, EntityView, Error, Facing, HeightRange, Position, Vector, Weather,
+    EntityId, EntityKind, EntityView, Error, Facing, HeightRange, Pose, Position, Vector, Weather,
 };
 
 pub(crate) type UpdateQueue = Queue<PlayerUpdate>;
@@ -41,8 +43,8 @@ pub enum PlayerUpdate {
     BlockEntityChanged(BlockPos, Box<BlockEntity>),
     /// An entity has come into view, with its name if it is a player. The player's own is among them.
     EntityAppeared(EntityView, Option<Arc<str>>),
-    /// The position, facing or velocity of an entity in view has changed.
-    EntityMoved(EntityView),
+    /// The position, facing or velocity of an entity in view has changed, from this pose.
+    EntityMoved(EntityView, Pose),
     /// Data of an entity in view.
     EntityData(EntityId, DataChange),
     /// An entity has gone out of view, or out of the world.
@@ -101,6 +103,63 @@ impl PlayerUpdates {
     pub fn try_next(&mut self) -> Option<PlayerUpdate> {
         self.0.try_next()
     }
+
+    /// As [`Self::try_next`], with the moves of a crowd in the form that all its viewers share. For
+    /// a reader that calls this, 16 such moves count as one update towards a reset.
+    pub fn try_next_run(&mut self) -> Option<UpdateRun> {
+        Some(match self.0.try_next_piece()? {
+            Piece::Own(update) => UpdateRun::One(update),
+            Piece::Shared((run, part), _) => UpdateRun::Moves(SharedMoves { run, part }),
+        })
+    }
+}
+
+/// What [`PlayerUpdates::try_next_run`] gives.
+#[derive(Debug)]
+pub enum UpdateRun {
+    /// Any update.
+    One(PlayerUpdate),
+    /// Several [`PlayerUpdate::EntityMoved`].
+    Moves(SharedMoves),
+}
+
+/// One viewer's part of a list of moves that other viewers have parts of too. A server can encode
+/// the list once, and send each viewer a slice of the bytes.
+pub struct SharedMoves {
+    run: Arc<Run<PlayerUpdate>>,
+    part: Range<usize>,
+}
+
+impl SharedMoves {
+    /// The whole list: each entity as it is now, and the pose that it had.
+    pub fn all(&self) -> impl Iterator<Item = (&EntityView, &Pose)> {
+        self.run.items.iter().filter_map(|update| match update {
+            PlayerUpdate::EntityMoved(now, from) => Some((now, from)),
+            _ => None,
+        })
+    }
+
+    /// The places in [`Self::all`] that this viewer is to be told of.
+    pub fn part(&self) -> Range<usize> {
+        self.part.clone()
+    }
+
+    /// What `make` gives. It is called once for each list, `key` and type, whichever viewer asks.
+    pub fn derive<T: Any + Send + Sync>(&self, key: usize, make: impl FnOnce() -> T) -> Arc<T> {
+        let mut derived = self.run.derived.lock();
+        let mut known = derived.iter().filter(|(other, _)| *other == key);
+        known.find_map(|(_, value)| value.clone().downcast().ok()).unwrap_or_else(|| {
+            let value = Arc::new(make());
+            derived.push((key, value.clone()));
+            value
+        })
+    }
+}
+
+impl std::fmt::Debug for SharedMoves {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.debug_list().entries(&self.run.items[self.part()]).finish()
+    }
 }
 
 impl EntityNews for PlayerUpdate {
@@ -109,7 +168,8 @@ impl EntityNews for PlayerUpdate {
     }
 
     fn moved(before: &EntityView, now: &Entity) -> Option<Self> {
-        Some(now.view()).filter(|now| now != before).map(Self::EntityMoved)
+        let from = Pose { position: before.position, facing: before.facing };
+        Some(now.view()).filter(|now| now != before).map(|now| Self::EntityMoved(now, from))
     }
 
     fn tell_data(before: &Shown, now: &Entity, is_owner: bool, out: &mut Items<Self>) {

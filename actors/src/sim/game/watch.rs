@@ -8,7 +8,7 @@ use std::sync::OnceLock;
 
 use rustc_hash::FxHashMap;
 
-use super::queue::Items;
+use super::queue::{Items, Run};
 use super::shown::Shown;
 use super::sightings::{Crossing, MovesOfRow, Seen};
 use super::{Entities, Entity, Scene, Sightings};
@@ -197,7 +197,7 @@ fn tell_moves<E: EntityNews>(scene: Scene<'_>, [old, view]: [Square; 2], out: &m
         let rows = all.chunk_by(|one, other| one.0.z == other.0.z).map(|row| {
             let moves = row.iter().filter_map(|(chunk, slot)| Some((chunk.x, move_of(*slot)?)));
             let (xs, moves): (_, Vec<_>) = moves.unzip();
-            MovesOfRow { z: row[0].0.z, xs, moves: moves.into() }
+            MovesOfRow { z: row[0].0.z, xs, moves: Run::new(moves) }
         });
         rows.collect()
     });

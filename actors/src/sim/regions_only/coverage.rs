@@ -23,16 +23,24 @@ impl Block {
     }
 
     /// Adds or subtracts one wherever `carry` has a bit.
+    #[inline]
     fn add(&mut self, mut carry: Plane, subtracts: bool) {
         let flip = if subtracts { u64::MAX } else { 0 };
-        for plane in self.low.iter_mut().chain(&mut self.high) {
+        let mut add_to = |plane: &mut Plane| {
             (*plane, carry) =
                 (both(*plane, carry, |a, b| a ^ b), both(*plane, carry, |a, b| (a ^ flip) & b));
-        }
-        if carry != [0; 4] {
+        };
+        // Apart, the first of these loops is unrolled.
+        self.low.iter_mut().for_each(&mut add_to);
+        self.high.iter_mut().for_each(&mut add_to);
+        if !is_empty(carry) {
             self.high.push(carry);
         }
     }
+}
+
+fn is_empty(plane: Plane) -> bool {
+    plane.iter().fold(0, |all, word| all | word) == 0
 }
 
 fn both(one: Plane, other: Plane, combine: impl Fn(u64, u64) -> u64) -> Plane {
@@ -62,21 +70,35 @@ impl Coverage {
     /// how much the number of covered chunks has changed.
     pub(super) fn add(&mut self, square: Square, except: Option<Square>, change: i32) -> i64 {
         let mut turned = 0;
-        for strip in
-            difference(square, except).into_iter().filter(|[x, z]| x.0 <= x.1 && z.0 <= z.1)
-        {
-            by_block(strip).for_each(|(key, share)| {
-                let block = self.blocks.entry(key).or_default();
-                let before = block.covered();
-                block.add(mask(share), change < 0);
-                let after = block.covered();
-                turned += count(both(before, after, |a, b| a ^ b));
-                if after == [0; 4] {
-                    self.blocks.remove(&key);
+        for [across, down] in difference(square, except) {
+            if across.0 > across.1 || down.0 > down.1 {
+                continue;
+            }
+            for (z, rows) in shares(down) {
+                for (x, columns) in shares(across) {
+                    turned += self.add_in((x, z), mask([columns, rows]), change < 0);
                 }
-            });
+            }
         }
         turned * i64::from(change)
+    }
+
+    /// Returns how many of the `chunks` have become covered, or have ceased to be.
+    #[inline]
+    fn add_in(&mut self, key: (i32, i32), chunks: Plane, subtracts: bool) -> i64 {
+        let block = self.blocks.entry(key).or_default();
+        let by_others = if subtracts {
+            block.add(chunks, true);
+            block.covered()
+        } else {
+            let before = block.covered();
+            block.add(chunks, false);
+            before
+        };
+        if subtracts && is_empty(by_others) {
+            self.blocks.remove(&key);
+        }
+        count(both(chunks, by_others, |chunks, others| chunks & !others))
     }
 
     /// The covered chunks in the square that is `side` wide from `corner`.
@@ -106,13 +128,16 @@ fn difference(square: Square, except: Option<Square>) -> [Rectangle; 4] {
     ]
 }
 
+/// The blocks that a row or a column touches, each with its share of it.
+#[inline]
+fn shares((first, last): (i32, i32)) -> impl Iterator<Item = (i32, (i32, i32))> {
+    (first.div_euclid(SIDE)..last.div_euclid(SIDE) + 1).map(move |block| {
+        (block, ((first - block * SIDE).max(0), (last - block * SIDE).min(SIDE - 1)))
+    })
+}
+
 /// The blocks that a rectangle touches, each with its share of it.
 fn by_block([across, down]: Rectangle) -> impl Iterator<Item = ((i32, i32), Rectangle)> {
-    let shares = move |(first, last): (i32, i32)| {
-        (first.div_euclid(SIDE)..last.div_euclid(SIDE) + 1).map(move |block| {
-            (block, ((first - block * SIDE).max(0), (last - block * SIDE).min(SIDE - 1)))
-        })
-    };
     shares(down).flat_map(move |(z, rows)| {
         shares(across).map(move |(x, columns)| ((x, z), [columns, rows]))
     })

@@ -8,7 +8,7 @@ use std::net::SocketAddr;
 use std::sync::Arc;
 use std::time::Duration;
 
-use tokio::net::{TcpListener, TcpSocket};
+use tokio::net::TcpListener;
 use tokio::sync::{oneshot, watch};
 use tokio::task::{JoinHandle, JoinSet};
 
@@ -19,8 +19,6 @@ use crate::net::sockets;
 /// The most connections that are not yet clients. The oldest makes way for a new one, so that
 /// idle sockets cannot lock everyone out.
 const MAX_PENDING: usize = 128;
-/// Connections that the system keeps until they are accepted: every client may come at once.
-const BACKLOG: u32 = 1024;
 /// Accepting fails while the process is out of file descriptors.
 const ACCEPT_RETRY: Duration = Duration::from_millis(100);
 
@@ -71,11 +69,7 @@ impl Listener {
         if token.is_none() && !address.ip().to_canonical().is_loopback() {
             return Err(LodError::TokenNeeded(address));
         }
-        let socket = if address.is_ipv4() { TcpSocket::new_v4() } else { TcpSocket::new_v6() }?;
-        // A restart gets its port back at once. On Windows the option would share a live port.
-        socket.set_reuseaddr(cfg!(unix))?;
-        socket.bind(address)?;
-        let socket = socket.listen(BACKLOG)?;
+        let socket = sockets::listen(address, None)?;
         Ok(Self { address: socket.local_addr()?, socket, token })
     }
 
@@ -101,10 +95,11 @@ impl Listener {
                 continue;
             };
             pending.retain(|evict: &oneshot::Sender<()>| !evict.is_closed());
-            let is_crowded = pending.len() == MAX_PENDING || sockets::LOD.available_permits() == 0;
+            let is_crowded =
+                pending.len() == MAX_PENDING || sockets::CLIENTS.available_permits() == 0;
             let has_evicted = is_crowded && pending.pop_front().is_some();
             let patience = if has_evicted { ACCEPT_RETRY } else { Duration::ZERO };
-            let Ok(Ok(permit)) = tokio::time::timeout(patience, sockets::LOD.acquire()).await
+            let Ok(Ok(permit)) = tokio::time::timeout(patience, sockets::CLIENTS.acquire()).await
             else {
                 if !std::mem::replace(&mut has_warned, true) {
                     tracing::warn!("clients are refused for want of open files; raise `ulimit -n`");

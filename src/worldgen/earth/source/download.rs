@@ -1,8 +1,6 @@
 //! Fetches tiles from a URL template, on the generation thread that needs them.
 
-use std::net::IpAddr;
 use std::path::Path;
-use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use chunkloom_actors::model::hash;
@@ -10,10 +8,10 @@ use jiff::Timestamp;
 use parking_lot::{Condvar, Mutex};
 use rustc_hash::FxHashMap;
 use ureq::http::Uri;
-use ureq::tls::{Certificate, RootCerts, TlsConfig};
 
 use super::disk_cache::DiskCache;
 use super::{Read, unreadable};
+use crate::format::http;
 use crate::worldgen::earth::settings::{EarthError, EarthSettings, TileEncoding};
 
 const MAX_TILE_BYTES: u64 = 4 << 20;
@@ -108,31 +106,12 @@ impl Downloader {
             .unwrap_or_default();
         let public = format!("{scheme}://{}", rest.rsplit('@').next().unwrap_or(rest));
 
-        #[allow(
-            deprecated,
-            reason = "the data is public, and the other provider is a large C build"
-        )]
-        let crypto = Arc::new(rustls::crypto::ring::default_provider());
-        let mut config = ureq::Agent::config_builder()
-            .user_agent(concat!("chunkloom/", env!("CARGO_PKG_VERSION")))
-            .http_status_as_error(false)
-            .tls_config(
-                TlsConfig::builder()
-                    .root_certs(root_certificates())
-                    .unversioned_rustls_crypto_provider(crypto)
-                    .build(),
-            );
-        if host == "localhost"
-            || host.trim_matches(['[', ']']).parse().is_ok_and(|it: IpAddr| it.is_loopback())
-        {
-            config = config.proxy(None);
-        }
         let folder = settings.download_folder.clone().unwrap_or_else(DiskCache::usual_folder);
         let folder = folder.join(format!("{:016x}", hash::of_bytes(template.as_bytes())));
         Ok(Self {
             template: template.to_owned(),
             public,
-            agent: config.build().into(),
+            agent: http::agent(host),
             timeout: settings.download_timeout,
             retries: settings.download_retries,
             disk_cache: DiskCache::new(folder, u64::from(settings.download_cache_mb) * 1_000_000),
@@ -277,11 +256,4 @@ fn retry_after(value: &str) -> Option<Duration> {
             .ok()
     };
     Some(value.trim().parse().ok().map(Duration::from_secs).or_else(until_date)?.min(LONGEST))
-}
-
-/// The system's, or on a system that has none, Mozilla's.
-fn root_certificates() -> RootCerts {
-    let system = rustls_native_certs::load_native_certs().certs;
-    let system: Vec<_> = system.iter().map(|der| Certificate::from_der(der).to_owned()).collect();
-    if system.is_empty() { RootCerts::WebPki } else { RootCerts::new_with_certs(&system) }
 }

@@ -1,0 +1,112 @@
+//! `serve` under the bots of `tests/minecraft/load.js`, which share the machine with it.
+//!
+//! `CHUNKLOOM_VALENCE` may name a server of protocol 763 to run beside it. It must take its port as
+//! its argument, and have a flat world, no compression, and room for the bots.
+
+use std::io::{BufRead, BufReader};
+use std::net::{TcpListener, TcpStream};
+use std::process::{Child, Command, Stdio};
+use std::time::Duration;
+
+use rustix::process::{Pid, Signal, kill_process};
+use serde_json::Value;
+
+use crate::sandbox::{Sandbox, figure, this_build};
+use crate::timing::Target::{AtLeast, AtMost};
+use crate::timing::{median, print_figure, print_plain};
+
+const FLAT: &str = include_str!("../../scenarios/load/gateway-flat.toml");
+const TERRAIN: &str = include_str!("../../scenarios/load/gateway-terrain.toml");
+
+pub(crate) fn run() {
+    crowd();
+    for (name, scenario, flags, bots) in [
+        ("1,000 bots in one crowd", FLAT, "", "1000 60"),
+        ("1,000 bots spread over terrain", TERRAIN, "--world w", "1000 240 --spread 2500"),
+    ] {
+        let (load, report) = own(scenario, flags, &[bots]);
+        println!("{name}");
+        print_figure("  dropped", figure(&load, "dropped"), "", AtMost(0.0));
+        print_figure("  tps_min", figure(&report, "ticks.tps_min"), "", AtLeast(19.5));
+        print_figure("  peak memory", figure(&report, "run.peak_rss_mb"), "MB", AtMost(4000.0));
+        print_plain("  the server's CPU", figure(&load, "cores"), "cores");
+        print_plain("  the bots' CPU", figure(&load, "bot_cores"), "cores");
+        print_plain("  the bots' moves a second", figure(&load, "bot_hz"), "");
+        print_plain(
+            "  the hundredth chunk, median",
+            figure(&load, "first_100_chunks_p50_ms"),
+            "ms",
+        );
+    }
+}
+
+/// The two servers take turns.
+fn crowd() {
+    for (name, bots, key, unit) in [
+        ("300 bots in one crowd: CPU", "300 30", "cores", "cores"),
+        ("20 bots: the hundredth chunk, median", "20 3", "first_100_chunks_p50_ms", "ms"),
+    ] {
+        // The first bot loads the area, and runs for as long as chunks stay.
+        let loads = ["1 2", bots];
+        let rounds = [(); 3].map(|()| (own(FLAT, "", &loads).0, valence(&loads)));
+        let ours = median(rounds.each_ref().map(|(ours, _)| figure(ours, key)));
+        let theirs = rounds.each_ref().map(|(_, theirs)| Some(figure(theirs.as_ref()?, key)));
+        let theirs = theirs[0].map(|_| median(theirs.map(|it| it.unwrap_or(f64::NAN))));
+        match if key == "cores" { theirs } else { Some(50.0) } {
+            Some(target) => print_figure(name, ours, unit, AtMost(target)),
+            None => print_plain(name, ours, unit),
+        }
+        if let Some(theirs) = theirs {
+            print_plain("  valence", theirs, unit);
+        }
+    }
+}
+
+/// What the last of `loads` measured, and the server's report.
+fn own(scenario: &str, flags: &str, loads: &[&str]) -> (Value, Value) {
+    let sandbox = Sandbox::new(scenario);
+    let mut command = this_build();
+    command
+        .args("serve s.toml --minecraft 0 --json --threads 2".split(' '))
+        .args(flags.split_whitespace());
+    command.current_dir(sandbox.path("")).env("RUST_LOG", "off");
+    let mut server =
+        command.stdin(Stdio::null()).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap();
+    let mut notes = BufReader::new(server.stderr.take().unwrap()).lines().map(Result::unwrap);
+    let port = notes.find_map(|line| line.strip_prefix("minecraft at 127.0.0.1:")?.parse().ok());
+    let load = bots(&server, port.unwrap(), loads, "767");
+    kill_process(Pid::from_child(&server), Signal::TERM).unwrap();
+    (load, serde_json::from_slice(&server.wait_with_output().unwrap().stdout).unwrap())
+}
+
+fn valence(loads: &[&str]) -> Option<Value> {
+    let program = std::env::var_os("CHUNKLOOM_VALENCE")?;
+    let port = TcpListener::bind("127.0.0.1:0").unwrap().local_addr().unwrap().port();
+    let mut server =
+        Command::new(program).arg(port.to_string()).stdout(Stdio::null()).spawn().unwrap();
+    while TcpStream::connect(("127.0.0.1", port)).is_err() {
+        assert!(server.try_wait().unwrap().is_none(), "the other server has ended");
+        std::thread::sleep(Duration::from_millis(100));
+    }
+    let load = bots(&server, port, loads, "763");
+    server.kill().unwrap();
+    server.wait().unwrap();
+    Some(load)
+}
+
+fn bots(server: &Child, port: u16, loads: &[&str], protocol: &str) -> Value {
+    let mut last = Value::Null;
+    for load in loads {
+        let mut node = Command::new("node");
+        node.arg(concat!(env!("CARGO_MANIFEST_DIR"), "/tests/minecraft/load.js"))
+            .arg(port.to_string());
+        node.args(load.split(' ')).args([
+            "--protocol",
+            protocol,
+            "--pid",
+            &server.id().to_string(),
+        ]);
+        last = serde_json::from_slice(&node.output().expect("it needs node").stdout).unwrap();
+    }
+    last
+}
