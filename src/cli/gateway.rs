@@ -51,7 +51,7 @@ pub(super) fn prepare(
     let listener = network::minecraft(address)?;
     let is_open =
         settings.auth == Auth::Offline && !listener.address().ip().to_canonical().is_loopback();
-    let recorder = flags.record.as_deref().map(Recorder::open).transpose()?;
+    let mut recorder = flags.record.as_deref().map(Recorder::open).transpose()?;
     let reserved =
         ReservedNames(scenario.player_names().iter().map(|it| it.to_lowercase()).collect());
     let gateway = Gateway::new(settings).hooks(reserved);
@@ -67,10 +67,15 @@ pub(super) fn prepare(
             let (close, closing) = oneshot::channel::<()>();
             let task = tokio::spawn(async move {
                 tokio::select! {
-                    () = attend(&server, recorder, &stop) => {}
+                    () = attend(&server, recorder.as_mut(), &stop) => {}
                     _ = closing => {}
                 }
-                server.close().await
+                let clients = server.clients().clone();
+                let figures = server.close().await;
+                if let Some(recorder) = &mut recorder {
+                    recorder.sample(&clients, true);
+                }
+                figures
             });
             let closed = async move {
                 drop(close);
@@ -85,7 +90,7 @@ pub(super) fn prepare(
 }
 
 /// It never ends.
-async fn attend(server: &Server, recorder: Option<Recorder>, stop: &Notify) {
+async fn attend(server: &Server, recorder: Option<&mut Recorder>, stop: &Notify) {
     let pass_stop_on = async {
         server.stop_requested().await;
         stop.notify_one();

@@ -1,16 +1,18 @@
 //! `--record`: where Minecraft clients are, as a movement log that `replay` reads.
 
+use std::collections::BTreeMap;
 use std::fmt::Write as _;
 use std::fs::File;
 use std::io::{Read, Seek, SeekFrom, Write};
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 use std::time::Duration;
 
 use jiff::Timestamp;
 
 use super::{CliError, files, output};
-use crate::Position;
 use crate::minecraft::{Client, Clients};
+use crate::{Dimension, Position};
 
 const HEADER: &str = "time,player,world,x,y,z\n";
 const PERIOD: Duration = Duration::from_millis(500);
@@ -20,6 +22,15 @@ const STILL_PERIODS: u64 = 10;
 pub(super) struct Recorder {
     file: File,
     path: PathBuf,
+    /// The last sample of each client, with whether it was written. One that was left out is
+    /// written after all when its client moves on, so that a replay waits as long.
+    last: BTreeMap<Arc<str>, (Sample, bool)>,
+    has_failed: bool,
+}
+
+struct Sample {
+    time: Timestamp,
+    place: (Dimension, Position),
 }
 
 impl Recorder {
@@ -37,7 +48,7 @@ impl Recorder {
             Some(text) => file.write_all(text.as_bytes()).map_err(|error| refuse(&error))?,
             None => return Err(refuse(&"it holds something other than a recording")),
         }
-        Ok(Self { file, path: path.to_owned() })
+        Ok(Self { file, path: path.to_owned(), last: BTreeMap::new(), has_failed: false })
     }
 
     /// What must be written before the next row.
@@ -52,50 +63,44 @@ impl Recorder {
         Ok((start == HEADER.as_bytes()).then_some(if last == *b"\n" { "" } else { "\n" }))
     }
 
-    /// Ends only if the file cannot be written.
-    pub(super) async fn follow(mut self, clients: &Clients) {
+    /// It never ends.
+    pub(super) async fn follow(&mut self, clients: &Clients) {
         let mut timer = tokio::time::interval(PERIOD);
         timer.set_missed_tick_behavior(tokio::time::MissedTickBehavior::Delay);
-        let mut before: Vec<(Timestamp, Client, bool)> = Vec::new();
         for round in 0_u64.. {
             timer.tick().await;
-            let rows = rows(&mut before, clients.list(), round.is_multiple_of(STILL_PERIODS));
-            if let Err(error) = tokio::task::block_in_place(|| self.file.write_all(rows.as_bytes()))
-            {
-                return output::note(&files::failure(&self.path, &error));
-            }
+            self.sample(clients, round.is_multiple_of(STILL_PERIODS));
         }
     }
-}
 
-/// `before` has the last sample of each client, with whether it was written. One that was left out
-/// is written after all when its client moves on or leaves, so that a replay waits as long.
-fn rows(
-    before: &mut Vec<(Timestamp, Client, bool)>,
-    online: Vec<Client>,
-    is_for_all: bool,
-) -> String {
-    let (now, mut text) = (Timestamp::now(), String::new());
-    let mut row = |time: Timestamp, client: &Client| {
-        let (name, Position { x, y, z }) = (&client.profile.name, client.position);
-        writeln!(text, "{time:.3},{name},{},{x:.2},{y:.2},{z:.2}", client.dimension).ok();
-    };
-    let places = |all: &mut dyn Iterator<Item = &Client>| -> rustc_hash::FxHashMap<_, _> {
-        all.map(|it| (it.profile.uuid, (it.dimension.clone(), it.position))).collect()
-    };
-    let (old, new) = (places(&mut before.iter().map(|it| &it.1)), places(&mut online.iter()));
-    let is_still = |client: &Client| old.get(&client.profile.uuid) == new.get(&client.profile.uuid);
-    for (time, client, is_written) in before.drain(..) {
-        if !is_written && !is_still(&client) {
-            row(time, &client);
+    /// Writes a row for each client that has moved or left, or with `is_for_all`, for every one.
+    pub(super) fn sample(&mut self, clients: &Clients, is_for_all: bool) {
+        let (time, mut rows) = (Timestamp::now(), String::new());
+        let mut row = |name: &str, Sample { time, place: (dimension, at) }: &Sample| {
+            writeln!(rows, "{time:.3},{name},{dimension},{:.2},{:.2},{:.2}", at.x, at.y, at.z).ok();
+        };
+        let mut before = std::mem::take(&mut self.last);
+        for Client { profile, dimension, position, .. } in clients.list() {
+            let now = Sample { time, place: (dimension, position) };
+            let last = before.remove(&profile.name);
+            let has_moved = last.as_ref().is_none_or(|(last, _)| last.place != now.place);
+            if let Some((last, false)) = last.filter(|_| has_moved) {
+                row(&profile.name, &last);
+            }
+            if has_moved || is_for_all {
+                row(&profile.name, &now);
+            }
+            self.last.insert(profile.name.clone(), (now, has_moved || is_for_all));
+        }
+        for (name, (last, _)) in before {
+            row(&name, &Sample { time, place: clients.left_at(&name).unwrap_or(last.place) });
+        }
+        // A row that is cut short must stay the last.
+        if !self.has_failed
+            && let Err(error) = tokio::task::block_in_place(|| self.file.write_all(rows.as_bytes()))
+        {
+            self.has_failed = true;
+            output::note(&files::failure(&self.path, &error));
         }
     }
-    for client in online {
-        let is_due = is_for_all || !is_still(&client);
-        if is_due {
-            row(now, &client);
-        }
-        before.push((now, client, is_due));
-    }
-    text
 }

@@ -252,6 +252,17 @@ impl Builder {
         })
     }
 
+    /// Keeps a crowd's [updates](crate::Player::updates) affordable, which grow with the square of
+    /// its size. A region whose viewers would together get more than `per_tick` updates of entities
+    /// tells of entities only every second tick, or third, and at least once a second. A tick that has
+    /// nothing else to tell is then left out. A region in which a [`Feed`](crate::Feed) is open is not limited.
+    pub fn limit_entity_updates(self, per_tick: usize) -> Self {
+        self.add(move |game| {
+            game.limit_entity_updates(per_tick);
+            Ok(())
+        })
+    }
+
     /// Lets messages of type `T` be [sent](Context::send). Stored ones of an unknown type are kept.
     pub fn message<T: GameMessage>(self) -> Self {
         self.add(Game::add_message::<T>)

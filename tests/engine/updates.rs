@@ -436,7 +436,74 @@ async fn viewers_of_a_crowd_share_one_encoding_of_its_moves() {
             Vec::from_iter(moves.all().map(|(now, from)| now.facing.yaw - from.facing.yaw))
         });
         assert_eq!(turns[moves.part()], [1.0; 40]);
-        assert_eq!(*moves.derive(8, Vec::<f32>::new), []);
+        assert!(moves.derive(8, Vec::<f32>::new).is_empty());
     }
     assert_eq!(encodings, 1);
+}
+
+#[tokio::test]
+async fn chunks_that_are_lit_together_have_the_light_that_each_has_alone() {
+    let builder = flat().generator(OVERWORLD.clone(), Terrain::new(3, OVERWORLD));
+    let world = World::start(builder.world(|world| world.view_distance = 4)).await;
+    let player = world.player("ann", HOME).await;
+    let mut views = Vec::new();
+    for round in 0..4 {
+        // The second two are of a later moment than the first two.
+        if round == 2 {
+            world.put(HOME.offset(7, 100, 7), "glowstone");
+        }
+        let mut view = View::of(&player);
+        world.ticks(2).await;
+        view.catch_up();
+        let kept = view.chunks.into_iter().filter(|(pos, _)| (pos.x + pos.z * 3) % 5 != 0);
+        views.push(Vec::from_iter(kept.map(|(_, (_, snapshot))| snapshot)));
+    }
+    let mix = |old: &[ChunkSnapshot], new: &[ChunkSnapshot]| -> Vec<_> {
+        let is_old = |it: &ChunkSnapshot| it.chunk().pos().x <= HOME.chunk().x;
+        old.iter().zip(new).map(|(old, new)| if is_old(old) { old } else { new }.clone()).collect()
+    };
+    let (together, alone) = (mix(&views[0], &views[2]), mix(&views[1], &views[3]));
+    ChunkSnapshot::light_together(&together);
+    assert!(together.len() > 60);
+    for (together, alone) in together.iter().zip(&alone) {
+        assert!(format!("{:?}", together.light()) == format!("{:?}", alone.light()), "{alone:?}");
+    }
+}
+
+#[tokio::test]
+async fn a_crowd_is_told_of_less_often_and_the_view_stays_whole_through_a_merge() {
+    let drifting = Each(CRATE, |it: &mut chunkloom::Entity, context: &mut Context<'_>| {
+        if context.game_time() < 100 {
+            let step =
+                Vector::new(context.random().unit() - 0.5, 0.0, context.random().unit() - 0.5);
+            it.set_position(it.position() + step * 3.0);
+        }
+    });
+    let world = World::start(flat().entity_system(drifting).limit_entity_updates(4)).await;
+    let players = [world.player("ann", HOME).await, world.player("bob", AWAY).await];
+    let mut views = players.each_ref().map(View::of);
+    let mut crates = Vec::new();
+    for _ in 0..50 {
+        crates.push(world.spawn(CRATE, HOME).await);
+    }
+    let (mut told, mut before) = (0, views[0].entities.clone());
+    for tick in 0..40 {
+        // They are seen in one region while the other still has them for its own.
+        if (20..26).contains(&tick) {
+            world.on_entity(crates[tick]).teleport(OVERWORLD, AWAY.foot()).unwrap();
+        }
+        if tick == 26 {
+            std::mem::forget(world.keep(BRIDGE, 1));
+        }
+        world.ticks(1).await;
+        views.iter_mut().for_each(View::catch_up);
+        told += u32::from(std::mem::replace(&mut before, views[0].entities.clone()) != before);
+    }
+    assert!((2..10).contains(&told), "{told}");
+    assert_eq!(world.regions().await.unwrap().len(), 1);
+    world.ticks(40).await;
+    for (view, center) in views.iter_mut().zip([HOME, AWAY]) {
+        view.check(&world, center, 1).await;
+        assert_eq!(view.resets, 1);
+    }
 }

@@ -34,6 +34,17 @@ impl Chunk {
         Self { pos, height, subchunks, biomes, block_entities: None }
     }
 
+    /// One through which no light passes.
+    pub(crate) fn of_rock(pos: ChunkPos, height: HeightRange) -> Self {
+        let mut chunk = Self::empty(pos, height);
+        chunk.fill(
+            pos.block(0, height.min_y(), 0),
+            pos.block(15, height.max_y(), 15),
+            BlockState::STONE,
+        );
+        chunk
+    }
+
     /// Which chunk this is.
     #[inline]
     pub fn pos(&self) -> ChunkPos {

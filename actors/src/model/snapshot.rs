@@ -4,8 +4,11 @@ use std::sync::{Arc, OnceLock};
 
 use rustc_hash::FxHashMap;
 
-use super::light::ChunkLight;
-use super::{Biome, BlockState, Chunk, Registry, Subchunk};
+use super::light::{ChunkLight, Light};
+use super::{Biome, BlockState, Chunk, ChunkPos, Registry, Subchunk, hash};
+
+/// How far from the first of some snapshots the others may be, to be lit with it.
+const LIT_TOGETHER_CHUNKS: u32 = 8;
 
 /// One subchunk, a cube of 16 blocks each way, as a palette and indices.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -62,6 +65,7 @@ pub struct ChunkSnapshot(Arc<Snapshot>);
 struct Snapshot {
     /// Three rows of three, with the chunk itself in the middle.
     around: [Chunk; 9],
+    versions: [u64; 9],
     version: u64,
     is_light_exact: bool,
     registry: Arc<Registry>,
@@ -71,12 +75,13 @@ struct Snapshot {
 impl ChunkSnapshot {
     pub(crate) fn new(
         around: [Chunk; 9],
-        version: u64,
+        versions: [u64; 9],
         is_light_exact: bool,
         registry: Arc<Registry>,
     ) -> Self {
         let light = OnceLock::new();
-        Self(Arc::new(Snapshot { around, version, is_light_exact, registry, light }))
+        let version = versions.into_iter().fold(0, hash::combine);
+        Self(Arc::new(Snapshot { around, versions, version, is_light_exact, registry, light }))
     }
 
     /// Its blocks, its biomes, and what viewers may know of its block entities.
@@ -93,6 +98,50 @@ impl ChunkSnapshot {
     /// Its light. The first call works that out, on the caller's thread.
     pub fn light(&self) -> &ChunkLight {
         self.0.light.get_or_init(|| ChunkLight::new(&self.0.around, &self.0.registry))
+    }
+
+    /// Works out the light of snapshots of one engine that lie side by side. Each chunk's light needs
+    /// its eight neighbours', so this is several times as fast as one by one. The result is the same.
+    pub fn light_together(snapshots: &[Self]) {
+        let unlit = snapshots.iter().filter(|it| it.is_light_exact() && it.0.light.get().is_none());
+        let (mut known, mut members) =
+            (FxHashMap::<_, (u64, &Chunk)>::default(), Vec::<&Self>::new());
+        for snapshot in unlit {
+            let (own, first) = (snapshot.chunk(), members.first().unwrap_or(&snapshot).chunk());
+            let parts = snapshot.0.versions.into_iter().zip(&snapshot.0.around);
+            // One of another moment or another dimension is lit alone, when its light is asked for.
+            let agrees = |(version, chunk): (u64, &Chunk)| {
+                known.get(&chunk.pos()).is_none_or(|it| it.0 == version)
+            };
+            if own.height() == first.height()
+                && own.pos().distance(first.pos()) <= LIT_TOGETHER_CHUNKS
+                && parts.clone().all(agrees)
+            {
+                known.extend(parts.map(|(version, chunk)| (chunk.pos(), (version, chunk))));
+                members.push(snapshot);
+            }
+        }
+        let corner = |pick: fn(i32, i32) -> i32| {
+            known
+                .keys()
+                .copied()
+                .reduce(|one, other| ChunkPos::new(pick(one.x, other.x), pick(one.z, other.z)))
+        };
+        let (Some(low), Some(high), [first, _, ..]) =
+            (corner(i32::min), corner(i32::max), &members[..])
+        else {
+            return;
+        };
+        let rock = Chunk::of_rock(low, first.chunk().height());
+        let chunks: Vec<_> =
+            low.up_to(high).map(|pos| known.get(&pos).map_or(&rock, |it| it.1).clone()).collect();
+        let width = high.x - low.x + 1;
+        let light = Light::new(&chunks, width as usize, &first.0.registry);
+        for snapshot in members {
+            let pos = snapshot.chunk().pos();
+            let index = ((pos.z - low.z) * width + pos.x - low.x) as usize;
+            snapshot.0.light.get_or_init(|| ChunkLight::within(&light, index, snapshot.chunk()));
+        }
     }
 
     /// False at the rim of a view, where no light comes in from the chunks that lie outside.

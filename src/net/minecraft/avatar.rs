@@ -123,6 +123,8 @@ pub(super) enum Happening {
     /// A block that the client may have guessed wrongly, with the id of its state.
     Unchanged(BlockPos, u32),
     SignPlaced(BlockPos),
+    /// All that the client did before it was given a new player has been dealt with.
+    CaughtUp,
     Message(String),
 }
 

@@ -55,6 +55,8 @@ pub(super) enum Notice {
 pub(super) enum Order {
     Message(String),
     Kick(String),
+    /// It has the connection look at its clocks, also while its region does not tick.
+    Wake,
 }
 
 /// A client's room in the gateway, from its login until it has gone.
@@ -119,6 +121,10 @@ impl Clients {
         self.notices.send(Notice::Frame(frame.into())).ok();
     }
 
+    pub(super) fn order_all(&self, order: impl Fn() -> Order) {
+        self.roster.lock().slots.values().for_each(|slot| _ = slot.orders.send(order()));
+    }
+
     fn slot(&self, name: &str) -> Option<Arc<Slot>> {
         self.roster.lock().slots.get(&name.to_ascii_lowercase()).cloned()
     }
@@ -158,8 +164,8 @@ impl Clients {
         }
     }
 
-    /// Where a client was that has only just left.
-    pub(super) fn left_at(&self, name: &str) -> Option<(Dimension, Position)> {
+    /// Where a client was that has left in the last few seconds.
+    pub fn left_at(&self, name: &str) -> Option<(Dimension, Position)> {
         let (_, dimension, position) = self.roster.lock().leaving.get(name)?.clone();
         Some((dimension, position))
     }

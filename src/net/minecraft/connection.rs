@@ -13,15 +13,13 @@ use super::clients::{Client, Order, Slot};
 use super::commands::Call;
 use super::ending::Ending;
 use super::login::{self, SessionService};
-use super::play::{ChunkJob, Request, Session, engine_view_distance};
-use super::protocol::ClientSettings;
+use super::play::{Request, Session, engine_view_distance};
+use super::protocol::{ClientSettings, Incoming};
 use super::shared::Shared;
 use super::socket::Socket;
+use super::view::ChunkJob;
 use crate::format::text::printable;
 use crate::{Dimension, Error, Player, PlayerUpdates, Position, UpdateRun};
-
-/// A session is looked at this often even if its region does not tick.
-const HEARTBEAT: Duration = Duration::from_millis(500);
 
 type Encoded = Vec<(ChunkJob, Arc<[u8]>)>;
 
@@ -31,6 +29,8 @@ pub(super) struct Host {
     pub(super) service: Option<SessionService>,
     /// Its blocking threads encode chunks.
     pub(super) encoders: Handle,
+    /// The runtime that has started the gateway. Commands run on it.
+    pub(super) callers: Handle,
     pub(super) closing: watch::Receiver<bool>,
 }
 
@@ -151,17 +151,30 @@ async fn play(
         settings,
         Instant::now(),
     );
-    let mut heartbeat = tokio::time::interval(HEARTBEAT);
-    heartbeat.set_missed_tick_behavior(tokio::time::MissedTickBehavior::Delay);
+    read_packets(&mut session, socket, Instant::now())?;
     let mut encoding: Option<JoinHandle<Encoded>> = None;
     let mut request: Option<JoinHandle<Result<String, String>>> = None;
     loop {
         let mut first = None;
         tokio::select! {
             biased;
+            ready = socket.ready() => {
+                ready?;
+                let now = Instant::now();
+                let only_moved = read_packets(&mut session, socket, now)?;
+                shared.counters.note_work(now.elapsed());
+                if only_moved && socket.link.backlog() == 0 {
+                    continue;
+                }
+            }
+            update = updates.next() => match update {
+                Some(update) => first = Some(UpdateRun::One(update)),
+                None => return Err(Error::PlayerLeft.into()),
+            },
             order = visit.orders.recv() => match order {
                 Some(Order::Message(text)) => session.send_message(&text, None, &mut socket.link.out),
                 Some(Order::Kick(reason)) => return Err(Ending::Dismissed(reason)),
+                Some(Order::Wake) => {}
                 None => return Err(Ending::stopping()),
             },
             Some(encoded) = OptionFuture::from(encoding.as_mut()) => {
@@ -176,16 +189,6 @@ async fn play(
                     Err(text) => session.send_message(&text, Some("red"), &mut socket.link.out),
                 }
             }
-            _ = heartbeat.tick() => {
-                if *host.closing.borrow() {
-                    return Err(Ending::stopping());
-                }
-            }
-            ready = socket.ready() => ready?,
-            update = updates.next() => match update {
-                Some(update) => first = Some(UpdateRun::One(update)),
-                None => return Err(Error::PlayerLeft.into()),
-            },
         }
         let now = Instant::now();
         let stepped = step(&mut session, socket, (first, &mut updates), now);
@@ -197,11 +200,21 @@ async fn play(
         if request.is_none() {
             let sender = || visit.slot.client.lock().clone();
             let next = session.requests.pop_front();
-            request =
-                next.map(|it| tokio::spawn(answer(it, sender(), player.clone(), shared.clone())));
+            request = next
+                .map(|it| host.callers.spawn(answer(it, sender(), player.clone(), shared.clone())));
         }
         shared.counters.note_work(now.elapsed());
     }
+}
+
+/// True if they were all moves, after which nothing is due.
+fn read_packets(session: &mut Session, socket: &mut Socket, now: Instant) -> Result<bool, Ending> {
+    let mut only_moved = true;
+    while let Some(packet) = socket.link.next_packet()? {
+        only_moved &= matches!(packet.0, Incoming::Move(..));
+        session.handle(packet, now, &mut socket.link.out)?;
+    }
+    Ok(only_moved)
 }
 
 fn step(
@@ -214,9 +227,6 @@ fn step(
     for run in first.into_iter().chain(std::iter::from_fn(|| updates.try_next_run())) {
         session.update(run, &mut link.out);
     }
-    while let Some(packet) = link.next_packet()? {
-        session.handle(packet, now, &mut link.out)?;
-    }
     session.poll(link.backlog(), now, &mut link.out)?;
     socket.flush()
 }
@@ -225,8 +235,7 @@ fn encode(jobs: Vec<ChunkJob>, host: &Host) -> Option<JoinHandle<Encoded>> {
     let shared = (!jobs.is_empty()).then(|| host.shared.clone())?;
     Some(host.encoders.spawn_blocking(move || {
         let (began, blocks) = (thread_time(), (&shared.looks, shared.engine.registry()));
-        let frames: Vec<_> =
-            jobs.iter().map(|job| shared.chunks.encode(&job.snapshot, job.part, blocks)).collect();
+        let frames = shared.chunks.encode_all(&jobs, blocks);
         shared.counters.note_work(thread_time().saturating_sub(began));
         jobs.into_iter().zip(frames).collect()
     }))

@@ -20,7 +20,7 @@ pub struct Edit {
 ///
 /// Those with a [`Context`] run as a task on the player, after the gateway has checked the reach and
 /// the game mode. What they do themselves stands even if they refuse, and a panic undoes it as for
-/// any task. The others run on the runtime and must not block; a panic there ends that connection.
+/// any task. The others run on the gateway's threads and must not block; a panic there ends that connection.
 #[allow(unused_variables, reason = "the names document the methods")]
 pub trait Hooks: Send + Sync + 'static {
     /// A client has logged in, and the settings let it in.

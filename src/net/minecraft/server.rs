@@ -5,24 +5,23 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use tokio::net::TcpListener;
-use tokio::runtime::Runtime;
+use tokio::runtime::{self, Handle, Runtime};
 use tokio::sync::watch;
 use tokio::task::JoinHandle;
 
 use super::acceptor::accept;
-use super::clients::Clients;
+use super::clients::{Clients, Order};
 use super::commands::Call;
 use super::connection::Host;
 use super::figures::Figures;
 use super::login::SessionService;
 use super::shared::Shared;
-use crate::Error;
+use crate::{Error, TaskHandle};
 
 /// What the system holds for a client is hidden from the gateway, so a larger buffer would only
 /// let a slow client fall further behind before its moves are skipped.
 const SEND_BUFFER_BYTES: u32 = 256 << 10;
-/// How often the Tab list learns of players that no client moves.
-const LISTING_PERIOD: Duration = Duration::from_secs(1);
+const CHORES_PERIOD: Duration = Duration::from_millis(500);
 
 /// A bound socket with no engine yet, so that a bad address is known before a world is opened.
 #[derive(Debug)]
@@ -62,20 +61,47 @@ struct CloseOnDrop(watch::Sender<bool>, Clients);
 impl Drop for CloseOnDrop {
     fn drop(&mut self) {
         self.0.send_replace(true);
-        for client in self.1.list() {
-            self.1.kick(&client.profile.name, super::ending::STOPPING);
-        }
+        self.1.order_all(|| Order::Kick(super::ending::STOPPING.to_owned()));
     }
 }
 
-/// Threads that yield to ticks and to sockets, so that a rush for chunks delays only chunks.
-struct Encoders(Option<Runtime>);
+/// The gateway's own threads. Sockets yield to ticks and to the engine's actors, and chunks to
+/// sockets, so a rush of clients slows no region, and a rush for chunks delays only chunks.
+struct Threads {
+    sockets: Option<Runtime>,
+    encoders: Option<Runtime>,
+}
 
-impl Drop for Encoders {
+impl Threads {
+    /// Returns them with the handles for sockets and for encoders.
+    fn start() -> std::io::Result<(Self, [Handle; 2])> {
+        let cores = std::thread::available_parallelism().map_or(1, usize::from);
+        let mut threads = Self { sockets: None, encoders: None };
+        let mut sockets = runtime::Builder::new_multi_thread();
+        sockets.worker_threads(cores).enable_all().thread_name("minecraft");
+        let sockets = threads
+            .sockets
+            .insert(sockets.on_thread_start(lower_priority).build()?)
+            .handle()
+            .clone();
+        // These are started by the others, and so are a step lower still.
+        let mut encoders = runtime::Builder::new_current_thread();
+        encoders.max_blocking_threads(cores).thread_name("chunk encoder");
+        let encoders = threads
+            .encoders
+            .insert(encoders.on_thread_start(lower_priority).build()?)
+            .handle()
+            .clone();
+        Ok((threads, [sockets, encoders]))
+    }
+}
+
+impl Drop for Threads {
     fn drop(&mut self) {
-        if let Some(runtime) = self.0.take() {
-            runtime.shutdown_background();
-        }
+        [self.sockets.take(), self.encoders.take()]
+            .into_iter()
+            .flatten()
+            .for_each(Runtime::shutdown_background);
     }
 }
 
@@ -86,21 +112,22 @@ impl Server {
         stop: watch::Receiver<bool>,
         Listener { socket, address }: Listener,
     ) -> Result<Self, Error> {
-        let runtime = tokio::runtime::Builder::new_current_thread()
-            .max_blocking_threads(std::thread::available_parallelism().map_or(1, usize::from))
-            .thread_name("chunkloom-encode")
-            .on_thread_start(lower_priority)
-            .build()
-            .map_err(|error| Error::Fault(format!("cannot start the gateway: {error}")))?;
+        let cannot_start = |error| Error::Fault(format!("cannot start the gateway: {error}"));
+        let (threads, [sockets, encoders]) = Threads::start().map_err(cannot_start)?;
+        let socket = socket.into_std().and_then(|socket| {
+            let _inside = sockets.enter();
+            TcpListener::from_std(socket)
+        });
         let shared = Arc::new(shared);
         let (close, closing) = watch::channel(false);
         let host =
-            Host { shared: shared.clone(), service, encoders: runtime.handle().clone(), closing };
-        let (encoders, lister) = (Encoders(Some(runtime)), list_others(shared.clone()));
+            Host { shared: shared.clone(), service, encoders, callers: Handle::current(), closing };
+        let accepting = sockets.spawn(accept(socket.map_err(cannot_start)?, host));
+        let chores = do_chores(shared.clone());
         let task = tokio::spawn(async move {
             tokio::select! {
-                () = accept(socket, host) => drop(encoders),
-                never = lister => match never {},
+                _ = accepting => drop(threads),
+                never = chores => match never {},
             }
         });
         Ok(Self {
@@ -159,20 +186,28 @@ impl std::fmt::Debug for Server {
     }
 }
 
-async fn list_others(shared: Arc<Shared>) -> std::convert::Infallible {
+/// Wakes each connection, and brings the Tab list up to date with the players that no client moves.
+async fn do_chores(shared: Arc<Shared>) -> std::convert::Infallible {
+    let mut asked: Option<TaskHandle<Vec<_>>> = None;
     loop {
-        if let Ok(asked) = shared.engine.global().run(|global| global.players())
-            && let Ok(online) = asked.await
-        {
-            shared.clients.show_others(&Vec::from_iter(online.into_iter().map(|(name, _)| name)));
-        }
+        shared.clients.order_all(|| Order::Wake);
         shared.clients.forget_leavers();
-        tokio::time::sleep(LISTING_PERIOD).await;
+        if asked.as_ref().is_none_or(TaskHandle::is_finished) {
+            if let Some(Ok(names)) = asked.as_mut().and_then(TaskHandle::try_take) {
+                shared.clients.show_others(&names);
+            }
+            let names = shared
+                .engine
+                .global()
+                .run(|it| it.players().into_iter().map(|(name, _)| name).collect());
+            asked = names.ok();
+        }
+        tokio::time::sleep(CHORES_PERIOD).await;
     }
 }
 
 /// Only Linux has a nice value for each thread; elsewhere it would slow the whole process.
 fn lower_priority() {
     #[cfg(target_os = "linux")]
-    rustix::process::nice(10).ok();
+    rustix::process::nice(5).ok();
 }

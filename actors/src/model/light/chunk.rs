@@ -54,8 +54,12 @@ pub struct ChunkLight {
 impl ChunkLight {
     /// The light of the middle one of three rows of three chunks.
     pub(crate) fn new(around: &[Chunk; 9], registry: &Registry) -> Self {
-        let (light, chunk) = (Light::new(around, 3, registry), &around[MIDDLE]);
-        let levels = |layer| [light.sky(MIDDLE, layer), light.block(MIDDLE, layer)].map(Levels::of);
+        Self::within(&Light::new(around, 3, registry), MIDDLE, &around[MIDDLE])
+    }
+
+    /// The light of `chunk`, which has this `index` in the rectangle of `light`.
+    pub(crate) fn within(light: &Light<'_>, index: usize, chunk: &Chunk) -> Self {
+        let levels = |layer| [light.sky(index, layer), light.block(index, layer)].map(Levels::of);
         let subchunks = (0..chunk.height().subchunks()).map(levels).collect();
         Self { pos: chunk.pos(), height: chunk.height(), subchunks }
     }

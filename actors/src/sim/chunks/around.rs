@@ -1,7 +1,7 @@
 //! A chunk with its eight neighbours, from which its light follows.
 
 use super::{ChunkMap, LoadedChunk};
-use crate::model::{BlockPos, BlockState, Chunk, ChunkPos, Square, hash};
+use crate::model::{Chunk, ChunkPos, Square, hash};
 
 /// Three rows of three. The middle one is always there.
 pub(crate) struct Around<'a>([Option<&'a LoadedChunk>; 9], &'a Chunk);
@@ -21,18 +21,19 @@ impl ChunkMap {
 
 impl Around<'_> {
     pub(crate) fn version(&self) -> u64 {
-        self.0.iter().map(|chunk| chunk.map_or(0, |it| it.version)).fold(0, hash::combine)
+        self.versions().into_iter().fold(0, hash::combine)
+    }
+
+    pub(crate) fn versions(&self) -> [u64; 9] {
+        self.0.map(|chunk| chunk.map_or(0, |it| it.version))
     }
 
     /// Solid rock stands in for those that are left out.
     pub(crate) fn copy(&self) -> [Chunk; 9] {
-        let rock = || {
-            let (pos, height) = (self.1.pos(), self.1.height());
-            let corner = |offset, y| -> BlockPos { pos.block(offset, y, offset) };
-            let mut chunk = Chunk::empty(pos, height);
-            chunk.fill(corner(0, height.min_y()), corner(15, height.max_y()), BlockState::STONE);
-            chunk
-        };
-        self.0.map(|loaded| loaded.map_or_else(rock, |it| it.chunk.clone()))
+        self.copy_or(|| Chunk::of_rock(self.1.pos(), self.1.height()))
+    }
+
+    pub(crate) fn copy_or(&self, missing: impl Fn() -> Chunk) -> [Chunk; 9] {
+        self.0.map(|loaded| loaded.map_or_else(&missing, |it| it.chunk.clone()))
     }
 }

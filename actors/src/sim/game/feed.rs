@@ -5,7 +5,7 @@ use std::sync::{Arc, OnceLock};
 use rustc_hash::FxHashSet;
 
 use super::queue::Items;
-use super::sightings::MovesOfRow;
+use super::sightings::SharedLists;
 use super::watch::{CAPACITY, EntityNews, INTRODUCE_BELOW, Watch};
 use super::{Entity, Queue, Reader, Scene, Sightings, World};
 use crate::model::{
@@ -68,7 +68,7 @@ impl EntityNews for FeedEvent {
         (before.position != now.position).then_some(Self::EntityMoved(now.id, now.position))
     }
 
-    fn shared_moves(sightings: &Sightings) -> &OnceLock<Vec<MovesOfRow<Self>>> {
+    fn shared_moves(sightings: &Sightings) -> &OnceLock<SharedLists<Self>> {
         &sightings.feed_moves
     }
 }
@@ -92,6 +92,11 @@ impl FeedState {
     /// In transit a player misses changes, so nothing that was sent can be relied on.
     pub(crate) fn start_over(&mut self) {
         self.needs_reset = true;
+    }
+
+    /// It lists the entities that it knows, so that it no longer depends on `sightings`.
+    pub(crate) fn detach(&mut self, sightings: &Sightings) {
+        self.entities.set_off(sightings);
     }
 
     pub(crate) fn is_abandoned(&self) -> bool {

@@ -43,6 +43,8 @@ pub(crate) struct Items<T> {
     pieces: VecDeque<Piece<T>>,
     len: usize,
     is_read_by_runs: bool,
+    /// How many items have ever been added.
+    pub(super) added: usize,
 }
 
 impl<T> Items<T> {
@@ -54,6 +56,7 @@ impl<T> Items<T> {
     pub(crate) fn push_back(&mut self, item: T) {
         self.pieces.push_back(Piece::Own(item));
         self.len += 1;
+        self.added += 1;
     }
 
     pub(crate) fn extend(&mut self, items: impl IntoIterator<Item = T>) {
@@ -65,11 +68,13 @@ impl<T> Items<T> {
     where
         T: Clone,
     {
-        if part.len() <= 2 + all.items.len() / 64 {
+        let fewest = if self.is_read_by_runs { 0 } else { 2 };
+        if part.len() <= fewest + all.items.len() / 64 {
             return self.extend(all.items[part].iter().cloned());
         }
         let weight = part.len().div_ceil(if self.is_read_by_runs { SHARED_PER_ITEM } else { 1 });
         self.len += weight;
+        self.added += part.len();
         self.pieces.push_back(Piece::Shared((all.clone(), part), weight));
     }
 
@@ -138,7 +143,8 @@ pub(crate) struct Reader<T> {
 
 impl<T: Clone> Reader<T> {
     pub(crate) fn open() -> (Self, Arc<Queue<T>>) {
-        let items = Mutex::new(Items { pieces: VecDeque::new(), len: 0, is_read_by_runs: false });
+        let items =
+            Mutex::new(Items { pieces: VecDeque::new(), len: 0, is_read_by_runs: false, added: 0 });
         let queue = Arc::new(Queue { items, closed: false.into(), reader: AtomicWaker::new() });
         (Self { queue: queue.clone(), taken: None }, queue)
     }

@@ -215,6 +215,11 @@ impl Game {
         self.visibility.private_fields.push((kind, field));
     }
 
+    /// Has a region tell of entities less often, if it would give more than this many updates a tick.
+    pub fn limit_entity_updates(&mut self, per_tick: usize) {
+        self.visibility.entity_budget = Some(per_tick);
+    }
+
     /// Lets messages of type `T` be sent and received.
     ///
     /// # Errors

@@ -31,6 +31,8 @@ pub(crate) struct Visibility {
     types: Vec<ShownType>,
     /// The kinds of block entity, each with a field.
     pub(super) private_fields: Vec<(String, String)>,
+    /// The updates of entities that one region gives its viewers in a mean tick.
+    pub(crate) entity_budget: Option<usize>,
 }
 
 impl Visibility {

@@ -2,12 +2,15 @@
 
 use std::sync::{Arc, OnceLock};
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::queue::Run;
 use super::shown::Shown;
 use super::{Entities, Entity, FeedEvent, PlayerUpdate, TickChanges, World};
 use crate::model::{ChunkPos, EntityId, EntityView, Square};
+
+/// However large a crowd, its viewers hear of it once a second.
+const MAX_SKIPPED_TICKS: usize = 19;
 
 /// An entity as viewers were last told of it.
 #[derive(Clone)]
@@ -37,6 +40,12 @@ pub(super) struct MovesOfRow<E> {
     pub(super) moves: Arc<Run<E>>,
 }
 
+pub(super) struct SharedLists<E> {
+    pub(super) rows: Vec<MovesOfRow<E>>,
+    /// The moves from one chunk to another, each with those two chunks.
+    pub(super) crossings: (Vec<[ChunkPos; 2]>, Arc<Run<E>>),
+}
+
 /// An entity that is new, or is in another chunk than it was.
 pub(super) struct Crossing {
     pub(super) slot: usize,
@@ -51,12 +60,16 @@ pub(crate) struct Sightings {
     pub(super) before: Vec<Option<Seen>>,
     pub(super) gone: Vec<Seen>,
     pub(super) crossings: Vec<Crossing>,
-    /// The slots of those that have moved or turned within a chunk, and of those with new data.
+    /// The slots of those that have moved or turned within a chunk.
     pub(super) moved: Vec<(ChunkPos, usize)>,
-    pub(super) changed: Vec<(ChunkPos, usize)>,
-    /// `moved` as each kind of stream tells it, once a viewer has asked.
-    pub(super) feed_moves: OnceLock<Vec<MovesOfRow<FeedEvent>>>,
-    pub(super) update_moves: OnceLock<Vec<MovesOfRow<PlayerUpdate>>>,
+    /// The slots of those with new data, each with the chunk that it was in and the one that it is in.
+    pub(super) changed: Vec<([ChunkPos; 2], usize)>,
+    /// The moves as each kind of stream tells it, once a viewer has asked.
+    pub(super) feed_moves: OnceLock<SharedLists<FeedEvent>>,
+    pub(super) update_moves: OnceLock<SharedLists<PlayerUpdate>>,
+    /// How many more ticks viewers hear nothing of entities. Until then `before` stays as it is.
+    ticks_to_skip: usize,
+    has_skipped: bool,
 }
 
 /// All that viewers are told from, when a tick has ended.
@@ -66,6 +79,8 @@ pub(crate) struct Scene<'a> {
     pub(crate) changed: &'a TickChanges,
     pub(crate) entities: &'a Entities,
     pub(crate) sightings: &'a Sightings,
+    /// If not, `entities` and `sightings` are not up to date.
+    pub(crate) tells_entities: bool,
 }
 
 impl Sightings {
@@ -75,15 +90,15 @@ impl Sightings {
         for (slot, (before, entity)) in self.before.iter().zip(entities).enumerate() {
             let (from, to) =
                 (before.as_ref().map(|it| it.view.position.chunk()), entity.position.chunk());
-            let Some(before) = before.as_ref().filter(|_| from == Some(to)) else {
-                self.crossings.push(Crossing { slot, from, to });
-                continue;
-            };
-            if before.view != entity.view() {
-                self.moved.push((to, slot));
+            if let Some(from) =
+                from.filter(|_| before.as_ref().is_some_and(|it| it.has_other_data(entity)))
+            {
+                self.changed.push(([from, to], slot));
             }
-            if before.has_other_data(entity) {
-                self.changed.push((to, slot));
+            if from != Some(to) {
+                self.crossings.push(Crossing { slot, from, to });
+            } else if before.as_ref().is_some_and(|it| it.view != entity.view()) {
+                self.moved.push((to, slot));
             }
         }
     }
@@ -109,11 +124,32 @@ impl Sightings {
     /// Every viewer has been told.
     pub(crate) fn settle(&mut self, entities: &[Entity]) {
         let crossed = self.crossings.drain(..).map(|it| it.slot);
-        let stayed = self.moved.drain(..).chain(self.changed.drain(..)).map(|(_, slot)| slot);
+        let stayed =
+            self.moved.drain(..).map(|it| it.1).chain(self.changed.drain(..).map(|it| it.1));
         crossed.chain(stayed).for_each(|slot| self.before[slot] = Some(Seen::of(&entities[slot])));
         self.gone.clear();
         self.feed_moves.take();
         self.update_moves.take();
+    }
+
+    /// Counts a tick off. True if viewers are to hear nothing of entities in it.
+    pub(crate) fn skip_tick(&mut self) -> bool {
+        self.has_skipped = self.ticks_to_skip > 0;
+        self.ticks_to_skip = self.ticks_to_skip.saturating_sub(1);
+        self.has_skipped
+    }
+
+    /// Viewers have just got `told` updates of entities, and are to get `budget` in a mean tick.
+    pub(crate) fn pace(&mut self, told: usize, budget: usize) {
+        self.ticks_to_skip = (told.saturating_sub(1) / budget.max(1)).min(MAX_SKIPPED_TICKS);
+    }
+
+    /// Whether an entity has gone from one to the other, unknown to the viewers where it was.
+    pub(crate) fn overlaps(&self, other: &Self) -> bool {
+        (self.has_skipped || other.has_skipped) && {
+            let own: FxHashSet<_> = self.before.iter().flatten().map(|it| it.view.id).collect();
+            other.before.iter().flatten().any(|it| own.contains(&it.view.id))
+        }
     }
 
     /// Nobody watches, so what was seen would go out of date.
@@ -125,12 +161,17 @@ impl Sightings {
 
     pub(crate) fn absorb(&mut self, mut other: Self) {
         self.before.append(&mut other.before);
+        self.has_skipped |= other.has_skipped;
     }
 
     pub(crate) fn split(&mut self, leaves: impl Fn(ChunkPos) -> bool) -> Self {
         let goes =
             |it: &mut Option<Seen>| it.as_ref().is_some_and(|it| leaves(it.view.position.chunk()));
-        Self { before: self.before.extract_if(.., goes).collect(), ..Self::default() }
+        Self {
+            before: self.before.extract_if(.., goes).collect(),
+            has_skipped: self.has_skipped,
+            ..Self::default()
+        }
     }
 
     /// The entities that were in `area` when the last tick ended.

@@ -6,7 +6,7 @@ use std::sync::{Arc, OnceLock};
 
 use super::queue::{Items, Piece, Run};
 use super::shown::{Shown, difference};
-use super::sightings::MovesOfRow;
+use super::sightings::SharedLists;
 use super::watch::EntityNews;
 use super::{Change, Context, DataChange, Effect, Entity, Queue, Reader, Sightings};
 use crate::model::{
@@ -177,7 +177,7 @@ impl EntityNews for PlayerUpdate {
         out.extend(changes.map(|change| Self::EntityData(now.id, change)));
     }
 
-    fn shared_moves(sightings: &Sightings) -> &OnceLock<Vec<MovesOfRow<Self>>> {
+    fn shared_moves(sightings: &Sightings) -> &OnceLock<SharedLists<Self>> {
         &sightings.update_moves
     }
 }

@@ -1,14 +1,17 @@
 //! What the reader of a player's updates has been told, and what it must be told next.
 
+use std::cell::LazyCell;
 use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
 
 use super::queue::Items;
 use super::shown::{Shown, difference};
-use super::watch::{CAPACITY, INTRODUCE_BELOW, Turnover, Watch};
+use super::watch::{CAPACITY, INTRODUCE_BELOW, Watch};
 use super::{Change, Entity, Env, PlayerUpdate, Scene, Sightings, TickChanges, UpdateQueue, World};
-use crate::model::{ChunkPos, ChunkSnapshot, DimensionId, EntityId, Motion, Square};
+use crate::model::{
+    Chunk, ChunkPos, ChunkSnapshot, DimensionId, EntityId, Motion, Square, WorldTime,
+};
 
 type Updates = Items<PlayerUpdate>;
 
@@ -80,15 +83,22 @@ impl ViewerState {
         }
     }
 
-    /// Tells of a tick that has ended.
+    /// It lists the entities that it knows, so that it no longer depends on `sightings`.
+    pub(crate) fn detach(&mut self, sightings: &Sightings) {
+        self.entities.set_off(sightings);
+    }
+
+    /// Tells of a tick that has ended. Returns how many of the updates were of entities.
     pub(crate) fn update(
         &mut self,
         env: &Env,
         scene: Scene<'_>,
         (player, view): (&Entity, Square),
-    ) {
+    ) -> usize {
         let Scene { world, changed, .. } = scene;
+        let mut of_entities = 0;
         self.queue.clone().write(|updates| {
+            let at_start = updates.added;
             self.round += 1;
             if updates.len() > CAPACITY {
                 updates.clear();
@@ -100,12 +110,32 @@ impl ViewerState {
             self.move_view(view, updates);
             self.outdate_chunks(env, world, changed, updates);
             self.send_chunks(env, world, view, updates);
-            let Turnover { gone, new } = self.entities.follow(scene, (player.id, view), updates);
-            self.entities.introduce((scene.entities, &new), (player.id, view), updates);
+            let mut gone = Vec::new();
+            if scene.tells_entities {
+                let before = updates.added;
+                let turnover = self.entities.follow(scene, (player.id, view), updates);
+                self.entities.introduce(
+                    (scene.entities, &turnover.new),
+                    (player.id, view),
+                    updates,
+                );
+                gone = turnover.gone;
+                of_entities = updates.added - before + gone.len();
+            }
             self.send_changes(env, (world, changed), (player.id, view), updates);
             updates.extend(gone.into_iter().map(PlayerUpdate::EntityGone));
-            self.end_tick(world, player, updates);
+            self.correct(world, player, updates);
+            if scene.tells_entities || updates.added != at_start {
+                let WorldTime { game_time, day_time, weather } = world.time;
+                updates.push_back(PlayerUpdate::TickEnded {
+                    tick: world.clock,
+                    game_time,
+                    day_time,
+                    weather,
+                });
+            }
         });
+        of_entities
     }
 
     fn reset(&mut self, world: &World, updates: &mut Updates) {
@@ -186,16 +216,22 @@ impl ViewerState {
         };
         let mut due: Vec<_> = view.chunks().filter(is_due).collect();
         due.sort_by_key(|pos| pos.distance(view.center));
+        let rock = LazyCell::new(|| {
+            let mut rock = Chunk::of_rock(view.center, world.info.height);
+            // A packed chunk is cheap to clone.
+            rock.pack();
+            rock
+        });
         for pos in due {
             let around = world.chunks.around(pos, view).filter(|_| updates.len() < INTRODUCE_BELOW);
             let Some(around) = around else {
                 self.is_complete = false;
                 continue;
             };
-            let mut chunks = around.copy();
+            let mut chunks = around.copy_or(|| rock.clone());
             chunks[4] = chunks[4].with_block_entities(|it| env.game.visibility.of_block_entity(it));
             let registry = env.game.registry.clone();
-            let snapshot = ChunkSnapshot::new(chunks, around.version(), is_inner(pos), registry);
+            let snapshot = ChunkSnapshot::new(chunks, around.versions(), is_inner(pos), registry);
             let new =
                 KnownChunk { knowledge: Knowledge::Outdated, sent_in: 0, version: 0, data: None };
             let known = self.chunks.entry(pos).or_insert(new);
@@ -260,7 +296,7 @@ impl ViewerState {
         }
     }
 
-    fn end_tick(&mut self, world: &World, player: &Entity, updates: &mut Updates) {
+    fn correct(&mut self, world: &World, player: &Entity, updates: &mut Updates) {
         let changes = difference(&self.globals, &world.globals.shown, false);
         updates.extend(changes.into_iter().map(PlayerUpdate::GlobalData));
         self.globals = world.globals.shown.clone();
@@ -270,13 +306,6 @@ impl ViewerState {
             let (position, Motion { facing, velocity }) = (player.position, player.motion);
             updates.push_back(PlayerUpdate::Corrected { sequence, position, facing, velocity });
         }
-        let time = world.time;
-        updates.push_back(PlayerUpdate::TickEnded {
-            tick: world.clock,
-            game_time: time.game_time,
-            day_time: time.day_time,
-            weather: time.weather,
-        });
     }
 }
 

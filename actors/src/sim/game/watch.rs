@@ -10,7 +10,7 @@ use rustc_hash::FxHashMap;
 
 use super::queue::{Items, Run};
 use super::shown::Shown;
-use super::sightings::{Crossing, MovesOfRow, Seen};
+use super::sightings::{Crossing, MovesOfRow, Seen, SharedLists};
 use super::{Entities, Entity, Scene, Sightings};
 use crate::model::{ChunkPos, EntityId, EntityView, Square};
 
@@ -30,7 +30,7 @@ pub(super) trait EntityNews: Clone {
 
     fn tell_data(_before: &Shown, _now: &Entity, _is_owner: bool, _out: &mut Items<Self>) {}
 
-    fn shared_moves(sightings: &Sightings) -> &OnceLock<Vec<MovesOfRow<Self>>>;
+    fn shared_moves(sightings: &Sightings) -> &OnceLock<SharedLists<Self>>;
 }
 
 pub(super) enum Watch {
@@ -169,38 +169,57 @@ fn tell_of_stayers<E: EntityNews>(
     out: &mut Items<E>,
 ) {
     let Scene { entities, sightings, .. } = scene;
-    tell_moves(scene, [old, view], out);
-    for (_, slot) in sightings.changed.iter().filter(|it| old.contains(it.0) && view.contains(it.0))
-    {
+    let stays = |from: ChunkPos, to| old.contains(from) && view.contains(to);
+    if sightings.moved.len() + sightings.crossings.len() < SHARE_FROM {
+        let within = sightings.moved.iter().map(|(chunk, slot)| ([*chunk; 2], *slot));
+        let near = within.chain(crossings(sightings)).filter(|([from, to], _)| stays(*from, *to));
+        out.extend(near.filter_map(|(_, slot)| move_of(scene, slot)));
+    } else {
+        let SharedLists { rows, crossings: (ways, moves) } =
+            E::shared_moves(sightings).get_or_init(|| shared_lists(scene));
+        tell_rows(rows, [old, view], out);
+        let mut next = ways.partition_point(|[_, to]| to.z < view.min().z);
+        let end = ways.partition_point(|[_, to]| to.z <= view.max().z);
+        while next < end {
+            let seen = ways[next..end].iter().take_while(|[from, to]| stays(*from, *to)).count();
+            out.share(moves, next..next + seen);
+            next += seen + 1;
+        }
+    }
+    for (_, slot) in sightings.changed.iter().filter(|([from, to], _)| stays(*from, *to)) {
         if let (Some(before), now) = (&sightings.before[*slot], &entities[*slot]) {
             E::tell_data(&before.data, now, now.id == owner, out);
         }
     }
-    for Crossing { slot, .. } in sightings.crossings.iter().filter(|it| view.contains(it.to)) {
-        if let Some(before) = sightings.before[*slot].as_ref().filter(|it| it.is_in(old)) {
-            tell_changes(before, &entities[*slot], owner, out);
-        }
-    }
+}
+
+fn move_of<E: EntityNews>(scene: Scene<'_>, slot: usize) -> Option<E> {
+    E::moved(&scene.sightings.before[slot].as_ref()?.view, &scene.entities[slot])
+}
+
+/// The slots of the entities that have gone from one chunk to another.
+fn crossings(sightings: &Sightings) -> impl Iterator<Item = ([ChunkPos; 2], usize)> {
+    sightings.crossings.iter().filter_map(|it| Some(([it.from?, it.to], it.slot)))
+}
+
+fn shared_lists<E: EntityNews>(scene: Scene<'_>) -> SharedLists<E> {
+    let mut within = scene.sightings.moved.clone();
+    within.sort_unstable_by_key(|(chunk, _)| (chunk.z, chunk.x));
+    let rows = within.chunk_by(|one, other| one.0.z == other.0.z).map(|row| {
+        let moves = row.iter().filter_map(|(chunk, slot)| Some((chunk.x, move_of(scene, *slot)?)));
+        let (xs, moves) = moves.unzip();
+        MovesOfRow { z: row[0].0.z, xs, moves: Run::new(moves) }
+    });
+    let mut across: Vec<_> = crossings(scene.sightings).collect();
+    // Those that one viewer sees then lie side by side.
+    across.sort_unstable_by_key(|([_, to], slot)| (to.z, to.x, *slot));
+    let (ways, moves) =
+        across.into_iter().filter_map(|(way, slot)| Some((way, move_of(scene, slot)?))).unzip();
+    SharedLists { rows: rows.collect(), crossings: (ways, Run::new(moves)) }
 }
 
 /// Tells of the moves within the chunks that are in both views.
-fn tell_moves<E: EntityNews>(scene: Scene<'_>, [old, view]: [Square; 2], out: &mut Items<E>) {
-    let Scene { entities, sightings, .. } = scene;
-    let move_of = |slot: usize| E::moved(&sightings.before[slot].as_ref()?.view, &entities[slot]);
-    if sightings.moved.len() < SHARE_FROM {
-        let near = sightings.moved.iter().filter(|it| old.contains(it.0) && view.contains(it.0));
-        return out.extend(near.filter_map(|(_, slot)| move_of(*slot)));
-    }
-    let rows = E::shared_moves(sightings).get_or_init(|| {
-        let mut all = sightings.moved.clone();
-        all.sort_unstable_by_key(|(chunk, _)| (chunk.z, chunk.x));
-        let rows = all.chunk_by(|one, other| one.0.z == other.0.z).map(|row| {
-            let moves = row.iter().filter_map(|(chunk, slot)| Some((chunk.x, move_of(*slot)?)));
-            let (xs, moves): (_, Vec<_>) = moves.unzip();
-            MovesOfRow { z: row[0].0.z, xs, moves: Run::new(moves) }
-        });
-        rows.collect()
-    });
+fn tell_rows<E: Clone>(rows: &[MovesOfRow<E>], [old, view]: [Square; 2], out: &mut Items<E>) {
     let low = ChunkPos::new(old.min().x.max(view.min().x), old.min().z.max(view.min().z));
     let high = ChunkPos::new(old.max().x.min(view.max().x), old.max().z.min(view.max().z));
     let from_first = rows[rows.partition_point(|row| row.z < low.z)..].iter();

@@ -14,6 +14,8 @@ struct Streams {
     view: Square,
     feed: Option<Box<FeedState>>,
     viewer: Option<Box<ViewerState>>,
+    /// How many updates of entities the viewer has got.
+    told: usize,
 }
 
 impl Region {
@@ -41,7 +43,7 @@ impl Region {
             let feed = player.feed.take().filter(|feed| !feed.is_abandoned());
             let viewer = player.viewer.take().filter(|viewer| !viewer.is_abandoned());
             if feed.is_some() || viewer.is_some() {
-                streams.push(Streams { slot, view: ticket.loaded(), feed, viewer });
+                streams.push(Streams { slot, view: ticket.loaded(), feed, viewer, told: 0 });
             }
         }
         match streams.is_empty() {
@@ -56,8 +58,23 @@ impl Region {
         edited_chunks.dedup();
     }
 
-    fn write_streams(&mut self, env: &Env, input: TickInput<'_>, mut all: Vec<Streams>) {
-        if env.game.visibility.shows_data() && all.iter().any(|it| it.viewer.is_some()) {
+    /// Has each viewer keep a list of the entities that it knows, and forgets what they had in common.
+    pub(super) fn detach_viewers(&mut self) {
+        for slot in self.entities.players() {
+            if let Some(player) = &mut self.entities[slot].tracking.player {
+                if let Some(viewer) = &mut player.viewer {
+                    viewer.detach(&self.sightings);
+                }
+                if let Some(feed) = &mut player.feed {
+                    feed.detach(&self.sightings);
+                }
+            }
+        }
+        self.sightings.forget();
+    }
+
+    fn look_at_entities(&mut self, env: &Env, has_viewer: bool) {
+        if env.game.visibility.shows_data() && has_viewer {
             for entity in self.entities.iter_mut() {
                 if entity.data.take_change() {
                     entity.tracking.shown = env.game.visibility.of_data(&entity.data);
@@ -66,22 +83,36 @@ impl Region {
         }
         self.entities.refresh();
         self.sightings.compare(&self.entities);
+    }
+
+    fn write_streams(&mut self, env: &Env, input: TickInput<'_>, mut all: Vec<Streams>) {
+        let has_feed = all.iter().any(|it| it.feed.is_some());
+        let tells_entities = !self.sightings.skip_tick() || has_feed;
+        if tells_entities {
+            self.look_at_entities(env, all.iter().any(|it| it.viewer.is_some()));
+        }
         let (entities, sightings) = (&self.entities, &self.sightings);
-        let scene = Scene { world: &self.world, changed: &self.out.changed, entities, sightings };
+        let changed = &self.out.changed;
+        let scene = Scene { world: &self.world, changed, entities, sightings, tells_entities };
         // None of the game's rules runs here.
         let (region_data, out) = (&RegionDataMap::default(), &mut Output::default());
         let is_long = self.profile.is_long(Phase::Players);
         Runs { runner: input.runner, is_long, region_data, out }.each(&mut all[..], |run| {
-            for Streams { slot, view, feed, viewer } in run.subjects {
+            for Streams { slot, view, feed, viewer, told } in run.subjects {
                 if let Some(feed) = feed {
                     feed.update(scene, (entities[*slot].id, *view));
                 }
                 if let Some(viewer) = viewer {
-                    viewer.update(env, scene, (&entities[*slot], *view));
+                    *told = viewer.update(env, scene, (&entities[*slot], *view));
                 }
             }
         });
-        self.sightings.settle(&self.entities);
+        if tells_entities {
+            self.sightings.settle(&self.entities);
+            if let Some(budget) = env.game.visibility.entity_budget {
+                self.sightings.pace(all.iter().map(|it| it.told).sum(), budget);
+            }
+        }
         for Streams { slot, feed, viewer, .. } in all {
             if let Some(player) = &mut self.entities[slot].tracking.player {
                 player.feed = feed;

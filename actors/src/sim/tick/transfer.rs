@@ -8,7 +8,7 @@ use crate::sim::territory::Addressed;
 
 impl Region {
     /// This region keeps its clock, and every deadline of `absorbed` keeps its distance.
-    pub(crate) fn absorb(&mut self, env: &Env, absorbed: Self, claim: Cause) {
+    pub(crate) fn absorb(&mut self, env: &Env, mut absorbed: Self, claim: Cause) {
         let (id, dimension) = (absorbed.world.id, &self.world.info.name);
         let _span =
             tracing::debug_span!("merge", survivor = %self.world.id, absorbed = %id).entered();
@@ -16,6 +16,10 @@ impl Region {
         self.out.events.push(self.territory.merge_event(id, dimension, claim, holders));
         self.out.events.push(Event::RegionEnded { region: id });
 
+        if self.sightings.overlaps(&absorbed.sightings) {
+            self.detach_viewers();
+            absorbed.detach_viewers();
+        }
         let clock_change = self.world.clock.wrapping_sub(absorbed.world.clock) as i64;
         self.world.chunks.absorb(absorbed.world.chunks, clock_change);
         self.territory.absorb(absorbed.territory, clock_change);

@@ -51,7 +51,9 @@ async fn teleport(call: Call) -> Result<String, String> {
     let (name, id) = call.player(who).await?;
     let place =
         call.engine.on_entity(id).run(|it, context| (context.dimension().clone(), it.position()));
-    let (dimension, here) = outcome(place).await?;
+    // A region that has halted runs no task, but a player can be taken out of it.
+    let last_known = || call.clients.find(&name).map(|client| (client.dimension, client.position));
+    let (dimension, here) = outcome(place).await.or_else(|error| last_known().ok_or(error))?;
     let (x, z) = (coordinate(x, here.x, 0.5)?, coordinate(z, here.z, 0.5)?);
     let y = coordinate(y, here.y, 0.0)?;
     outcome(call.engine.on_entity(id).teleport(&dimension, Position::new(x, y, z))).await?;

@@ -13,24 +13,19 @@ use super::allowance::Allowance;
 use crate::net::minecraft::protocol::Frames;
 use crate::net::minecraft::protocol::ids::play;
 use crate::net::minecraft::tables::block_entity_number;
-use crate::net::minecraft::view::{ChunkPackets, ChunkPart, client_fields};
+use crate::net::minecraft::view::{ChunkJob, ChunkPackets, ChunkPart, client_fields};
 use crate::{BlockEntity, BlockPos, ChunkPos, ChunkSnapshot};
 
 /// The square of 7 by 7 around a player, which any client takes at once.
 const FIRST_BATCH: f64 = 49.0;
 const MAX_UNANSWERED_BATCHES: u32 = 10;
 const MAX_CHUNKS_PER_TICK: f32 = 64.0;
-/// Small jobs let all clients take turns at the encoders.
-const CHUNKS_PER_JOB: usize = 12;
+/// A job is a square of this many chunks a side, or what waits of it. They are lit together, which
+/// is cheaper, and it is small enough for all clients to take turns at the encoders.
+const JOB_SIDE: i32 = 7;
 /// Chunks that are further back in the queue may never be sent.
 const ENCODE_AHEAD: usize = 64;
 const MAX_BLOCK_ENTITY_BYTES: usize = 1 << 20;
-
-/// A packet that is to be made, away from the connection's thread.
-pub(crate) struct ChunkJob {
-    pub(crate) snapshot: ChunkSnapshot,
-    pub(crate) part: ChunkPart,
-}
 
 struct Waiting {
     job: ChunkJob,
@@ -200,13 +195,24 @@ impl ChunkSender {
         }
     }
 
-    /// The nearest chunks that have no packet yet.
+    /// The nearest chunk that has no packet yet, and those beside it.
     pub(super) fn jobs(&mut self) -> Vec<ChunkJob> {
         self.sort();
-        let near =
-            self.queue.iter().rev().take(ENCODE_AHEAD).filter_map(|pos| self.waiting.get(pos));
-        let jobs = near.filter(|it| it.frame.is_none()).map(|it| &it.job).take(CHUNKS_PER_JOB);
-        jobs.map(|job| ChunkJob { snapshot: job.snapshot.clone(), part: job.part }).collect()
+        let job_of = |pos: &ChunkPos| {
+            self.waiting.get(pos).filter(|it| it.frame.is_none()).map(|it| &it.job)
+        };
+        let Some(nearest) =
+            self.queue.iter().rev().take(ENCODE_AHEAD).find(|pos| job_of(pos).is_some())
+        else {
+            return Vec::new();
+        };
+        // The player is in the middle of one square.
+        let start =
+            |own: i32, center: i32| own - (own - center + JOB_SIDE / 2).rem_euclid(JOB_SIDE);
+        let low = ChunkPos::new(start(nearest.x, self.center.x), start(nearest.z, self.center.z));
+        low.up_to(low.offset(JOB_SIDE - 1, JOB_SIDE - 1))
+            .filter_map(|pos| job_of(&pos).cloned())
+            .collect()
     }
 
     pub(super) fn finish_job(&mut self, job: &ChunkJob, frame: Arc<[u8]>) {

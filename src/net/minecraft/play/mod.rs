@@ -17,7 +17,6 @@ use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use self::allowance::Allowance;
-pub(super) use self::chunks::ChunkJob;
 use self::chunks::ChunkSender;
 use self::entities::Entities;
 use self::movement::Movement;
@@ -29,7 +28,7 @@ use super::ending::Ending;
 use super::protocol::ids::play;
 use super::protocol::{ClientSettings, Frames};
 use super::shared::Shared;
-use super::view::EntityNumber;
+use super::view::{ChunkJob, EntityNumber};
 use super::{GameMode, Settings};
 use crate::{BlockPos, Context, Dimension, Entity, HeightRange, Player, TaskHandle, UpdateRun};
 
@@ -57,8 +56,8 @@ pub(super) struct Session {
     number: Arc<EntityNumber>,
     /// `None` until the client has been sent its first.
     world: Option<(Dimension, HeightRange)>,
-    /// The first tick's updates wait for its end, since the first packet needs the stored game mode.
-    first_tick: Option<Vec<UpdateRun>>,
+    /// Updates wait until a tick has told of the player, since the first packet needs the stored game mode.
+    first_updates: Option<Vec<UpdateRun>>,
     own: OwnState,
     appearance: Appearance,
     movement: Movement,
@@ -106,7 +105,7 @@ impl Session {
             player,
             number,
             world: None,
-            first_tick: Some(Vec::new()),
+            first_updates: Some(Vec::new()),
             own: OwnState { game_mode: Some(mode), ..OwnState::default() },
             appearance: Appearance::default(),
             movement: Movement::new(mode, now),

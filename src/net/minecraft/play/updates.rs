@@ -23,7 +23,7 @@ const OPERATOR_LEVEL: u8 = 28;
 
 impl Session {
     pub(crate) fn update(&mut self, run: UpdateRun, out: &mut Frames) {
-        if let Some(held) = &mut self.first_tick {
+        if let Some(held) = &mut self.first_updates {
             let has_ended = matches!(run, UpdateRun::One(PlayerUpdate::TickEnded { .. }));
             if let UpdateRun::One(PlayerUpdate::EntityData(id, DataChange::Set(value))) = &run
                 && *id == self.player.id()
@@ -34,7 +34,9 @@ impl Session {
                 self.movement.set_mode(self.own.game_mode.unwrap_or_default());
             }
             held.push(run);
-            let held = self.first_tick.take_if(|_| has_ended);
+            let is_own = |run: &UpdateRun| matches!(run, UpdateRun::One(PlayerUpdate::EntityAppeared(it, _)) if it.id == self.player.id());
+            let is_complete = has_ended && held.iter().any(is_own);
+            let held = self.first_updates.take_if(|_| is_complete);
             return held.into_iter().flatten().for_each(|run| self.update(run, out));
         }
         match run {
@@ -139,6 +141,8 @@ impl Session {
     fn respawn(&mut self, out: &mut Frames) {
         out.packet(play::RESPAWN, |it| self.write_world(it).byte(0));
         self.write_new_player(out);
+        // Its latest changes of slots may still be on their way to the player.
+        self.run(None, |player, context| _ = context.tell(player.id(), &Happening::CaughtUp));
     }
 
     fn write_new_player(&mut self, out: &mut Frames) {
@@ -254,6 +258,7 @@ impl Session {
                 self.open_sign = Some(pos);
                 out.packet(play::SIGN_EDITOR, |it| it.block_pos(pos).bool(true));
             }
+            Happening::CaughtUp => write_own_state(None, &self.own, out),
             Happening::Message(text) => self.send_message(&text, None, out),
             Happening::Broken { .. } | Happening::Unchanged(..) => {}
         }

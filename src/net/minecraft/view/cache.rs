@@ -18,6 +18,13 @@ pub(crate) enum ChunkPart {
     Light,
 }
 
+/// A packet that is to be made, away from its connection's thread.
+#[derive(Clone)]
+pub(crate) struct ChunkJob {
+    pub(crate) snapshot: ChunkSnapshot,
+    pub(crate) part: ChunkPart,
+}
+
 struct Kept {
     frames: LruCache<(u64, ChunkPart), Arc<[u8]>, FxBuildHasher>,
     bytes: usize,
@@ -38,8 +45,18 @@ impl ChunkPackets {
         self.kept.lock().frames.get(&(snapshot.version(), part)).cloned()
     }
 
-    /// It lights the chunk if need be, so it is no work for an async thread.
-    pub(crate) fn encode(
+    /// It lights the chunks if need be, so it is no work for an async thread.
+    pub(crate) fn encode_all(
+        &self,
+        jobs: &[ChunkJob],
+        blocks: (&Looks, &Registry),
+    ) -> Vec<Arc<[u8]>> {
+        let missing = jobs.iter().filter(|job| self.find(&job.snapshot, job.part).is_none());
+        ChunkSnapshot::light_together(&Vec::from_iter(missing.map(|job| job.snapshot.clone())));
+        jobs.iter().map(|job| self.encode(&job.snapshot, job.part, blocks)).collect()
+    }
+
+    fn encode(
         &self,
         snapshot: &ChunkSnapshot,
         part: ChunkPart,
