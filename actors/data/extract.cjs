@@ -63,3 +63,27 @@ forGateway('registries.tsv', [
   '# registry, entry, value',
   ...registries.flatMap(([id, { entries }]) => entries.map(({ key, value }) => `${id}\t${key}\t${JSON.stringify(tag(value))}`))
 ])
+
+// minecraft-data has no tags. These are those that a client's own guesses depend on.
+const blocksWhere = holds => data.blocksArray.filter(holds).map(block => block.id).join(' ')
+const named = pattern => blocksWhere(block => pattern.test(block.name))
+forGateway('block_tags.tsv', [
+  '# tag, and the numbers of its blocks',
+  ...Object.entries({
+    climbable: named(/^(ladder|vine|scaffolding|(weeping|twisting|cave)_vines(_plant)?)$/),
+    dirt: named(/^((coarse_|rooted_)?dirt|grass_block|podzol|mycelium|moss_block|mud|muddy_mangrove_roots)$/),
+    sand: named(/^(red_|suspicious_)?sand$/),
+    fences: named(/_fence$/),
+    wooden_fences: named(/(?<!nether_brick)_fence$/),
+    walls: named(/_wall$/),
+    leaves: named(/_leaves$/),
+    ...Object.fromEntries(['axe', 'hoe', 'pickaxe', 'shovel'].map(tool => [
+      `mineable/${tool}`,
+      blocksWhere(({ material }) => material.includes(`mineable/${tool}`) || (tool === 'pickaxe' && material.startsWith('incorrect_for')))
+    ]))
+  }).map(row => row.join('\t'))
+])
+forGateway('fragile_blocks.txt', [
+  '# Blocks that break at the first touch',
+  ...data.blocksArray.filter(block => block.hardness === 0).map(block => block.name)
+])

@@ -2,6 +2,7 @@
 
 use std::io::{self, BufRead};
 use std::sync::Arc;
+use std::time::Duration;
 
 use futures_util::FutureExt;
 use rustc_hash::FxHashSet;
@@ -107,11 +108,27 @@ async fn obey_terminal(server: &Server) {
     let (sender, mut lines) = mpsc::channel(16);
     // A read of the terminal cannot be cancelled, so it has a thread that nobody waits for.
     std::thread::spawn(move || {
-        let lines = io::stdin().lock().split(b'\n').map_while(Result::ok);
-        lines.into_iter().try_for_each(|line| sender.blocking_send(line)).ok();
+        let mut lines = io::stdin().lock().split(b'\n').map_while(Result::ok);
+        loop {
+            while is_in_background() {
+                std::thread::sleep(Duration::from_secs(1));
+            }
+            if lines.next().is_none_or(|line| sender.blocking_send(line).is_err()) {
+                return;
+            }
+        }
     });
     while let Some(line) = lines.recv().await {
         let (Ok(answer) | Err(answer)) = server.command(&String::from_utf8_lossy(&line)).await;
         answer.lines().for_each(|line| output::note(&printable(line)));
     }
+}
+
+/// A shell suspends a background job that reads its terminal.
+fn is_in_background() -> bool {
+    #[cfg(unix)]
+    return rustix::termios::tcgetpgrp(io::stdin())
+        .is_ok_and(|it| it != rustix::process::getpgrp());
+    #[cfg(not(unix))]
+    false
 }

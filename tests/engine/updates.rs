@@ -489,8 +489,8 @@ async fn a_crowd_is_told_of_less_often_and_the_view_stays_whole_through_a_merge(
     let (mut told, mut before) = (0, views[0].entities.clone());
     for tick in 0..40 {
         // They are seen in one region while the other still has them for its own.
-        if (20..26).contains(&tick) {
-            world.on_entity(crates[tick]).teleport(OVERWORLD, AWAY.foot()).unwrap();
+        if let Some(id) = crates.pop_if(|_| (20..26).contains(&tick)) {
+            world.on_entity(id).teleport(OVERWORLD, AWAY.foot()).unwrap();
         }
         if tick == 26 {
             std::mem::forget(world.keep(BRIDGE, 1));

@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 use std::net::Ipv4Addr;
 use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::{Duration, Instant};
 
 use parking_lot::Mutex;
@@ -65,6 +66,8 @@ pub(super) struct Slot {
     orders: mpsc::UnboundedSender<Order>,
     /// `None` until it plays.
     pub(super) client: Mutex<Option<Client>>,
+    /// Its connection sets this whenever it has done all that is due.
+    pub(super) was_served: AtomicBool,
 }
 
 #[derive(Default)]
@@ -121,8 +124,19 @@ impl Clients {
         self.notices.send(Notice::Frame(frame.into())).ok();
     }
 
-    pub(super) fn order_all(&self, order: impl Fn() -> Order) {
-        self.roster.lock().slots.values().for_each(|slot| _ = slot.orders.send(order()));
+    pub(super) fn kick_all(&self, reason: &str) {
+        for slot in self.roster.lock().slots.values() {
+            slot.orders.send(Order::Kick(reason.to_owned())).ok();
+        }
+    }
+
+    /// Wakes the connections that have not been served since the last call.
+    pub(super) fn wake_idle(&self) {
+        for slot in self.roster.lock().slots.values() {
+            if !slot.was_served.swap(false, Ordering::Relaxed) {
+                slot.orders.send(Order::Wake).ok();
+            }
+        }
     }
 
     fn slot(&self, name: &str) -> Option<Arc<Slot>> {
@@ -148,7 +162,12 @@ impl Clients {
             return Err(format!("The server is full: it takes {max_players} at most"));
         }
         let (orders, receiver) = mpsc::unbounded_channel();
-        let slot = Arc::new(Slot { profile: Arc::new(profile), orders, client: Mutex::default() });
+        let slot = Arc::new(Slot {
+            profile: Arc::new(profile),
+            orders,
+            client: Mutex::default(),
+            was_served: false.into(),
+        });
         roster.slots.insert(key, slot.clone());
         Ok((slot, receiver))
     }

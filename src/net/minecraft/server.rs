@@ -10,7 +10,7 @@ use tokio::sync::watch;
 use tokio::task::JoinHandle;
 
 use super::acceptor::accept;
-use super::clients::{Clients, Order};
+use super::clients::Clients;
 use super::commands::Call;
 use super::connection::Host;
 use super::figures::Figures;
@@ -21,7 +21,7 @@ use crate::{Error, TaskHandle};
 /// What the system holds for a client is hidden from the gateway, so a larger buffer would only
 /// let a slow client fall further behind before its moves are skipped.
 const SEND_BUFFER_BYTES: u32 = 256 << 10;
-const CHORES_PERIOD: Duration = Duration::from_millis(500);
+const CHORES_PERIOD: Duration = Duration::from_millis(400);
 
 /// A bound socket with no engine yet, so that a bad address is known before a world is opened.
 #[derive(Debug)]
@@ -61,7 +61,7 @@ struct CloseOnDrop(watch::Sender<bool>, Clients);
 impl Drop for CloseOnDrop {
     fn drop(&mut self) {
         self.0.send_replace(true);
-        self.1.order_all(|| Order::Kick(super::ending::STOPPING.to_owned()));
+        self.1.kick_all(super::ending::STOPPING);
     }
 }
 
@@ -186,11 +186,11 @@ impl std::fmt::Debug for Server {
     }
 }
 
-/// Wakes each connection, and brings the Tab list up to date with the players that no client moves.
+/// Wakes idle connections, and brings the Tab list up to date with the players that no client moves.
 async fn do_chores(shared: Arc<Shared>) -> std::convert::Infallible {
     let mut asked: Option<TaskHandle<Vec<_>>> = None;
     loop {
-        shared.clients.order_all(|| Order::Wake);
+        shared.clients.wake_idle();
         shared.clients.forget_leavers();
         if asked.as_ref().is_none_or(TaskHandle::is_finished) {
             if let Some(Ok(names)) = asked.as_mut().and_then(TaskHandle::try_take) {

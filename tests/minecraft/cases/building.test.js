@@ -177,3 +177,17 @@ building('adventure mode only opens doors, and a spectator changes nothing', asy
     await both([0, 64, 2], 'oak_door[open=true]')
   }
 })
+
+test('what an empty bucket has scooped up can be poured out again', async env => {
+  const alice = await (await env.serve()).join('alice')
+  await alice.dig([2, 63, 0])
+  await alice.dig([0, 63, 2])
+  alice.hold('water_bucket')
+  await alice.useItem([2.5, 63.9, 0.5])
+  alice.hold('bucket')
+  await alice.useItem([2.5, 63.9, 0.5])
+  alice.has([2, 63, 0], 'air')
+  alice.send('held_item_slot', { slotId: 1 })
+  await alice.useItem([0.5, 63.9, 2.5])
+  alice.has([0, 63, 2], 'water')
+})

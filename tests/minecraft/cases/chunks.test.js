@@ -75,3 +75,20 @@ test('after a far teleport and back, the client holds only its view, with what c
   await alice.sees([2, 64, 2], 'gold_block')
   await Promise.all([alice.meets('bob'), bob.seesAt('alice', [4.5, 64, 4.5])])
 })
+
+test('a player who falls while the ground is on its way is put back on it', async env => {
+  const server = await env.serve()
+  const [alice, bob] = await server.joinAll('alice', 'bob')
+  const place = [900.5, 64, 0.5]
+  alice.withheld.add('chunk_batch_received')
+  const since = alice.log.length
+  server.type(`tp alice ${place.join(' ')}`)
+  await alice.until('the teleport', () => alice.at.x === place[0])
+  alice.move({ y: 63.2 })
+  await alice.until('a batch', () => alice.received('chunk_batch_finished', since).length)
+  alice.withheld.clear()
+  alice.received('chunk_batch_finished', since).forEach(() => alice.send('chunk_batch_received'))
+  await alice.arrives(place)
+  await server.teleport(bob, [902.5, 64, 0.5])
+  await bob.seesAt('alice', place)
+})

@@ -47,6 +47,7 @@ test('a game guards its land, keeps gold in chests, and has commands of its own'
   await alice.command(`tp ${x + 0.5} ${y + 4}.0 ${z + 0.5}`, /Teleported/)
   await alice.command('claim')
   await alice.command('list', /online/)
+  await alice.settle()
   await finish(bob)
   await bob.hears(/cannot build here/)
   bob.has([x, y, z], 'chest')

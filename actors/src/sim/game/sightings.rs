@@ -144,6 +144,11 @@ impl Sightings {
         self.ticks_to_skip = (told.saturating_sub(1) / budget.max(1)).min(MAX_SKIPPED_TICKS);
     }
 
+    /// Whether viewers may be elsewhere than where they last heard of entities.
+    pub(crate) fn is_behind(&self) -> bool {
+        self.has_skipped
+    }
+
     /// Whether an entity has gone from one to the other, unknown to the viewers where it was.
     pub(crate) fn overlaps(&self, other: &Self) -> bool {
         (self.has_skipped || other.has_skipped) && {

@@ -42,8 +42,10 @@ pub(crate) struct ViewerState {
     /// `None` until the first reset.
     dimension: Option<DimensionId>,
     view: Option<Square>,
-    /// Whether no chunk of the view is still to be sent.
+    /// Whether no chunk of the view can be sent.
     is_complete: bool,
+    /// Whether some would be, if they and their neighbours were loaded.
+    awaits_chunks: bool,
     /// In transit a player misses changes.
     has_travelled: bool,
     chunks: FxHashMap<ChunkPos, KnownChunk>,
@@ -60,6 +62,7 @@ impl ViewerState {
             dimension: None,
             view: None,
             is_complete: false,
+            awaits_chunks: false,
             has_travelled: false,
             chunks: FxHashMap::default(),
             entities: Watch::default(),
@@ -109,6 +112,9 @@ impl ViewerState {
             }
             self.move_view(view, updates);
             self.outdate_chunks(env, world, changed, updates);
+            if self.awaits_chunks && changed.loaded.iter().any(|pos| view.contains(*pos)) {
+                self.is_complete = false;
+            }
             self.send_chunks(env, world, view, updates);
             let mut gone = Vec::new();
             if scene.tells_entities {
@@ -176,6 +182,7 @@ impl ViewerState {
             }
         }
         if std::mem::take(&mut self.has_travelled) {
+            self.is_complete = false;
             let mut versions: Vec<_> =
                 self.chunks.iter().map(|(pos, it)| (*pos, it.version)).collect();
             versions.sort_unstable();
@@ -215,6 +222,9 @@ impl ViewerState {
             Some(Knowledge::Exact) => false,
         };
         let mut due: Vec<_> = view.chunks().filter(is_due).collect();
+        let wanted = due.len();
+        due.retain(|pos| world.chunks.get(*pos).is_some());
+        self.awaits_chunks = due.len() < wanted;
         due.sort_by_key(|pos| pos.distance(view.center));
         let rock = LazyCell::new(|| {
             let mut rock = Chunk::of_rock(view.center, world.info.height);
@@ -223,9 +233,12 @@ impl ViewerState {
             rock
         });
         for pos in due {
-            let around = world.chunks.around(pos, view).filter(|_| updates.len() < INTRODUCE_BELOW);
-            let Some(around) = around else {
+            if updates.len() >= INTRODUCE_BELOW {
                 self.is_complete = false;
+                break;
+            }
+            let Some(around) = world.chunks.around(pos, view) else {
+                self.awaits_chunks = true;
                 continue;
             };
             let mut chunks = around.copy_or(|| rock.clone());

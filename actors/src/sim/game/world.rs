@@ -98,6 +98,8 @@ pub(crate) struct TickChanges {
     pub(crate) blocks: Vec<(BlockPos, BlockState)>,
     /// The chunks that have changed in a way that a list of blocks does not tell.
     pub(crate) chunks: Vec<ChunkPos>,
+    /// The chunks that have been loaded.
+    pub(crate) loaded: Vec<ChunkPos>,
     /// Each with the number of `blocks` that came before it.
     pub(crate) others: Vec<(usize, Change)>,
 }

@@ -28,6 +28,7 @@ impl Region {
         let (mut entities, out) = (Vec::new(), &mut self.out);
         self.world.chunks.take_in(budget, |need, delivery| {
             out.counts.chunks_change += 1;
+            out.changed.loaded.push(delivery.pos());
             out.counts.waits.push(now.saturating_duration_since(need.since));
             out.events
                 .push(Event::ChunkLoaded { dimension: dimension.clone(), chunk: delivery.pos() });

@@ -52,6 +52,7 @@ impl Region {
         }
         let Output { changed, edited_chunks, .. } = &mut self.out;
         changed.others.clear();
+        changed.loaded.clear();
         edited_chunks.extend(changed.blocks.drain(..).map(|(pos, _)| pos.chunk()));
         edited_chunks.append(&mut changed.chunks);
         edited_chunks.sort_unstable();

@@ -24,6 +24,7 @@ impl Region {
         self.world.chunks.absorb(absorbed.world.chunks, clock_change);
         self.territory.absorb(absorbed.territory, clock_change);
         self.out.save_group.absorb(absorbed.out.save_group);
+        self.out.changed.loaded.extend(absorbed.out.changed.loaded);
         self.profile.start_over();
         self.incoming.extend(absorbed.incoming);
         for ((due, sequence), task) in absorbed.tasks {
@@ -52,6 +53,9 @@ impl Region {
             .entered();
         // The parts save at their own times from here on.
         self.save_group(env);
+        if self.sightings.is_behind() {
+            self.detach_viewers();
+        }
         let parts: Vec<_> = parts.iter().map(|(id, it)| self.split_off(env, *id, it)).collect();
         let dimension = &self.world.info.name;
         let holders: Vec<_> = std::iter::once(&*self).chain(&parts).map(Self::holders).collect();
@@ -77,6 +81,7 @@ impl Region {
             self.world.chunks.split(env.shift, |section| sections.contains(&section));
         part.data = self.data.split(&leaves, &mut panics);
         part.entities.add(self.entities.remove_if(|entity| leaves(home(entity))));
+        part.out.changed.loaded.clone_from(&self.out.changed.loaded);
         part.sightings = self.sightings.split(leaves);
         part.incoming = self.incoming.extract_if(.., |it| leaves(it.ticket().center)).collect();
         part.tasks = self.tasks.extract_if(.., |_, task| leaves(task.ticket.center)).collect();

@@ -18,7 +18,7 @@ use crate::{BlockEntity, BlockPos, ChunkPos, ChunkSnapshot};
 
 /// The square of 7 by 7 around a player, which any client takes at once.
 const FIRST_BATCH: f64 = 49.0;
-const MAX_UNANSWERED_BATCHES: u32 = 10;
+const MAX_UNANSWERED_BATCHES: u64 = 10;
 const MAX_CHUNKS_PER_TICK: f32 = 64.0;
 /// A job is a square of this many chunks a side, or what waits of it. They are lit together, which
 /// is cheaper, and it is small enough for all clients to take turns at the encoders.
@@ -37,14 +37,14 @@ struct Waiting {
 
 pub(super) struct ChunkSender {
     center: ChunkPos,
-    /// The version of each chunk that the client has.
-    sent: FxHashMap<ChunkPos, u64>,
+    /// The version of each chunk that the client has, and the batch in which it first came.
+    sent: FxHashMap<ChunkPos, (u64, u64)>,
     waiting: FxHashMap<ChunkPos, Waiting>,
     /// The keys of `waiting`, with the nearest last. It is empty when it must be made anew.
     queue: Vec<ChunkPos>,
     pace: Allowance,
-    has_answered: bool,
-    unanswered: u32,
+    batches: u64,
+    answered: u64,
 }
 
 impl ChunkSender {
@@ -55,8 +55,8 @@ impl ChunkSender {
             waiting: FxHashMap::default(),
             queue: Vec::new(),
             pace: Allowance::new(FIRST_BATCH, FIRST_BATCH, now),
-            has_answered: false,
-            unanswered: 0,
+            batches: 0,
+            answered: 0,
         }
     }
 
@@ -89,7 +89,7 @@ impl ChunkSender {
     pub(super) fn relight(&mut self, snapshot: ChunkSnapshot, cache: &ChunkPackets) {
         let pos = snapshot.chunk().pos();
         match self.sent.get(&pos).filter(|_| !self.waiting.contains_key(&pos)) {
-            Some(version) if *version == snapshot.version() => {}
+            Some((version, _)) if *version == snapshot.version() => {}
             Some(_) => self.enqueue(snapshot, ChunkPart::Light, cache),
             None => self.enqueue(snapshot, ChunkPart::Whole, cache),
         }
@@ -117,6 +117,20 @@ impl ChunkSender {
         self.sent.contains_key(&pos) && !self.waiting.contains_key(&pos)
     }
 
+    /// Whether the client has said that it has the chunk.
+    pub(super) fn has_arrived(&self, pos: ChunkPos) -> bool {
+        self.sent.get(&pos).is_some_and(|(_, batch)| *batch <= self.answered)
+    }
+
+    /// Whether a change that the player may have made waits behind a chunk that is sent again.
+    pub(super) fn holds_back_changes(&self) -> bool {
+        let mut near = self.center.offset(-1, -1).up_to(self.center.offset(1, 1));
+        near.any(|pos| {
+            self.waiting.get(&pos).is_some_and(|it| !it.blocks.is_empty())
+                && self.sent.contains_key(&pos)
+        })
+    }
+
     pub(super) fn change_block(&mut self, pos: BlockPos, state: u32, out: &mut Frames) {
         if let Some(waiting) = self.waiting.get_mut(&pos.chunk()) {
             waiting.blocks.insert(pos, state);
@@ -140,14 +154,17 @@ impl ChunkSender {
     }
 
     pub(super) fn note_answer(&mut self, chunks_per_tick: f32, now: Instant) {
+        if self.answered == self.batches {
+            return;
+        }
         let rate = if chunks_per_tick.is_nan() { 0.0 } else { chunks_per_tick };
         let rate = f64::from(rate.clamp(0.01, MAX_CHUNKS_PER_TICK));
         let (per_second, burst) = (rate * 20.0, rate.max(1.0));
-        match std::mem::replace(&mut self.has_answered, true) {
+        match self.answered > 0 {
             true => self.pace.set_rate(per_second, burst),
             false => self.pace = Allowance::new(per_second, burst, now),
         }
-        self.unanswered = self.unanswered.saturating_sub(1);
+        self.answered += 1;
     }
 
     fn sort(&mut self) {
@@ -161,8 +178,8 @@ impl ChunkSender {
 
     /// Sends one batch, if one is due, which adds about `room` bytes at most.
     pub(super) fn send_batch(&mut self, room: usize, now: Instant, out: &mut Frames) {
-        let most_unanswered = if self.has_answered { MAX_UNANSWERED_BATCHES } else { 1 };
-        if self.waiting.is_empty() || self.unanswered >= most_unanswered {
+        let most_unanswered = if self.answered > 0 { MAX_UNANSWERED_BATCHES } else { 1 };
+        if self.waiting.is_empty() || self.batches - self.answered >= most_unanswered {
             return;
         }
         self.sort();
@@ -182,13 +199,13 @@ impl ChunkSender {
                 count += 1;
             }
             out.extend(&frame);
-            self.sent.insert(pos, job.snapshot.version());
+            self.sent.entry(pos).or_insert((0, self.batches + 1)).0 = job.snapshot.version();
             blocks.into_iter().for_each(|(pos, state)| write_block(pos, state, out));
             block_entities.into_iter().for_each(|(pos, new)| write_block_entity(pos, &new, out));
         }
         if count > 0 {
             out.packet(play::BATCH_FINISHED, |it| it.count(count));
-            self.unanswered += 1;
+            self.batches += 1;
         }
         if self.waiting.is_empty() {
             self.waiting.shrink_to(32);

@@ -1,10 +1,12 @@
 //! What a client's clicks do. All of it runs in a task on the player.
 
-use crate::net::minecraft::avatar::{Appearance, Avatar, Happening, Item, OwnState, show_hurt};
+use crate::net::minecraft::avatar::{
+    Appearance, Avatar, HOTBAR, Happening, Item, OFF_HAND, OwnState, show_hurt,
+};
 use crate::net::minecraft::building::{self, Changes, Click, Surroundings};
 use crate::net::minecraft::hooks::{Edit, Hooks};
 use crate::net::minecraft::view::sign_with;
-use crate::net::minecraft::{GameMode, protocol};
+use crate::net::minecraft::{GameMode, protocol, tables};
 use crate::{
     Answer, BlockPos, BlockState, BoundingBox, Context, Entity, EntityId, EntityKind, Face, Facing,
     Position, Vector,
@@ -15,24 +17,12 @@ const REACH_BLOCKS: f64 = 6.0;
 const BUCKET_REACH_BLOCKS: f64 = 5.0;
 /// The ends of the names of blocks that take a right click for themselves, so that a client expects
 /// nothing to be placed.
-const HANDLED: [&str; 16] = [
-    "chest",
-    "furnace",
-    "smoker",
-    "barrel",
-    "_table",
-    "_bed",
-    "_button",
-    "_sign",
-    "shulker_box",
-    "anvil",
-    "hopper",
-    "dispenser",
-    "dropper",
-    "loom",
-    "stonecutter",
-    "brewing_stand",
-];
+const HANDLED: &str = "chest furnace smoker barrel crafting_table enchanting_table smithing_table \
+    cartography_table _bed _button _sign shulker_box anvil hopper dispenser dropper loom stonecutter \
+    brewing_stand note_block repeater comparator daylight_detector beacon grindstone crafter bell \
+    flower_pot decorated_pot";
+/// The same for items that a client puts on when they are used.
+const WORN: [&str; 5] = ["_helmet", "_chestplate", "_leggings", "_boots", "elytra"];
 /// In creative mode these are for fighting only.
 const WEAPONS: [&str; 3] = ["_sword", "trident", "mace"];
 
@@ -118,7 +108,7 @@ impl<'a, 'b> Hand<'a, 'b> {
         let breaks = match self.mode {
             GameMode::Creative => !WEAPONS.iter().any(|weapon| self.item().ends_with(weapon)),
             GameMode::Survival if has_finished => &*self.name_at(pos) != "minecraft:bedrock",
-            GameMode::Survival => !self.context.registry().is_solid(state),
+            GameMode::Survival => tables::is_fragile(&self.name_at(pos)),
             _ => false,
         };
         let mut edit = self.plan(|world| building::destroy(pos, world)).filter(|_| breaks)?;
@@ -135,7 +125,9 @@ impl<'a, 'b> Hand<'a, 'b> {
         let (facing, is_sneaking) = (self.player.facing(), self.is_sneaking);
         let click = Click { pos, face, cursor, facing, is_sneaking };
         let is_main_hand = self.slot == Avatar::of(self.player).held_slot();
-        if is_main_hand && (!is_sneaking || self.item.is_none()) {
+        let is_empty_handed =
+            self.item.is_none() && Avatar::of(self.player).slot(OFF_HAND).is_none();
+        if is_main_hand && (!is_sneaking || is_empty_handed) {
             let blocks = self.plan(|world| building::operate(click, world)).map(|it| it.blocks);
             let mut edit = Edit { pos, slot: self.slot, blocks: blocks.unwrap_or_default() };
             accepted(self.hooks.on_use(&mut edit, self.player, self.context))?;
@@ -144,7 +136,8 @@ impl<'a, 'b> Hand<'a, 'b> {
                 return Some(());
             }
         }
-        let is_handled = !is_sneaking && HANDLED.iter().any(|it| self.name_at(pos).ends_with(it));
+        let is_handled =
+            !is_sneaking && HANDLED.split(' ').any(|it| self.name_at(pos).ends_with(it));
         let edit = self.plan(|world| building::place(self.item(), click, world));
         let mut edit =
             edit.filter(|it| self.may_edit() && !is_handled && !self.is_on_a_player(it))?;
@@ -178,16 +171,39 @@ impl<'a, 'b> Hand<'a, 'b> {
     }
 
     pub(super) fn use_item(&mut self, facing: Facing) -> Option<()> {
+        if WORN.iter().any(|ending| self.item().ends_with(ending)) {
+            Avatar::of(self.player).change(OwnState::resend_slots);
+        }
         let (item, eyes) = (self.item(), self.eyes());
         let edit =
             self.plan(|it| building::use_bucket(item, eyes, facing, BUCKET_REACH_BLOCKS, it));
         let mut edit = edit.filter(|_| self.may_edit())?;
-        accepted(match item {
-            "bucket" => self.hooks.on_break(&mut edit, self.player, self.context),
-            _ => self.hooks.on_place(&mut edit, self.player, self.context),
+        let is_scoop = item == "bucket";
+        accepted(match is_scoop {
+            true => self.hooks.on_break(&mut edit, self.player, self.context),
+            false => self.hooks.on_place(&mut edit, self.player, self.context),
         })?;
+        if is_scoop && self.mode == GameMode::Creative {
+            self.keep_scooped(edit.pos);
+        }
         self.apply(&edit);
         Some(())
+    }
+
+    /// A client gives itself the full bucket unless it has one, and does not say so.
+    fn keep_scooped(&mut self, pos: BlockPos) {
+        let full =
+            if &*self.name_at(pos) == "minecraft:lava" { "lava_bucket" } else { "water_bucket" };
+        Avatar::of(self.player).change(|own| {
+            let mut free =
+                HOTBAR.chain(9..HOTBAR.start).filter(|slot| !own.slots.contains_key(slot));
+            if let Some(slot) =
+                free.next().filter(|_| own.slots.values().all(|it| it.name() != full))
+            {
+                own.put(slot, Item::new(full, 1));
+                own.resend_slots();
+            }
+        });
     }
 
     pub(super) fn attack(&mut self, target: EntityId) -> Option<()> {

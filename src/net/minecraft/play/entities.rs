@@ -10,7 +10,7 @@ use crate::net::minecraft::protocol::{Frames, Writer};
 use crate::net::minecraft::view::{
     EncodedMoves, EntityLook, EntityNumber, angle, shown_pose, write_move, write_teleport,
 };
-use crate::{EntityId, EntityView, Pose};
+use crate::{EntityId, EntityKind, EntityView, Pose};
 
 /// The index and the type of each field of metadata that is used.
 const FLAGS: [u8; 2] = [0, 0];
@@ -22,6 +22,11 @@ const END: u8 = 0xff;
 
 struct Known {
     number: Arc<EntityNumber>,
+    /// Apart, since a crowd's clients know millions of mobs between them.
+    player: Option<Box<KnownPlayer>>,
+}
+
+struct KnownPlayer {
     uuid: u128,
     equipment: [Option<u16>; 6],
 }
@@ -54,17 +59,22 @@ impl Entities {
                 it.var_int(number.value).bytes(&ITEM).item(Some((item, 1))).byte(END)
             });
         }
-        self.known.insert(view.id, Known { number, uuid, equipment: [None; 6] });
+        let player = (view.kind == EntityKind::PLAYER)
+            .then(|| Box::new(KnownPlayer { uuid, equipment: [None; 6] }));
+        self.known.insert(view.id, Known { number, player });
     }
 
-    /// Returns its UUID.
+    /// Returns its UUID, if it is a player.
     pub(super) fn remove(&mut self, id: EntityId, out: &mut Frames) -> Option<u128> {
-        let Known { number, uuid, .. } = self.known.remove(&id)?;
+        let Known { number, player } = self.known.remove(&id)?;
+        if self.known.len() < self.known.capacity() / 8 {
+            self.known.shrink_to(self.known.len() * 2 + 64);
+        }
         if let Some(skipped) = &mut self.skipped {
             skipped.remove(&number.value);
         }
         out.packet(play::REMOVE_ENTITIES, |it| it.count(1).var_int(number.value));
-        Some(uuid)
+        Some(player?.uuid)
     }
 
     pub(super) fn ids(&self) -> Vec<EntityId> {
@@ -113,7 +123,7 @@ impl Entities {
     }
 
     pub(super) fn dress(&mut self, id: EntityId, new: &Appearance, out: &mut Frames) {
-        let Some(Known { number, equipment, .. }) = self.known.get_mut(&id) else { return };
+        let Some(Known { number, player: Some(player) }) = self.known.get_mut(&id) else { return };
         let flags = [(new.is_sneaking, 2), (new.is_sprinting, 8), (new.is_invisible, 32)];
         let flags = flags.iter().filter(|(is_set, _)| *is_set).map(|(_, bit)| bit).sum();
         out.packet(play::METADATA, |it| {
@@ -123,7 +133,7 @@ impl Entities {
                 new,
             )
         });
-        if std::mem::replace(equipment, new.equipment) != new.equipment {
+        if std::mem::replace(&mut player.equipment, new.equipment) != new.equipment {
             out.packet(play::EQUIPMENT, |it| {
                 it.var_int(number.value);
                 for (slot, item) in (0..).zip(new.equipment) {

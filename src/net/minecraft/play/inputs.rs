@@ -37,7 +37,11 @@ impl Session {
         match packet {
             Incoming::Move(position, facing) => self.follow((position, facing), now, out)?,
             Incoming::ConfirmTeleport(id) => self.movement.confirm(id),
-            Incoming::KeepAlive(id) => self.note_keep_alive(id, now),
+            Incoming::KeepAlive(id) => {
+                if self.keep_alive.note_answer(id, now) {
+                    self.show_in_tab_list();
+                }
+            }
             Incoming::Ping(id) => out.packet(play::PONG, |it| it.long(id)),
             Incoming::BatchReceived(rate) => self.chunks.note_answer(rate, now),
             Incoming::Settings(settings) => self.configure(settings)?,

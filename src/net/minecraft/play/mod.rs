@@ -6,6 +6,7 @@ mod chunks;
 mod clicks;
 mod entities;
 mod inputs;
+mod keep_alive;
 mod movement;
 mod own;
 mod sky;
@@ -14,11 +15,12 @@ mod updates;
 
 use std::collections::VecDeque;
 use std::sync::Arc;
-use std::time::{Duration, Instant};
+use std::time::Instant;
 
 use self::allowance::Allowance;
 use self::chunks::ChunkSender;
 use self::entities::Entities;
+use self::keep_alive::KeepAlive;
 use self::movement::Movement;
 use self::sky::Sky;
 use self::tab_list::TabList;
@@ -39,8 +41,6 @@ const MOVE_BACKLOG_BYTES: usize = 768 << 10;
 const MAX_BACKLOG_BYTES: usize = 8 << 20;
 /// Of one client, waiting for a region that is slow or hung.
 const MAX_TASKS: usize = 4096;
-/// The Tab list's bars change at these pings.
-const PING_BARS_MS: [u128; 4] = [150, 300, 600, 1000];
 
 /// Work that waits for the engine. A client's requests are served one after another.
 pub(super) enum Request {
@@ -67,6 +67,8 @@ pub(super) struct Session {
     sky: Sky,
     /// Those that have not ended, each with the sequence of the click that it is for.
     tasks: VecDeque<(TaskHandle<()>, Option<i32>)>,
+    /// The last click that has been dealt with, until the client is told.
+    acknowledged: Option<i32>,
     pub(super) requests: VecDeque<Request>,
     packets: Allowance,
     chat: Allowance,
@@ -74,13 +76,6 @@ pub(super) struct Session {
     is_falling_out: bool,
     open_sign: Option<BlockPos>,
     keep_alive: KeepAlive,
-}
-
-struct KeepAlive {
-    id: i64,
-    sent_at: Instant,
-    is_answered: bool,
-    ping: Option<Duration>,
 }
 
 /// The view distance that the engine is given for a client that wants `wanted`.
@@ -114,13 +109,14 @@ impl Session {
             tab_list: TabList::default(),
             sky: Sky::default(),
             tasks: VecDeque::new(),
+            acknowledged: None,
             requests: VecDeque::new(),
             packets: Allowance::new(500.0, 2000.0, now),
             chat: Allowance::new(1.0, 10.0, now),
             has_swung: false,
             is_falling_out: false,
             open_sign: None,
-            keep_alive: KeepAlive { id: 0, sent_at: now, is_answered: true, ping: None },
+            keep_alive: KeepAlive::new(now),
         };
         session.run(None, move |player, _| {
             let mut avatar = Avatar::of(player);
@@ -158,17 +154,6 @@ impl Session {
         }
     }
 
-    fn note_keep_alive(&mut self, id: i64, now: Instant) {
-        let KeepAlive { id: awaited, sent_at, is_answered, ping } = &mut self.keep_alive;
-        if id == *awaited && !std::mem::replace(is_answered, true) {
-            let bars = |ping: Duration| PING_BARS_MS.partition_point(|ms| *ms <= ping.as_millis());
-            let new = now.saturating_duration_since(*sent_at);
-            if bars(ping.replace(new).unwrap_or_default()) != bars(new) {
-                self.show_in_tab_list();
-            }
-        }
-    }
-
     /// Does what is due at `now`, for a client of which `backlog` bytes are unwritten.
     pub(super) fn poll(
         &mut self,
@@ -176,19 +161,9 @@ impl Session {
         now: Instant,
         out: &mut Frames,
     ) -> Result<(), Ending> {
-        let timeout = self.shared.settings.timeout;
-        let silence = now.saturating_duration_since(self.keep_alive.sent_at);
-        if !self.keep_alive.is_answered && silence > timeout {
-            return Err(Ending::Dropped("Timed out".to_owned()));
-        }
+        self.keep_alive.poll(self.shared.settings.timeout, now, out)?;
         if backlog > MAX_BACKLOG_BYTES {
             return Err(Ending::Dropped("Your connection is too slow for this server".to_owned()));
-        }
-        if self.keep_alive.is_answered && silence >= timeout / 3 {
-            self.keep_alive.id += 1;
-            self.keep_alive.sent_at = now;
-            self.keep_alive.is_answered = false;
-            out.packet(play::KEEP_ALIVE, |it| it.long(self.keep_alive.id));
         }
         if self.world.is_none() {
             return Ok(());
@@ -197,7 +172,7 @@ impl Session {
         while let Some((mut task, sequence)) = self.tasks.pop_front_if(|(it, _)| it.is_finished()) {
             // The acknowledgement undoes what the client has guessed.
             if let (Some(Err(_)), Some(sequence)) = (task.try_take(), sequence) {
-                out.packet(play::ACKNOWLEDGE, |it| it.var_int(sequence));
+                self.acknowledged = self.acknowledged.max(Some(sequence));
             }
         }
         if backlog > MOVE_BACKLOG_BYTES {
@@ -206,6 +181,10 @@ impl Session {
             self.entities.resume_moves(out);
         }
         self.chunks.send_batch(CHUNK_BACKLOG_BYTES.saturating_sub(backlog), now, out);
+        self.movement.check_footing(|pos| self.chunks.has_arrived(pos), out);
+        if let Some(sequence) = self.acknowledged.take_if(|_| !self.chunks.holds_back_changes()) {
+            out.packet(play::ACKNOWLEDGE, |it| it.var_int(sequence));
+        }
         Ok(())
     }
 
@@ -219,6 +198,7 @@ impl Session {
 
     /// Brings what the gateway's users see of this client up to date.
     pub(super) fn publish(&self, bytes: u64) {
+        self.slot.was_served.store(true, std::sync::atomic::Ordering::Relaxed);
         if let Some(Client { dimension, position, ping, bytes: sent, .. }) =
             &mut *self.slot.client.lock()
         {

@@ -6,7 +6,7 @@ use super::allowance::Allowance;
 use crate::net::minecraft::GameMode;
 use crate::net::minecraft::protocol::Frames;
 use crate::net::minecraft::protocol::ids::play;
-use crate::{BoundingBox, ClientMove, Context, Entity, Facing, Pose, Position, Vector};
+use crate::{BoundingBox, ChunkPos, ClientMove, Context, Entity, Facing, Pose, Position, Vector};
 
 /// The game's own limit for one packet.
 const MAX_STEP_BLOCKS: f64 = 10.0;
@@ -24,6 +24,15 @@ fn top_speed(mode: GameMode) -> f64 {
     }
 }
 
+/// A client that is put where it has no chunk yet falls, and would end up inside the ground.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Footing {
+    Firm,
+    Awaited,
+    /// It has begun to fall, and must be put back once it has the chunk.
+    Lost,
+}
+
 pub(super) struct Movement {
     /// The last that was accepted. `None` until the engine has placed the player.
     pub(super) pose: Option<Pose>,
@@ -31,6 +40,7 @@ pub(super) struct Movement {
     sequence: u32,
     teleports: i32,
     is_confirmed: bool,
+    footing: Footing,
     distance: Allowance,
     /// The places since the last check for walls, in a mode that has one.
     path: Option<Vec<Position>>,
@@ -44,6 +54,7 @@ impl Movement {
             sequence: 0,
             teleports: 0,
             is_confirmed: false,
+            footing: Footing::Awaited,
             distance,
             path: None,
         };
@@ -61,6 +72,7 @@ impl Movement {
         self.sequence = sequence;
         self.pose = Some(pose);
         self.take_path();
+        self.footing = Footing::Awaited;
         self.put_back(out);
     }
 
@@ -77,6 +89,16 @@ impl Movement {
         });
     }
 
+    /// `has_chunk` says whether the client has a chunk.
+    pub(super) fn check_footing(&mut self, has_chunk: impl Fn(ChunkPos) -> bool, out: &mut Frames) {
+        if self.footing != Footing::Firm
+            && self.pose.is_some_and(|pose| has_chunk(pose.position.chunk()))
+            && std::mem::replace(&mut self.footing, Footing::Firm) == Footing::Lost
+        {
+            self.put_back(out);
+        }
+    }
+
     pub(super) fn confirm(&mut self, teleport: i32) {
         self.is_confirmed |= teleport == self.teleports;
     }
@@ -90,6 +112,10 @@ impl Movement {
     ) -> Option<ClientMove> {
         let old = self.pose.filter(|_| self.is_confirmed)?;
         let (position, facing) = (position.unwrap_or(old.position), facing.unwrap_or(old.facing));
+        if self.footing != Footing::Firm && position.y < old.position.y {
+            self.footing = Footing::Lost;
+            return None;
+        }
         let step = position - old.position;
         let is_possible = position.is_in_bounds()
             && step.length() <= MAX_STEP_BLOCKS

@@ -6,7 +6,7 @@ use super::entities::write_skin;
 use super::movement::stop_at_walls;
 use super::own::write_own_state;
 use super::sky::{Sky, write_game_event};
-use crate::net::minecraft::avatar::{Appearance, Happening, OwnState};
+use crate::net::minecraft::avatar::{Appearance, Avatar, Happening, OwnState};
 use crate::net::minecraft::protocol::ids::play;
 use crate::net::minecraft::protocol::{Frames, Writer};
 use crate::net::minecraft::tables::level_name;
@@ -142,7 +142,13 @@ impl Session {
         out.packet(play::RESPAWN, |it| self.write_world(it).byte(0));
         self.write_new_player(out);
         // Its latest changes of slots may still be on their way to the player.
-        self.run(None, |player, context| _ = context.tell(player.id(), &Happening::CaughtUp));
+        self.run(None, |player, context| {
+            context.tell(player.id(), &Happening::CaughtUp).ok();
+            // The new player stands, and never says that it has stopped crouching or running.
+            let mut avatar = Avatar::of(player);
+            avatar.appearance().is_sneaking = false;
+            avatar.appearance().is_sprinting = false;
+        });
     }
 
     fn write_new_player(&mut self, out: &mut Frames) {
@@ -249,7 +255,7 @@ impl Session {
                     it.int(BLOCK_BREAKS).block_pos(pos).int(shown(state) as i32).bool(false)
                 }),
             Happening::Acknowledged(sequence) => {
-                out.packet(play::ACKNOWLEDGE, |it| it.var_int(sequence))
+                self.acknowledged = self.acknowledged.max(Some(sequence))
             }
             Happening::Unchanged(pos, state) if self.chunks.is_current(pos.chunk()) => {
                 write_block(pos, shown(state), out);

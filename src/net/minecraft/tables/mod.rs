@@ -29,3 +29,8 @@ pub(super) fn item_number(name: &str) -> Option<u16> {
 pub(super) fn entity_number(name: &str) -> Option<i32> {
     rows(include_str!("entities.txt")).position(|it| it == short(name)).map(|it| it as i32)
 }
+
+/// Whether a client breaks the block at once, in any mode.
+pub(super) fn is_fragile(block: &str) -> bool {
+    rows(include_str!("fragile_blocks.txt")).any(|it| it == short(block))
+}

@@ -4,19 +4,9 @@ use std::fmt::Write;
 
 use crate::net::minecraft::protocol::Frames;
 use crate::net::minecraft::protocol::ids::configuration;
-use crate::{Dimension, HeightRange, Registry, Tag};
+use crate::{Dimension, HeightRange, Tag};
 
 const DIMENSION_TYPES: &str = "minecraft:dimension_type";
-const CLIMBABLE: [&str; 8] = [
-    "ladder",
-    "vine",
-    "scaffolding",
-    "weeping_vines",
-    "weeping_vines_plant",
-    "twisting_vines",
-    "twisting_vines_plant",
-    "cave_vines",
-];
 
 struct Entry {
     registry: &'static str,
@@ -123,24 +113,18 @@ fn frames(entries: &[Entry], has_core_pack: bool, threshold: Option<u32>) -> Vec
             })
         });
     }
-    let fluids = vec![("minecraft:water", vec![1, 2]), ("minecraft:lava", vec![3, 4])];
-    let blocks = vec![("minecraft:climbable", block_numbers(&CLIMBABLE))];
+    let fluids = vec![("water", vec![1, 2]), ("lava", vec![3, 4])];
+    let blocks = super::rows(include_str!("block_tags.tsv")).filter_map(|row| row.split_once('\t'));
+    let numbers = |list: &str| list.split(' ').filter_map(|it| it.parse().ok()).collect();
+    let blocks = blocks.map(|(tag, list)| (tag, numbers(list))).collect();
     out.packet(configuration::TAGS, |it| {
         it.list([("minecraft:fluid", fluids), ("minecraft:block", blocks)], |it, (of, tags)| {
-            it.string(of)
-                .list(tags, |it, (tag, ids)| it.string(tag).list(ids, |it, id| it.count(id)))
+            it.string(of).list(tags, |it, (tag, ids)| {
+                it.string(&format!("minecraft:{tag}")).list(ids, |it, id| it.count(id))
+            })
         })
     });
     out.into_bytes()
-}
-
-/// Blocks are numbered in the order of their states.
-fn block_numbers(names: &[&str]) -> Vec<usize> {
-    let registry = Registry::default();
-    let states = (0..super::VANILLA_STATES).filter_map(|id| registry.state(id));
-    let mut blocks: Vec<_> = states.map(|state| registry.name(state)).collect();
-    blocks.dedup();
-    (0..blocks.len()).filter(|number| names.contains(&super::short(&blocks[*number]))).collect()
 }
 
 #[cfg(test)]
