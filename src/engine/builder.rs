@@ -253,12 +253,17 @@ impl Builder {
     }
 
     /// Keeps a crowd's [updates](crate::Player::updates) affordable, which grow with the square of
-    /// its size. A region whose viewers would together get more than `per_tick` updates of entities
-    /// tells of entities only every second tick, or third, and at least once a second. A tick that has
-    /// nothing else to tell is then left out. A region in which a [`Feed`](crate::Feed) is open is not limited.
-    pub fn limit_entity_updates(self, per_tick: usize) -> Self {
+    /// its size. The simulation is not changed.
+    ///
+    /// A region whose viewers would together get more than `per_tick` updates of entities tells of
+    /// entities only every second tick, or third, and at least once a second. A tick that has nothing
+    /// else to tell is then left out. That limit is off while a [`Feed`](crate::Feed) is open there.
+    ///
+    /// A viewer with more than `per_viewer` entities in view is told only of those in a smaller
+    /// square, which is 3 chunks wide at least.
+    pub fn limit_entity_updates(self, per_tick: usize, per_viewer: usize) -> Self {
         self.add(move |game| {
-            game.limit_entity_updates(per_tick);
+            game.limit_entity_updates(per_tick, per_viewer);
             Ok(())
         })
     }

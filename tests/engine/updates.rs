@@ -479,7 +479,8 @@ async fn a_crowd_is_told_of_less_often_and_the_view_stays_whole_through_a_merge(
             it.set_position(it.position() + step * 3.0);
         }
     });
-    let world = World::start(flat().entity_system(drifting).limit_entity_updates(4)).await;
+    let world =
+        World::start(flat().entity_system(drifting).limit_entity_updates(4, usize::MAX)).await;
     let players = [world.player("ann", HOME).await, world.player("bob", AWAY).await];
     let mut views = players.each_ref().map(View::of);
     let mut crates = Vec::new();
@@ -506,4 +507,23 @@ async fn a_crowd_is_told_of_less_often_and_the_view_stays_whole_through_a_merge(
         view.check(&world, center, 1).await;
         assert_eq!(view.resets, 1);
     }
+}
+
+#[tokio::test]
+async fn a_viewer_with_too_many_in_view_is_told_of_the_nearer_until_there_is_room() {
+    let builder = flat().world(|world| world.view_distance = 4).limit_entity_updates(usize::MAX, 8);
+    let world = World::start(builder).await;
+    let mut view = View::of(&world.player("ann", HOME).await);
+    let mut crates = Vec::new();
+    for chunks in [2, 2, 4, 3, 3, 3, 3, 3, 3] {
+        crates.push(world.spawn(CRATE, HOME.offset(16 * chunks, 0, 0)).await);
+    }
+    world.ticks(25).await;
+    view.catch_up();
+    assert_eq!(view.entities.len(), 3);
+    let far = crates.split_off(4);
+    world.run_at(HOME, move |context| far.iter().all(|id| context.despawn(*id))).await;
+    world.ticks(25).await;
+    view.check(&world, HOME, 4).await;
+    assert_eq!(view.entities.len(), 5);
 }

@@ -23,6 +23,8 @@ use crate::{Audience, BlockPos, BlockState, Builder, EntityKind, Error};
 
 /// Some 400 players who all see each other move. It is about 45 MB a second.
 const ENTITY_UPDATES_PER_TICK: usize = 160_000;
+/// The game's client is slow with this many in sight.
+const ENTITIES_PER_CLIENT: usize = 1200;
 
 /// Sets up a [`Server`], and the engine that it lets clients into. Mistakes are reported by [`Self::start`].
 #[must_use]
@@ -91,7 +93,7 @@ impl Gateway {
         let metered = counters.clone();
         let builder =
             builder.show::<OwnState>(Audience::Owner).show::<Appearance>(Audience::Viewers);
-        let builder = builder.limit_entity_updates(ENTITY_UPDATES_PER_TICK);
+        let builder = builder.limit_entity_updates(ENTITY_UPDATES_PER_TICK, ENTITIES_PER_CLIENT);
         let engine = builder.metrics(move |metrics| metered.add_to(metrics)).start().await?;
 
         let heights = engine

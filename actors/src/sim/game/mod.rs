@@ -6,6 +6,7 @@ mod claim;
 mod context;
 mod entities;
 mod entity;
+mod entity_range;
 mod env;
 mod feed;
 mod global_context;

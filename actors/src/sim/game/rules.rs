@@ -215,9 +215,9 @@ impl Game {
         self.visibility.private_fields.push((kind, field));
     }
 
-    /// Has a region tell of entities less often, if it would give more than this many updates a tick.
-    pub fn limit_entity_updates(&mut self, per_tick: usize) {
-        self.visibility.entity_budget = Some(per_tick);
+    /// Has a crowd's viewers hear of entities less often, and only of the nearer ones.
+    pub fn limit_entity_updates(&mut self, per_tick: usize, per_viewer: usize) {
+        self.visibility.entity_limits = Some(super::shown::EntityLimits { per_tick, per_viewer });
     }
 
     /// Lets messages of type `T` be sent and received.

@@ -26,13 +26,20 @@ struct ShownType {
     copy: fn(&DataMap) -> Option<DataValue>,
 }
 
+#[derive(Clone, Copy)]
+pub(crate) struct EntityLimits {
+    /// The updates of entities that one region gives its viewers in a mean tick.
+    pub(crate) per_tick: usize,
+    /// The entities that one viewer is told of.
+    pub(crate) per_viewer: usize,
+}
+
 #[derive(Default)]
 pub(crate) struct Visibility {
     types: Vec<ShownType>,
     /// The kinds of block entity, each with a field.
     pub(super) private_fields: Vec<(String, String)>,
-    /// The updates of entities that one region gives its viewers in a mean tick.
-    pub(crate) entity_budget: Option<usize>,
+    pub(crate) entity_limits: Option<EntityLimits>,
 }
 
 impl Visibility {

@@ -5,6 +5,7 @@ use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
 
+use super::entity_range::EntityRange;
 use super::queue::Items;
 use super::shown::{Shown, difference};
 use super::watch::{CAPACITY, INTRODUCE_BELOW, Watch};
@@ -50,6 +51,7 @@ pub(crate) struct ViewerState {
     has_travelled: bool,
     chunks: FxHashMap<ChunkPos, KnownChunk>,
     entities: Watch,
+    entity_range: EntityRange,
     globals: Shown,
     sequence: Option<u32>,
 }
@@ -66,6 +68,7 @@ impl ViewerState {
             has_travelled: false,
             chunks: FxHashMap::default(),
             entities: Watch::default(),
+            entity_range: EntityRange::default(),
             globals: None,
             sequence: None,
         })
@@ -79,6 +82,7 @@ impl ViewerState {
     /// not be sent again.
     pub(crate) fn set_off(&mut self, world: &World, sightings: &Sightings) {
         self.entities.set_off(sightings);
+        self.entity_range.count_soon();
         if !std::mem::replace(&mut self.has_travelled, true) {
             for (pos, known) in &mut self.chunks {
                 known.version = world.chunks.get(*pos).map_or(0, |loaded| loaded.version);
@@ -119,6 +123,9 @@ impl ViewerState {
             let mut gone = Vec::new();
             if scene.tells_entities {
                 let before = updates.added;
+                let view = env.game.visibility.entity_limits.map_or(view, |limits| {
+                    self.entity_range.within(view, scene.entities, limits.per_viewer, self.round)
+                });
                 let turnover = self.entities.follow(scene, (player.id, view), updates);
                 self.entities.introduce(
                     (scene.entities, &turnover.new),

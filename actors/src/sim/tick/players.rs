@@ -110,8 +110,8 @@ impl Region {
         });
         if tells_entities {
             self.sightings.settle(&self.entities);
-            if let Some(budget) = env.game.visibility.entity_budget {
-                self.sightings.pace(all.iter().map(|it| it.told).sum(), budget);
+            if let Some(limits) = env.game.visibility.entity_limits {
+                self.sightings.pace(all.iter().map(|it| it.told).sum(), limits.per_tick);
             }
         }
         for Streams { slot, feed, viewer, .. } in all {

@@ -27,9 +27,16 @@ const JOB_SIDE: i32 = 7;
 const ENCODE_AHEAD: usize = 64;
 const MAX_BLOCK_ENTITY_BYTES: usize = 1 << 20;
 
+/// A snapshot that has been lit takes ten times the room of its frame, so it is not kept.
+enum Packet {
+    Unmade(ChunkSnapshot),
+    Made(Arc<[u8]>),
+}
+
 struct Waiting {
-    job: ChunkJob,
-    frame: Option<Arc<[u8]>>,
+    version: u64,
+    part: ChunkPart,
+    packet: Packet,
     /// What has changed since the snapshot, which must follow it.
     blocks: FxHashMap<BlockPos, u32>,
     block_entities: FxHashMap<BlockPos, Box<BlockEntity>>,
@@ -98,8 +105,9 @@ impl ChunkSender {
     fn enqueue(&mut self, snapshot: ChunkSnapshot, part: ChunkPart, cache: &ChunkPackets) {
         let (pos, frame) = (snapshot.chunk().pos(), cache.find(&snapshot, part));
         let (blocks, block_entities) = Default::default();
-        let job = ChunkJob { snapshot, part };
-        self.waiting.insert(pos, Waiting { job, frame, blocks, block_entities });
+        let version = snapshot.version();
+        let packet = frame.map_or(Packet::Unmade(snapshot), Packet::Made);
+        self.waiting.insert(pos, Waiting { version, part, packet, blocks, block_entities });
         self.queue.clear();
     }
 
@@ -186,20 +194,25 @@ impl ChunkSender {
         let (end, mut count) = (out.len() + room, 0);
         while out.len() < end
             && let Some(pos) = self.queue.pop_if(|pos| {
-                self.waiting.get(pos).is_some_and(|it| it.frame.is_some())
+                self.waiting.get(pos).is_some_and(|it| matches!(it.packet, Packet::Made(_)))
                     && self.pace.take(1.0, now)
             })
-            && let Some(Waiting { job, frame: Some(frame), blocks, block_entities }) =
-                self.waiting.remove(&pos)
+            && let Some(Waiting {
+                version,
+                part,
+                packet: Packet::Made(frame),
+                blocks,
+                block_entities,
+            }) = self.waiting.remove(&pos)
         {
-            if job.part == ChunkPart::Whole {
+            if part == ChunkPart::Whole {
                 if count == 0 {
                     out.packet(play::BATCH_START, |it| it);
                 }
                 count += 1;
             }
             out.extend(&frame);
-            self.sent.entry(pos).or_insert((0, self.batches + 1)).0 = job.snapshot.version();
+            self.sent.entry(pos).or_insert((0, self.batches + 1)).0 = version;
             blocks.into_iter().for_each(|(pos, state)| write_block(pos, state, out));
             block_entities.into_iter().for_each(|(pos, new)| write_block_entity(pos, &new, out));
         }
@@ -215,8 +228,11 @@ impl ChunkSender {
     /// The nearest chunk that has no packet yet, and those beside it.
     pub(super) fn jobs(&mut self) -> Vec<ChunkJob> {
         self.sort();
-        let job_of = |pos: &ChunkPos| {
-            self.waiting.get(pos).filter(|it| it.frame.is_none()).map(|it| &it.job)
+        let job_of = |pos: &ChunkPos| match self.waiting.get(pos)? {
+            Waiting { packet: Packet::Unmade(snapshot), part, .. } => {
+                Some(ChunkJob { snapshot: snapshot.clone(), part: *part })
+            }
+            _ => None,
         };
         let Some(nearest) =
             self.queue.iter().rev().take(ENCODE_AHEAD).find(|pos| job_of(pos).is_some())
@@ -227,16 +243,15 @@ impl ChunkSender {
         let start =
             |own: i32, center: i32| own - (own - center + JOB_SIDE / 2).rem_euclid(JOB_SIDE);
         let low = ChunkPos::new(start(nearest.x, self.center.x), start(nearest.z, self.center.z));
-        low.up_to(low.offset(JOB_SIDE - 1, JOB_SIDE - 1))
-            .filter_map(|pos| job_of(&pos).cloned())
-            .collect()
+        low.up_to(low.offset(JOB_SIDE - 1, JOB_SIDE - 1)).filter_map(|pos| job_of(&pos)).collect()
     }
 
     pub(super) fn finish_job(&mut self, job: &ChunkJob, frame: Arc<[u8]>) {
-        let key = |job: &ChunkJob| (job.snapshot.version(), job.part);
         let waiting = self.waiting.get_mut(&job.snapshot.chunk().pos());
-        if let Some(waiting) = waiting.filter(|it| key(&it.job) == key(job)) {
-            waiting.frame = Some(frame);
+        if let Some(waiting) =
+            waiting.filter(|it| (it.version, it.part) == (job.snapshot.version(), job.part))
+        {
+            waiting.packet = Packet::Made(frame);
         }
     }
 }

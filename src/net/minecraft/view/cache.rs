@@ -19,7 +19,6 @@ pub(crate) enum ChunkPart {
 }
 
 /// A packet that is to be made, away from its connection's thread.
-#[derive(Clone)]
 pub(crate) struct ChunkJob {
     pub(crate) snapshot: ChunkSnapshot,
     pub(crate) part: ChunkPart,
