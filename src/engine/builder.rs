@@ -256,8 +256,9 @@ impl Builder {
     /// its size. The simulation is not changed.
     ///
     /// A region whose viewers would together get more than `per_tick` updates of entities tells of
-    /// entities only every second tick, or third, and at least once a second. A tick that has nothing
-    /// else to tell is then left out. That limit is off while a [`Feed`](crate::Feed) is open there.
+    /// entities only every second tick, or third, and at least once a second. So does one whose
+    /// readers fall behind. A tick that has nothing else to tell is then left out. That limit is off
+    /// while a [`Feed`](crate::Feed) is open there.
     ///
     /// A viewer with more than `per_viewer` entities in view is told only of those in a smaller
     /// square, which is 3 chunks wide at least.

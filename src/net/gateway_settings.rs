@@ -1,4 +1,5 @@
 //! What an operator sets for the gateway. Scenarios read it whether or not the gateway is built.
+#![cfg_attr(not(feature = "minecraft"), allow(unreachable_pub))]
 
 use std::time::Duration;
 

@@ -527,3 +527,24 @@ async fn a_viewer_with_too_many_in_view_is_told_of_the_nearer_until_there_is_roo
     view.check(&world, HOME, 4).await;
     assert_eq!(view.entities.len(), 5);
 }
+
+#[tokio::test]
+async fn a_reader_that_falls_behind_is_told_less_and_catches_up_with_no_reset() {
+    let turning = Each(CRATE, |it: &mut chunkloom::Entity, context: &mut Context<'_>| {
+        it.set_facing(Facing::new(context.tick() as f32, 1.0));
+    });
+    let builder = flat().entity_system(turning).limit_entity_updates(usize::MAX, usize::MAX);
+    let world = World::start(builder).await;
+    let mut updates = world.player("ann", HOME).await.updates();
+    for _ in 0..50 {
+        world.spawn(CRATE, HOME).await;
+    }
+    world.ticks(400).await;
+    let resets = read(&mut updates).into_iter().filter(|it| matches!(it, PlayerUpdate::Reset(..)));
+    let mut counts = vec![resets.count()];
+    for _ in 0..250 {
+        world.ticks(1).await;
+        counts.push(read(&mut updates).len());
+    }
+    assert_eq!((counts[0], counts[1..20].contains(&0), &counts[248..]), (1, true, &[51; 3][..]));
+}

@@ -59,7 +59,7 @@ pub(crate) use rules::{Subject, System};
 pub use scheduler::{EntityScheduler, GlobalScheduler, PlaceScheduler};
 pub(crate) use scheduler::{Outside, Sender};
 pub use shown::{Audience, DataChange};
-pub(crate) use sightings::{Scene, Sightings};
+pub(crate) use sightings::{Scene, Sightings, Told};
 pub use system::{BlockHandler, ChunkSystem, EntitySystem, MAX_REACH, RegionData};
 pub(crate) use task::{Ran, Scope, Task};
 pub(crate) use updates::UpdateQueue;

@@ -53,6 +53,14 @@ pub(super) struct Crossing {
     pub(super) to: ChunkPos,
 }
 
+/// What one viewer has got of entities in a tick.
+#[derive(Clone, Copy, Default)]
+pub(crate) struct Told {
+    pub(super) updates: usize,
+    /// Whether its reader had much left from earlier ticks.
+    pub(super) is_behind: bool,
+}
+
 /// It is empty while nobody watches.
 #[derive(Default)]
 pub(crate) struct Sightings {
@@ -70,6 +78,7 @@ pub(crate) struct Sightings {
     /// How many more ticks viewers hear nothing of entities. Until then `before` stays as it is.
     ticks_to_skip: usize,
     has_skipped: bool,
+    pause_for_readers: usize,
 }
 
 /// All that viewers are told from, when a tick has ended.
@@ -139,9 +148,21 @@ impl Sightings {
         self.has_skipped
     }
 
-    /// Viewers have just got `told` updates of entities, and are to get `budget` in a mean tick.
-    pub(crate) fn pace(&mut self, told: usize, budget: usize) {
-        self.ticks_to_skip = (told.saturating_sub(1) / budget.max(1)).min(MAX_SKIPPED_TICKS);
+    /// Viewers have just been `told` of entities, and are to get `budget` updates in a mean tick.
+    /// While many of their readers fall behind, they get fewer still.
+    pub(crate) fn pace(&mut self, told: impl ExactSizeIterator<Item = Told>, budget: usize) {
+        let viewers = told.len();
+        let (updates, behind) = told.fold((0, 0), |(updates, behind), it| {
+            (updates + it.updates, behind + usize::from(it.is_behind))
+        });
+        let by_readers = if behind * 8 > viewers {
+            self.pause_for_readers + 2
+        } else {
+            self.pause_for_readers.saturating_sub(1)
+        };
+        self.pause_for_readers = by_readers.min(MAX_SKIPPED_TICKS);
+        let by_budget = (updates.saturating_sub(1) / budget.max(1)).min(MAX_SKIPPED_TICKS);
+        self.ticks_to_skip = by_budget.max(self.pause_for_readers);
     }
 
     /// Whether viewers may be elsewhere than where they last heard of entities.

@@ -9,12 +9,17 @@ use super::entity_range::EntityRange;
 use super::queue::Items;
 use super::shown::{Shown, difference};
 use super::watch::{CAPACITY, INTRODUCE_BELOW, Watch};
-use super::{Change, Entity, Env, PlayerUpdate, Scene, Sightings, TickChanges, UpdateQueue, World};
+use super::{
+    Change, Entity, Env, PlayerUpdate, Scene, Sightings, TickChanges, Told, UpdateQueue, World,
+};
 use crate::model::{
     Chunk, ChunkPos, ChunkSnapshot, DimensionId, EntityId, Motion, Square, WorldTime,
 };
 
 type Updates = Items<PlayerUpdate>;
+
+/// A reader with more than this unread is behind.
+const BEHIND_FROM: usize = 256;
 
 /// How well a client knows a chunk.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -95,16 +100,17 @@ impl ViewerState {
         self.entities.set_off(sightings);
     }
 
-    /// Tells of a tick that has ended. Returns how many of the updates were of entities.
+    /// Tells of a tick that has ended.
     pub(crate) fn update(
         &mut self,
         env: &Env,
         scene: Scene<'_>,
         (player, view): (&Entity, Square),
-    ) -> usize {
+    ) -> Told {
         let Scene { world, changed, .. } = scene;
-        let mut of_entities = 0;
+        let mut told = Told::default();
         self.queue.clone().write(|updates| {
+            told.is_behind = updates.len() > BEHIND_FROM;
             let at_start = updates.added;
             self.round += 1;
             if updates.len() > CAPACITY {
@@ -133,7 +139,7 @@ impl ViewerState {
                     updates,
                 );
                 gone = turnover.gone;
-                of_entities = updates.added - before + gone.len();
+                told.updates = updates.added - before + gone.len();
             }
             self.send_changes(env, (world, changed), (player.id, view), updates);
             updates.extend(gone.into_iter().map(PlayerUpdate::EntityGone));
@@ -148,7 +154,7 @@ impl ViewerState {
                 });
             }
         });
-        of_entities
+        told
     }
 
     fn reset(&mut self, world: &World, updates: &mut Updates) {

@@ -6,7 +6,7 @@ use super::profile::Phase;
 use super::runs::Runs;
 use super::{Output, Region, TickInput};
 use crate::model::Square;
-use crate::sim::game::{Env, FeedState, RegionDataMap, Scene, ViewerState};
+use crate::sim::game::{Env, FeedState, RegionDataMap, Scene, Told, ViewerState};
 
 /// A player's streams, while they are written.
 struct Streams {
@@ -14,8 +14,7 @@ struct Streams {
     view: Square,
     feed: Option<Box<FeedState>>,
     viewer: Option<Box<ViewerState>>,
-    /// How many updates of entities the viewer has got.
-    told: usize,
+    told: Told,
 }
 
 impl Region {
@@ -43,7 +42,13 @@ impl Region {
             let feed = player.feed.take().filter(|feed| !feed.is_abandoned());
             let viewer = player.viewer.take().filter(|viewer| !viewer.is_abandoned());
             if feed.is_some() || viewer.is_some() {
-                streams.push(Streams { slot, view: ticket.loaded(), feed, viewer, told: 0 });
+                streams.push(Streams {
+                    slot,
+                    view: ticket.loaded(),
+                    feed,
+                    viewer,
+                    told: Told::default(),
+                });
             }
         }
         match streams.is_empty() {
@@ -111,7 +116,7 @@ impl Region {
         if tells_entities {
             self.sightings.settle(&self.entities);
             if let Some(limits) = env.game.visibility.entity_limits {
-                self.sightings.pace(all.iter().map(|it| it.told).sum(), limits.per_tick);
+                self.sightings.pace(all.iter().map(|it| it.told), limits.per_tick);
             }
         }
         for Streams { slot, feed, viewer, .. } in all {
