@@ -45,7 +45,9 @@ pub use chunkloom_actors::sim::{Events, Summary};
 pub use chunkloom_actors::telemetry::{Spread, Statistics};
 pub use chunkloom_actors::{Hold, Player};
 
-pub use crate::engine::{Builder, Engine, Metrics, RegionLoad, supervision};
+pub use crate::engine::{
+    Builder, DistantChunk, DistantChunks, Engine, Metrics, RegionLoad, supervision,
+};
 pub use crate::lod::{FullChunk, Run, Tile};
 pub use crate::net::lod::{LodClient, LodError, LodFigures, LodRequest, LodServer, LodUpdate};
 #[cfg(feature = "minecraft")]

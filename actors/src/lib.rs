@@ -15,5 +15,7 @@ pub mod sim;
 pub mod simulator;
 pub mod telemetry;
 
-pub use kernel::{Frame, Frames, Hold, Kernel, Player, Readings, ViewRequest, Viewer};
+pub use kernel::{
+    Frame, Frames, Hold, Kernel, Player, Readings, SavedTerrain, ViewRequest, Viewer,
+};
 pub use runtime::{ActorReading, HostReading, PoolReading, RuntimeReading};

@@ -3,15 +3,14 @@
 //! `CHUNKLOOM_VALENCE` may name a server of protocol 763 to run beside it. It must take its port as
 //! its argument, and have a flat world, no compression, and room for the bots.
 
-use std::io::{BufRead, BufReader};
 use std::net::{TcpListener, TcpStream};
 use std::process::{Child, Command, Stdio};
 use std::time::Duration;
 
-use rustix::process::{Pid, Signal, kill_process};
 use serde_json::Value;
 
 use crate::sandbox::{Sandbox, figure, this_build};
+use crate::serving::Serving;
 use crate::timing::Target::{AtLeast, AtMost};
 use crate::timing::{median, print_figure, print_plain};
 
@@ -65,18 +64,9 @@ fn crowd() {
 /// What the last of `loads` measured, and the server's report.
 fn own(scenario: &str, flags: &str, loads: &[&str]) -> (Value, Value) {
     let sandbox = Sandbox::new(scenario);
-    let mut command = this_build();
-    command
-        .args("serve s.toml --minecraft 0 --json --threads 2".split(' '))
-        .args(flags.split_whitespace());
-    command.current_dir(sandbox.path("")).env("RUST_LOG", "off");
-    let mut server =
-        command.stdin(Stdio::null()).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap();
-    let mut notes = BufReader::new(server.stderr.take().unwrap()).lines().map(Result::unwrap);
-    let port = notes.find_map(|line| line.strip_prefix("minecraft at 127.0.0.1:")?.parse().ok());
-    let load = bots(&server, port.unwrap(), loads, "767");
-    kill_process(Pid::from_child(&server), Signal::TERM).unwrap();
-    (load, serde_json::from_slice(&server.wait_with_output().unwrap().stdout).unwrap())
+    let serve = format!("serve s.toml --minecraft 0 --json --threads 2 {flags}");
+    let server = Serving::start(this_build(), &sandbox, &serve);
+    (bots(&server.child, server.port, loads, "767"), server.stop())
 }
 
 fn valence(loads: &[&str]) -> Option<Value> {

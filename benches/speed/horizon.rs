@@ -1,7 +1,8 @@
 //! Distant terrain and background generation, through the binary.
 
-use crate::sandbox::Sandbox;
-use crate::timing::{Target, print_figure, print_plain};
+use crate::release::{baseline, compare, in_turn};
+use crate::sandbox::{Sandbox, figure};
+use crate::timing::{Target, median, print_figure, print_plain};
 
 const ONE_PLAYER: &str = "duration = '1s'\nplayers.a.path = [{ at = '0s', x = 0, z = 0 }]";
 
@@ -24,12 +25,28 @@ pub(crate) fn run() {
         Target::AtMost(10.0),
     );
     print_plain("until radius 128 is exact and saved", tiles("/run/wall_s"), "s");
+    let covered = |binary| {
+        let (report, _) = sandbox.json_of(binary, "run s.toml --json --set generation.radius=32");
+        figure(&report, "lod.horizon_s")
+    };
+    let baseline = baseline();
+    let rounds = [(); 9].map(|()| in_turn(&baseline, covered));
+    let times = [0, 1].map(|build| median(rounds.map(|round| round[build])));
+    println!("beside the release, the medians of nine rounds that generate within 32");
+    compare("until it is covered", times, "s", times[1] / times[0], Target::AtMost(0.7));
 
-    _ = run("--world thin --set generation.save_normal_chunks=false");
-    let [whole, thin] = ["whole", "thin"].map(|world| sandbox.allocated_bytes(world) as f64 / 1e6);
-    print_plain("radius 128 on disk, saved whole", whole, "MB");
-    print_plain("radius 128 on disk, as tiles only", thin, "MB");
-    print_figure("tiles only, of the whole", thin / whole * 100.0, "%", Target::AtMost(25.0));
+    for seed in 0..3 {
+        let size = |world: &str, flags: &str| {
+            _ = run(&format!("--world {world}{seed} --set seed={seed}{flags}"));
+            sandbox.allocated_bytes(&format!("{world}{seed}")) as f64 / 1e6
+        };
+        let whole = size("whole", "");
+        let thin = size("thin", " --set generation.save_normal_chunks=false");
+        println!("radius 128 on disk, with seed {seed}");
+        print_plain("  saved whole", whole, "MB");
+        print_plain("  as tiles only", thin, "MB");
+        print_figure("  tiles only, of the whole", thin / whole * 100.0, "%", Target::AtMost(8.0));
+    }
 
     let busy = "--clock realtime --set duration=15s --set warmup=1s --set swarms.bots.count=20 --set generation.radius=512";
     let (idle, generating) =

@@ -16,8 +16,10 @@ mod regions;
 mod release;
 mod remote;
 mod sandbox;
+mod serving;
 mod soak;
 mod timing;
+mod viewers;
 mod worldgen;
 
 const GROUPS: &[(&str, fn())] = &[
@@ -32,6 +34,8 @@ const GROUPS: &[(&str, fn())] = &[
     ("regions", regions::run),
     ("pregen", pregen::run),
     ("horizon", horizon::run),
+    ("viewers", viewers::run),
+    ("voxy", viewers::voxy),
     ("dashboard", dashboard::run),
     ("forecast", capacity::forecast),
     ("day", capacity::day),

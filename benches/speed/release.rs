@@ -10,7 +10,7 @@ use crate::timing::{Target, median, print_figure, print_plain};
 const RELEASE: &str = "871cc33";
 
 /// `CHUNKLOOM_BASELINE` may name its binary. Otherwise it is built once, outside this checkout.
-fn baseline() -> PathBuf {
+pub(crate) fn baseline() -> PathBuf {
     if let Some(given) = std::env::var_os("CHUNKLOOM_BASELINE") {
         return std::path::absolute(given).unwrap();
     }
@@ -38,12 +38,12 @@ pub(crate) fn run() {
     pregen(&baseline);
 }
 
-fn in_turn<T>(baseline: &Path, measure: impl FnMut(Command) -> T) -> [T; 2] {
+pub(crate) fn in_turn<T>(baseline: &Path, measure: impl FnMut(Command) -> T) -> [T; 2] {
     [Command::new(baseline), this_build()].map(measure)
 }
 
 /// Prints both figures, and the ratio that `target` is for.
-fn compare(name: &str, [old, new]: [f64; 2], unit: &str, ratio: f64, target: Target) {
+pub(crate) fn compare(name: &str, [old, new]: [f64; 2], unit: &str, ratio: f64, target: Target) {
     print_plain(&format!("  {name}: the release"), old, unit);
     print_plain(&format!("  {name}: this build"), new, unit);
     print_figure(&format!("  {name}: the ratio"), ratio, "", target);

@@ -15,6 +15,7 @@ use ractor::ActorCell;
 use super::OwnMetrics;
 use super::WantedHeight;
 use super::parts::{ConnectWorkers, Parts};
+use crate::lod::EncodeChunk;
 use crate::store::FaultInjector;
 use crate::store::{ChunkDecoder, stored_height};
 use crate::{
@@ -39,6 +40,7 @@ pub struct Builder {
     rules: Vec<Rule>,
     additions: Vec<Addition>,
     metrics: Vec<OwnMetrics>,
+    pub(super) own_form: Option<EncodeChunk>,
     folder: Option<PathBuf>,
     base: Option<PathBuf>,
     pub(crate) connect_workers: Option<ConnectWorkers>,
@@ -57,6 +59,7 @@ impl Default for Builder {
             rules: Vec::new(),
             additions: Vec::new(),
             metrics: Vec::new(),
+            own_form: None,
             folder: None,
             base: None,
             connect_workers: None,
@@ -405,6 +408,7 @@ impl Builder {
             folder,
             base,
             connect_workers: self.connect_workers,
+            own_form: self.own_form,
             faults: Arc::default(),
         })
     }

@@ -2,6 +2,7 @@
 
 mod batch;
 mod builder;
+mod distant;
 mod height;
 mod metrics;
 mod parts;
@@ -18,6 +19,7 @@ use chunkloom_actors::{Frames, Kernel, ViewRequest, Viewer};
 
 pub(crate) use self::batch::make_batch;
 pub use self::builder::{Builder, config, simulate, tune};
+pub use self::distant::{DistantChunk, DistantChunks};
 pub(crate) use self::height::WantedHeight;
 pub use self::metrics::Metrics;
 pub(crate) use self::parts::{Parts, Stores};

@@ -8,7 +8,7 @@ use chunkloom_actors::ports::{ChunkSource, FeatureGenerator, Resumed, Store, Wor
 use chunkloom_actors::sim::Config;
 use chunkloom_actors::sim::game::Game;
 
-use crate::lod::FrameEncoder;
+use crate::lod::{EncodeChunk, FrameEncoder, pack_tile};
 use crate::store::{
     Base, ChunkDecoder, FaultInjector, Identity, LayeredStore, MemoryStore, WorldStore,
 };
@@ -28,6 +28,7 @@ pub(crate) struct Parts {
     pub(super) folder: Option<PathBuf>,
     pub(super) base: Option<PathBuf>,
     pub(super) connect_workers: Option<ConnectWorkers>,
+    pub(super) own_form: Option<EncodeChunk>,
     pub(super) faults: Arc<FaultInjector>,
 }
 
@@ -51,6 +52,7 @@ impl Parts {
             workers.takes(&Dimension::OVERWORLD);
         }
         let lod = Arc::new(FrameEncoder {
+            own_form: self.own_form,
             registry: self.registry,
             seed: self.options.seed,
             heights: self.decoder.heights.clone(),
@@ -90,19 +92,26 @@ impl Parts {
         Ok(ChunkSource { store, generator, seed, dimension, height: generator.height(), registry })
     }
 
-    fn over(&self, store: Arc<dyn Store>, base: Option<&Path>) -> Result<Arc<dyn Store>, Error> {
-        let Some(base) = base else { return Ok(store) };
-        Ok(Arc::new(LayeredStore::new(store, Base::open(base)?, self.decoder.clone())))
+    fn over(
+        &self,
+        store: Arc<dyn Store>,
+        base: Option<&Arc<Base>>,
+        world: Option<Arc<WorldStore>>,
+    ) -> Arc<dyn Store> {
+        let Some(base) = base else { return store };
+        Arc::new(LayeredStore::new(store, base.clone(), self.decoder.clone(), world))
     }
 
     /// The world folder and the base as they are, with nothing written to either.
     pub(crate) fn open_to_read(&self) -> Result<Arc<dyn Store>, Error> {
-        let world = self.over(Arc::new(MemoryStore::default()), self.folder.as_deref())?;
-        self.over(world, self.base.as_deref())
+        let world = open_base(self.folder.as_deref())?;
+        let world = self.over(Arc::new(MemoryStore::default()), world.as_ref(), None);
+        Ok(self.over(world, open_base(self.base.as_deref())?.as_ref(), None))
     }
 
     pub(crate) fn open_stores(&self) -> Result<Stores, Error> {
-        let unsaved = self.over(Arc::new(MemoryStore::default()), self.base.as_deref())?;
+        let base = open_base(self.base.as_deref())?;
+        let unsaved = self.over(Arc::new(MemoryStore::default()), base.as_ref(), None);
         let Some(folder) = &self.folder else { return Ok(Stores { all: unsaved, world: None }) };
         if let Some(base) = self.base.as_ref().filter(|base| is_inside(folder, base)) {
             return Err(Error::World(format!(
@@ -112,12 +121,13 @@ impl Parts {
             )));
         }
         let seed = self.options.seed;
-        let over_base = self.base.is_some();
+        let stamps = base.as_ref().map(|base| base.stamps());
         let identity = Identity {
             seed,
             generators: &self.generators,
-            over_base,
+            base: stamps.as_ref(),
             saves_all_chunks: self.options.generation.save_normal_chunks,
+            pack_tile,
         };
         let overworld = self.source(&*unsaved, &Dimension::OVERWORLD)?;
         let spawn_chunk = |pos| overworld.fetch(pos).ok().map(|fetched| fetched.stored.chunk);
@@ -130,10 +140,14 @@ impl Parts {
         )?;
         let world = Arc::new(world);
         Ok(Stores {
-            all: self.over(world.clone(), self.base.as_deref())?,
+            all: self.over(world.clone(), base.as_ref(), Some(world.clone())),
             world: Some((world, resumed)),
         })
     }
+}
+
+fn open_base(folder: Option<&Path>) -> Result<Option<Arc<Base>>, Error> {
+    folder.map(|folder| Base::open(folder).map(Arc::new)).transpose()
 }
 
 /// Whether `path`, which may not exist yet, is `folder` or lies in it.

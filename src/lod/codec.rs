@@ -10,7 +10,7 @@ use super::tile::{COLUMNS, Run, SIDE, Tile};
 use crate::Registry;
 
 /// It bounds the memory that a tile from anyone can take. Each run takes a byte or more of `blocks`.
-const MAX_RUNS: usize = 1 << 22;
+pub(super) const MAX_RUNS: usize = 1 << 22;
 
 /// Runs are listed from the bottom of each column up, so that the first is the ground, whose
 /// height changes little from one column to the next.

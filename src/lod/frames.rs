@@ -3,19 +3,38 @@
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use chunkloom_actors::model::BatchPos;
+use chunkloom_actors::model::light::{Light, chunk_light};
 use chunkloom_actors::model::view::{PieceKey, TileKey};
+use chunkloom_actors::model::{BatchPos, Contained, hash};
 use chunkloom_actors::ports::{LodFormat, Notice, Piece, TileSource};
 
+use super::full::middle_of_six;
 use super::message::{self, MAX_TO_CLIENT_BYTES, PREFIX_BYTES, PROTOCOL, ToClient};
 use super::{Payload, assemble, full_chunks, reduce};
-use crate::{Chunk, ChunkPos, Dimension, HeightRange, Registry, Tile};
+use crate::{Chunk, ChunkLight, ChunkPos, Dimension, HeightRange, Registry, Tile};
+
+/// A game's own form for whole chunks.
+pub(crate) type EncodeChunk =
+    Contained<Box<dyn Fn(&Dimension, &Chunk, &ChunkLight, &Registry) -> Vec<u8> + Send + Sync>>;
 
 pub(crate) struct FrameEncoder {
+    pub(crate) own_form: Option<EncodeChunk>,
     pub(crate) registry: Arc<Registry>,
     pub(crate) seed: i64,
     /// A dimension that is not here has its usual one.
     pub(crate) heights: BTreeMap<Dimension, HeightRange>,
+}
+
+impl FrameEncoder {
+    fn assemble(
+        &self,
+        dimension: &Dimension,
+        key: TileKey,
+        source: &TileSource<'_>,
+    ) -> Result<Payload, String> {
+        let height = self.heights.get(dimension).copied().unwrap_or(dimension.height());
+        assemble(key, source, self.seed, height, &self.registry)
+    }
 }
 
 impl LodFormat for FrameEncoder {
@@ -29,14 +48,37 @@ impl LodFormat for FrameEncoder {
         key: TileKey,
         source: &TileSource<'_>,
     ) -> Result<Piece, String> {
-        let height = self.heights.get(dimension).copied().unwrap_or(dimension.height());
-        let payload = assemble(key, source, self.seed, height, &self.registry)?;
-        piece(dimension, PieceKey::Tile(key), &payload)
+        piece(dimension, PieceKey::Tile(key), &self.assemble(dimension, key, source)?)
+    }
+
+    fn summarise(
+        &self,
+        dimension: &Dimension,
+        key: TileKey,
+        source: &TileSource<'_>,
+    ) -> Result<Vec<u8>, String> {
+        Ok(self.assemble(dimension, key, source)?.bytes)
     }
 
     fn chunks(&self, dimension: &Dimension, around: &[Chunk]) -> Result<Vec<Piece>, String> {
         let chunks = full_chunks(around, &self.registry).into_iter();
         chunks.map(|(pos, payload)| piece(dimension, PieceKey::Chunk(pos), &payload)).collect()
+    }
+
+    fn has_own_form(&self) -> bool {
+        self.own_form.is_some()
+    }
+
+    fn own_chunks(&self, dimension: &Dimension, around: &[Chunk]) -> Vec<Piece> {
+        let Some(encode) = &self.own_form else { return Vec::new() };
+        let light = Light::new(around, 6, &self.registry);
+        let piece = |at: usize| {
+            let chunk = &around[at];
+            let bytes = encode(dimension, chunk, &chunk_light(&light, at, chunk), &self.registry);
+            let version = hash::of_bytes(&bytes);
+            Piece { key: PieceKey::Chunk(chunk.pos()), version, frame: bytes.into() }
+        };
+        middle_of_six().map(piece).collect()
     }
 
     fn notice(&self, notice: &Notice<'_>) -> Arc<[u8]> {

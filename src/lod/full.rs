@@ -48,8 +48,13 @@ struct Section {
 /// The 16 chunks in the middle of `around`, which is 6x6 chunks, row by row.
 pub(crate) fn full_chunks(around: &[Chunk], registry: &Registry) -> Vec<(ChunkPos, Payload)> {
     let light = Light::new(around, 6, registry);
-    let middle = (1..5).flat_map(|z| (1..5).map(move |x| z * 6 + x));
-    middle.map(|at| (around[at].pos(), encode(&around[at], at, &light, registry))).collect()
+    let payload = |at: usize| (around[at].pos(), encode(&around[at], at, &light, registry));
+    middle_of_six().map(payload).collect()
+}
+
+/// The places of the 4x4 in the middle of 6x6.
+pub(super) fn middle_of_six() -> impl Iterator<Item = usize> {
+    (1..5).flat_map(|z| (1..5).map(move |x| z * 6 + x))
 }
 
 fn encode(chunk: &Chunk, index: usize, light: &Light<'_>, registry: &Registry) -> Payload {

@@ -6,16 +6,18 @@ mod frames;
 mod full;
 mod heights;
 pub(crate) mod message;
+mod packed;
 mod payload;
 mod reduce;
 #[cfg(test)]
 mod tests;
 mod tile;
 
-pub(crate) use self::assemble::assemble;
-pub(crate) use self::frames::{FrameEncoder, tile_in};
+use self::assemble::assemble;
+pub(crate) use self::frames::{EncodeChunk, FrameEncoder, tile_in};
 pub use self::full::FullChunk;
 pub(crate) use self::full::full_chunks;
+pub(crate) use self::packed::pack_tile;
 pub(crate) use self::payload::Payload;
 pub(crate) use self::reduce::reduce;
 pub use self::tile::{Run, Tile};

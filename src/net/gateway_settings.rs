@@ -83,6 +83,9 @@ pub struct Settings {
     pub timeout: Duration,
     /// `None` is 16, and no limit for loopback or behind Velocity.
     pub max_connections_per_address: Option<u32>,
+    /// Whether clients that have the mod Voxy World Gen V2 get distant terrain. The default is true.
+    /// The gateway then sets [`Builder::distant_chunks`](crate::Builder::distant_chunks).
+    pub voxy: bool,
 }
 
 impl Default for Settings {
@@ -101,6 +104,7 @@ impl Default for Settings {
             login_timeout: Duration::from_secs(30),
             timeout: Duration::from_secs(30),
             max_connections_per_address: None,
+            voxy: true,
         }
     }
 }

@@ -40,7 +40,7 @@ pub(super) static CLIENTS: LazyLock<Semaphore> = LazyLock::new(|| {
 });
 
 /// Connections that the system keeps until they are accepted: every client may come at once.
-const BACKLOG: u32 = 1024;
+const BACKLOG: u32 = 4096;
 
 /// `send_buffer_bytes` holds for each connection, and `None` leaves it to the system.
 pub(super) fn listen(

@@ -1,13 +1,15 @@
 //! The HTML report: one file that needs nothing else.
 
 use std::collections::{BTreeMap, BTreeSet};
+use std::time::{Duration, Instant};
 
 use base64::Engine as _;
 use base64::prelude::BASE64_STANDARD;
+use chunkloom_actors::SavedTerrain;
 use chunkloom_actors::model::view::MAX_TILE_LEVEL;
-use chunkloom_actors::ports::TileSource;
 use serde::Serialize;
 use serde_json::json;
+use tokio::sync::oneshot;
 
 use super::event_log::EventLog;
 use super::frame::RunInfo;
@@ -15,17 +17,21 @@ use super::map::square::{self, Square};
 use super::recording::Recording;
 use super::rects::Rect;
 use super::web::{REPORT_PAGE, REPORT_SCRIPT, STYLE};
-use crate::{Dimension, Engine, FastPath, Tile, lod};
+use crate::{Dimension, Engine, Registry};
 
 /// For each dimension: of the whole area, and again of where regions were. Each is some 40 kB.
 const MAX_SQUARES: usize = 48;
+/// For how long stored land that has no tiles is read. The rest is left empty.
+const READING_TIME: Duration = Duration::from_secs(20);
 
-/// The page. The terrain comes from the generators of `engine`, which may have stopped.
+/// Data URLs, by dimension, level, x and z.
+pub(crate) type Pictures = BTreeMap<String, String>;
+
 pub(crate) fn report_page(
     (run, report, forecast): (&RunInfo, &impl Serialize, &impl Serialize),
     recording: &Recording,
     event_log: &EventLog,
-    engine: Option<&Engine>,
+    pictures: &Pictures,
 ) -> String {
     let data = json!({
         "run": run,
@@ -34,7 +40,7 @@ pub(crate) fn report_page(
         "frames": recording.frames,
         "events": event_log.entries,
         "events_left_out": event_log.left_out,
-        "tiles": engine.map(|engine| terrain(run, recording, engine)).unwrap_or_default(),
+        "tiles": pictures,
         "forecast": forecast,
     });
     // Only `<` can end a script element, and in JSON it occurs only in strings.
@@ -43,15 +49,28 @@ pub(crate) fn report_page(
     page.replacen("/*DATA*/", &data, 1)
 }
 
-fn terrain(run: &RunInfo, recording: &Recording, engine: &Engine) -> BTreeMap<String, String> {
-    let mut pictures = BTreeMap::new();
+/// Has the land under the regions of `recording` drawn when `engine` shuts down.
+pub(crate) fn order_pictures(
+    run: &RunInfo,
+    recording: &Recording,
+    engine: &Engine,
+) -> oneshot::Receiver<Pictures> {
+    let mut wanted = Vec::new();
     for (index, dimension) in run.dimensions.iter().enumerate() {
         let regions = recording.frames.iter().flat_map(|frame| &frame.regions);
         let rects = regions.filter(|it| it.dimension == *dimension).flat_map(|it| &it.rects);
         let rects: BTreeSet<_> = rects.copied().collect();
-        let overview = finest_cover(surroundings(&rects).iter());
-        for square in overview.union(&finest_cover(rects.iter())).filter(|it| it.is_in_world()) {
-            match picture(engine, dimension, *square) {
+        let squares = &finest_cover(surroundings(&rects).iter()) | &finest_cover(rects.iter());
+        let squares = squares.into_iter().filter(|it| it.is_in_world());
+        wanted.extend(squares.map(|square| (square, index, dimension.clone())));
+    }
+    // The finest go first, since the time may not be enough for all.
+    wanted.sort_unstable();
+    let (registry, (reply, answer)) = (engine.kernel().registry().clone(), oneshot::channel());
+    engine.kernel().before_closing(move |mut terrain| {
+        let (mut pictures, deadline) = (Pictures::new(), Instant::now() + READING_TIME);
+        for (square, index, dimension) in wanted {
+            match picture(&mut terrain, (&dimension, square), deadline, &registry) {
                 Ok(png) => {
                     let name = format!("{index}/{}/{}/{}", square.level, square.x, square.z);
                     let png = BASE64_STANDARD.encode(png);
@@ -60,8 +79,9 @@ fn terrain(run: &RunInfo, recording: &Recording, engine: &Engine) -> BTreeMap<St
                 Err(reason) => tracing::warn!(reason, "the report's map lacks some terrain"),
             }
         }
-    }
-    pictures
+        reply.send(pictures).ok();
+    });
+    answer
 }
 
 /// A wide picture's worth of land, with all of `rects` in its middle.
@@ -98,16 +118,13 @@ fn finest_cover<'a>(rects: impl Iterator<Item = &'a Rect> + Clone) -> BTreeSet<S
     (0..=MAX_TILE_LEVEL).find_map(at_level).unwrap_or_default()
 }
 
-fn picture(engine: &Engine, dimension: &Dimension, square: Square) -> Result<Vec<u8>, String> {
-    let (kernel, registry) = (engine.kernel(), engine.registry());
-    let height = engine.height(dimension).map_err(|error| error.to_string())?;
-    let sampler = kernel.generator(dimension).filter(|it| it.fast_path() != FastPath::None);
-    let source =
-        TileSource { sampler: sampler.as_deref(), finished: &[], reduced: &|_| Err(String::new()) };
-    let tile = |key| {
-        let payload = lod::assemble(key, &source, kernel.options().seed, height, registry)?;
-        Tile::decode(&payload.bytes, key, registry)
-    };
-    let tiles = square.tiles().into_iter().map(tile).collect::<Result<Vec<_>, _>>()?;
-    square::draw(&tiles, dimension, registry).map_err(|error| error.to_string())
+fn picture(
+    terrain: &mut SavedTerrain,
+    (dimension, square): (&Dimension, Square),
+    deadline: Instant,
+    registry: &Registry,
+) -> Result<Vec<u8>, String> {
+    let pieces = square.tiles().into_iter().map(|key| terrain.tile(dimension, key, deadline));
+    let pieces = pieces.collect::<Result<Vec<_>, _>>()?;
+    square::draw(&pieces, dimension, registry).map_err(|error| error.to_string())
 }

@@ -19,6 +19,6 @@ pub use self::dashboard::Dashboard;
 pub(crate) use self::dashboard::DashboardSocket;
 pub(crate) use self::event_log::{EventDescriber, EventLog, EventLogThread};
 pub(crate) use self::frame::{Frame, RunInfo};
-pub(crate) use self::html::report_page;
+pub(crate) use self::html::{Pictures, order_pictures, report_page};
 pub(crate) use self::recording::{Recorder, Recording};
 pub(crate) use self::sample::Sample;

@@ -97,7 +97,9 @@ pub(crate) fn inspect(
     let mut decoder = ChunkDecoder::new(Arc::default());
     let mut files = Vec::new();
     let is_wanted = |dimension: &Dimension| only.is_none_or(|only| only == dimension);
-    for (dimension, folder) in base.folders.iter().filter(|(dimension, _)| is_wanted(dimension)) {
+    for (dimension, folder) in
+        base.folders.read().iter().filter(|(dimension, _)| is_wanted(dimension))
+    {
         decoder.heights.extend(stored_height(root, dimension).map(|it| (dimension.clone(), it)));
         files.extend(
             folder.files.iter().map(|(corner, path)| (dimension.clone(), *corner, path.clone())),

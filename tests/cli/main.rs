@@ -26,6 +26,7 @@ mod run;
 mod served;
 mod setup;
 mod spellings;
+mod stored_horizon;
 mod sweep;
 mod watch;
 mod worlds;

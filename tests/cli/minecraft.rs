@@ -24,7 +24,7 @@ fn serve(folder: &Folder, arguments: &str, lines: &str) -> (Value, String) {
 #[test]
 fn a_stored_world_is_served_with_no_scenario_whatever_its_generator() {
     let cities = "seed = -5\n[dimensions.overworld]\ngenerator = 'cities'\nprofile = 'floating'\nvine_chance = 0.25";
-    let earth = Folder::copy_of("tests/data/cases/ascii-grid");
+    let earth = Folder::copy_of("cases/ascii-grid");
     for (folder, seed) in [(Folder::new().with("scenario.toml", cities), -5), (earth, 0)] {
         folder.json("pregen scenario.toml --world w --radius 0 --json");
         let manifest = || std::fs::read_to_string(folder.path("w/chunkloom.json")).unwrap();

@@ -112,9 +112,9 @@ async fn bad_input_closes_that_one_connection_with_a_reason() {
 
 #[tokio::test]
 async fn stalled_handshakes_are_bounded_and_time_out_and_keep_nobody_out() {
-    let (_engine, server) = serving(flat(), None).await;
+    let (_engine, server) = serving(flat().lod(|it| it.max_clients = 2), None).await;
     let mut stalled = Vec::new();
-    for _ in 0..129 {
+    for _ in 0..131 {
         stalled.push(sending(server.address(), b"").await);
     }
     assert_eq!(last_word(stalled.remove(0)).await["code"], "busy");
@@ -204,4 +204,21 @@ async fn clients_are_told_when_the_engine_shuts_down() {
         "{ending:?}"
     );
     assert_eq!(refusal(&server, request()).await, "shutdown");
+}
+
+#[tokio::test]
+async fn all_who_connect_at_once_are_admitted() {
+    let (_engine, server) = serving(flat(), None).await;
+    let mut sockets = Vec::new();
+    for _ in 0..250 {
+        sockets.push(sending(server.address(), b"").await);
+    }
+    for socket in &mut sockets {
+        socket.write_all(&hello("radius", 0)).await.unwrap();
+    }
+    for socket in &mut sockets {
+        let mut body = vec![0; guarded(socket.read_u32()).await.unwrap() as usize];
+        socket.read_exact(&mut body).await.unwrap();
+        assert!(rmp_serde::from_slice::<Value>(&body).unwrap()["view"].is_object());
+    }
 }

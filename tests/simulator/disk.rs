@@ -10,7 +10,7 @@ use chunkloom::{Chunk, ChunkPos, Data, Dimension, EntityId};
 use chunkloom_actors::model::{BatchPos, EncodedData};
 use chunkloom_actors::ports::{
     LetterId, Lookup, Resumed, SaveBatch, SavedTime, Store, StoreError, StoredChunk, StoredEntity,
-    StoredGlobals, StoredLetter, StoredPlayer,
+    StoredGlobals, StoredLand, StoredLetter, StoredPlayer,
 };
 
 use crate::game::{Account, ON_PURPOSE, Purse, Transfer, chest_at, is_void, purse_in};
@@ -274,6 +274,15 @@ impl Store for OpenDisk {
             Some(real) => real.store.load_tile(dimension, batch),
             None => Ok(self.disk.state().contents.tiles.get(&(dimension.clone(), batch)).cloned()),
         }
+    }
+
+    /// The model keeps no account of which tiles are current, so all are made again.
+    fn land(&self, dimension: &Dimension) -> Result<StoredLand, StoreError> {
+        let mut land = StoredLand::default();
+        let state = self.disk.state();
+        let own = state.contents.blocks.keys().filter(|place| place.0 == *dimension);
+        own.for_each(|place| land.chunks.insert(place.1));
+        Ok(land)
     }
 
     fn load_player(&self, name: &str) -> Result<Option<StoredPlayer>, StoreError> {

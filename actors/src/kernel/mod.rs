@@ -5,6 +5,7 @@ mod assets;
 mod connection;
 mod player;
 mod readings;
+mod saved_terrain;
 mod survey;
 mod viewer;
 
@@ -20,6 +21,7 @@ use ractor::ActorCell;
 use self::connection::Connection;
 pub use self::player::Player;
 pub use self::readings::Readings;
+pub use self::saved_terrain::SavedTerrain;
 pub use self::viewer::{Frame, Frames, ViewRequest, Viewer};
 use crate::model::settings::{Clock, GenerationSettings, LodSettings, within};
 use crate::model::{
@@ -220,6 +222,10 @@ impl Kernel {
 
     pub fn configure_lod(&self, change: impl FnOnce(&mut LodSettings)) -> Result<(), Error> {
         self.configure(|settings| change(&mut settings.lod))
+    }
+
+    pub fn max_lod_clients(&self) -> u32 {
+        self.settings.lock().lod.max_clients
     }
 
     pub fn set_generation_paused(&self, paused: bool) {

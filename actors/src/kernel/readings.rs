@@ -8,6 +8,7 @@ use crate::ports::{Generator, Occupancy, WorkersReading};
 use crate::runtime::HostReading;
 use crate::sim::game::FEED_CAPACITY;
 use crate::sim::protocol::EVENT_CAPACITY;
+use crate::sim::sources::SUMMARY_BYTES;
 use crate::sim::tick::{phase_names, stalled_tps};
 use crate::sim::{TILE_CACHE_BYTES, unsaved_chunks_limit};
 use crate::telemetry::{Distribution, Figures};
@@ -64,6 +65,8 @@ impl Kernel {
             figures.cached_tile_bytes as usize,
             TILE_CACHE_BYTES,
         ));
+        let summaries = self.observed.sources.summaries.bytes();
+        caches.push(Occupancy::new("lod_summaries", summaries, SUMMARY_BYTES));
         caches.push(Occupancy::new("messages", env.mail.bytes(), MAX_MESSAGE_BYTES));
         let host = self.connection.host.read();
         Readings {

@@ -67,19 +67,14 @@ impl Kernel {
         }
     }
 
-    /// A tile as a client would get it. It causes no chunk to be generated. Unless `exact`, a
-    /// generator that has a fast path is asked for all of it.
+    /// A tile for a map. It is empty where stored land is not known yet. Asking has that land, and
+    /// any edits, made into tiles for a later answer.
     ///
     /// # Errors
     /// If there is no such dimension, the tile cannot be built, or the engine has shut down.
-    pub async fn tile(
-        &self,
-        dimension: &Dimension,
-        key: TileKey,
-        exact: bool,
-    ) -> Result<Piece, Error> {
+    pub async fn tile(&self, dimension: &Dimension, key: TileKey) -> Result<Piece, Error> {
         let dimension = self.locate(dimension, true)?;
-        let tile = |reply| LodMessage::Tile { dimension, key, exact, reply }.into();
+        let tile = |reply| LodMessage::Tile(dimension, key, reply).into();
         self.connection.request(tile).await.map_err(|_| Error::ShutDown)?.map_err(Error::Fault)
     }
 }

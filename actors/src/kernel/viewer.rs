@@ -3,7 +3,7 @@
 use std::sync::Arc;
 use std::sync::atomic::Ordering;
 
-use futures_channel::mpsc;
+use futures_channel::{mpsc, oneshot};
 use futures_util::StreamExt;
 use parking_lot::Mutex;
 
@@ -11,7 +11,7 @@ use super::{Connection, Kernel};
 use crate::model::settings::{MAX_HORIZON_RADIUS, within};
 use crate::model::view::{Detail, PieceKey, VIEW_STEP_CHUNKS};
 use crate::model::{ChunkPos, Dimension, Error};
-use crate::sim::protocol::{self, ClientId, ClientRequest, LodMessage, ViewPosition};
+use crate::sim::protocol::{self, ClientId, ClientRequest, LodMessage, Reply, ViewPosition};
 
 /// What a client asks for when it connects.
 pub struct ViewRequest {
@@ -36,20 +36,55 @@ impl Kernel {
     /// If the request is past a limit, there are too many clients, or the engine has shut down.
     pub async fn connect(&self, request: ViewRequest) -> Result<(Viewer, Frames), Error> {
         let ViewRequest { dimension, center, radius, detail, held, is_local } = request;
-        let connection = self.connection.clone();
-        connection.lifecycle.check_running()?;
         within("radius", radius.unwrap_or(0), 0, MAX_HORIZON_RADIUS)?;
         let dimension = self.locate(&dimension, center.is_in_bounds())?;
+        let request =
+            ClientRequest { dimension, center, radius, detail, is_local, takes_own_form: false };
+        let (reply, answer) = oneshot::channel();
+        let client = self.add_client(request, held, reply)?;
+        answer.await.map_err(|_| self.connection.lifecycle.why_stopped())??;
+        Ok(client)
+    }
+
+    /// Adds a client that gets whole chunks in the game's own form. If there are too many clients,
+    /// its frames end at once.
+    ///
+    /// # Errors
+    /// If the game has no such form, the place is not in the world, or the engine has shut down.
+    pub fn connect_in_own_form(
+        &self,
+        dimension: &Dimension,
+        center: ChunkPos,
+    ) -> Result<(Viewer, Frames), Error> {
+        if !self.observed.sources.format.has_own_form() {
+            return Err(Error::Setup("the builder was given no `distant_chunks`".to_owned()));
+        }
+        let request = ClientRequest {
+            dimension: self.locate(dimension, center.is_in_bounds())?,
+            center,
+            radius: None,
+            detail: None,
+            is_local: false,
+            takes_own_form: true,
+        };
+        self.add_client(request, Vec::new(), oneshot::channel().0)
+    }
+
+    fn add_client(
+        &self,
+        request: ClientRequest,
+        held: Vec<(PieceKey, u64)>,
+        reply: Reply<Result<(), Error>>,
+    ) -> Result<(Viewer, Frames), Error> {
+        let (ClientRequest { dimension, center, .. }, connection) = (request, &self.connection);
+        connection.lifecycle.check_running()?;
         let id = self.clients.fetch_add(1, Ordering::Relaxed) + 1;
         let position =
             Arc::new(Mutex::new(ViewPosition { dimension, center, is_announced: false }));
-        let viewer = Viewer { connection: connection.clone(), id, position };
         let (frames, receiver) = mpsc::unbounded();
-        let request = ClientRequest { dimension, center, radius, detail, is_local };
-        connection
-            .ask(|reply| LodMessage::Connect { id, request, held, frames, reply }.into())
-            .await??;
-        Ok((viewer, Frames { connection, id, receiver }))
+        connection.send(LodMessage::Connect { id, request, held, frames, reply });
+        let viewer = Viewer { connection: connection.clone(), id, position };
+        Ok((viewer, Frames { connection: connection.clone(), id, receiver }))
     }
 }
 
@@ -107,6 +142,13 @@ pub struct Frame {
     connection: Arc<Connection>,
     client: ClientId,
     frame: protocol::Frame,
+}
+
+impl Frame {
+    /// Whether it is a piece of which this client has had another version.
+    pub fn is_replacement(&self) -> bool {
+        self.frame.is_replacement
+    }
 }
 
 impl std::ops::Deref for Frame {

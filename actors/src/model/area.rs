@@ -60,10 +60,10 @@ pub enum Overlap {
 }
 
 /// The chunks that generation is to cover.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Area(Shape);
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 enum Shape {
     Disc { center: BatchPos, radius_batches: i32 },
     Rectangle { first: ChunkPos, last: ChunkPos },

@@ -5,6 +5,7 @@ use std::collections::BinaryHeap;
 
 use rustc_hash::FxHashMap;
 
+use super::view::{TileKey, batches_of};
 use super::{Area, BatchPos, ChunkPos, Overlap};
 
 /// Levels 0 to 3 have nodes 4, 32, 256 and 2,048 chunks wide.
@@ -139,6 +140,11 @@ impl DistanceGraph {
         }
     }
 
+    /// Adds all of `other`.
+    pub fn insert_all(&mut self, other: &Self) {
+        other.batches(None).for_each(|batch| self.insert_batch(batch, other.finished(batch)));
+    }
+
     /// How many chunks of `area` are not finished. It takes time for the outlines only.
     pub fn count_missing(&self, area: Area) -> u64 {
         self.count_missing_in_any(&[area])
@@ -186,12 +192,14 @@ impl DistanceGraph {
         children.map(|child| (child.corners().0, 1 << (3 * child.level)))
     }
 
-    /// The batches that touch `area` and have a finished chunk.
-    pub(crate) fn batches_in(&self, area: Area) -> impl Iterator<Item = BatchPos> {
-        self.batches(Some(area))
+    /// The batches of `tile` that have a finished chunk.
+    pub(crate) fn batches_in(&self, tile: TileKey) -> impl Iterator<Item = BatchPos> {
+        let (first, last) = batches_of(tile);
+        self.batches(Some(Area::rectangle(first.corner(), last.corner())))
     }
 
-    fn batches(&self, area: Option<Area>) -> impl Iterator<Item = BatchPos> {
+    /// The batches that have a finished chunk, and touch `area` if there is one.
+    pub(crate) fn batches(&self, area: Option<Area>) -> impl Iterator<Item = BatchPos> {
         let touches = move |node: &Node| {
             let (first, last) = node.corners();
             area.is_none_or(|area| area.overlap(first, last) != Overlap::None)

@@ -6,6 +6,9 @@ use super::{Area, BatchPos, ChunkPos, Dimension, Overlap};
 
 /// The coarsest level. Its columns are 256 blocks wide, which suits the largest radius.
 pub const MAX_TILE_LEVEL: u8 = 8;
+/// Coarser tiles are built from *summaries*: tiles of this level with only their finished columns.
+/// One covers a region file.
+pub const SUMMARY_LEVEL: u8 = 3;
 /// A view follows its viewer in steps of this many chunks.
 pub const VIEW_STEP_CHUNKS: u32 = 2;
 /// Columns may be 2^L blocks wide from 2^L times this many chunks away: a block for each 128.

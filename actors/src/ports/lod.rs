@@ -35,9 +35,15 @@ pub struct TileSource<'a> {
     pub sampler: Option<&'a dyn Generator>,
     /// The tile's finished batches.
     pub finished: &'a [BatchPos],
-    /// What [`LodFormat::reduce`] gave for one of those.
-    pub reduced: &'a dyn Fn(BatchPos) -> Result<Arc<[u8]>, String>,
+    /// Its stored chunks that are in no finished batch. Nothing is sampled over them.
+    pub unknown: &'a [(BatchPos, u16)],
+    /// What [`LodFormat::reduce`] gave for a finished batch.
+    pub reduced: Payloads<'a, BatchPos>,
+    /// What [`LodFormat::summarise`] gives for a part of a coarse tile, if someone keeps that.
+    pub summary: Option<Payloads<'a, TileKey>>,
 }
+
+type Payloads<'a, K> = &'a dyn Fn(K) -> Result<Arc<[u8]>, String>;
 
 /// Its methods are called on generation threads, several at once. All are pure.
 pub trait LodFormat: Send + Sync + 'static {
@@ -55,12 +61,29 @@ pub trait LodFormat: Send + Sync + 'static {
         source: &TileSource<'_>,
     ) -> Result<Piece, String>;
 
+    /// The tile `key` as bytes, with no message around them.
+    ///
+    /// # Errors
+    /// As for [`Self::tile`].
+    fn summarise(
+        &self,
+        dimension: &Dimension,
+        key: TileKey,
+        source: &TileSource<'_>,
+    ) -> Result<Vec<u8>, String>;
+
     /// A batch's 16 chunks at full detail. `around` is 6x6 chunks, row by row, with those in the
     /// middle, because light crosses borders.
     ///
     /// # Errors
     /// If a chunk is too large for a message.
     fn chunks(&self, dimension: &Dimension, around: &[Chunk]) -> Result<Vec<Piece>, String>;
+
+    /// Whether a game has given a form of its own for whole chunks.
+    fn has_own_form(&self) -> bool;
+
+    /// As [`Self::chunks`], in that form.
+    fn own_chunks(&self, dimension: &Dimension, around: &[Chunk]) -> Vec<Piece>;
 
     /// The whole message for `notice`.
     fn notice(&self, notice: &Notice<'_>) -> Arc<[u8]>;

@@ -30,7 +30,7 @@ pub use sample::{TileDraft, drafted, tile_draft};
 pub use site::{Building, Site, Street};
 pub use source::{ChunkSource, Fetched};
 pub use store::{
-    ChunkSave, EncodedChunk, Lookup, Resumed, SaveBatch, SavedTime, Store, StoreError, StoredChunk,
-    StoredEntity, StoredPlayer, StoredProgress, StraySave, TileSave,
+    ChangedLand, ChunkSave, EncodedChunk, Lookup, Resumed, SaveBatch, SavedTime, Store, StoreError,
+    StoredChunk, StoredEntity, StoredLand, StoredPlayer, StoredProgress, StraySave, TileSave,
 };
 pub use workers::{BatchDelivery, BatchOrder, OnDelivery, WorkerReading, Workers, WorkersReading};

@@ -42,7 +42,8 @@ pub trait Store: Send + Sync + 'static {
     /// If it cannot be kept.
     fn save(&self, batch: &SaveBatch) -> Result<(), StoreError>;
 
-    /// The last tile that was saved for a batch, unless the store had no room to keep it.
+    /// The last tile that was saved for a batch, unless the store had no room to keep it. It may
+    /// be in another form that the engine's [`LodFormat`](super::LodFormat) reads.
     ///
     /// # Errors
     /// If the disk fails.
@@ -51,6 +52,22 @@ pub trait Store: Send + Sync + 'static {
         dimension: &Dimension,
         batch: BatchPos,
     ) -> Result<Option<Arc<[u8]>>, StoreError>;
+
+    /// What of a dimension a generator's samples cannot stand for, and which tiles are current.
+    ///
+    /// # Errors
+    /// If the disk fails.
+    fn land(&self, _dimension: &Dimension) -> Result<StoredLand, StoreError> {
+        Ok(StoredLand::default())
+    }
+
+    /// What other programs have changed since the last call. `None` if they never can.
+    ///
+    /// # Errors
+    /// If the disk fails.
+    fn changed_land(&self) -> Result<Option<Vec<ChangedLand>>, StoreError> {
+        Ok(None)
+    }
 
     /// The last that was saved of a player.
     ///
@@ -194,10 +211,27 @@ pub struct TileSave {
 /// How far a stored dimension has been generated.
 #[derive(Default)]
 pub struct StoredProgress {
-    /// The batches with a current tile.
+    /// The batches that need no more work.
     pub tiles: DistanceGraph,
     /// The chunks that are saved whole.
     pub chunks: DistanceGraph,
+}
+
+/// What distant terrain must take from a [`Store`].
+#[derive(Default)]
+pub struct StoredLand {
+    /// The chunks that it had when it was opened, and the batches that were edited since.
+    pub chunks: DistanceGraph,
+    /// The batches with a current tile.
+    pub tiles: DistanceGraph,
+}
+
+/// A file of chunks that another program has written, added or deleted.
+pub struct ChangedLand {
+    /// Its dimension.
+    pub dimension: Dimension,
+    /// All the batches that it covers, each with the chunks that it has now.
+    pub batches: Vec<(BatchPos, u16)>,
 }
 
 /// A world's clocks.

@@ -6,7 +6,7 @@ use std::time::Instant;
 use super::game::{Env, Game};
 use super::generation::{Background, Generation, Jobs, Progress, Scheduler};
 use super::global::{AddedDimensions, Global};
-use super::lod::Lod;
+use super::lod::{Lod, LodProgress};
 use super::protocol::{
     Activities, Address, Directory, Lifecycle, LiveSettings, Machine, Subscribers, WorldClock,
 };
@@ -96,6 +96,7 @@ impl Assembly {
             store: store.clone(),
             format,
             unsaved_tiles: Arc::default(),
+            summaries: Default::default(),
         });
 
         let target = SaveTarget {
@@ -111,12 +112,41 @@ impl Assembly {
         };
         let storage = Storage::new(target, directory.clone(), activities.ticks.clone());
 
-        let resume = |name| Progress::resume(progress.remove(&name).unwrap_or_default());
-        let progress: Vec<_> = dimensions.ids().map(|id| dimensions.name(id)).map(resume).collect();
+        let mut machines: Vec<(_, Box<dyn Machine>)> = vec![(Address::Storage, Box::new(storage))];
+        let services = RegionServices {
+            env: env.clone(),
+            clock: clock.clone(),
+            telemetry: telemetry.clone(),
+            lifecycle: lifecycle.clone(),
+        };
+        let ids = RegionIds::default();
+        let own_directory = directory.clone();
+        let make_regioniser = Box::new(move |id, is_stepped| -> Box<dyn Machine> {
+            let (ids, directory) = (ids.clone(), own_directory.clone());
+            Box::new(RegioniserMachine::new(id, ids, directory, services.clone(), is_stepped))
+        });
+        for id in dimensions.ids() {
+            machines
+                .push((Address::Regioniser(id), make_regioniser(id, env.clock == Clock::Lockstep)));
+        }
+        let stored = globals.dimensions.into_iter().collect();
+        let mut added = AddedDimensions { make_regioniser, stored, closing: Default::default() };
+        reopen_dimensions(&env, &generators, &mut added)?;
+
+        let resume = |id| {
+            let name = dimensions.name(id);
+            let land = sources.store.land(&name).map_err(|error| {
+                Error::World(format!("cannot list the chunks of the {name}: {error}"))
+            })?;
+            let own = Progress::resume(progress.remove(&name).unwrap_or_default(), land.tiles);
+            Ok((LodProgress::new(own.finished.clone(), own.settled.clone(), &land.chunks), own))
+        };
+        let (lod_progress, progress) =
+            dimensions.ids().map(resume).collect::<Result<_, Error>>()?;
         let lod = Lod::new(
             sources.clone(),
             LiveSettings::of(&env),
-            progress.iter().map(|progress| progress.finished.clone()).collect(),
+            lod_progress,
             lifecycle.clone(),
             telemetry.clone(),
             activities.horizon.clone(),
@@ -142,29 +172,9 @@ impl Assembly {
             activities.ticks.clone(),
         );
 
-        let mut machines: Vec<(_, Box<dyn Machine>)> = vec![
-            (Address::Storage, Box::new(storage)),
-            (Address::Generation, Box::new(generation)),
-            (Address::Lod, Box::new(lod)),
-        ];
-        let services = RegionServices {
-            env: env.clone(),
-            clock: clock.clone(),
-            telemetry: telemetry.clone(),
-            lifecycle: lifecycle.clone(),
-        };
-        let ids = RegionIds::default();
-        let make_regioniser = Box::new(move |id, is_stepped| -> Box<dyn Machine> {
-            let (ids, directory) = (ids.clone(), directory.clone());
-            Box::new(RegioniserMachine::new(id, ids, directory, services.clone(), is_stepped))
-        });
-        for id in dimensions.ids() {
-            machines
-                .push((Address::Regioniser(id), make_regioniser(id, env.clock == Clock::Lockstep)));
-        }
-        let stored = globals.dimensions.into_iter().collect();
-        let mut added = AddedDimensions { make_regioniser, stored, closing: Default::default() };
-        reopen_dimensions(&env, &generators, &mut added)?;
+        machines.push((Address::Generation, Box::new(generation)));
+        machines.push((Address::Lod, Box::new(lod)));
+
         let global = Global::new(
             env.clone(),
             clock.clone(),

@@ -23,8 +23,8 @@ pub struct Figures {
     pub generation_status: GenerationStatus,
     /// Its batches that are being made.
     pub batches_in_flight: u64,
-    /// Batches that have been made, or made again after an edit.
-    pub tiles_made: u64,
+    /// It grows whenever a map's tiles may have changed.
+    pub land_changes: u64,
     /// Clients of distant terrain, in this process or not.
     pub lod_clients: u64,
     /// Those of them that are in another process.

@@ -65,6 +65,10 @@ pub struct Statistics {
     pub skipped_saves: u64,
     /// Chunks that were only in a tile, and are saved whole since a player came near or edited them.
     pub promoted: u64,
+    /// The chunks that the world folder had at the start, and those of the base.
+    pub stored_chunks: u64,
+    /// Those of them that distant terrain can show. The others' tiles are built when someone looks.
+    pub stored_chunks_shown: u64,
     /// Bytes of distant terrain that have gone to clients.
     pub lod_bytes: u64,
     /// Messages of distant terrain that have gone to clients.

@@ -122,6 +122,11 @@ fn generation(it: &Readings, out: &mut Metrics) {
     let name = "chunkloom_generation_remaining_chunks";
     let help = "Background chunks still to make.";
     out.level(name, help, counts.background_remaining);
+    let name = "chunkloom_lod_stored_chunks";
+    let help = "Stored chunks, by whether distant terrain has their tiles.";
+    let shown = counts.stored_chunks_shown;
+    out.gauge(name, help, &[("tile", "ready")], shown as f64);
+    out.gauge(name, help, &[("tile", "missing")], (counts.stored_chunks - shown) as f64);
     let eta = counts.background_eta.map_or(f64::INFINITY, |eta| eta.as_secs_f64());
     let eta = if counts.background_remaining == 0 { 0.0 } else { eta };
     out.gauge("chunkloom_generation_eta_seconds", "How long those will take.", &[], eta);

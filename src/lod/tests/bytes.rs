@@ -3,7 +3,8 @@
 use chunkloom_actors::model::light::Light;
 
 use super::*;
-use crate::lod::{FullChunk, full_chunks, payload};
+use crate::lod::packed::read_stored;
+use crate::lod::{FullChunk, full_chunks, pack_tile, payload};
 use crate::{BlockPos, Random};
 
 #[test]
@@ -82,4 +83,42 @@ fn little_input_cannot_take_much_memory() {
     let names = [&b"\x81\xabblock_names\xdd\xff\xff\xff\xff"[..], &[0xa0; 200_000]].concat();
     assert!(refusal(&names).contains("at most 131072 items"));
     assert!(refusal(&[&b"\x81\xa1x"[..], &[0x91; 200_000]].concat()).contains("depth"));
+}
+
+#[test]
+fn a_packed_tile_is_the_same_tile_in_fewer_bytes_and_damage_to_it_is_no_panic() {
+    let (key, mut random) = (TileKey { level: 0, x: 0, z: 0 }, Random::new(5));
+    for dimension in [Dimension::OVERWORLD, Dimension::NETHER, Dimension::END] {
+        let world = World::terrain(1, &dimension);
+        let payload = world.exact(key);
+        let packed = pack_tile(&payload.bytes, &world.registry).unwrap();
+        assert!(packed.len() < payload.bytes.len(), "{dimension}");
+        let stored = |_| Payload { version: 0, bytes: packed.clone() };
+        assert_eq!(world.assemble(key, &batches(key), stored), payload, "{dimension}");
+
+        let plain = payload::expand(&packed[1..]).unwrap();
+        for _ in 0..50 {
+            let mut plain = plain.clone();
+            let at = random.below(plain.len() as u32);
+            plain[at as usize] = random.bits() as u8;
+            let bytes = [&packed[..1], &zstd::bulk::compress(&plain, 1).unwrap()].concat();
+            if let Ok(tile) = read_stored(&bytes, key, &world.registry) {
+                assert!(tile.columns().all(|runs| runs.is_sorted_by(|a, b| a.bottom > b.top)));
+            }
+        }
+    }
+}
+
+/// Worlds hold such bytes, so the model must go on reading them.
+#[test]
+fn a_stored_packed_tile_reads_as_it_was_written() {
+    let (key, registry) = (TileKey { level: 0, x: 0, z: 0 }, Registry::default());
+    if std::env::var_os("WRITE").is_some() {
+        let it = World::terrain(1, &Dimension::OVERWORLD).reduced(BatchPos::new(3, -2));
+        std::fs::write("tests/data/packed-tile.bin", pack_tile(&it.bytes, &registry).unwrap())
+            .unwrap();
+        panic!("VERSION {}", it.version);
+    }
+    let stored = include_bytes!("../../../tests/data/packed-tile.bin");
+    assert_eq!(read_stored(stored, key, &registry).unwrap().encode(&registry).version, 0);
 }

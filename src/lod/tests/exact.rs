@@ -116,7 +116,13 @@ fn a_tower_shows_at_every_level_and_the_rest_is_sampled_or_empty() {
         assert!(!tile.is_exact() && tile.columns().all(|runs| runs.last().unwrap().bottom == -64));
 
         let reduced = |batch| Ok(Arc::from(stored(batch).bytes));
-        let source = TileSource { sampler: None, finished: &finished, reduced: &reduced };
+        let source = TileSource {
+            sampler: None,
+            finished: &finished,
+            unknown: &[],
+            reduced: &reduced,
+            summary: None,
+        };
         let bare = assemble(key, &source, 0, world.dimension.height(), &world.registry).unwrap();
         let filled = world.decode(key, &bare).columns().filter(|runs| !runs.is_empty()).count();
         assert_eq!(filled, (8192 >> (2 * level)).max(1));

@@ -54,7 +54,9 @@ impl World {
         reduced: impl Fn(BatchPos) -> Payload,
     ) -> Payload {
         let reduced = |batch| Ok(Arc::from(reduced(batch).bytes));
-        let source = TileSource { sampler: Some(&*self.generator), finished, reduced: &reduced };
+        let sampler = Some(&*self.generator);
+        let source =
+            TileSource { sampler, finished, unknown: &[], reduced: &reduced, summary: None };
         assemble(key, &source, 0, self.dimension.height(), &self.registry).unwrap()
     }
 

@@ -182,6 +182,9 @@ async fn play(
                 let encoded = encoded.map_err(|_| Error::Fault("a chunk cannot be encoded".into()))?;
                 encoded.into_iter().for_each(|(job, frame)| session.finish_chunk_job(&job, frame));
             }
+            distant = session.next_distant() => {
+                session.send_distant(distant, Instant::now(), &mut socket.link.out);
+            }
             Some(answer) = OptionFuture::from(request.as_mut()) => {
                 request = None;
                 match answer.unwrap_or_else(|_| Err("That command has failed".to_owned())) {
@@ -234,7 +237,7 @@ fn step(
 fn encode(jobs: Vec<ChunkJob>, host: &Host) -> Option<JoinHandle<Encoded>> {
     let shared = (!jobs.is_empty()).then(|| host.shared.clone())?;
     Some(host.encoders.spawn_blocking(move || {
-        let (began, blocks) = (thread_time(), (&shared.looks, shared.engine.registry()));
+        let (began, blocks) = (thread_time(), (&*shared.looks, shared.engine.registry()));
         let frames = shared.chunks.encode_all(&jobs, blocks);
         shared.counters.note_work(thread_time().saturating_sub(began));
         jobs.into_iter().zip(frames).collect()

@@ -14,7 +14,7 @@ use super::server::{Listener, Server};
 use super::shared::Shared;
 use super::spawn::Spawns;
 use super::tables::Registries;
-use super::view::{ChunkPackets, Looks};
+use super::view::{ChunkPackets, Looks, VoxyChunk};
 use super::{Auth, Settings};
 use crate::net::gateway_settings::{
     MAX_COMPRESSION_THRESHOLD, MAX_MOTD_CHARS, NAME_RULE, VIEW_DISTANCES, is_name_or_uuid,
@@ -85,7 +85,7 @@ impl Gateway {
     ) -> Result<(crate::Engine, Server), Error> {
         let Self { settings, hooks, commands, looks } = self;
         check(&settings).map_err(Error::Setup)?;
-        let looks = looks?;
+        let looks = Arc::new(looks?);
         let is_online = settings.auth == Auth::Online;
         let service =
             is_online.then(|| SessionService::new(&settings.session_server)).transpose()?;
@@ -94,13 +94,19 @@ impl Gateway {
         let builder =
             builder.show::<OwnState>(Audience::Owner).show::<Appearance>(Audience::Viewers);
         let builder = builder.limit_entity_updates(ENTITY_UPDATES_PER_TICK, ENTITIES_PER_CLIENT);
+        let (threshold, own_looks) = (settings.compression_threshold, looks.clone());
+        let builder = match settings.voxy {
+            true => builder.distant_chunks(move |dimension, chunk, light, registry| {
+                VoxyChunk::encode(dimension, (chunk, light), (&own_looks, registry), threshold)
+            }),
+            false => builder,
+        };
         let engine = builder.metrics(move |metrics| metered.add_to(metrics)).start().await?;
 
         let heights = engine
             .dimensions()
             .into_iter()
             .filter_map(|it| Some((it.clone(), engine.height(&it).ok()?)));
-        let threshold = settings.compression_threshold;
         let spawns = Arc::new(Spawns::new(settings.spawn.unwrap_or_default()));
         let (request_stop, stop) = watch::channel(false);
         let shared = Shared {

@@ -21,7 +21,7 @@ pub(super) struct Shared {
     pub(super) counters: Arc<Counters>,
     pub(super) spawns: Arc<Spawns>,
     pub(super) registries: Registries,
-    pub(super) looks: Looks,
+    pub(super) looks: Arc<Looks>,
     pub(super) chunks: ChunkPackets,
     pub(super) numbers: Arc<EntityNumbers>,
 }

@@ -89,6 +89,8 @@ struct Generation {
     rate: f64,
     eta_s: Option<f64>,
     in_flight: u64,
+    stored: u64,
+    stored_shown: u64,
 }
 
 impl Live {
@@ -156,13 +158,15 @@ impl Live {
                 rate: counts.background_rate,
                 eta_s: counts.background_eta.map(|eta| eta.as_secs_f64()),
                 in_flight: readings.batches_in_flight,
+                stored: counts.stored_chunks,
+                stored_shown: counts.stored_chunks_shown,
             },
             workers: readings.workers.clone(),
             samples,
             events,
             next_samples,
             next_events,
-            terrain: self.terrain.versions(readings.tiles_made),
+            terrain: self.terrain.versions(readings.land_changes),
         })
     }
 

@@ -1,49 +1,52 @@
 //! The dashboard's terrain. Browsers keep the pictures, and are told when to ask again.
 
+use std::num::NonZero;
 use std::sync::atomic::{AtomicU64, Ordering};
 use std::time::{Duration, Instant};
 
+use chunkloom_actors::model::hash;
 use chunkloom_actors::model::view::MAX_TILE_LEVEL;
+use lru::LruCache;
 use parking_lot::Mutex;
-use tokio::sync::Semaphore;
 
 use crate::observe::map::square::{self, Square};
-use crate::{Dimension, Engine, Error, lod};
+use crate::{Dimension, Engine, Error};
 
-/// Levels below this show generated chunks and their edits. A coarser picture would have to read
-/// hundreds of batches, to differ from the fast path's in next to nothing.
-const EXACT_LEVELS: u8 = 2;
-/// How often the pictures may be drawn again.
-const REFRESH: Duration = Duration::from_secs(15);
+/// How often the pictures may be asked for again.
+const REFRESH: Duration = Duration::from_secs(4);
+/// Two screenfuls, of some 30 kB each.
+const KEPT_PICTURES: NonZero<usize> = NonZero::new(300).unwrap();
+
+/// A hash of its tiles, and the PNG.
+type Picture = (u64, Vec<u8>);
 
 pub(super) struct Terrain {
-    /// The count of batches that the pictures are of, and since when.
+    /// The count of changes that the pictures are of, and since when.
     version: Mutex<Option<(u64, Instant)>>,
     reloads: AtomicU64,
-    /// One picture at a time, so that no number of requests takes more than a core.
-    turn: Semaphore,
+    /// The lock lets one be drawn at a time, so that no number of requests takes more than a core.
+    pictures: tokio::sync::Mutex<LruCache<(Dimension, Square), Picture>>,
 }
 
 impl Default for Terrain {
     fn default() -> Self {
-        Self { version: Mutex::default(), reloads: AtomicU64::new(0), turn: Semaphore::new(1) }
+        let pictures = LruCache::new(KEPT_PICTURES).into();
+        Self { version: Mutex::default(), reloads: AtomicU64::new(0), pictures }
     }
 }
 
 impl Terrain {
-    /// The generators have new assets, so the pictures of every level are out of date.
+    /// The generators have new assets, so the pictures are out of date at once.
     pub(super) fn renew(&self) {
         self.reloads.fetch_add(1, Ordering::Relaxed);
     }
 
     /// For each level, a number that changes when its pictures may have.
-    pub(super) fn versions(&self, tiles_made: u64) -> Vec<u64> {
+    pub(super) fn versions(&self, land_changes: u64) -> Vec<u64> {
         let mut version = self.version.lock();
-        version.take_if(|(made, since)| *made != tiles_made && since.elapsed() >= REFRESH);
-        let (made, _) = *version.get_or_insert((tiles_made, Instant::now()));
-        let edits = |level| if level < EXACT_LEVELS { made } else { 0 };
-        let reloads = self.reloads.load(Ordering::Relaxed);
-        (0..=MAX_TILE_LEVEL).map(|level| edits(level) + reloads).collect()
+        version.take_if(|(changes, since)| *changes != land_changes && since.elapsed() >= REFRESH);
+        let (changes, _) = *version.get_or_insert((land_changes, Instant::now()));
+        vec![changes + self.reloads.load(Ordering::Relaxed); usize::from(MAX_TILE_LEVEL) + 1]
     }
 
     pub(super) async fn png(
@@ -52,17 +55,23 @@ impl Terrain {
         dimension: &Dimension,
         square: Square,
     ) -> Result<Vec<u8>, Error> {
-        let _turn = self.turn.acquire().await;
+        let mut pictures = self.pictures.lock().await;
         let mut pieces = Vec::new();
         for key in square.tiles() {
-            pieces.push(engine.kernel().tile(dimension, key, square.level < EXACT_LEVELS).await?);
+            pieces.push(engine.kernel().tile(dimension, key).await?);
+        }
+        let (key, version) = (
+            (dimension.clone(), square),
+            pieces.iter().map(|it| it.version).fold(0, hash::combine),
+        );
+        if let Some((_, png)) = pictures.get(&key).filter(|(drawn, _)| *drawn == version) {
+            return Ok(png.clone());
         }
         let (engine, dimension) = (engine.clone(), dimension.clone());
-        let draw = move || {
-            let tiles = pieces.iter().map(|piece| lod::tile_in(piece, engine.registry()));
-            let tiles = tiles.collect::<Result<Vec<_>, _>>()?;
-            square::draw(&tiles, &dimension, engine.registry()).map_err(|error| error.to_string())
-        };
-        tokio::task::spawn_blocking(draw).await.map_err(|_| Error::ShutDown)?.map_err(Error::Fault)
+        let draw = move || square::draw(&pieces, &dimension, engine.registry());
+        let drawn = tokio::task::spawn_blocking(draw).await.map_err(|_| Error::ShutDown)?;
+        let png = drawn.map_err(|error| Error::Fault(error.to_string()))?;
+        pictures.put(key, (version, png.clone()));
+        Ok(png)
     }
 }

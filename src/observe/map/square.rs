@@ -3,10 +3,11 @@
 use std::io;
 
 use chunkloom_actors::model::view::MAX_TILE_LEVEL;
+use chunkloom_actors::ports::Piece;
 
 use super::relief::Relief;
 use super::view::{Pixel, Renderer};
-use crate::{Dimension, MAX_COORDINATE, Registry, Tile, TileDraft, TileKey};
+use crate::{Dimension, MAX_COORDINATE, Registry, TileDraft, TileKey, lod};
 
 const SIDE: usize = 2 * TileDraft::SIDE;
 /// The shading of a pixel depends on about this many to its north and west.
@@ -42,12 +43,14 @@ impl Square {
     }
 }
 
-/// A PNG of a square's four `tiles`. Empty columns are transparent.
+/// A PNG of a square's four tiles. Empty columns are transparent.
 pub(crate) fn draw(
-    tiles: &[Tile],
+    pieces: &[Piece],
     dimension: &Dimension,
     registry: &Registry,
 ) -> io::Result<Vec<u8>> {
+    let tiles = pieces.iter().map(|piece| lod::tile_in(piece, registry));
+    let tiles = tiles.collect::<Result<Vec<_>, _>>().map_err(io::Error::other)?;
     let mut renderer = Renderer::new(registry);
     let half = TileDraft::SIDE;
     let column = |at: usize| {

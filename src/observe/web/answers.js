@@ -53,15 +53,19 @@ function slowestAnswer(run, { frame }, select) {
 
 function generationAnswer({ generation }) {
   const { status, completed, remaining, failed, rate, eta_s, in_flight } = generation;
+  const { stored, stored_shown } = generation;
   const title = "Background generation";
-  if (status === "disabled") return { title, value: "off", note: "Disabled by setting" };
+  const mapped =
+    stored_shown < stored && `${whole(stored_shown)} of ${counted(stored, "stored chunk")} mapped`;
+  if (status === "disabled") return { title, value: "off", note: mapped || "Disabled by setting" };
   const total = completed + remaining;
-  if (!total) return { title, value: status, note: "Nothing to generate" };
+  if (!total) return { title, value: status, note: mapped || "Nothing to generate" };
   const facts = [
     remaining > 0 && status !== "paused" && `${whole(rate)} a second`,
     remaining > 0 && eta_s != null && `${timeSpan(eta_s)} left`,
     in_flight > 0 && `${whole(in_flight)} in flight`,
     failed > 0 && `${whole(failed)} failed`,
+    mapped,
   ];
   const done = el("i", { style: { width: `${(100 * completed) / total}%` } });
   return {

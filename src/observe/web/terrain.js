@@ -7,7 +7,7 @@ const MOST_CACHED_TILES = 600;
 const MOST_TILE_REQUESTS = 4;
 // Each tile costs the engine some 5 ms, so none is asked for in mid-zoom or again at once.
 const ZOOM_SETTLE_MS = 180;
-const TILE_REFRESH_MS = 4000;
+const TILE_REFRESH_MS = 3000;
 
 const tileBlocks = (level) => TILE_PIXELS * 2 ** level;
 

@@ -173,6 +173,10 @@ pub struct GenerationStats {
     pub failed: u64,
     /// Those that were still wanted at the end.
     pub remaining: u64,
+    /// The chunks that the world folder had at the start, and those of the base.
+    pub stored: u64,
+    /// Those of them that distant terrain could show at the end.
+    pub stored_shown: u64,
     /// Seconds for which a slow region held it back.
     pub throttled_s: f64,
 }

@@ -70,6 +70,8 @@ pub(super) fn counts(report: &mut Report, counts: &Statistics) {
         skipped: counts.background_skipped,
         failed: counts.background_failed,
         remaining: counts.background_remaining,
+        stored: counts.stored_chunks,
+        stored_shown: counts.stored_chunks_shown,
         throttled_s: seconds(counts.throttled),
     };
 }

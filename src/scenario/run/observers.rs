@@ -4,9 +4,10 @@ use std::fs::File;
 use std::io;
 
 use serde_json::json;
+use tokio::sync::oneshot;
 
 use super::forecast_feed::ForecastFeed;
-use crate::observe::{self, EventLog, EventLogThread, Recorder, Recording, RunInfo};
+use crate::observe::{self, EventLog, EventLogThread, Pictures, Recorder, Recording, RunInfo};
 use crate::scenario::forecast::Forecaster;
 use crate::scenario::report::Costs;
 use crate::scenario::{Report, Scenario};
@@ -38,6 +39,7 @@ pub(super) struct Observers<'a> {
     _dashboard: Option<observe::Dashboard>,
     event_log_thread: Option<EventLogThread>,
     recorder: Option<Recorder>,
+    pictures: Option<oneshot::Receiver<Pictures>>,
     forecast_feed: Option<ForecastFeed<'a>>,
 }
 
@@ -56,6 +58,7 @@ impl<'a> Observers<'a> {
             _dashboard: outputs.dashboard.map(|socket| socket.serve(engine, run.clone())),
             event_log_thread: has_event_log.then(|| EventLogThread::start(engine, outputs.events)),
             recorder: outputs.html.then(|| Recorder::new(engine)),
+            pictures: None,
             forecast_feed: ForecastFeed::new(scenario, costs),
             first_tick: engine.game_time(),
             engine: engine.clone(),
@@ -93,7 +96,9 @@ impl<'a> Observers<'a> {
         }
     }
 
-    pub(super) fn end_run(&self) {
+    pub(super) fn end_run(&mut self) {
+        let order = |it: &Recorder| observe::order_pictures(&self.run, &it.recording, &self.engine);
+        self.pictures = self.recorder.as_ref().map(order);
         if let Some(event_log_thread) = &self.event_log_thread {
             event_log_thread.end_run(&self.engine);
         }
@@ -111,7 +116,7 @@ impl<'a> Observers<'a> {
             report,
             self.forecast_feed.map(ForecastFeed::finish),
             recorded,
-            Some(&self.engine),
+            &self.pictures.and_then(|mut it| it.try_recv().ok()).unwrap_or_default(),
         ))
     }
 }
@@ -122,7 +127,7 @@ pub(super) fn conclude(
     mut report: Report,
     forecaster: Option<Forecaster>,
     (run, recording, event_log): (&RunInfo, Option<Recording>, Option<EventLog>),
-    engine: Option<&Engine>,
+    pictures: &Pictures,
 ) -> RunOutput {
     let (forecast, points) = forecaster.map(Forecaster::finish).unzip();
     let charts = forecast.as_ref().map(|forecast| {
@@ -133,7 +138,7 @@ pub(super) fn conclude(
     report.forecast = forecast;
     scenario.judge(&mut report);
     let html = recording.zip(event_log.as_ref()).map(|(recording, event_log)| {
-        observe::report_page((run, &report, &charts), &recording, event_log, engine)
+        observe::report_page((run, &report, &charts), &recording, event_log, pictures)
     });
     RunOutput { report, html, events_failure: event_log.and_then(|event_log| event_log.failure) }
 }

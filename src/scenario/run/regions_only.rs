@@ -262,6 +262,12 @@ impl Scenario {
         let (world, regions) = (self.world.clone(), self.regions.clone());
         let options = Options { world, regions, threads: 1, ..Options::default() };
         let run = self.describe(RunInfo::new(&options, play.dimensions, Vec::new()));
-        Ok(observers::conclude(self, report, forecaster, (&run, recording, event_log), None))
+        Ok(observers::conclude(
+            self,
+            report,
+            forecaster,
+            (&run, recording, event_log),
+            &Default::default(),
+        ))
     }
 }

@@ -3,6 +3,8 @@
 use std::io;
 use std::path::{Path, PathBuf};
 
+use chunkloom_actors::model::BatchPos;
+
 use crate::store::disk::about;
 use crate::{ChunkPos, Dimension, MAX_COORDINATE};
 
@@ -32,6 +34,12 @@ pub(in crate::store) fn dimension_folder(root: &Path, dimension: &Dimension) -> 
 /// The north-west chunk of the region file that holds `pos`.
 pub(in crate::store) fn corner_of(pos: ChunkPos) -> ChunkPos {
     ChunkPos::new(pos.x & -FILE_WIDTH, pos.z & -FILE_WIDTH)
+}
+
+/// The batches of the region file whose north-west chunk is `corner`.
+pub(in crate::store) fn batches_of(corner: ChunkPos) -> impl Iterator<Item = BatchPos> {
+    let (BatchPos { x, z }, across) = (corner.batch(), FILE_WIDTH / 4);
+    (z..z + across).flat_map(move |z| (x..x + across).map(move |x| BatchPos::new(x, z)))
 }
 
 pub(in crate::store) fn region_file(root: &Path, dimension: &Dimension, pos: ChunkPos) -> PathBuf {

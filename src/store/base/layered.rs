@@ -5,7 +5,8 @@ use std::sync::Arc;
 
 use chunkloom_actors::model::{BatchPos, DistanceGraph};
 use chunkloom_actors::ports::{
-    Lookup, Occupancy, SaveBatch, Store, StoreError, StoredChunk, StoredPlayer,
+    ChangedLand, Lookup, Occupancy, SaveBatch, Store, StoreError, StoredChunk, StoredLand,
+    StoredPlayer,
 };
 use parking_lot::Mutex;
 
@@ -13,20 +14,28 @@ use super::Base;
 use crate::format::anvil::versions;
 use crate::store::anvil::folders::is_linear;
 use crate::store::anvil::region_file::Slot;
-use crate::store::anvil::{self, ChunkDecoder, Found};
+use crate::store::anvil::{self, ChunkDecoder, Found, layout};
+use crate::store::world::WorldStore;
 use crate::{ChunkPos, Dimension, EntityId};
 
 pub(crate) struct LayeredStore {
     store: Arc<dyn Store>,
-    base: Base,
+    base: Arc<Base>,
     decoder: Arc<ChunkDecoder>,
+    /// The world folder that keeps the tiles, if `store` is one.
+    world: Option<Arc<WorldStore>>,
     /// The base's chunks from before 1.18 that have been met, by dimension and DataVersion.
     too_old: Mutex<BTreeMap<(Dimension, i32), DistanceGraph>>,
 }
 
 impl LayeredStore {
-    pub(crate) fn new(store: Arc<dyn Store>, base: Base, decoder: Arc<ChunkDecoder>) -> Self {
-        Self { store, base, decoder, too_old: Mutex::default() }
+    pub(crate) fn new(
+        store: Arc<dyn Store>,
+        base: Arc<Base>,
+        decoder: Arc<ChunkDecoder>,
+        world: Option<Arc<WorldStore>>,
+    ) -> Self {
+        Self { store, base, decoder, world, too_old: Mutex::default() }
     }
 
     /// A world may have a million, so only the first of each version is named.
@@ -50,7 +59,7 @@ impl LayeredStore {
         chunks: u16,
     ) -> std::io::Result<bool> {
         match self.base.file_of(dimension, batch.corner()) {
-            Some(path) if !is_linear(path) => anvil::is_blank(path.clone(), batch, chunks),
+            Some(path) if !is_linear(&path) => anvil::is_blank(path, batch, chunks),
             _ => batch.chunks(chunks).try_fold(true, |is_blank, pos| {
                 Ok(is_blank && matches!(self.base.read(dimension, pos)?, Slot::Absent))
             }),
@@ -102,6 +111,26 @@ impl Store for LayeredStore {
         batch: BatchPos,
     ) -> Result<Option<Arc<[u8]>>, StoreError> {
         self.store.load_tile(dimension, batch)
+    }
+
+    fn land(&self, dimension: &Dimension) -> Result<StoredLand, StoreError> {
+        let mut land = self.store.land(dimension)?;
+        self.base.list(dimension, &mut land.chunks);
+        Ok(land)
+    }
+
+    fn changed_land(&self) -> Result<Option<Vec<ChangedLand>>, StoreError> {
+        let files = self.base.refresh()?;
+        if let Some(world) = self.world.as_ref().filter(|_| !files.is_empty()) {
+            world.note_changed_base(&files)?;
+        }
+        let change = |(dimension, corner)| {
+            let mut chunks = DistanceGraph::default();
+            self.base.list_file(&dimension, corner, &mut chunks);
+            let batches = layout::batches_of(corner).map(|it| (it, chunks.finished(it))).collect();
+            ChangedLand { dimension, batches }
+        };
+        Ok(Some(files.into_iter().map(change).collect()))
     }
 
     fn load_player(&self, name: &str) -> Result<Option<StoredPlayer>, StoreError> {

@@ -1,5 +1,6 @@
 //! A world that is only read: Minecraft's under one of ours, or ours for a map.
 
+mod changes;
 mod files;
 mod layered;
 mod sample;
@@ -12,7 +13,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use lru::LruCache;
-use parking_lot::Mutex;
+use parking_lot::{Mutex, RwLock};
 
 pub(super) use self::files::AnyRegionFile;
 pub(crate) use self::layered::LayeredStore;
@@ -20,6 +21,7 @@ pub(crate) use self::sample::stored_height;
 use super::anvil::folders::{RegionFolder, is_linear};
 use super::anvil::layout;
 use super::anvil::region_file::{RegionFile, Slot};
+use super::world::stamps::Stamps;
 use super::world::{level, lock};
 use crate::format::anvil::versions;
 use crate::{ChunkPos, Dimension, Error};
@@ -32,7 +34,9 @@ type CachedFile = Arc<Mutex<Option<AnyRegionFile>>>;
 
 pub(crate) struct Base {
     pub(super) root: PathBuf,
-    pub(super) folders: BTreeMap<Dimension, RegionFolder>,
+    pub(super) folders: RwLock<BTreeMap<Dimension, RegionFolder>>,
+    /// Of its files as they were when those were listed.
+    stamps: Mutex<Stamps>,
     linear_files: Mutex<LruCache<PathBuf, CachedFile>>,
     /// Keeps a writer out, if the world is one of ours.
     _lock: Option<File>,
@@ -71,22 +75,24 @@ impl Base {
             return Err(Error::World(versions::refusal(shown, version)));
         }
         let linear_files = Mutex::new(LruCache::new(CACHED_LINEAR_FILES));
-        Ok(Self { root: root.to_owned(), folders, linear_files, _lock: lock })
+        let stamps = Mutex::new(changes::stamps_of(&folders));
+        let folders = RwLock::new(folders);
+        Ok(Self { root: root.to_owned(), folders, stamps, linear_files, _lock: lock })
     }
 
-    fn file_of(&self, dimension: &Dimension, pos: ChunkPos) -> Option<&PathBuf> {
-        self.folders.get(dimension)?.files.get(&layout::corner_of(pos))
+    fn file_of(&self, dimension: &Dimension, pos: ChunkPos) -> Option<PathBuf> {
+        self.folders.read().get(dimension)?.files.get(&layout::corner_of(pos)).cloned()
     }
 
     pub(super) fn read(&self, dimension: &Dimension, pos: ChunkPos) -> io::Result<Slot> {
         let Some(path) = self.file_of(dimension, pos) else { return Ok(Slot::Absent) };
-        if !is_linear(path) {
-            return RegionFile::open(path.clone())?.map_or(Ok(Slot::Absent), |file| file.read(pos));
+        if !is_linear(&path) {
+            return RegionFile::open(path)?.map_or(Ok(Slot::Absent), |file| file.read(pos));
         }
-        let cached = self.linear_files.lock().get_or_insert_ref(path, Arc::default).clone();
+        let cached = self.linear_files.lock().get_or_insert_ref(&path, Arc::default).clone();
         let mut file = cached.lock();
         if file.is_none() {
-            *file = AnyRegionFile::open(path)?;
+            *file = AnyRegionFile::open(&path)?;
         }
         file.as_ref().map_or(Ok(Slot::Absent), |file| file.read(pos))
     }

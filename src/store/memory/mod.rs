@@ -2,17 +2,18 @@
 
 mod players;
 
-use std::collections::VecDeque;
+use std::collections::{BTreeMap, VecDeque};
 use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering};
 
-use chunkloom_actors::model::BatchPos;
+use chunkloom_actors::model::{BatchPos, DistanceGraph};
 use chunkloom_actors::ports::{
-    ChunkSave, Lookup, Occupancy, SaveBatch, Store, StoreError, StoredChunk, StoredPlayer,
+    ChunkSave, Lookup, Occupancy, SaveBatch, Store, StoreError, StoredChunk, StoredLand,
+    StoredPlayer, TileSave,
 };
 use dashmap::DashMap;
 use parking_lot::Mutex;
-use rustc_hash::{FxBuildHasher, FxHashMap};
+use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 
 use self::players::PackedPlayers;
 use crate::{ChunkPos, Dimension};
@@ -26,10 +27,28 @@ struct Tiles {
     by_batch: FxHashMap<(Dimension, BatchPos), Arc<[u8]>>,
     by_age: VecDeque<(Dimension, BatchPos)>,
     bytes: usize,
+    /// The batches that have ever been edited, and those whose last edit is in no tile.
+    edited: BTreeMap<Dimension, DistanceGraph>,
+    outdated: FxHashSet<(Dimension, BatchPos)>,
 }
 
 impl Tiles {
+    fn save(&mut self, save: &TileSave) {
+        let key = (save.dimension.clone(), save.batch);
+        if save.is_current {
+            self.outdated.remove(&key);
+        } else {
+            self.edited.entry(key.0.clone()).or_default().insert_batch(key.1, u16::MAX);
+            self.outdated.insert(key.clone());
+        }
+        if let Some(tile) = &save.tile {
+            self.insert(key, tile.clone(), TILE_LIMIT_BYTES);
+        }
+    }
+
     fn remove(&mut self, dimension: &Dimension) {
+        self.edited.remove(dimension);
+        self.outdated.retain(|key| key.0 != *dimension);
         self.by_age.retain(|key| key.0 != *dimension);
         let own = self.by_batch.extract_if(|key, _| key.0 == *dimension);
         self.bytes -= own.map(|(_, tile)| tile.len()).sum::<usize>();
@@ -92,6 +111,15 @@ impl Store for MemoryStore {
         Ok(self.tiles.lock().by_batch.get(&(dimension.clone(), batch)).cloned())
     }
 
+    fn land(&self, dimension: &Dimension) -> Result<StoredLand, StoreError> {
+        let Tiles { by_batch, edited, outdated, .. } = &*self.tiles.lock();
+        let mut tiles = DistanceGraph::default();
+        for key in by_batch.keys().filter(|key| key.0 == *dimension && !outdated.contains(key)) {
+            tiles.insert_batch(key.1, u16::MAX);
+        }
+        Ok(StoredLand { chunks: edited.get(dimension).cloned().unwrap_or_default(), tiles })
+    }
+
     fn load_player(&self, name: &str) -> Result<Option<StoredPlayer>, StoreError> {
         self.players.lock().get(name)
     }
@@ -110,9 +138,7 @@ impl Store for MemoryStore {
     }
 
     fn save(&self, batch: &SaveBatch) -> Result<(), StoreError> {
-        for (save, tile) in batch.tiles.iter().filter_map(|save| Some((save, save.tile.clone()?))) {
-            self.tiles.lock().insert((save.dimension.clone(), save.batch), tile, TILE_LIMIT_BYTES);
-        }
+        batch.tiles.iter().for_each(|save| self.tiles.lock().save(save));
         for ChunkSave { dimension, stored, .. } in &batch.chunks {
             self.bytes.fetch_add(stored.memory_bytes(), Ordering::Relaxed);
             let old = self.chunks.insert((dimension.clone(), stored.chunk.pos()), stored.clone());

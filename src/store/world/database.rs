@@ -1,6 +1,5 @@
 //! `chunkloom.redb`: all that has no form in Anvil, and the journal that ties a save together.
 
-use std::collections::BTreeSet;
 use std::path::Path;
 use std::sync::Arc;
 
@@ -19,7 +18,7 @@ use serde::de::DeserializeOwned;
 use super::backend::{OverlayBackend, Writable};
 use super::journal::Journal;
 use super::notes::Notes;
-use crate::store::anvil::layout::FILE_WIDTH;
+use crate::store::anvil::layout;
 use crate::store::disk::{Disk, open_if_there, temporary};
 use crate::{ChunkPos, Dimension, EntityId};
 
@@ -43,6 +42,9 @@ const STRAYS: TableDefinition<u128, ()> = TableDefinition::new("strays");
 
 /// Level-0 tiles, by dimension and batch, in the form that goes to clients.
 const TILES: TableDefinition<ChunkKey<'_>, &[u8]> = TableDefinition::new("tiles");
+/// In their place, the tiles of batches that are not saved whole, packed. A release that lacks this
+/// table makes those anew, so an entry in `tiles` is the newer one.
+const PACKED_TILES: TableDefinition<ChunkKey<'_>, &[u8]> = TableDefinition::new("packed_tiles");
 /// The batches whose tile is current, with the version of the generator that made it, and whether
 /// all its chunks are saved too.
 const FINISHED: TableDefinition<ChunkKey<'_>, (u32, bool)> = TableDefinition::new("finished");
@@ -53,7 +55,7 @@ const NOTES: TableDefinition<(&str, &str), &[u8]> = TableDefinition::new("notes"
 /// The messages that have been sent and not accepted. A world of format 1 gets it when it is opened.
 const LETTERS: TableDefinition<LetterId, &[u8]> = TableDefinition::new("messages");
 
-pub(in crate::store) struct Database(redb::Database);
+pub(in crate::store) struct Database(pub(super) redb::Database);
 
 fn options() -> redb::Builder {
     let mut builder = redb::Builder::new();
@@ -102,7 +104,7 @@ impl Database {
         Ok(Some(Self(options().create_with_backend(OverlayBackend::new(file)?)?)))
     }
 
-    fn write(
+    pub(super) fn write(
         &self,
         change: impl FnOnce(&WriteTransaction) -> Result<(), StoreError>,
     ) -> Result<(), StoreError> {
@@ -205,8 +207,15 @@ impl Database {
         dimension: &Dimension,
         batch: BatchPos,
     ) -> Result<Option<Arc<[u8]>>, StoreError> {
-        let table = self.0.begin_read()?.open_table(TILES)?;
-        Ok(table.get((dimension.name(), batch.x, batch.z))?.map(|bytes| bytes.value().into()))
+        let transaction = self.0.begin_read()?;
+        for table in [TILES, PACKED_TILES] {
+            if let Some(tile) =
+                transaction.open_table(table)?.get((dimension.name(), batch.x, batch.z))?
+            {
+                return Ok(Some(tile.value().into()));
+            }
+        }
+        Ok(None)
     }
 
     pub(super) fn note(
@@ -238,22 +247,17 @@ impl Database {
         Ok(finished)
     }
 
-    /// Marks the batches of a region file as not finished.
-    pub(super) fn forget_file(
-        &self,
+    /// Marks the batches of the region files at `corners` as not finished.
+    pub(super) fn forget_files(
+        transaction: &WriteTransaction,
         dimension: &Dimension,
-        corner: ChunkPos,
+        corners: &[ChunkPos],
     ) -> Result<(), StoreError> {
-        let far = corner.offset(FILE_WIDTH - 1, FILE_WIDTH - 1);
-        let batches: BTreeSet<_> =
-            corner.up_to(far).map(|pos| (pos.batch().x, pos.batch().z)).collect();
-        self.write(|transaction| {
-            let mut finished = transaction.open_table(FINISHED)?;
-            for (x, z) in batches {
-                finished.remove((dimension.name(), x, z))?;
-            }
-            Ok(())
-        })
+        let mut finished = transaction.open_table(FINISHED)?;
+        for batch in corners.iter().flat_map(|corner| layout::batches_of(*corner)) {
+            finished.remove((dimension.name(), batch.x, batch.z))?;
+        }
+        Ok(())
     }
 
     /// The moment at which a save happens: before it nothing has, and after it all has.
@@ -263,6 +267,7 @@ impl Database {
         journal: &Journal,
         notes: &Notes,
         generator_version: impl Fn(&Dimension) -> u32,
+        pack: impl Fn(&[u8]) -> Option<Vec<u8>>,
     ) -> Result<(), StoreError> {
         self.write(|transaction| {
             let mut tables = Tables::open(transaction)?;
@@ -275,9 +280,18 @@ impl Database {
             }
             let (mut tiles, mut finished) =
                 (transaction.open_table(TILES)?, transaction.open_table(FINISHED)?);
+            let mut packed_tiles = transaction.open_table(PACKED_TILES)?;
             for TileSave { dimension, batch, tile, is_current, is_whole } in &batch.tiles {
                 let key = (dimension.name(), batch.x, batch.z);
-                tile.as_deref().map(|tile| tiles.insert(key, tile)).transpose()?;
+                if let Some(tile) = tile.as_deref() {
+                    let packed = if *is_whole { None } else { pack(tile) };
+                    let (own, other) = match packed {
+                        Some(_) => (&mut packed_tiles, &mut tiles),
+                        None => (&mut tiles, &mut packed_tiles),
+                    };
+                    own.insert(key, packed.as_deref().unwrap_or(tile))?;
+                    other.remove(key)?;
+                }
                 match is_current {
                     true => finished.insert(key, (generator_version(dimension), *is_whole))?,
                     false => finished.remove(key)?,
@@ -290,6 +304,7 @@ impl Database {
                 let name = dimension.name();
                 let all = (name, i32::MIN, i32::MIN)..=(name, i32::MAX, i32::MAX);
                 tiles.retain_in(all.clone(), |_, _| false)?;
+                packed_tiles.retain_in(all.clone(), |_, _| false)?;
                 finished.retain_in(all.clone(), |_, _| false)?;
                 tables.data.retain_in(all, |_, _| false)?;
                 tables.forget_entities_of(name)?;
@@ -324,6 +339,7 @@ impl Database {
             transaction.open_table(META)?.remove("journal")?;
             transaction.open_table(META)?.remove("removed")?;
             transaction.open_table(LETTERS)?;
+            transaction.open_table(PACKED_TILES)?;
             Ok(transaction.open_table(STRAYS)?.retain(|_, ()| false)?)
         })
     }

@@ -10,19 +10,21 @@ pub(super) mod manifest;
 mod notes;
 mod open;
 mod progress;
+pub(super) mod stamps;
 mod syncs;
 #[cfg(test)]
 mod tests;
 
+use std::collections::btree_map::Entry;
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
-use chunkloom_actors::model::{BatchPos, hash};
+use chunkloom_actors::model::{BatchPos, DistanceGraph, hash};
 use chunkloom_actors::ports::{
     ChunkSave, EncodedChunk, Lookup, Occupancy, SaveBatch, Store, StoreError, StoredChunk,
-    StoredPlayer,
+    StoredLand, StoredPlayer,
 };
 use parking_lot::{MappedRwLockReadGuard, Mutex, RwLock, RwLockReadGuard};
 
@@ -34,7 +36,7 @@ use self::progress::Progress;
 use super::anvil::{self, ChunkDecoder, Damage, Found, layout};
 use super::disk::Disk;
 use crate::format::anvil::encode_chunk;
-use crate::{ChunkPos, Dimension, EntityId, Error};
+use crate::{ChunkPos, Dimension, EntityId, Error, Registry};
 
 /// The lists of chunks are rewritten whole, so they may take this share of the time at most.
 const LISTING_TIME_SHARE: u32 = 20;
@@ -44,16 +46,22 @@ const LEAST_CHUNKS_PER_THREAD: usize = 128;
 /// With the world's lock. `None` once the world is closed.
 type OpenDatabase = RwLock<Option<(Database, lock::WriteLock)>>;
 
+/// Gives a tile in fewer bytes, in a form that the engine reads too.
+type PackTile = fn(&[u8], &Registry) -> Option<Vec<u8>>;
+
 pub(crate) struct WorldStore {
     root: PathBuf,
     disk: Arc<Disk>,
     decoder: Arc<ChunkDecoder>,
+    pack_tile: PackTile,
     generators: BTreeMap<Dimension, GeneratorRecord>,
     database: Arc<OpenDatabase>,
     notes: Arc<notes::Unsaved>,
     /// Held while a chunk's bytes are read.
     readers: RwLock<()>,
     progress: Mutex<BTreeMap<Dimension, Progress>>,
+    /// The chunks that it had when it was opened, and the batches that were edited since.
+    land: Mutex<BTreeMap<Dimension, DistanceGraph>>,
     writer: Mutex<Writer>,
 }
 
@@ -93,6 +101,14 @@ impl WorldStore {
         progress::write(&self.disk, &progress::voxy_path(&self.root, dimension), &graph)
     }
 
+    /// Another program has changed these files of the base under it.
+    pub(super) fn note_changed_base(
+        &self,
+        files: &[(Dimension, ChunkPos)],
+    ) -> Result<(), StoreError> {
+        self.database()?.distrust(files)
+    }
+
     /// Saves `chunks`, and all of `batch` but its blocks, as one step.
     fn commit(&self, chunks: &[&EncodedChunk], batch: &SaveBatch) -> Result<(), StoreError> {
         let mut writer = self.writer.lock();
@@ -116,9 +132,9 @@ impl WorldStore {
         }
         let journal = Journal::stage(&self.disk, &self.root, chunks)?;
         let notes = self.notes.all();
-        self.database()?.commit(batch, &journal, &notes, |dimension| {
-            self.generators.get(dimension).map_or(0, |it| it.version)
-        })?;
+        let version = |dimension: &_| self.generators.get(dimension).map_or(0, |it| it.version);
+        let pack = |tile: &_| (self.pack_tile)(tile, &self.decoder.registry);
+        self.database()?.commit(batch, &journal, &notes, version, pack)?;
         self.notes.forget(&notes);
         journal.publish(&self.disk, &self.root, &self.readers)?;
         delete_folders(&self.disk, &self.root, &batch.removed)?;
@@ -127,6 +143,12 @@ impl WorldStore {
             progress.entry(chunk.dimension.clone()).and_modify(|it| it.graph.insert(chunk.pos));
         }
         drop(progress);
+        let mut land = self.land.lock();
+        for edited in batch.tiles.iter().filter(|tile| !tile.is_current) {
+            land.entry(edited.dimension.clone()).or_default().insert_batch(edited.batch, u16::MAX);
+        }
+        land.retain(|dimension, _| !batch.removed.contains(dimension));
+        drop(land);
         if batch.checkpoint || Instant::now() >= writer.next_listing {
             let began = Instant::now();
             self.write_lists()?;
@@ -245,6 +267,18 @@ impl Store for WorldStore {
         self.database()?.tile(dimension, batch)
     }
 
+    fn land(&self, dimension: &Dimension) -> Result<StoredLand, StoreError> {
+        // A dimension that a game has added is not known when the world is opened.
+        let chunks = match self.land.lock().entry(dimension.clone()) {
+            Entry::Occupied(known) => known.get().clone(),
+            Entry::Vacant(new) => {
+                new.insert(Progress::scan(&self.root, dimension)?.0.graph).clone()
+            }
+        };
+        let version = self.generators.get(dimension).map_or(0, |it| it.version);
+        Ok(StoredLand { chunks, tiles: self.database()?.finished(dimension, version, false)? })
+    }
+
     fn load_player(&self, name: &str) -> Result<Option<StoredPlayer>, StoreError> {
         self.database()?.player(name)
     }
@@ -283,6 +317,7 @@ impl Store for WorldStore {
             return Ok(());
         }
         self.write_lists()?;
+        database.record_stamps(&self.root, self.generators.keys())?;
         database.settle()?;
         database.close()
     }

@@ -12,7 +12,8 @@ use super::database::{self, Database};
 use super::manifest::{self, GeneratorRecord, Manifest};
 use super::notes::WorldPlans;
 use super::progress::Progress;
-use super::{WorldStore, Writer, cannot_open, level, lock, lost};
+use super::stamps::Stamps;
+use super::{PackTile, WorldStore, Writer, cannot_open, level, lock, lost};
 use crate::store::FaultInjector;
 use crate::store::anvil::folders::{RegionFolder, is_linear};
 use crate::store::anvil::{ChunkDecoder, layout};
@@ -24,9 +25,11 @@ use crate::{Chunk, ChunkPos, Dimension, Error, Generator};
 pub(crate) struct Identity<'a> {
     pub(crate) seed: i64,
     pub(crate) generators: &'a [(Dimension, Arc<FeatureGenerator>)],
-    pub(crate) over_base: bool,
+    /// The files of the base under it, if there is one.
+    pub(crate) base: Option<&'a Stamps>,
     /// Then a batch that is kept only as a tile does not count as finished.
     pub(crate) saves_all_chunks: bool,
+    pub(crate) pack_tile: PackTile,
 }
 
 impl Identity<'_> {
@@ -100,6 +103,8 @@ impl WorldStore {
         for (name, generator) in identity.generators {
             let listed = scan(root, name, &manifest, (&database, was_closed))
                 .map_err(|error| fault(&error))?;
+            let base = identity.base.and_then(|stamps| stamps.get(name));
+            database.check_stamps(root, name, base).map_err(|error| fault(&error))?;
             let tiles = database.finished(name, generator.version(), identity.saves_all_chunks);
             let tiles = tiles.map_err(|error| fault(&error))?;
             let chunks = listed.graph.clone();
@@ -112,8 +117,12 @@ impl WorldStore {
             database: Arc::new(RwLock::new(Some((database, lock)))),
             notes: Arc::default(),
             readers: RwLock::default(),
+            land: Mutex::new(
+                progress.iter().map(|(name, it)| (name.clone(), it.graph.clone())).collect(),
+            ),
             progress: Mutex::new(progress),
             writer: Mutex::new(Writer { manifest, next_listing: Instant::now(), broken: false }),
+            pack_tile: identity.pack_tile,
             disk,
             decoder,
         };
@@ -188,7 +197,7 @@ fn scan(
         );
     }
     for file in find(Some(database))? {
-        database.forget_file(dimension, file.corner)?;
+        database.write(|it| Database::forget_files(it, dimension, &[file.corner]))?;
     }
     Ok(progress)
 }
@@ -206,12 +215,12 @@ fn adopt(
             manifest.record(&dimension, &generator);
         }
     }
-    if manifest.over_base && !identity.over_base {
+    if manifest.over_base && identity.base.is_none() {
         tracing::warn!(
             "this world was run over a base; without it, generated chunks take the place of the base's"
         );
     }
-    manifest.over_base |= identity.over_base;
+    manifest.over_base |= identity.base.is_some();
     if stored.as_ref() != Some(&manifest) {
         manifest.write(disk, root)?;
     }

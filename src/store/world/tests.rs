@@ -21,8 +21,13 @@ static REGISTRY: LazyLock<Arc<Registry>> = LazyLock::new(Arc::default);
 fn open_on(disk: &Arc<Disk>, root: &Path) -> Result<(WorldStore, Resumed), Error> {
     let flat = FeatureGenerator::new(Arc::new(Flat), WORLD, Vec::new(), STAGE_CACHE);
     let generators = [(WORLD.clone(), Arc::new(flat))];
-    let identity =
-        Identity { seed: 1, generators: &generators, over_base: false, saves_all_chunks: true };
+    let identity = Identity {
+        seed: 1,
+        generators: &generators,
+        base: None,
+        saves_all_chunks: true,
+        pack_tile: |_, _| None,
+    };
     WorldStore::open_on(
         disk.clone(),
         root,

@@ -23,8 +23,20 @@ pub(super) fn set_column(
     crown: Option<Run>,
     water: i32,
 ) {
-    let top = column.top;
+    let (top, biome) = (column.top, column.habitat.biome());
     let mut soil = surface::top_block(column);
+    // Most columns are one of these, which need no list.
+    if !column.habitat.frozen {
+        let ground = (i32::MIN..=top, soil.state());
+        match (&crown, top < water) {
+            (None, false) => return draft.set_column(x, z, biome, [ground]),
+            (None, true) => {
+                return draft.set_column(x, z, biome, [(top + 1..=water, Water.state()), ground]);
+            }
+            (Some(crown), false) => return draft.set_column(x, z, biome, [crown.clone(), ground]),
+            (Some(_), true) => {}
+        }
+    }
     let mut cover = surface::is_iced(column).then_some((SEA_LEVEL, Ice));
     if column.habitat.frozen && !column.is_under_sea() && surface::holds_snow(soil) {
         cover = Some((top + 1, SnowLayer));
@@ -36,5 +48,5 @@ pub(super) fn set_column(
     let [bough, cover] = [bough, cover].map(|it| it.map(|(y, block)| (y..=y, block.state())));
     let sea = (top < water).then(|| (top + 1..=water, Water.state()));
     let runs = [bough, crown, cover, sea, Some((i32::MIN..=top, soil.state()))];
-    draft.set_column(x, z, column.habitat.biome(), runs.into_iter().flatten());
+    draft.set_column(x, z, biome, runs.into_iter().flatten());
 }

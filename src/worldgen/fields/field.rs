@@ -4,11 +4,14 @@ use chunkloom_actors::model::hash::Random;
 use noise::Vector2;
 use noise::core::perlin::perlin_2d;
 use noise::permutationtable::NoiseHasher;
+use pulp::{Arch, Simd, WithSimd};
 
 /// The standard deviation of one octave of `perlin_2d`.
 const DEVIATION: f64 = 0.43;
 /// Not 2, so that the octaves' grids never line up.
 const LACUNARITY: f64 = 2.07;
+/// Odd numbers that spread neighbouring corners apart before they are hashed, for `x` and `z`.
+const STRIDES: [u64; 2] = [0x9e37_79b9_7f4a_7c15, 0xc2b2_ae3d_27d4_eb4f];
 
 /// A smooth function of `x` and `z`.
 pub(crate) struct Field(Vec<Octave>);
@@ -25,12 +28,20 @@ struct Octave {
 /// Stands in for `noise`'s permutation table, which repeats every 256 cells and has 32-bit seeds.
 struct Corners(u64);
 
+impl Corners {
+    /// `spread` is the corner's two coordinates, each times its stride, and XORed.
+    #[inline(always)]
+    fn mixed(&self, spread: u64) -> u64 {
+        let sum = self.0 ^ spread;
+        (sum ^ (sum >> 32)).wrapping_mul(0xd6e8_feb8_6659_fd93) >> 56
+    }
+}
+
 impl NoiseHasher for Corners {
     #[inline(always)]
     fn hash(&self, corner: &[isize]) -> usize {
-        let steps = corner.iter().zip([0x9e37_79b9_7f4a_7c15_u64, 0xc2b2_ae3d_27d4_eb4f]);
-        let sum = steps.fold(self.0, |sum, (at, step)| sum ^ (*at as u64).wrapping_mul(step));
-        ((sum ^ (sum >> 32)).wrapping_mul(0xd6e8_feb8_6659_fd93) >> 56) as usize
+        let steps = corner.iter().zip(STRIDES);
+        self.mixed(steps.fold(0, |sum, (at, step)| sum ^ (*at as u64).wrapping_mul(step))) as usize
     }
 }
 
@@ -39,6 +50,62 @@ impl Octave {
     fn at(&self, x: f64, z: f64) -> f64 {
         let (u, v) = (x * self.cos - z * self.sin, x * self.sin + z * self.cos);
         perlin_2d(Vector2::new(u + self.shift[0], v + self.shift[1]), &self.corners)
+    }
+
+    /// [`Self::at`] with no branch, so that a loop over it becomes vector instructions.
+    #[inline(always)]
+    fn in_lane(&self, x: f64, z: f64) -> f64 {
+        // Adding this leaves a whole number in the low bits.
+        const ROUNDER: f64 = (3_u64 << 51) as f64;
+        let u = x * self.cos - z * self.sin + self.shift[0];
+        let v = x * self.sin + z * self.cos + self.shift[1];
+        let (cell_u, cell_v) = (u.floor(), v.floor());
+        let (east, south) = (u - cell_u, v - cell_v);
+        let spread = |cell: f64, stride: u64| {
+            let low =
+                (cell + ROUNDER).to_bits().wrapping_sub(ROUNDER.to_bits()).wrapping_mul(stride);
+            (low, low.wrapping_add(stride))
+        };
+        let ((west, far_east), (north, far_south)) =
+            (spread(cell_u, STRIDES[0]), spread(cell_v, STRIDES[1]));
+        let slope = |corner: u64, east: f64, south: f64| {
+            let signs = self.corners.mixed(corner);
+            f64::from_bits(east.to_bits() ^ signs << 63)
+                + f64::from_bits(south.to_bits() ^ signs >> 1 << 63)
+        };
+        let ease = |t: f64| t * t * t * (t * (t * 6.0 - 15.0) + 10.0);
+        let mix = |from: f64, to: f64, part: f64| to * part + from * (1.0 - part);
+        let side = |column: u64, east: f64| {
+            mix(
+                slope(column ^ north, east, south),
+                slope(column ^ far_south, east, south - 1.0),
+                ease(south),
+            )
+        };
+        let value = mix(side(west, east), side(far_east, east - 1.0), ease(east));
+        (value * (2.0 / std::f64::consts::SQRT_2)).clamp(-1.0, 1.0)
+    }
+}
+
+struct Kernel<'a> {
+    field: &'a Field,
+    places: [&'a [f64]; 2],
+}
+
+impl WithSimd for Kernel<'_> {
+    type Output = Vec<f64>;
+
+    // Only what is inlined into this is compiled for the chosen instruction set.
+    #[inline(always)]
+    fn with_simd<S: Simd>(self, _: S) -> Vec<f64> {
+        let [xs, zs] = self.places;
+        let mut sums = vec![0.0; xs.len()];
+        for octave in &self.field.0 {
+            for (sum, (x, z)) in sums.iter_mut().zip(xs.iter().zip(zs)) {
+                *sum += octave.in_lane(*x, *z) * octave.amplitude;
+            }
+        }
+        sums
     }
 }
 
@@ -73,6 +140,15 @@ impl Field {
         self.0.iter().map(|octave| octave.at(x, z) * octave.amplitude).sum::<f64>() as f32
     }
 
+    /// [`Self::at`] for many `x` and as many `z`, several times as fast.
+    pub(crate) fn at_each(&self, places: [&[f64]; 2]) -> Vec<f32> {
+        Arch::new()
+            .dispatch(Kernel { field: self, places })
+            .into_iter()
+            .map(|it| it as f32)
+            .collect()
+    }
+
     /// From 0 in valleys to 1 on sharp crests, with the finer ridges branching off the broader.
     pub(crate) fn ridges(&self, x: f64, z: f64) -> f32 {
         let mut sum = 0.0;
@@ -101,6 +177,17 @@ mod tests {
                 |i: i32| field.at(start + f64::from(i % 64 * 37), start + f64::from(i / 64 * 41));
             let variance = (0..4096).map(|i| at(i) * at(i)).sum::<f32>() / 4096.0;
             assert!((0.8..1.2).contains(&variance), "{variance}");
+        }
+    }
+
+    #[test]
+    fn many_places_at_once_give_the_same_bits_as_each_alone() {
+        let (field, mut random) = (Field::new(3, 36.0, 5, 0.5), Random::new(1));
+        for reach in [100.0, 3e7] {
+            let [xs, zs] = [(); 2]
+                .map(|()| Vec::from_iter((0..2001).map(|_| (2.0 * random.unit() - 1.0) * reach)));
+            let alone: Vec<_> = xs.iter().zip(&zs).map(|(x, z)| field.at(*x, *z)).collect();
+            assert_eq!(field.at_each([&xs, &zs]), alone);
         }
     }
 

@@ -94,12 +94,51 @@ impl Land {
 
     pub(super) fn site(&self, x: i32, z: i32) -> LandSample {
         let (x, z) = (f64::from(x), f64::from(z));
-        // Bending the broad fields gives coasts, rivers and borders their detail, for few octaves.
-        let bend = self.warp.each_ref().map(|field| field.at(x, z));
-        let bent = (x + 17.0 * f64::from(bend[0]), z + 17.0 * f64::from(bend[1]));
-        let (hills, patch) = (self.hills.at(x, z), self.patches.at(x, z));
-        let uplift = self.uplift.at(bent.0, bent.1);
-        let mut climate = self.climate(bent, uplift, hills + 0.25 * patch);
+        let straight = self.straight_fields().map(|field| field.at(x, z));
+        let bent = (bend(x, straight[0]), bend(z, straight[1]));
+        self.shape((x, z), straight, self.bent_fields().map(|field| field.at(bent.0, bent.1)))
+    }
+
+    /// [`Self::site`] at each of many `places`.
+    pub(super) fn sites(&self, places: impl Iterator<Item = (i32, i32)>) -> Vec<LandSample> {
+        let (xs, zs): (Vec<_>, Vec<_>) = places.map(|(x, z)| (f64::from(x), f64::from(z))).unzip();
+        let straight = self.straight_fields().map(|field| field.at_each([&xs, &zs]));
+        let [bent_xs, bent_zs] = [(&xs, &straight[0]), (&zs, &straight[1])].map(|(axis, warp)| {
+            Vec::from_iter(axis.iter().zip(warp).map(|(at, by)| bend(*at, *by)))
+        });
+        let bent = self.bent_fields().map(|field| field.at_each([&bent_xs, &bent_zs]));
+        let site = |at: usize| {
+            self.shape(
+                (xs[at], zs[at]),
+                straight.each_ref().map(|it| it[at]),
+                bent.each_ref().map(|it| it[at]),
+            )
+        };
+        (0..xs.len()).map(site).collect()
+    }
+
+    fn straight_fields(&self) -> [&Field; 4] {
+        [&self.warp[0], &self.warp[1], &self.hills, &self.patches]
+    }
+
+    /// Bending the broad fields gives coasts, rivers and borders their detail, for few octaves.
+    fn bent_fields(&self) -> [&Field; 6] {
+        [
+            &self.uplift,
+            &self.rivers,
+            &self.continents,
+            &self.temperature,
+            &self.humidity,
+            &self.variety,
+        ]
+    }
+
+    /// The land where the fields have these values.
+    #[inline]
+    fn shape(&self, (x, z): (f64, f64), straight: [f32; 4], broad: [f32; 6]) -> LandSample {
+        let ([warp_x, warp_z, hills, patch], [uplift, river, weather @ ..]) = (straight, broad);
+        let bent = (bend(x, warp_x), bend(z, warp_z));
+        let mut climate = climate(bent, weather, uplift, hills + 0.25 * patch);
 
         let ashore = ramp(0.0, 0.45, climate.inland);
         let hilly = ramp(-0.8, 0.7, uplift);
@@ -113,46 +152,52 @@ impl Land {
         height += tables * climate.mesa * (1.0 - climate.mountain);
         height = lerp(height, SHORE + 0.2 + 0.7 * patch + 0.5 * hills, climate.marsh);
 
-        let (height, upland) = self.cut_river(bent, height, &mut climate);
+        let (height, upland) = cut_river(river.abs(), height, &mut climate);
         let crags = ramp(0.05, 0.4, climate.mountain) * ramp(0.3, -0.9, climate.variety);
         let ruggedness =
             upland * (0.3 + 0.5 * hilly * ashore + 1.8 * climate.mountain + 10.0 * crags);
         let is_dry = ramp(SHORE + 5.0, SHORE + 11.0, height - 2.5 * ruggedness);
-        let roof = CAVE_ROOF - 18.0 * is_dry * ramp(-0.6, 0.2, bend[0]) * ramp(-0.85, -1.5, patch);
+        let roof = CAVE_ROOF - 18.0 * is_dry * ramp(-0.6, 0.2, warp_x) * ramp(-0.85, -1.5, patch);
         LandSample { height, ruggedness, roof, patch, climate }
     }
+}
 
-    /// `detail` is fine noise that roughens the borders between habitats.
-    fn climate(&self, (x, z): (f64, f64), uplift: f32, detail: f32) -> Climate {
-        // Players start at the origin, so land rises there if there would be none.
-        let home = ramp(900.0, 100.0, (x * x + z * z).sqrt() as f32);
-        let continent = self.continents.at(x, z) + 0.35;
-        let inland = lerp(continent, continent.max(0.45 + 0.1 * continent), home) + 0.025 * detail;
-        let temperature = self.temperature.at(x, z) + 0.04 * detail;
-        let humidity = self.humidity.at(x, z) - 0.07 * detail;
-        let variety = self.variety.at(x, z) + 0.08 * detail;
-        let mountain = ramp(0.2, 1.45, uplift) * ramp(-0.15, 0.7, inland);
-        let arid = ramp(0.9, 1.1, temperature) * ramp(-0.3, -0.6, humidity);
-        let mesa = arid * ramp(-0.2, 0.3, uplift) * ramp(0.1, 0.3, inland);
-        let sodden =
-            ramp(0.45, 0.8, humidity) * ramp(-0.5, -0.2, temperature) * ramp(-0.4, -0.8, uplift);
-        let marsh = sodden * ramp(-0.05, 0.1, inland) * ramp(1.3, 0.8, inland);
-        Climate { temperature, humidity, variety, inland, mountain, river: 0.0, marsh, mesa }
-    }
+fn bend(at: f64, warp: f32) -> f64 {
+    at + 17.0 * f64::from(warp)
+}
 
-    /// Lowers `height` into a valley where a river runs. Also returns how far out of the valley
-    /// the place is, from 0 to 1. Rivers lie at sea level, so their water has nowhere to fall.
-    fn cut_river(&self, (x, z): (f64, f64), height: f32, climate: &mut Climate) -> (f32, f32) {
-        let distance = self.rivers.at(x, z).abs();
-        let half_width = 0.026 + 0.022 * ramp(0.8, 0.0, climate.inland);
-        climate.river = distance / half_width;
-        let valley_width = 0.05 + 0.006 * (height - SHORE).max(0.0);
-        let upland = ramp(0.0, valley_width, distance - half_width);
-        let bed = lerp(SHORE - 5.0, SHORE + 0.9, ramp(0.0, 1.3, climate.river));
-        // In the heart of a range the valley floor climbs, and the river has its source.
-        let floor = bed + 60.0 * ramp(0.55, 1.0, climate.mountain);
-        (height.min(lerp(floor, height, upland)), upland)
-    }
+/// `detail` is fine noise that roughens the borders between habitats.
+#[inline]
+fn climate((x, z): (f64, f64), fields: [f32; 4], uplift: f32, detail: f32) -> Climate {
+    let [continent, temperature, humidity, variety] = fields;
+    // Players start at the origin, so land rises there if there would be none.
+    let home = ramp(900.0, 100.0, (x * x + z * z).sqrt() as f32);
+    let continent = continent + 0.35;
+    let inland = lerp(continent, continent.max(0.45 + 0.1 * continent), home) + 0.025 * detail;
+    let temperature = temperature + 0.04 * detail;
+    let humidity = humidity - 0.07 * detail;
+    let variety = variety + 0.08 * detail;
+    let mountain = ramp(0.2, 1.45, uplift) * ramp(-0.15, 0.7, inland);
+    let arid = ramp(0.9, 1.1, temperature) * ramp(-0.3, -0.6, humidity);
+    let mesa = arid * ramp(-0.2, 0.3, uplift) * ramp(0.1, 0.3, inland);
+    let sodden =
+        ramp(0.45, 0.8, humidity) * ramp(-0.5, -0.2, temperature) * ramp(-0.4, -0.8, uplift);
+    let marsh = sodden * ramp(-0.05, 0.1, inland) * ramp(1.3, 0.8, inland);
+    Climate { temperature, humidity, variety, inland, mountain, river: 0.0, marsh, mesa }
+}
+
+/// Lowers `height` into a valley where a river runs. Also returns how far out of the valley
+/// the place is, from 0 to 1. Rivers lie at sea level, so their water has nowhere to fall.
+#[inline]
+fn cut_river(distance: f32, height: f32, climate: &mut Climate) -> (f32, f32) {
+    let half_width = 0.026 + 0.022 * ramp(0.8, 0.0, climate.inland);
+    climate.river = distance / half_width;
+    let valley_width = 0.05 + 0.006 * (height - SHORE).max(0.0);
+    let upland = ramp(0.0, valley_width, distance - half_width);
+    let bed = lerp(SHORE - 5.0, SHORE + 0.9, ramp(0.0, 1.3, climate.river));
+    // In the heart of a range the valley floor climbs, and the river has its source.
+    let floor = bed + 60.0 * ramp(0.55, 1.0, climate.mountain);
+    (height.min(lerp(floor, height, upland)), upland)
 }
 
 /// Ridges take only part of the bend: with all of it they would look molten.

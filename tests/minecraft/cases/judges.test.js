@@ -5,6 +5,7 @@ const STRICT_RUNS = [
   ['flat', []],
   ['flat', ['--no-packs']],
   ['terrain', []],
+  ['terrain', ['--voxy']],
   ['cities', []]
 ]
 
@@ -15,7 +16,7 @@ test('play.js passes on flat', async env => {
 
 for (const [generator, flags] of STRICT_RUNS) {
   test(`${['strict.js', ...flags].join(' ')} passes on ${generator}`, async env => {
-    const server = await env.serve({ seed: 1, 'dimensions.overworld.generator': generator, 'world.view_distance': 3, 'minecraft.spawn': undefined })
+    const server = await env.serve({ seed: 1, 'dimensions.overworld.generator': generator, 'world.view_distance': 3, 'generation.radius': 16, 'minecraft.spawn': undefined })
     // The judge waits only 3 seconds for some things. This player has the land made before it comes.
     await server.join('early')
     assert.match(await env.judge('strict.js', server.port, 5, ...flags), /^0 faults, [1-9]\d+ chunks/)

@@ -4,7 +4,9 @@ const nbt = require('prismarine-nbt')
 const { Client } = require('../lib/client')
 const { data } = require('../lib/link')
 const { key } = require('../lib/rules')
+const { MOD } = require('../lib/voxy')
 const { describe, fits } = require('./blocks')
+const { Horizon } = require('./horizon')
 const { View, updates, plain, FIRST_HOTBAR_SLOT } = require('./view')
 const { until, sleep } = require('./wait')
 
@@ -17,6 +19,7 @@ const isAt = (at, place) => Boolean(at) && Math.hypot(at.x - place[0], at.y - pl
 
 class Player extends Client {
   view = new View()
+  horizon = new Horizon()
   /** Every packet that came, as `{ name, packet }`. */
   log = []
   /** The names of the packets that it keeps back, where the game would send them. */
@@ -25,8 +28,8 @@ class Player extends Client {
   expectsKick = false
 
   /** `login` has handlers that replace the judges' own in the login state. */
-  constructor ({ port, name, report, viewDistance, serverViewDistance, knowsPacks = true, withhold = [], chunksPerTick = 64, login = {} }) {
-    super({ port, name, report, knowsPacks })
+  constructor ({ port, name, report, viewDistance, serverViewDistance, knowsPacks = true, voxy = false, withhold = [], chunksPerTick = 64, login = {} }) {
+    super({ port, name, report, knowsPacks, voxy })
     Object.assign(this, { login, chunksPerTick, radius: Math.min(viewDistance, serverViewDistance) })
     withhold.forEach(name => this.withheld.add(name))
     const send = this.link.send.bind(this.link)
@@ -46,6 +49,7 @@ class Player extends Client {
     }
     if (state === 'login' && this.login[name]) return this.login[name](this, packet)
     super.receive(name, packet)
+    if (name === 'custom_payload' && packet.channel === `${MOD}:lod_data`) this.horizon.take(packet.data, this.world)
     if (state === 'play') updates[name]?.(this.view, packet, this)
   }
 

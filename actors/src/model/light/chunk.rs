@@ -51,6 +51,12 @@ pub struct ChunkLight {
     subchunks: Vec<[Levels; 2]>,
 }
 
+/// The light of `chunk`, which has this `index` in the rectangle of `light`. It is a function and
+/// not a method, so that users do not see it.
+pub fn chunk_light(light: &Light<'_>, index: usize, chunk: &Chunk) -> ChunkLight {
+    ChunkLight::within(light, index, chunk)
+}
+
 impl ChunkLight {
     /// The light of the middle one of three rows of three chunks.
     pub(crate) fn new(around: &[Chunk; 9], registry: &Registry) -> Self {

@@ -12,7 +12,7 @@ mod properties;
 
 pub use super::raw::has_sky;
 
-pub use self::chunk::{ChunkLight, LightLevel};
+pub use self::chunk::{ChunkLight, LightLevel, chunk_light};
 use self::flood::Flood;
 pub use self::opacities::FILLED;
 use self::opacities::Opacities;

@@ -13,8 +13,8 @@ use crate::model::{ChunkPos, DimensionId, Square};
 use crate::ports::{BatchOrder, Workers};
 use crate::sim::protocol::{
     Action, Activity, Attempt, BackgroundMessage, BatchNews, BatchResult, Busy, CLIENTS_WAIT,
-    Gather, GeneratedBatch, JobKind, LodMessage, NEW_BATCHES_WAIT, Outbox, Purpose, StorageMessage,
-    WorldClock,
+    Cause, Gather, GeneratedBatch, JobKind, LodMessage, NEW_BATCHES_WAIT, Outbox, Purpose,
+    StorageMessage, WorldClock,
 };
 
 /// How often the rate and the remaining chunks are worked out while there is work.
@@ -83,8 +83,8 @@ impl Background {
             }
             BackgroundMessage::Configure(settings) => self.scheduler.configure(*settings),
             BackgroundMessage::Gathered(gather) => return self.finish(gather, now, out),
-            BackgroundMessage::Remote(gather, remote) => match (gather.purpose, remote) {
-                (Purpose::Batch(attempt), Some(remote)) => {
+            BackgroundMessage::Remote(gather, remote) => match (&gather.purpose, remote) {
+                (&Purpose::Batch(attempt), Some(remote)) => {
                     let made = GeneratedBatch {
                         tile: remote.tile.clone(),
                         generated: Vec::new(),
@@ -105,6 +105,11 @@ impl Background {
             }
             BackgroundMessage::Lost(batches) => {
                 batches.into_iter().for_each(|it| self.scheduler.lost(it))
+            }
+            BackgroundMessage::Order(order) => self.scheduler.order(order, now),
+            BackgroundMessage::Changed(dimension, batches) => {
+                self.jobs.telemetry.figures().land_changes += 1;
+                batches.into_iter().for_each(|it| self.scheduler.outdate((dimension, it), now));
             }
             BackgroundMessage::DimensionRemoved(dimension) => self.scheduler.forget(dimension),
             BackgroundMessage::Frontiers(reply) => {
@@ -138,8 +143,8 @@ impl Background {
     /// A new batch of which nobody here has anything goes to another machine, if there is one.
     fn finish(&self, gather: Box<Gather>, now: Instant, out: &mut Outbox) {
         let (id, batch) = gather.purpose.batch();
-        let is_new = matches!(gather.purpose, Purpose::Batch(attempt) if !attempt.is_refresh)
-            && gather.chunks.iter().all(|(_, chunk)| chunk.is_none());
+        let is_new =
+            is_for_generation(&gather) && gather.chunks.iter().all(|(_, chunk)| chunk.is_none());
         let sources = self.jobs.sources.clone();
         let takes =
             |workers: &Arc<dyn Workers>| is_new && workers.takes(&sources.dimensions.name(id));
@@ -169,7 +174,7 @@ impl Background {
     }
 
     fn finish_here(&self, gather: Gather, now: Instant, out: &mut Outbox) {
-        let is_new = matches!(gather.purpose, Purpose::Batch(attempt) if !attempt.is_refresh);
+        let is_new = is_for_generation(&gather);
         let deadline = now + if is_new { NEW_BATCHES_WAIT } else { CLIENTS_WAIT };
         let jobs = self.jobs.clone();
         out.run(JobKind::Horizon, deadline, move |runner| Some(jobs.finish_gather(gather, runner)));
@@ -183,18 +188,21 @@ impl Background {
         now: Instant,
     ) {
         let radius = self.view_distance as i32 + PROMOTION_MARGIN;
+        let were_stale = self.scheduler.stale_count();
         let edited = edited.into_iter().filter(|it| self.scheduler.edited(dimension, *it, now));
         let mut promoted = edited.count() as u64;
         for center in approached {
             promoted += self.scheduler.approached(dimension, Square::new(center, radius));
         }
-        self.jobs.telemetry.counts().promoted += promoted;
+        let mut figures = self.jobs.telemetry.figures();
+        figures.statistics.promoted += promoted;
+        figures.land_changes += (self.scheduler.stale_count() - were_stale) as u64;
     }
 
     fn accept(&mut self, attempt: Attempt, mut made: GeneratedBatch, out: &mut Outbox) {
-        let Some(Completion { news, is_first, keep }) = self.scheduler.succeeded(attempt) else {
-            return;
-        };
+        let had_all_chunks = made.generated.is_empty() && made.remote.is_none();
+        let completion = self.scheduler.succeeded(attempt, had_all_chunks);
+        let Some(Completion { news, is_settled, is_first, keep }) = completion else { return };
         let is_kept = |pos: ChunkPos| keep & pos.bit_in_batch() != 0;
         let (made_count, unkept) = match &mut made.remote {
             Some(delivery) => {
@@ -208,7 +216,7 @@ impl Background {
             }
         };
         let mut figures = self.jobs.telemetry.figures();
-        figures.tiles_made += 1;
+        figures.land_changes += 1;
         let counts = &mut figures.statistics;
         counts.chunks_damaged += made.damaged;
         if is_first {
@@ -224,15 +232,13 @@ impl Background {
             made.generated.clear();
         }
         let batch = attempt.batch;
-        self.jobs.sources.unsaved_tiles.insert(batch, made.tile.clone());
+        self.jobs.sources.add_tile(batch, made.tile.clone());
         out.send(StorageMessage::Batch(Box::new(BatchResult {
             batch,
             made,
             is_whole: unkept == 0,
         })));
-        if is_first || news == BatchNews::Refreshed {
-            out.send(LodMessage::Batch(batch, news));
-        }
+        out.extend(news.map(|news| LodMessage::Batch { batch, news, is_settled }.into()));
     }
 
     fn reject(&mut self, attempt: Attempt, reason: &str, now: Instant, out: &mut Outbox) {
@@ -241,7 +247,8 @@ impl Background {
         if self.scheduler.failed(attempt, now) {
             tracing::warn!(%dimension, %chunk, reason, "a background batch keeps failing, and is given up");
             self.jobs.telemetry.counts().background_failed += 16;
-            out.send(LodMessage::Batch(attempt.batch, BatchNews::Failed));
+            let (batch, news) = (attempt.batch, BatchNews::Failed);
+            out.send(LodMessage::Batch { batch, news, is_settled: true });
         } else {
             tracing::info!(%dimension, %chunk, reason, "a background batch failed");
         }
@@ -276,4 +283,8 @@ impl Background {
             out.send_at(at, BackgroundMessage::Wake);
         }
     }
+}
+
+fn is_for_generation(gather: &Gather) -> bool {
+    matches!(gather.purpose, Purpose::Batch(attempt) if attempt.cause == Cause::Generation)
 }

@@ -7,7 +7,7 @@ use crate::ports::{self, Generator, StoredChunk};
 use crate::sim::chunks::{ChunkNotes, LoadRequest};
 use crate::sim::game::Env;
 use crate::sim::protocol::{
-    BackgroundMessage, Gather, GeneratedBatch, LodMessage, Message, Purpose, UrgentResult,
+    BackgroundMessage, Form, Gather, GeneratedBatch, LodMessage, Message, Purpose, UrgentResult,
 };
 use crate::sim::sources::Sources;
 use crate::sim::tick::Runner;
@@ -73,6 +73,11 @@ impl Jobs {
 
     /// Reads or generates what `gather` lacks, and makes of it what it was gathered for.
     pub(super) fn finish_gather(&self, gather: Gather, runner: &dyn Runner) -> Message {
+        if let Purpose::FullDetail(key, wanted) = &gather.purpose
+            && !wanted.is_still(runner.now())
+        {
+            return LodMessage::Cancelled(*key).into();
+        }
         let (dimension, batch) = gather.purpose.batch();
         let _span = tracing::debug_span!("background batch", x = batch.x, z = batch.z).entered();
         let format = &self.sources.format;
@@ -92,9 +97,13 @@ impl Jobs {
                 });
                 BackgroundMessage::Made(attempt, made).into()
             }
-            Purpose::FullDetail(key) => {
+            Purpose::FullDetail(key, _) => {
                 let name = &self.sources.dimensions.name(dimension);
-                let pieces = completed.and_then(|it| guarded(|| format.chunks(name, &it.chunks))?);
+                let encode = |around: &[Chunk]| match key.form {
+                    Form::OwnChunks => Ok(format.own_chunks(name, around)),
+                    _ => format.chunks(name, around),
+                };
+                let pieces = completed.and_then(|it| guarded(|| encode(&it.chunks))?);
                 LodMessage::Built(key, pieces).into()
             }
         }

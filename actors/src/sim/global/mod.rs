@@ -20,8 +20,8 @@ use self::mail::WaitingLetters;
 use self::players::OnlinePlayers;
 use super::game::{Env, Letter, PlaceWork, Sequence, Task, Work};
 use super::protocol::{
-    GlobalMessage, GlobalRequest, Lifecycle, Machine, Message, Outbox, RegioniserMessage,
-    StorageMessage, WorldClock,
+    GlobalMessage, GlobalRequest, Lifecycle, LodMessage, Machine, Message, Outbox,
+    RegioniserMessage, StorageMessage, WorldClock,
 };
 use super::territory::Report;
 use crate::model::settings::{Clock, TICK};
@@ -141,6 +141,7 @@ impl Global {
         let dimensions = self.env.dimensions.clone();
         let added = dimensions.ids().filter(|id| !dimensions.is_fixed(*id));
         added.for_each(|id| self.start_dimension(id, out));
+        out.send(LodMessage::CheckStore);
         if !self.is_stepping {
             self.next_beat = now + TICK;
             out.send_at(self.next_beat, GlobalMessage::Beat);

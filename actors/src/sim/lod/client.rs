@@ -7,12 +7,13 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use crate::model::view::{Detail, PieceKey, TileKey, View, tile_of};
 use crate::model::{BatchPos, DimensionId};
 use crate::ports::Piece;
-use crate::sim::protocol::{BuildKey, ClientRequest};
+use crate::sim::protocol::{BuildKey, ClientRequest, Form, Interest};
 
 /// How many frames may be on their way to a client. Then nothing more is built for it.
 const WINDOW_FRAMES: usize = 32;
-/// How many builds a client may wait for: enough to keep the workers from idling.
-const BUILDS_AHEAD: usize = 16;
+/// A client in a game's own form keeps this many chunks that it has left behind, so that walking to
+/// and fro does not have them sent again.
+const SPARE_CHUNKS: usize = 8192;
 
 pub(super) struct Client {
     pub(super) request: ClientRequest,
@@ -27,9 +28,11 @@ pub(super) struct Client {
     /// Nearest first.
     todo: BTreeSet<(i64, TileKey)>,
     /// Wanted, and being built.
-    pub(super) awaited: FxHashSet<TileKey>,
+    pub(super) awaited: FxHashMap<TileKey, Interest>,
     /// Wanted, with nothing to build them from yet.
     pub(super) parked: FxHashSet<TileKey>,
+    /// Wanted, once their stored batches have tiles.
+    pub(super) ordered: FxHashMap<TileKey, Interest>,
     held: FxHashMap<PieceKey, u64>,
     /// The dimension and the detail of `held`.
     held_as: Option<(DimensionId, Detail)>,
@@ -47,7 +50,8 @@ impl Client {
             outdated: None,
             wants: FxHashSet::default(),
             todo: BTreeSet::new(),
-            awaited: FxHashSet::default(),
+            awaited: FxHashMap::default(),
+            ordered: FxHashMap::default(),
             parked: FxHashSet::default(),
             held: held.into_iter().collect(),
             held_as: None,
@@ -56,9 +60,16 @@ impl Client {
         }
     }
 
+    fn form(&self) -> Form {
+        match &self.view {
+            _ if self.request.takes_own_form => Form::OwnChunks,
+            Some(view) if view.detail == Detail::Full => Form::Chunks,
+            _ => Form::Tile,
+        }
+    }
+
     pub(super) fn build_key(&self, tile: TileKey) -> BuildKey {
-        let is_full = self.view.as_ref().is_some_and(|view| view.detail == Detail::Full);
-        BuildKey { dimension: self.request.dimension, tile, is_full }
+        BuildKey { dimension: self.request.dimension, tile, form: self.form() }
     }
 
     pub(super) fn wants(&self, build: BuildKey) -> bool {
@@ -72,12 +83,13 @@ impl Client {
         }
         let form = |view: &View| (view.dimension.clone(), view.detail);
         if self.view.as_ref().map(form) != view.as_ref().map(form) {
-            (self.wants, self.todo, self.awaited, self.parked) = Default::default();
+            (self.wants, self.todo, self.awaited, self.parked, self.ordered) = Default::default();
         }
         let wants: FxHashSet<_> = view.iter().flat_map(View::tiles).collect();
         let mut queued: Vec<_> = wants.difference(&self.wants).copied().collect();
         queued.extend(std::mem::take(&mut self.todo).into_iter().map(|(_, tile)| tile));
-        self.awaited.retain(|tile| wants.contains(tile));
+        self.awaited.retain(|tile, _| wants.contains(tile));
+        self.ordered.retain(|tile, _| wants.contains(tile));
         self.parked.retain(|tile| wants.contains(tile));
         self.view = view;
         self.wants = wants;
@@ -109,8 +121,9 @@ impl Client {
         self.frames_out < WINDOW_FRAMES
     }
 
-    pub(super) fn next_tile(&mut self) -> Option<TileKey> {
-        let may = self.has_room() && self.awaited.len() < BUILDS_AHEAD;
+    /// `None` while it waits for `most_builds`.
+    pub(super) fn next_tile(&mut self, most_builds: usize) -> Option<TileKey> {
+        let may = self.has_room() && self.awaited.len() < most_builds;
         may.then(|| self.todo.pop_first())?.map(|(_, tile)| tile)
     }
 
@@ -118,23 +131,29 @@ impl Client {
     pub(super) fn is_served(&self) -> bool {
         self.todo.is_empty()
             && self.awaited.is_empty()
+            && self.ordered.is_empty()
             && self.outdated.as_ref().is_some_and(FxHashSet::is_empty)
     }
 
-    /// Notes that it gets `piece`. False if it has that version already.
-    pub(super) fn takes(&mut self, piece: &Piece) -> bool {
-        let is_new = self.held.insert(piece.key, piece.version) != Some(piece.version);
+    /// Notes that it gets `piece`, and says whether that replaces another version. `None` if it has
+    /// this one already.
+    pub(super) fn takes(&mut self, piece: &Piece) -> Option<bool> {
+        let old = self.held.insert(piece.key, piece.version);
+        let is_new = old != Some(piece.version);
         self.knows_it_is_current &= !is_new;
-        is_new
+        is_new.then_some(old.is_some())
     }
 
     /// What it holds and no longer needs. That stays until the tiles that replace it have been
     /// sent, so that no gap opens where a level changes, unless it would pile up.
     pub(super) fn take_surplus(&mut self) -> Vec<PieceKey> {
-        let is_full = self.build_key(TileKey { level: 0, x: 0, z: 0 }).is_full;
-        let piles_up = self.held.len() > 2 * self.wants.len() * if is_full { 16 } else { 1 };
-        let is_replaced = is_full || (self.is_served() && self.parked.is_empty());
-        if !(self.may_hold_surplus && (is_replaced || piles_up)) {
+        let (held, wanted, is_full) = (self.held.len(), self.wants.len(), self.form().is_full());
+        let may_go = match self.form() {
+            Form::OwnChunks => held > 16 * wanted + SPARE_CHUNKS,
+            Form::Chunks => true,
+            _ => held > 2 * wanted || (self.is_served() && self.parked.is_empty()),
+        };
+        if !(self.may_hold_surplus && may_go) {
             return Vec::new();
         }
         self.may_hold_surplus = false;

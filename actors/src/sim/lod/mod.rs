@@ -1,9 +1,10 @@
 //! The network actor: what each client of distant terrain has and needs. A child for each client
 //! paces what is sent to it.
 
-mod catalogue;
+mod cache;
 mod client;
 mod pacer;
+mod progress;
 mod scheduler;
 
 use std::sync::Arc;
@@ -11,20 +12,27 @@ use std::time::{Duration, Instant};
 
 use rustc_hash::FxHashMap;
 
-pub(crate) use self::catalogue::CACHE_BYTES;
+pub(crate) use self::cache::CACHE_BYTES;
 use self::pacer::Pacer;
+pub(crate) use self::progress::Progress as LodProgress;
 use self::scheduler::{Step, TileScheduler};
 use super::protocol::{
-    Activity, Address, BackgroundMessage, BuildKey, CLIENTS_WAIT, ClientId, ClientMessage, Frame,
-    Gather, JobKind, Lifecycle, LiveSettings, LodMessage, Machine, Message, Outbox, Output,
-    Purpose,
+    Activity, Address, BackgroundMessage, BuildKey, CLIENTS_WAIT, ClientId, ClientMessage, Form,
+    Frame, Gather, JobKind, LandOrder, Lifecycle, LiveSettings, LodMessage, Machine, Message,
+    Outbox, Output, Purpose, Wanted,
 };
-use super::sources::Sources;
-use crate::model::{BatchPos, DistanceGraph, Error, Standing};
-use crate::ports::FastPath;
+use super::sources::{Sources, TileParts};
+use crate::model::{Error, Standing, guarded};
+use crate::ports::ChangedLand;
 use crate::telemetry::Telemetry;
 
 const RETRY_AFTER: Duration = Duration::from_secs(5);
+/// For how long after a map has asked for a tile its stored land is worked on.
+const MAP_PATIENCE: Duration = Duration::from_secs(10);
+/// The least time between two looks at a base's files, which take a hundredth of the time at most.
+const CHECK_PERIOD: Duration = Duration::from_secs(2);
+const CHECK_TIME_SHARE: u32 = 100;
+const LOG_PERIOD: Duration = Duration::from_secs(5);
 
 pub(crate) struct Lod {
     sources: Arc<Sources>,
@@ -35,6 +43,8 @@ pub(crate) struct Lod {
     scheduler: TileScheduler,
     /// Whether each client is in this process.
     clients: FxHashMap<ClientId, bool>,
+    /// When the progress of stored land was last logged.
+    logged_at: Option<Instant>,
 }
 
 impl Machine for Lod {
@@ -81,33 +91,39 @@ impl Machine for Lod {
                 scheduler.await_refreshes(id, demand, batches)
             }
             LodMessage::DimensionRemoved(dimension) => scheduler.forget(dimension),
-            LodMessage::Batch((dimension, _), _)
+            LodMessage::CheckStore => self.check_store(now, out),
+            LodMessage::StoreChecked(changes, took) => {
+                for ChangedLand { dimension, batches } in changes {
+                    if let Some(id) = self.sources.dimensions.find(&dimension) {
+                        out.send(BackgroundMessage::Changed(
+                            id,
+                            scheduler.land_changed(id, &batches),
+                        ));
+                    }
+                }
+                out.send_at(
+                    now + CHECK_PERIOD.max(took * CHECK_TIME_SHARE),
+                    LodMessage::CheckStore,
+                );
+                self.count_stored(now);
+            }
+            LodMessage::Batch { batch: (dimension, _), .. }
             | LodMessage::Lost(BuildKey { dimension, .. }, _)
                 if self.sources.dimensions.standing(dimension) == Standing::Closed => {}
-            LodMessage::Batch(batch, news) => scheduler.hear(batch, news),
+            LodMessage::Batch { batch, news, is_settled } => {
+                scheduler.hear(batch, news, is_settled);
+                self.count_stored(now);
+            }
             // Builds fail once the store has closed, and that is no news.
-            LodMessage::Built(..) | LodMessage::Lost(..)
-                if self.lifecycle.check_running().is_err() => {}
+            LodMessage::Built(key, _) | LodMessage::Lost(key, _)
+                if self.lifecycle.check_running().is_err() && key.form != Form::MapTile => {}
             LodMessage::Built(key, pieces) => scheduler.built(key, Some(pieces)),
             LodMessage::Lost(key, batches) => {
                 out.send(BackgroundMessage::Lost(batches));
                 scheduler.built(key, None);
             }
-            LodMessage::Tile { dimension, key, exact, reply } => {
-                // Sampling is far quicker than reading the many batches of a coarse tile.
-                let samples = self.sources.fast_path(dimension) != FastPath::None;
-                let finished = match exact || !samples {
-                    true => scheduler.finished_in(dimension, key),
-                    false => Vec::new(),
-                };
-                let sources = self.sources.clone();
-                out.run(JobKind::Horizon, now + CLIENTS_WAIT, move |_| {
-                    if !reply.is_canceled() {
-                        reply.send(sources.build_tile((dimension, key), &finished, samples).0).ok();
-                    }
-                    None
-                });
-            }
+            LodMessage::Cancelled(key) => scheduler.cancelled(key),
+            LodMessage::Tile(dimension, key, reply) => scheduler.map_tile((dimension, key), reply),
         }
         let failure = self.scheduler.failure().cloned();
         let mut figures = self.telemetry.figures();
@@ -119,17 +135,48 @@ impl Machine for Lod {
 }
 
 impl Lod {
-    /// `finished` has the finished batches of each dimension.
+    /// `progress` has an item for each dimension.
     pub(crate) fn new(
         sources: Arc<Sources>,
         settings: LiveSettings,
-        finished: Vec<DistanceGraph>,
+        progress: Vec<LodProgress>,
         lifecycle: Arc<Lifecycle>,
         telemetry: Arc<Telemetry>,
         activity: Arc<Activity>,
     ) -> Self {
-        let scheduler = TileScheduler::new(sources.clone(), settings, finished);
-        Self { sources, lifecycle, telemetry, activity, scheduler, clients: FxHashMap::default() }
+        let scheduler = TileScheduler::new(sources.clone(), settings, progress);
+        let mut counts = telemetry.counts();
+        (counts.stored_chunks, counts.stored_chunks_shown) = scheduler.stored_counts();
+        drop(counts);
+        let clients = FxHashMap::default();
+        Self { sources, lifecycle, telemetry, activity, scheduler, clients, logged_at: None }
+    }
+
+    fn count_stored(&mut self, now: Instant) {
+        let (stored, shown) = self.scheduler.stored_counts();
+        let mut counts = self.telemetry.counts();
+        counts.stored_chunks = stored;
+        let has_grown = std::mem::replace(&mut counts.stored_chunks_shown, shown) < shown;
+        drop(counts);
+        if has_grown && (shown == stored || self.logged_at.is_none_or(|at| now >= at + LOG_PERIOD))
+        {
+            self.logged_at = Some(now);
+            tracing::info!("distant terrain has {shown} of the {stored} stored chunks");
+        }
+    }
+
+    fn check_store(&self, now: Instant, out: &mut Outbox) {
+        let store = self.sources.store.clone();
+        out.run(JobKind::Disk, now, move |runner| {
+            let began = runner.now();
+            let changes = guarded(|| store.changed_land().map_err(|it| it.to_string())).flatten();
+            // A file may go while its folder is read, and the next look will tell.
+            let changes = changes.unwrap_or_else(|reason| {
+                tracing::debug!(reason, "cannot look for changes in the base");
+                Some(Vec::new())
+            });
+            Some(LodMessage::StoreChecked(changes?, runner.now() - began).into())
+        });
     }
 
     fn count_clients(&self) {
@@ -141,16 +188,23 @@ impl Lod {
 
     fn take(&self, step: Step, now: Instant, out: &mut Outbox) {
         match step {
-            Step::Send(client, bytes) => {
+            Step::Send { client, bytes, is_replacement } => {
                 let Some(is_local) = self.clients.get(&client) else { return };
-                let frame = Frame { bytes, _busy: is_local.then(|| self.activity.busy()) };
+                let _busy = is_local.then(|| self.activity.busy());
+                let frame = Frame { bytes, is_replacement, _busy };
                 out.send(Message::Client(client, ClientMessage::Frame(frame)));
             }
-            Step::Build(key, ..) if key.is_full => {
-                out.send(Gather::begin(Purpose::FullDetail(key), &self.activity));
+            Step::Answer(reply, answer) => out.reply(reply, answer),
+            Step::BuildChunks(key, interest) => {
+                let purpose = Purpose::FullDetail(key, Wanted::While(interest));
+                out.send(Gather::begin(purpose, &self.activity));
             }
-            Step::Build(key, finished, samples) => {
-                self.build_tile(key, finished, samples, now, out)
+            Step::BuildTile(key, parts, interest) => {
+                self.build_tile(key, parts, Wanted::While(interest), now, out)
+            }
+            Step::Order(BuildKey { dimension, tile, .. }, batches, interest) => {
+                let wanted = interest.map_or(Wanted::Until(now + MAP_PATIENCE), Wanted::While);
+                out.send(BackgroundMessage::Order(LandOrder { dimension, tile, batches, wanted }));
             }
             Step::DimensionRemoved(id) => out.send(BackgroundMessage::DimensionRemoved(id)),
             Step::RetryLater => out.send_at(now + RETRY_AFTER, LodMessage::Retry),
@@ -161,14 +215,17 @@ impl Lod {
     fn build_tile(
         &self,
         key: BuildKey,
-        finished: Vec<BatchPos>,
-        samples: bool,
+        parts: TileParts,
+        wanted: Wanted,
         now: Instant,
         out: &mut Outbox,
     ) {
         let sources = self.sources.clone();
-        out.run(JobKind::Horizon, now + CLIENTS_WAIT, move |_| {
-            let (piece, lost) = sources.build_tile((key.dimension, key.tile), &finished, samples);
+        out.run(JobKind::Horizon, now + CLIENTS_WAIT, move |runner| {
+            if !wanted.is_still(runner.now()) {
+                return Some(LodMessage::Cancelled(key).into());
+            }
+            let (piece, lost) = sources.build_tile((key.dimension, key.tile), &parts);
             Some(Message::Lod(match lost.is_empty() {
                 true => LodMessage::Built(key, piece.map(|piece| vec![piece])),
                 false => LodMessage::Lost(key, lost),

@@ -1,7 +1,7 @@
 //! What generation, storage and the network actor tell each other about distant terrain.
 
-use std::sync::Arc;
-use std::time::Duration;
+use std::sync::{Arc, Weak};
+use std::time::{Duration, Instant};
 
 use dashmap::DashMap;
 use rustc_hash::FxBuildHasher;
@@ -55,6 +55,34 @@ pub(crate) enum BatchNews {
     Failed,
 }
 
+/// Held by each who waits for a piece of work. When the last lets go, the work is cancelled.
+pub(crate) type Interest = Arc<()>;
+
+/// For how long work is wanted.
+#[derive(Clone)]
+pub(crate) enum Wanted {
+    While(Weak<()>),
+    Until(Instant),
+}
+
+impl Wanted {
+    pub(crate) fn is_still(&self, now: Instant) -> bool {
+        match self {
+            Self::While(interest) => interest.strong_count() > 0,
+            Self::Until(end) => now < *end,
+        }
+    }
+}
+
+/// Asks generation for what `tile` lacks of stored and edited land.
+pub(crate) struct LandOrder {
+    pub(crate) dimension: DimensionId,
+    pub(crate) tile: TileKey,
+    /// Its stored batches that have no tile yet.
+    pub(crate) batches: Vec<BatchPos>,
+    pub(crate) wanted: Wanted,
+}
+
 /// The tiles that the store may not have yet. Generation adds them, and storage takes them out.
 pub(crate) type UnsavedTiles = DashMap<BatchKey, Arc<[u8]>, FxBuildHasher>;
 
@@ -66,6 +94,24 @@ pub(crate) struct ClientRequest {
     pub(crate) radius: Option<u32>,
     pub(crate) detail: Option<Detail>,
     pub(crate) is_local: bool,
+    /// It gets whole chunks in the game's own form, and nothing else.
+    pub(crate) takes_own_form: bool,
+}
+
+/// What a build makes.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) enum Form {
+    Tile,
+    /// A tile that waits for nothing, and is empty where stored land is not known yet.
+    MapTile,
+    Chunks,
+    OwnChunks,
+}
+
+impl Form {
+    pub(crate) fn is_full(self) -> bool {
+        matches!(self, Self::Chunks | Self::OwnChunks)
+    }
 }
 
 /// What is built in one go: a tile, or at full detail the 16 chunks of a level-0 tile.
@@ -73,7 +119,7 @@ pub(crate) struct ClientRequest {
 pub(crate) struct BuildKey {
     pub(crate) dimension: DimensionId,
     pub(crate) tile: TileKey,
-    pub(crate) is_full: bool,
+    pub(crate) form: Form,
 }
 
 /// Where a view is to be. However often a client moves, one message at most says so.
@@ -86,16 +132,28 @@ pub(crate) struct ViewPosition {
 /// One whole message for a client.
 pub(crate) struct Frame {
     pub(crate) bytes: Arc<[u8]>,
+    /// Whether it is a piece of which the client has had another version.
+    pub(crate) is_replacement: bool,
     /// For a client in this process, which a lockstep run waits for at its end.
     pub(crate) _busy: Option<Busy>,
+}
+
+/// Why a batch is made.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) enum Cause {
+    /// Generation has got there, or some of its chunks are to be saved.
+    Generation,
+    /// It is stored, and someone waits for its tile.
+    Stored,
+    /// Its tile is outdated or lost.
+    Refresh,
 }
 
 /// One try at one batch. The result of a try that was given up as hung has an old number.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) struct Attempt {
     pub(crate) batch: BatchKey,
-    /// Clients hold an outdated tile of it, so it goes ahead of new batches.
-    pub(crate) is_refresh: bool,
+    pub(crate) cause: Cause,
     pub(crate) number: u64,
 }
 
@@ -119,18 +177,18 @@ pub(crate) struct BatchResult {
 }
 
 /// What a [`Gather`] is for.
-#[derive(Clone, Copy)]
+#[derive(Clone)]
 pub(crate) enum Purpose {
     Batch(Attempt),
     /// Takes a ring of chunks more, for their light.
-    FullDetail(BuildKey),
+    FullDetail(BuildKey, Wanted),
 }
 
 impl Purpose {
-    pub(crate) fn batch(self) -> BatchKey {
+    pub(crate) fn batch(&self) -> BatchKey {
         match self {
             Self::Batch(attempt) => attempt.batch,
-            Self::FullDetail(key) => (key.dimension, batches_of(key.tile).0),
+            Self::FullDetail(key, _) => (key.dimension, batches_of(key.tile).0),
         }
     }
 }
@@ -151,7 +209,7 @@ pub(crate) struct Gather {
 impl Gather {
     /// The message that starts it off. All its way counts as `activity`.
     pub(crate) fn begin(purpose: Purpose, activity: &Arc<Activity>) -> Message {
-        let margin = i32::from(matches!(purpose, Purpose::FullDetail(_)));
+        let margin = i32::from(matches!(purpose, Purpose::FullDetail(..)));
         let (dimension, batch) = purpose.batch();
         let first = batch.corner().offset(-margin, -margin);
         let square = first.up_to(batch.corner().offset(3 + margin, 3 + margin));

@@ -2,7 +2,7 @@
 //! and the world's time.
 
 use event_listener::Event;
-use parking_lot::RwLock;
+use parking_lot::{Mutex, RwLock};
 
 use crate::model::{Error, WorldTime};
 
@@ -31,7 +31,10 @@ impl<T> Watched<T> {
 
 /// Where an engine is in its life.
 #[derive(Default)]
-pub(crate) struct Lifecycle(Watched<Life>);
+pub(crate) struct Lifecycle(Watched<Life>, Mutex<Option<LastLook>>);
+
+/// What is done between the last save and the closing of the store.
+type LastLook = Box<dyn FnOnce() + Send>;
 
 #[derive(Default)]
 struct Life {
@@ -55,6 +58,14 @@ impl Lifecycle {
     pub(crate) fn finish_stopping(&self) {
         self.begin_stopping();
         self.0.change(|life| life.stopped = true);
+    }
+
+    pub(crate) fn set_last_look(&self, look: LastLook) {
+        *self.1.lock() = Some(look);
+    }
+
+    pub(crate) fn take_last_look(&self) -> Option<LastLook> {
+        self.1.lock().take()
     }
 
     pub(crate) fn is_stopping(&self) -> bool {

@@ -1,20 +1,21 @@
 //! Every actor's address, and the messages of all but the regions.
 
 use std::sync::Arc;
+use std::time::Duration;
 
 use futures_channel::{mpsc, oneshot};
 use parking_lot::Mutex;
 
 use super::{
     Attempt, BatchKey, BatchNews, BatchResult, BuildKey, ClientId, ClientRequest, Demand, Frame,
-    Frontier, Gather, GeneratedBatch, LastStatus, LiveSettings, Receipt, RegionMessage, Stage,
-    ViewPosition,
+    Frontier, Gather, GeneratedBatch, LandOrder, LastStatus, LiveSettings, Receipt, RegionMessage,
+    Stage, ViewPosition,
 };
 use crate::model::view::{PieceKey, TileKey};
 use crate::model::{
     BatchPos, ChunkPos, DimensionId, Error, PlayerRecord, RegionId, RegionInfo, SectionPos, Spot,
 };
-use crate::ports::{BatchDelivery, Piece, StoredPlayer};
+use crate::ports::{BatchDelivery, ChangedLand, Piece, StoredPlayer};
 use crate::sim::chunks::{ChunkDelivery, ChunkReader, LoadRequest};
 use crate::sim::game::{Inbox, PlaceWork, Sequence, Work};
 use crate::sim::territory::{Report, Request};
@@ -173,6 +174,9 @@ pub(crate) enum BackgroundMessage {
         approached: Vec<ChunkPos>,
     },
     Lost(Vec<BatchKey>),
+    Order(LandOrder),
+    /// Another program has changed these batches.
+    Changed(DimensionId, Vec<BatchPos>),
     /// It comes by way of the network actor, after the last demand for that dimension.
     DimensionRemoved(DimensionId),
     /// Someone waits for all work to end, so edits need not wait for their interval.
@@ -196,20 +200,26 @@ pub(crate) enum LodMessage {
     /// The generator of this dimension has new assets.
     Resample(DimensionId),
     DimensionRemoved(DimensionId),
-    Batch(BatchKey, BatchNews),
+    Batch {
+        batch: BatchKey,
+        news: BatchNews,
+        /// False if it has only been given a tile, and generation may still come to it.
+        is_settled: bool,
+    },
+    /// It is time to ask the store whether other programs have changed it.
+    CheckStore,
+    /// The answer, and how long it took.
+    StoreChecked(Vec<ChangedLand>, Duration),
     /// Generation's answer to a demand: the batches in its sight whose edits are not in their tiles yet.
     Outdated(ClientId, Demand, Vec<BatchPos>),
     Retry,
     Built(BuildKey, Result<Vec<Piece>, String>),
     /// The store no longer has the tiles of these batches, which the build needs.
     Lost(BuildKey, Vec<BatchKey>),
-    /// A tile for a map. Unless `exact`, a generator's samples will do for all of it.
-    Tile {
-        dimension: DimensionId,
-        key: TileKey,
-        exact: bool,
-        reply: Reply<Result<Piece, String>>,
-    },
+    /// Nobody wanted the build any more when its turn came.
+    Cancelled(BuildKey),
+    /// A tile for a map.
+    Tile(DimensionId, TileKey, Reply<Result<Piece, String>>),
 }
 
 pub(crate) enum ClientMessage {

@@ -18,9 +18,9 @@ use std::time::Instant;
 
 pub(crate) use self::activity::{Activities, Activity, Busy};
 pub(crate) use self::horizon::{
-    Attempt, BatchKey, BatchNews, BatchResult, BuildKey, CLIENTS_WAIT, ClientId, ClientRequest,
-    Demand, Frame, Gather, GeneratedBatch, LiveSettings, NEW_BATCHES_WAIT, Purpose, UnsavedTiles,
-    ViewPosition,
+    Attempt, BatchKey, BatchNews, BatchResult, BuildKey, CLIENTS_WAIT, Cause, ClientId,
+    ClientRequest, Demand, Form, Frame, Gather, GeneratedBatch, Interest, LandOrder, LiveSettings,
+    NEW_BATCHES_WAIT, Purpose, UnsavedTiles, ViewPosition, Wanted,
 };
 pub(crate) use self::lifecycle::{Lifecycle, WorldClock};
 pub(crate) use self::messages::{

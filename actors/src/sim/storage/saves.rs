@@ -53,6 +53,9 @@ impl SaveTarget {
 
     /// Returns this run's players in order of name, and their digest with that of the `chunks`.
     fn close(&self, chunks: u64) -> Closed {
+        if let Some(Err(reason)) = self.lifecycle.take_last_look().map(guarded) {
+            tracing::warn!(reason, "the last look at the world has failed");
+        }
         let players = self.ask(|store| store.players_of_run(self.run));
         let closed = self.ask(|store| store.close());
         let failed = |reason| Error::Fault(format!("cannot close the world: {reason}"));

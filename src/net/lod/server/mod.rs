@@ -16,9 +16,9 @@ use super::LodError;
 use crate::Engine;
 use crate::net::sockets;
 
-/// The most connections that are not yet clients. The oldest makes way for a new one, so that
-/// idle sockets cannot lock everyone out.
-const MAX_PENDING: usize = 128;
+/// How many more than `lod.max_clients` may be in their handshakes. Past that the oldest makes way
+/// for a new one, so that idle sockets cannot lock everyone out.
+const SPARE_HANDSHAKES: usize = 128;
 /// Accepting fails while the process is out of file descriptors.
 const ACCEPT_RETRY: Duration = Duration::from_millis(100);
 
@@ -95,8 +95,9 @@ impl Listener {
                 continue;
             };
             pending.retain(|evict: &oneshot::Sender<()>| !evict.is_closed());
+            let most_pending = engine.kernel().max_lod_clients() as usize + SPARE_HANDSHAKES;
             let is_crowded =
-                pending.len() == MAX_PENDING || sockets::CLIENTS.available_permits() == 0;
+                pending.len() >= most_pending || sockets::CLIENTS.available_permits() == 0;
             let has_evicted = is_crowded && pending.pop_front().is_some();
             let patience = if has_evicted { ACCEPT_RETRY } else { Duration::ZERO };
             let Ok(Ok(permit)) = tokio::time::timeout(patience, sockets::CLIENTS.acquire()).await

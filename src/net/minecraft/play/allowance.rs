@@ -19,6 +19,11 @@ impl Allowance {
         self.burst = burst;
     }
 
+    /// Takes `amount`, even if that leaves a debt.
+    pub(super) fn overdraw(&mut self, amount: f64) {
+        self.left -= amount;
+    }
+
     /// False if less than `amount` is left, and then none is taken.
     pub(super) fn take(&mut self, amount: f64, now: Instant) -> bool {
         let passed = now.saturating_duration_since(std::mem::replace(&mut self.as_of, now));

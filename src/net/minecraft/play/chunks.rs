@@ -120,6 +120,10 @@ impl ChunkSender {
         }
     }
 
+    pub(super) fn is_idle(&self) -> bool {
+        self.waiting.is_empty()
+    }
+
     /// Whether the client has the chunk, and nothing of it is held back.
     pub(super) fn is_current(&self, pos: ChunkPos) -> bool {
         self.sent.contains_key(&pos) && !self.waiting.contains_key(&pos)

@@ -53,6 +53,10 @@ impl Session {
                 self.requests.push_back(Request::Command(line));
             }
             Incoming::Complete { id, text } => self.complete(id, &text, out),
+            Incoming::Payload(channel, data) if self.shared.settings.voxy => {
+                self.voxy.hear(&channel, &data)
+            }
+            Incoming::Pong(id) => self.voxy.note_pong(id),
             Incoming::Respawn => self.ask_to_respawn(),
             other => self.handle_hands(other),
         }

@@ -12,6 +12,7 @@ mod own;
 mod sky;
 mod tab_list;
 mod updates;
+mod voxy;
 
 use std::collections::VecDeque;
 use std::sync::Arc;
@@ -24,6 +25,7 @@ use self::keep_alive::KeepAlive;
 use self::movement::Movement;
 use self::sky::Sky;
 use self::tab_list::TabList;
+use self::voxy::Voxy;
 use super::avatar::{Appearance, Avatar, OwnState};
 use super::clients::{Client, Slot};
 use super::ending::Ending;
@@ -32,9 +34,13 @@ use super::protocol::{ClientSettings, Frames};
 use super::shared::Shared;
 use super::view::{ChunkJob, EntityNumber};
 use super::{GameMode, Settings};
-use crate::{BlockPos, Context, Dimension, Entity, HeightRange, Player, TaskHandle, UpdateRun};
+use crate::{
+    BlockPos, Context, Dimension, DistantChunk, Entity, HeightRange, Player, TaskHandle, UpdateRun,
+};
 
-/// With more than this unwritten, a client gets no more chunks.
+/// With more than this unwritten, a client gets no distant terrain.
+const DISTANT_BACKLOG_BYTES: usize = 64 << 10;
+/// With more than this, it gets no more chunks.
 const CHUNK_BACKLOG_BYTES: usize = 512 << 10;
 /// With more than this, it is not sent moves until it is below half of the limit for chunks again.
 const MOVE_BACKLOG_BYTES: usize = 768 << 10;
@@ -76,6 +82,7 @@ pub(super) struct Session {
     is_falling_out: bool,
     open_sign: Option<BlockPos>,
     keep_alive: KeepAlive,
+    voxy: Voxy,
 }
 
 /// The view distance that the engine is given for a client that wants `wanted`.
@@ -117,6 +124,7 @@ impl Session {
             is_falling_out: false,
             open_sign: None,
             keep_alive: KeepAlive::new(now),
+            voxy: Voxy::new(now),
         };
         session.run(None, move |player, _| {
             let mut avatar = Avatar::of(player);
@@ -185,7 +193,25 @@ impl Session {
         if let Some(sequence) = self.acknowledged.take_if(|_| !self.chunks.holds_back_changes()) {
             out.packet(play::ACKNOWLEDGE, |it| it.var_int(sequence));
         }
+        let place = self.world.as_ref().zip(self.movement.pose);
+        let place = place.map(|((dimension, _), pose)| (dimension, pose.position.chunk()));
+        let is_quiet = backlog < DISTANT_BACKLOG_BYTES && self.chunks.is_idle();
+        self.voxy.poll((&self.shared.engine, place), is_quiet, now, out);
         Ok(())
+    }
+
+    /// It loses nothing if it is cancelled.
+    pub(super) async fn next_distant(&mut self) -> Option<DistantChunk> {
+        self.voxy.next().await
+    }
+
+    pub(super) fn send_distant(
+        &mut self,
+        next: Option<DistantChunk>,
+        now: Instant,
+        out: &mut Frames,
+    ) {
+        self.voxy.send(next, now, out);
     }
 
     pub(super) fn chunk_jobs(&mut self) -> Vec<ChunkJob> {

@@ -107,7 +107,10 @@ impl Session {
             Some((old, _)) if old == dimension => {
                 chunks.into_iter().for_each(|it| write_unload(it, out))
             }
-            Some(_) => self.respawn(out),
+            Some(_) => {
+                self.voxy.start_afresh();
+                self.respawn(out);
+            }
         }
     }
 

@@ -34,6 +34,7 @@ pub(in crate::net::minecraft) mod play {
     pub(crate) const SUGGESTIONS: u8 = 0x10;
     pub(crate) const COMMANDS: u8 = 0x11;
     pub(crate) const INVENTORY: u8 = 0x13;
+    pub(crate) const PAYLOAD: u8 = 0x19;
     pub(crate) const DISCONNECT: u8 = 0x1d;
     pub(crate) const ENTITY_EVENT: u8 = 0x1f;
     pub(crate) const UNLOAD_CHUNK: u8 = 0x21;
@@ -48,6 +49,7 @@ pub(in crate::net::minecraft) mod play {
     pub(crate) const MOVE_AND_TURN: u8 = 0x2f;
     pub(crate) const TURN: u8 = 0x30;
     pub(crate) const SIGN_EDITOR: u8 = 0x34;
+    pub(crate) const PING: u8 = 0x35;
     pub(crate) const PONG: u8 = 0x36;
     pub(crate) const ABILITIES: u8 = 0x38;
     pub(crate) const PLAYER_REMOVE: u8 = 0x3d;

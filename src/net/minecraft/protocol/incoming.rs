@@ -100,6 +100,10 @@ pub(crate) enum Incoming {
         lines: Vec<String>,
     },
     Respawn,
+    /// The answer to a ping of ours.
+    Pong(i32),
+    /// A channel of a mod's or a plugin's, and what is sent on it.
+    Payload(String, Vec<u8>),
     /// One that needs no answer.
     Other,
 }
@@ -175,6 +179,7 @@ fn play(id: i32, mut fields: Reader<'_>) -> Result<Incoming, Fault> {
             Incoming::Complete { id: fields.var_int()?, text: fields.string(MAX_STRING)?.into() }
         }
         0x0e => Incoming::ClickSlot,
+        0x12 => Incoming::Payload(fields.string(MAX_STRING)?.to_owned(), fields.0.to_vec()),
         0x16 => match (fields.var_int()?, fields.var_int()?) {
             (target, 1) => Incoming::Attack(target),
             _ => Incoming::Other,
@@ -190,6 +195,7 @@ fn play(id: i32, mut fields: Reader<'_>) -> Result<Incoming, Fault> {
             (_, action @ (3 | 4)) => Incoming::Sprinting(action == 3),
             _ => Incoming::Other,
         },
+        0x27 => Incoming::Pong(i32::from_be_bytes(fields.array()?)),
         0x2f => Incoming::SelectSlot(fields.short()?),
         0x32 => Incoming::SetSlot(fields.short()?, item(fields)?),
         0x35 => {

@@ -14,7 +14,7 @@ use crate::worldgen::terrain::overworld::{self, NOISE_LIMIT, Overworld};
 impl Overworld {
     pub(in crate::worldgen) fn sample(&self, draft: &mut TileDraft<'_>) {
         let grid = Grid::new(draft);
-        let sites: Vec<_> = grid.nodes().map(|at| self.land.site(at.x, at.z)).collect();
+        let sites = self.land.sites(grid.nodes().map(|at| (at.x, at.z)));
         let climates: Vec<_> = sites.iter().map(|site| site.climate.to_array()).collect();
         let grounds = self.grounds(&grid, &sites);
         // A wide column stands for the tallest that it covers, which on a slope is at its edge.

@@ -1,5 +1,6 @@
 //! Which background batch is made next.
 
+mod orders;
 mod status;
 #[cfg(test)]
 mod tests;
@@ -9,32 +10,38 @@ use std::time::{Duration, Instant};
 
 use rustc_hash::FxHashMap;
 
+use self::orders::Orders;
 use super::throttle::Throttle;
 use crate::model::settings::TICK;
 use crate::model::{
     Area, BatchPos, ChunkPos, DimensionId, DistanceGraph, PerDimension, Search, Square,
 };
 use crate::ports::StoredProgress;
-use crate::sim::protocol::{Attempt, BatchKey, BatchNews, ClientId, Demand, LiveSettings};
+use crate::sim::protocol::{Attempt, BatchKey, BatchNews, Cause, ClientId, Demand, LiveSettings};
 
 /// The waits before a batch that has failed is tried again.
 const BACK_OFF: [Duration; 3] =
     [Duration::from_millis(50), Duration::from_millis(250), Duration::from_secs(1)];
+
+/// Stored land goes first, since nothing stands in for it. But there may be hours of it.
+const TURNS_PER_NEW_BATCH: u64 = 8;
 
 /// How far one dimension has been generated.
 #[derive(Default)]
 pub(crate) struct Progress {
     /// The batches that have a tile.
     pub(crate) finished: DistanceGraph,
-    /// Those, and the ones that were given up.
+    /// Those of them that generation need not come to, and the ones that were given up.
     pub(crate) settled: DistanceGraph,
     /// The chunks that are saved whole, or will be.
     pub(crate) kept: DistanceGraph,
 }
 
 impl Progress {
-    pub(crate) fn resume(StoredProgress { tiles, chunks }: StoredProgress) -> Self {
-        Self { settled: tiles.clone(), finished: tiles, kept: chunks }
+    /// `finished` has the batches whose stored tiles are current.
+    pub(crate) fn resume(stored: StoredProgress, mut finished: DistanceGraph) -> Self {
+        finished.insert_all(&stored.tiles);
+        Self { finished, settled: stored.tiles, kept: stored.chunks }
     }
 }
 
@@ -47,7 +54,7 @@ struct ClientSearch {
 #[derive(Clone, Copy)]
 struct Tries {
     failures: usize,
-    is_refresh: bool,
+    cause: Cause,
 }
 
 enum Stage {
@@ -58,7 +65,10 @@ enum Stage {
 /// What is to be done with a batch that has been made.
 #[derive(Debug, PartialEq, Eq)]
 pub(super) struct Completion {
-    pub(super) news: BatchNews,
+    /// `None` if clients have nothing to learn from it.
+    pub(super) news: Option<BatchNews>,
+    pub(super) is_settled: bool,
+    /// Whether it counts as generation's progress.
     pub(super) is_first: bool,
     /// The chunks to save, if they were generated.
     pub(super) keep: u16,
@@ -75,11 +85,14 @@ pub(crate) struct Scheduler {
     /// How many batches workers can take.
     pub(super) remote_capacity: usize,
     attempts: u64,
-    /// Batches whose chunks have changed since their tiles were made.
+    /// Batches with changes that no tile shows, until someone looks at them.
     stale: BTreeSet<BatchKey>,
+    /// Those that a client looks at, until `refresh_at`.
+    stale_in_sight: BTreeSet<BatchKey>,
     refresh_at: Option<Instant>,
-    /// Batches to make again, ahead of new ones and also in a pause. True for a refresh.
-    again: BTreeMap<BatchKey, bool>,
+    /// Batches to make again, ahead of new ones and also in a pause.
+    again: BTreeMap<BatchKey, Cause>,
+    orders: Orders,
     pub(super) throttle: Throttle,
     throttled_until: Option<Instant>,
 }
@@ -101,8 +114,10 @@ impl Scheduler {
             remote_capacity: 0,
             attempts: 0,
             stale: BTreeSet::new(),
+            stale_in_sight: BTreeSet::new(),
             refresh_at: None,
             again: BTreeMap::new(),
+            orders: Orders::default(),
             throttle: Throttle::default(),
             throttled_until: None,
         }
@@ -127,11 +142,15 @@ impl Scheduler {
         let (clients, progress) = (&self.clients, &self.progress);
         self.busy.retain(|key, (tries, stage)| {
             matches!(stage, Stage::Running { .. })
-                || tries.is_refresh
+                || tries.cause != Cause::Generation
                 || progress[key.0].finished.finished(key.1) != 0
                 || any_covers(clients, *key, |demand| demand.generates)
         });
-        if !self.stale.is_empty() {
+        let Some(Demand { dimension, sees, .. }) = demand else { return };
+        let (first, last) = sees.bounds();
+        let between = (dimension, first.batch())..=(dimension, last.batch());
+        for key in self.stale.extract_if(between, |key| sees.chunks_in(key.1) != 0) {
+            self.stale_in_sight.insert(key);
             self.refresh_at.get_or_insert(now);
         }
     }
@@ -142,7 +161,9 @@ impl Scheduler {
         self.running -=
             own.filter(|(_, (_, stage))| matches!(stage, Stage::Running { .. })).count();
         self.stale.retain(|key| key.0 != dimension);
+        self.stale_in_sight.retain(|key| key.0 != dimension);
         self.again.retain(|key, _| key.0 != dimension);
+        self.orders.forget(dimension);
         self.progress.all.remove(&dimension);
     }
 
@@ -150,28 +171,44 @@ impl Scheduler {
         self.progress[dimension].finished.finished(batch) != 0
     }
 
+    fn is_settled(&self, (dimension, batch): BatchKey) -> bool {
+        self.progress[dimension].settled.finished(batch) != 0
+    }
+
+    fn is_generated(&self, key: BatchKey) -> bool {
+        self.is_finished(key) && self.is_settled(key)
+    }
+
     /// Notes a change of blocks. True if that promotes a chunk that was only in a tile.
     pub(super) fn edited(&mut self, dimension: DimensionId, chunk: ChunkPos, now: Instant) -> bool {
-        let key = (dimension, chunk.batch());
-        if self.is_finished(key)
-            || self.busy.contains_key(&key)
-            || any_covers(&self.clients, key, |it| Some(it.sees))
-        {
-            self.stale.insert(key);
-            // The other half of the interval is for making the tiles and sending them.
-            let wait = TICK * self.settings.lod.update_interval_ticks as u32 / 2;
-            self.refresh_at.get_or_insert(now + wait);
-        }
+        self.outdate((dimension, chunk.batch()), now);
         self.keep(dimension, chunk)
+    }
+
+    pub(super) fn outdate(&mut self, key: BatchKey, now: Instant) {
+        // One that is in `stale` is in nobody's sight, or a demand would have taken it out.
+        if self.stale.contains(&key) || !any_covers(&self.clients, key, |it| Some(it.sees)) {
+            self.stale.insert(key);
+            return;
+        }
+        self.stale_in_sight.insert(key);
+        // The other half of the interval is for making the tiles and sending them.
+        let wait = TICK * self.settings.lod.update_interval_ticks as u32 / 2;
+        self.refresh_at.get_or_insert(now + wait);
+    }
+
+    /// How many batches have changes that no tile shows, and are in no client's sight.
+    pub(super) fn stale_count(&self) -> usize {
+        self.stale.len()
     }
 
     /// Notes that a player is near `square`, and returns how many chunks that promotes.
     pub(super) fn approached(&mut self, dimension: DimensionId, square: Square) -> u64 {
         let promoted: Vec<_> =
             square.chunks().filter(|chunk| self.keep(dimension, *chunk)).collect();
-        promoted
-            .iter()
-            .for_each(|chunk| _ = self.again.entry((dimension, chunk.batch())).or_default());
+        for chunk in &promoted {
+            self.again.entry((dimension, chunk.batch())).or_insert(Cause::Generation);
+        }
         promoted.len() as u64
     }
 
@@ -179,22 +216,22 @@ impl Scheduler {
         let kept = &mut self.progress[dimension].kept;
         let is_new = !kept.contains(chunk);
         kept.insert(chunk);
-        is_new && self.is_finished((dimension, chunk.batch()))
+        is_new && self.is_generated((dimension, chunk.batch()))
     }
 
     /// The store has lost a finished batch's tile.
     pub(super) fn lost(&mut self, key: BatchKey) {
-        if !self.busy.get(&key).is_some_and(|(tries, _)| tries.is_refresh) {
-            self.again.insert(key, true);
+        if self.busy.get(&key).is_none_or(|(tries, _)| tries.cause != Cause::Refresh) {
+            self.again.insert(key, Cause::Refresh);
         }
     }
 
     /// The batches in sight of `demand` whose tiles are about to be made again.
     pub(super) fn outdated_in(&self, demand: Demand) -> Vec<BatchPos> {
-        let queued = self.again.iter().filter(|(_, is_refresh)| **is_refresh).map(|(key, _)| key);
-        let begun = self.busy.iter().filter(|(_, (tries, _))| tries.is_refresh).map(|(key, _)| key);
-        let in_dimension =
-            self.stale.iter().chain(queued).chain(begun).filter(|key| key.0 == demand.dimension);
+        let begun = self.busy.iter().map(|(key, (tries, _))| (key, &tries.cause));
+        let refreshes = self.again.iter().chain(begun).filter(|it| *it.1 == Cause::Refresh);
+        let all = self.stale_in_sight.iter().chain(refreshes.map(|(key, _)| key));
+        let in_dimension = all.filter(|key| key.0 == demand.dimension);
         in_dimension.map(|key| key.1).filter(|batch| demand.sees.chunks_in(*batch) != 0).collect()
     }
 
@@ -206,10 +243,8 @@ impl Scheduler {
     /// The next batch to start, if the limits allow one.
     pub(super) fn next(&mut self, slowest_tps: Option<f64>, now: Instant) -> Option<Attempt> {
         if self.refresh_at.take_if(|at| *at <= now).is_some() {
-            let seen = self
-                .stale
-                .extract_if(.., |key| any_covers(&self.clients, *key, |it| Some(it.sees)));
-            self.again.extend(seen.map(|key| (key, true)));
+            let seen = std::mem::take(&mut self.stale_in_sight);
+            self.again.extend(seen.into_iter().map(|key| (key, Cause::Refresh)));
         }
         let has_room = self.has_room();
         let (settings, is_running) = (&self.settings.generation, !self.settings.paused);
@@ -226,16 +261,25 @@ impl Scheduler {
         if self.busy.len() >= (settings.max_queue_size as usize / 16).max(1) {
             return None;
         }
-        if let Some((&key, &is_refresh)) =
+        if let Some((&key, &cause)) =
             self.again.iter().find(|(key, _)| !self.busy.contains_key(key))
         {
             self.again.remove(&key);
-            return Some(self.begin(key, Tries { failures: 0, is_refresh }, now));
+            return Some(self.begin(key, Tries { failures: 0, cause }, now));
         }
         self.throttled_until = self.throttle.wait(settings, now).filter(|_| has_work);
-        let key = (has_work && self.throttled_until.is_none()).then(|| self.take_turn())??;
+        let may_generate = has_work && self.throttled_until.is_none();
+        let (key, cause) = match self.attempts.is_multiple_of(TURNS_PER_NEW_BATCH) {
+            true => self.next_new(may_generate, now).or_else(|| self.next_ordered(now)),
+            false => self.next_ordered(now).or_else(|| self.next_new(may_generate, now)),
+        }?;
+        Some(self.begin(key, Tries { failures: 0, cause }, now))
+    }
+
+    fn next_new(&mut self, may_generate: bool, now: Instant) -> Option<(BatchKey, Cause)> {
+        let key = may_generate.then(|| self.take_turn())??;
         self.throttle.start(&self.settings.generation, now);
-        Some(self.begin(key, Tries { failures: 0, is_refresh: false }, now))
+        Some((key, Cause::Generation))
     }
 
     fn has_room(&self) -> bool {
@@ -267,7 +311,7 @@ impl Scheduler {
             batch,
             (tries, Stage::Running { number: self.attempts, deadline: now + self.hang_limit }),
         );
-        Attempt { batch, is_refresh: tries.is_refresh, number: self.attempts }
+        Attempt { batch, cause: tries.cause, number: self.attempts }
     }
 
     /// Takes an attempt back. `None` if it was taken back before, as hung.
@@ -282,17 +326,33 @@ impl Scheduler {
         })
     }
 
-    pub(super) fn succeeded(&mut self, attempt: Attempt) -> Option<Completion> {
-        let (tries, is_first) = (self.take_back(attempt)?, !self.is_finished(attempt.batch));
-        let (Progress { finished, settled, kept }, batch) =
-            (&mut self.progress[attempt.batch.0], attempt.batch.1);
-        finished.insert_batch(batch, u16::MAX);
-        settled.insert_batch(batch, u16::MAX);
-        if self.settings.generation.save_normal_chunks {
-            kept.insert_batch(batch, u16::MAX);
+    /// A batch outside generation's reach gets only its tile: the chunks that had to be generated
+    /// for that are not saved. With `had_all_chunks` there were none.
+    pub(super) fn succeeded(
+        &mut self,
+        attempt: Attempt,
+        had_all_chunks: bool,
+    ) -> Option<Completion> {
+        let (cause, key) = (self.take_back(attempt)?.cause, attempt.batch);
+        let (was_finished, was_generated) = (self.is_finished(key), self.is_generated(key));
+        let is_in_reach = attempt.cause == Cause::Generation
+            || any_covers(&self.clients, key, |demand| demand.generates);
+        let is_settled = is_in_reach || had_all_chunks || self.is_settled(key);
+        let Progress { finished, settled, kept } = &mut self.progress[key.0];
+        finished.insert_batch(key.1, u16::MAX);
+        if is_settled {
+            settled.insert_batch(key.1, u16::MAX);
         }
-        let news = if tries.is_refresh { BatchNews::Refreshed } else { BatchNews::Finished };
-        Some(Completion { news, is_first, keep: kept.finished(batch) })
+        if (is_in_reach || was_generated) && self.settings.generation.save_normal_chunks {
+            kept.insert_batch(key.1, u16::MAX);
+        }
+        let is_news = !was_finished || is_settled != was_generated;
+        let news = match cause {
+            Cause::Refresh => Some(BatchNews::Refreshed),
+            _ => is_news.then_some(BatchNews::Finished),
+        };
+        let is_first = is_in_reach && !was_generated;
+        Some(Completion { news, is_settled, is_first, keep: kept.finished(key.1) })
     }
 
     /// True if the batch is now given up.
@@ -311,7 +371,7 @@ impl Scheduler {
     pub(super) fn hung(&self, now: Instant) -> Vec<Attempt> {
         let overdue = |(batch, (tries, stage)): (&BatchKey, &(Tries, Stage))| match *stage {
             Stage::Running { number, deadline } if deadline <= now => {
-                Some(Attempt { batch: *batch, is_refresh: tries.is_refresh, number })
+                Some(Attempt { batch: *batch, cause: tries.cause, number })
             }
             _ => None,
         };

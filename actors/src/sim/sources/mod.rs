@@ -1,11 +1,16 @@
 //! Where jobs get chunks and tiles from: the store, and else the generators.
 
+mod summaries;
+
 use std::sync::Arc;
 
 use parking_lot::Mutex;
+use rustc_hash::FxHashMap;
 
+pub(crate) use self::summaries::SUMMARY_BYTES;
+use self::summaries::Summaries;
 use super::protocol::{BatchKey, UnsavedTiles};
-use crate::model::view::TileKey;
+use crate::model::view::{SUMMARY_LEVEL, TileKey, tile_of};
 use crate::model::{BatchPos, ChunkPos, DimensionId, Dimensions, Registry, guarded};
 use crate::ports::{
     ChunkSource, FastPath, FeatureGenerator, Fetched, Generator, Generators, LodFormat, Piece,
@@ -20,6 +25,16 @@ pub(crate) struct Sources {
     pub(crate) store: Arc<dyn Store>,
     pub(crate) format: Arc<dyn LodFormat>,
     pub(crate) unsaved_tiles: Arc<UnsavedTiles>,
+    pub(crate) summaries: Summaries,
+}
+
+/// What a tile is to be built from.
+pub(crate) struct TileParts {
+    pub(crate) finished: Vec<BatchPos>,
+    /// The stored chunks of the other batches.
+    pub(crate) unknown: Vec<(BatchPos, u16)>,
+    /// Whether the generator's fast path fills in the rest.
+    pub(crate) samples: bool,
 }
 
 impl Sources {
@@ -45,13 +60,17 @@ impl Sources {
         Ok((source.fetch(pos)?, generator))
     }
 
-    /// A tile from its `finished` batches, and the batches whose tiles the store turned out to
-    /// lack. With `samples`, the generator's fast path fills in the rest. It blocks.
+    /// Makes a new tile of a batch known to builds, until storage has saved it.
+    pub(crate) fn add_tile(&self, (id, batch): BatchKey, tile: Arc<[u8]>) {
+        self.unsaved_tiles.insert((id, batch), tile);
+        self.summaries.forget((id, tile_of(batch, SUMMARY_LEVEL)));
+    }
+
+    /// A tile, and the batches whose tiles the store turned out to lack. It blocks.
     pub(crate) fn build_tile(
         &self,
         (id, key): (DimensionId, TileKey),
-        finished: &[BatchPos],
-        samples: bool,
+        TileParts { finished, unknown, samples }: &TileParts,
     ) -> (Result<Piece, String>, Vec<BatchKey>) {
         let dimension = &self.dimensions.name(id);
         let lost = Mutex::new(Vec::new());
@@ -59,16 +78,27 @@ impl Sources {
             let unsaved = self.unsaved_tiles.get(&(id, batch)).map(|it| it.clone());
             unsaved.map_or_else(|| self.store.load_tile(dimension, batch), |tile| Ok(Some(tile)))
         };
-        let reduced = |batch| {
+        let reduced = &|batch| {
             find(batch).map_err(|error| error.to_string())?.ok_or_else(|| {
                 let missing = finished.iter().filter(|it| matches!(find(**it), Ok(None)));
                 lost.lock().extend(missing.map(|batch| (id, *batch)));
                 "a tile is lost".to_owned()
             })
         };
-        let generator = self.generators.get(id).ok().filter(|_| samples);
+        let mut by_summary = FxHashMap::<_, Vec<_>>::default();
+        for batch in finished {
+            by_summary.entry(tile_of(*batch, SUMMARY_LEVEL)).or_default().push(*batch);
+        }
+        let summary = |part: TileKey| {
+            let finished = by_summary.get(&part).map_or(&[][..], Vec::as_slice);
+            let source =
+                TileSource { sampler: None, finished, unknown: &[], reduced, summary: None };
+            let make = || self.format.summarise(dimension, part, &source);
+            self.summaries.get((id, part), finished, make)
+        };
+        let generator = self.generators.get(id).ok().filter(|_| *samples);
         let sampler = generator.as_deref().map(|generator| generator as &dyn Generator);
-        let source = TileSource { sampler, finished, reduced: &reduced };
+        let source = TileSource { sampler, finished, unknown, reduced, summary: Some(&summary) };
         let piece = guarded(|| self.format.tile(dimension, key, &source)).flatten();
         (piece, lost.into_inner())
     }
