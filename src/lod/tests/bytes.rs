@@ -113,12 +113,9 @@ fn a_packed_tile_is_the_same_tile_in_fewer_bytes_and_damage_to_it_is_no_panic() 
 #[test]
 fn a_stored_packed_tile_reads_as_it_was_written() {
     let (key, registry) = (TileKey { level: 0, x: 0, z: 0 }, Registry::default());
-    if std::env::var_os("WRITE").is_some() {
-        let it = World::terrain(1, &Dimension::OVERWORLD).reduced(BatchPos::new(3, -2));
-        std::fs::write("tests/data/packed-tile.bin", pack_tile(&it.bytes, &registry).unwrap())
-            .unwrap();
-        panic!("VERSION {}", it.version);
-    }
     let stored = include_bytes!("../../../tests/data/packed-tile.bin");
-    assert_eq!(read_stored(stored, key, &registry).unwrap().encode(&registry).version, 0);
+    assert_eq!(
+        read_stored(stored, key, &registry).unwrap().encode(&registry).version,
+        9666018334378843265
+    );
 }

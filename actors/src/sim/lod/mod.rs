@@ -158,8 +158,8 @@ impl Lod {
         counts.stored_chunks = stored;
         let has_grown = std::mem::replace(&mut counts.stored_chunks_shown, shown) < shown;
         drop(counts);
-        if has_grown && (shown == stored || self.logged_at.is_none_or(|at| now >= at + LOG_PERIOD))
-        {
+        // Work that is soon over is not worth a line.
+        if has_grown && now >= *self.logged_at.get_or_insert(now) + LOG_PERIOD {
             self.logged_at = Some(now);
             tracing::info!("distant terrain has {shown} of the {stored} stored chunks");
         }

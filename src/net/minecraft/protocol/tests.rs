@@ -43,7 +43,7 @@ fn a_large_frame_is_refused_before_it_has_come() {
 fn a_packet_that_inflates_to_much_counts_as_many() {
     let mut link = playing(Some(256));
     link.receive(&Frames::single(Some(256), 0x12, |it| it.bytes(&[0; 409_600])));
-    assert_eq!(link.next_packet(), Ok(Some((Incoming::Other, 101))));
+    assert!(matches!(link.next_packet(), Ok(Some((Incoming::Payload(..), 101)))));
 }
 
 #[test]
