@@ -2,10 +2,11 @@
 
 use std::num::NonZero;
 use std::path::PathBuf;
+use std::time::Duration;
 
-use chunkloom_actors::model::settings::{MAX_HORIZON_RADIUS, MAX_THREADS};
+use chunkloom_actors::model::settings::{MAX_HORIZON_RADIUS, MAX_THREADS, TICK};
 use chunkloom_actors::model::{BlockPos, Dimension, Position};
-use clap::{Args, Parser, Subcommand, value_parser};
+use clap::{Args, Parser, Subcommand, ValueEnum, value_parser};
 
 use super::network::{Address, Token};
 use crate::Builder;
@@ -20,6 +21,15 @@ pub(super) const MAX_PREGEN_RADIUS: u32 = 65_536;
 pub(super) struct Cli {
     #[command(subcommand)]
     pub(super) command: Command,
+    /// How the log on standard error is written
+    #[arg(long, global = true, value_name = "FORMAT", default_value = "text")]
+    pub(super) log_format: LogFormat,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+pub(super) enum LogFormat {
+    Text,
+    Json,
 }
 
 const EXIT_CODES: &str = "Exit codes: 0 done; 1 an expectation failed; 2 bad usage or input; \
@@ -41,6 +51,10 @@ pub(super) enum Command {
         #[command(flatten)]
         flags: RunFlags,
     },
+    /// Write where a running server's players are, from its web map or over RCON
+    Record(RecordArgs),
+    /// Say from a movement log whether Folia would help, and with which settings
+    Advise(AdviseArgs),
     /// Run a movement log, with no scenario
     Replay {
         /// CSV, TSV or JSON Lines, gzipped or not
@@ -70,6 +84,25 @@ pub(super) enum Command {
         vary: Vec<String>,
         #[command(flatten)]
         flags: RunFlags,
+    },
+    /// Show what changed between two reports of `run --json`
+    Compare {
+        old: PathBuf,
+        new: PathBuf,
+        /// Exit with 1 if a figure is worse by more than this, as in ticks.mspt_p99=10
+        #[arg(long = "fail-over", value_name = "KEY=PERCENT")]
+        limits: Vec<String>,
+        /// Print the result as JSON
+        #[arg(long)]
+        json: bool,
+    },
+    /// Copy a world folder, also while it is being served
+    Backup {
+        /// The world
+        #[arg(value_name = "DIR")]
+        world: PathBuf,
+        /// A folder that is not there yet, or is empty
+        to: PathBuf,
     },
     /// Generate an area into a world folder, nearest first
     Pregen(PregenArgs),
@@ -119,7 +152,7 @@ pub(super) struct RunFlags {
     /// Write merges, splits, joins and faults as JSON Lines
     #[arg(long, value_name = "FILE")]
     pub(super) events: Option<PathBuf>,
-    /// Serve a live dashboard and /metrics at HOST:PORT, or at a port on 127.0.0.1
+    /// Serve a live dashboard, /metrics and /healthz at HOST:PORT, or at a port on 127.0.0.1
     #[arg(long, value_name = "ADDR")]
     pub(super) dashboard: Option<Address>,
     /// Keep the engine up after the scenario, until Ctrl-C
@@ -148,6 +181,54 @@ pub(super) struct Nats {
     /// Have the workers on this NATS server generate the background chunks
     #[arg(long = "nats", value_name = "URL")]
     pub(super) url: Option<String>,
+}
+
+#[derive(Args)]
+pub(super) struct RecordArgs {
+    /// A BlueMap, Dynmap or squaremap site, or rcon://HOST:PORT with $CHUNKLOOM_RCON_PASSWORD
+    pub(super) source: String,
+    /// The movement log to write, or to add to
+    #[arg(long, value_name = "FILE")]
+    pub(super) out: PathBuf,
+    /// How often to ask
+    #[arg(long, value_name = "TIME", default_value = "5s", value_parser = duration)]
+    pub(super) every: Duration,
+    /// When to stop, as in 3d [default: at Ctrl-C]
+    #[arg(long = "for", value_name = "TIME", value_parser = duration)]
+    pub(super) duration: Option<Duration>,
+    /// Replace names, by the key in a file that is made if need be [default: FILE.key]
+    #[arg(long, value_name = "KEY_FILE", require_equals = true)]
+    pub(super) pseudonyms: Option<Option<PathBuf>>,
+}
+
+#[derive(Args)]
+pub(super) struct AdviseArgs {
+    /// A movement log, such as `record` writes
+    pub(super) log: PathBuf,
+    /// The server's processor cores [default: this machine's]
+    #[arg(long, value_name = "N", allow_negative_numbers = true)]
+    #[arg(value_parser = value_parser!(u32).range(1..=4096))]
+    pub(super) cores: Option<u32>,
+    /// The server's folder, for its server.properties and config/paper-global.yml
+    #[arg(long, value_name = "DIR")]
+    pub(super) server: Option<PathBuf>,
+    /// What a tick takes on the server now, in milliseconds, as /mspt shows it
+    #[arg(long, value_name = "MS", allow_negative_numbers = true)]
+    pub(super) mspt: Option<f64>,
+    /// When that was read, as in "2026-03-14 20:15" or 90m [default: with the most players online]
+    #[arg(long, value_name = "TIME", requires = "mspt")]
+    pub(super) at: Option<String>,
+    /// Name a column that is not recognised: time, player, dimension, x, y, z or date
+    #[arg(long = "column", value_name = "ROLE=NAME")]
+    pub(super) columns: Vec<String>,
+    #[command(flatten)]
+    pub(super) overrides: Overrides,
+    /// Print the advice as JSON
+    #[arg(long)]
+    pub(super) json: bool,
+    /// Write the advice as one HTML page too
+    #[arg(long, value_name = "FILE")]
+    pub(super) html: Option<PathBuf>,
 }
 
 #[derive(Args)]
@@ -196,8 +277,9 @@ pub(super) struct WatchArgs {
 
 #[derive(Args)]
 pub(super) struct MapArgs {
-    /// A TOML file
-    pub(super) scenario: PathBuf,
+    /// A TOML file, which a stored world does not need
+    #[arg(required_unless_present_any = ["world", "base"])]
+    pub(super) scenario: Option<PathBuf>,
     /// The image to write
     #[arg(long, value_name = "FILE")]
     pub(super) png: PathBuf,
@@ -335,6 +417,12 @@ impl Threads {
         let cores = || std::thread::available_parallelism().map_or(1, NonZero::get);
         self.threads.map_or_else(|| cores().min(MAX_THREADS), usize::from)
     }
+}
+
+fn duration(text: &str) -> Result<Duration, &'static str> {
+    let ticks = crate::format::input::time::ticks(text).ok().filter(|ticks| *ticks > 0);
+    Ok(TICK
+        * ticks.ok_or("write a time of 50ms or more with its unit, as in 5s, 10m or 3d")? as u32)
 }
 
 /// The block at y = 0 in the column `X,Z`.

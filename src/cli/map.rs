@@ -7,7 +7,7 @@ use super::{CliError, accept, builder_for, files, output};
 use crate::engine::Parts;
 use crate::format::text::printable;
 use crate::observe::map::{self, MapRequest, MapSummary, isometric};
-use crate::scenario::Scenario;
+use crate::scenario::{Scenario, ScenarioError};
 
 pub(super) fn map(args: &MapArgs) -> Result<ExitCode, CliError> {
     if args.isometric && args.radius > isometric::MAX_RADIUS {
@@ -16,7 +16,7 @@ pub(super) fn map(args: &MapArgs) -> Result<ExitCode, CliError> {
             "lower --radius, or leave out --isometric",
         ));
     }
-    let scenario = accept(Scenario::load(&args.scenario, &args.overrides.texts())?)?;
+    let scenario = accept(scenario(args)?)?;
     let builder = args.folders.apply_to(builder_for(&scenario, &args.dimension, &args.threads)?);
     files::check("--png", &args.png, &scenario.files)?;
     let size = draw(&builder.parts()?, args)?;
@@ -25,6 +25,20 @@ pub(super) fn map(args: &MapArgs) -> Result<ExitCode, CliError> {
     let (x, z) = (args.center.x, args.center.z);
     output::print(&format_args!("{file}: the {name} around {x},{z}, in {size}\n"))?;
     Ok(ExitCode::SUCCESS)
+}
+
+fn scenario(args: &MapArgs) -> Result<Scenario, ScenarioError> {
+    let mut overrides = args.overrides.texts();
+    // A base may have dimensions of its own. Nothing is generated, so any generator will do.
+    let declared = format!("dimensions.'{}'.generator=terrain", args.dimension);
+    match (&args.scenario, &args.folders.world) {
+        (Some(path), _) => Scenario::load(path, &overrides),
+        (None, Some(world)) => Scenario::of_world(Some(world), &overrides),
+        (None, None) => {
+            overrides.insert(0, &declared);
+            Scenario::of_world(None, &overrides)
+        }
+    }
 }
 
 /// With a world folder or a base it draws what is stored, and leaves the rest empty. It returns

@@ -1,15 +1,21 @@
 //! The command line. It is public only so that the binary can call it.
 
+mod advise;
 mod args;
 mod assets;
+mod backup;
 mod error;
 mod files;
 mod gateway;
 mod inspect;
+mod logging;
 mod map;
+mod movement_log;
 mod network;
 mod output;
 mod pregen;
+mod pseudonyms;
+mod record;
 mod recorder;
 mod run;
 mod setup;
@@ -20,35 +26,21 @@ mod watch;
 mod workers;
 
 use std::ffi::OsString;
-use std::io::{self, IsTerminal};
 use std::path::Path;
 use std::process::ExitCode;
 
 use chunkloom_actors::model::Registry;
 use clap::Parser;
-use tracing_subscriber::EnvFilter;
-use tracing_subscriber::fmt::format::FmtSpan;
 
 use self::args::{Cli, Command, Overrides, Threads};
 use self::error::CliError;
 use crate::format::text::suggestion;
+use crate::scenario::compare::Comparison;
 use crate::scenario::{Estimate, Scenario};
 use crate::{Builder, Dimension, Engine};
 
-const USUAL_LOGS: &str =
-    "warn,chunkloom::net::workers=info,chunkloom::net::minecraft=info,async_nats=off";
-
 /// Runs the command that the process was started with.
 pub fn main() -> ExitCode {
-    let filter = std::env::var("RUST_LOG").ok().filter(|it| !it.is_empty());
-    tracing_subscriber::fmt()
-        .with_env_filter(EnvFilter::builder().parse_lossy(filter.as_deref().unwrap_or(USUAL_LOGS)))
-        .with_writer(io::stderr)
-        .with_ansi(io::stderr().is_terminal())
-        .with_span_events(FmtSpan::CLOSE)
-        .log_internal_errors(false)
-        .init();
-    crate::engine::process::raise_file_limit();
     dispatch(std::env::args_os()).unwrap_or_else(|error| {
         output::note(&error);
         error.exit_code()
@@ -56,17 +48,23 @@ pub fn main() -> ExitCode {
 }
 
 fn dispatch(arguments: impl Iterator<Item = OsString>) -> Result<ExitCode, CliError> {
-    let command = match Cli::try_parse_from(arguments) {
-        Ok(cli) => cli.command,
+    let Cli { command, log_format } = match Cli::try_parse_from(arguments) {
+        Ok(cli) => cli,
         Err(error) if error.use_stderr() => return Err(error.into()),
         Err(help) => return output::print(&help.render()).map(|()| ExitCode::SUCCESS),
     };
+    logging::start(log_format);
+    crate::engine::process::raise_file_limit();
     match command {
         Command::Run { scenario, flags } => run::run(&scenario, &flags),
         Command::Serve { scenario, flags } => run::serve(scenario.as_deref(), flags),
         Command::Replay { log, columns, flags } => run::replay(&log, &columns, &flags),
         Command::Check { scenario, overrides, json } => check(&scenario, &overrides, json),
         Command::Sweep { scenario, vary, flags } => sweep::sweep(&scenario, &vary, &flags),
+        Command::Record(args) => record::record(&args),
+        Command::Advise(args) => advise::advise(&args),
+        Command::Compare { old, new, limits, json } => compare(&old, &new, &limits, json),
+        Command::Backup { world, to } => backup::backup(&world, &to),
         Command::Pregen(args) => pregen::pregen(&args),
         Command::Inspect(args) => inspect::inspect(&args),
         Command::Map(args) => map::map(&args),
@@ -86,6 +84,13 @@ fn check(path: &Path, overrides: &Overrides, json: bool) -> Result<ExitCode, Cli
         output::note(&format_args!("warning: {cause}"));
     }
     Ok(ExitCode::SUCCESS)
+}
+
+fn compare(old: &Path, new: &Path, limits: &[String], json: bool) -> Result<ExitCode, CliError> {
+    let comparison = Comparison::of(old, new, limits)?;
+    comparison.warnings.iter().for_each(|it| output::note(&format_args!("warning: {it}")));
+    output::result(&comparison, json)?;
+    Ok(ExitCode::from(u8::from(!comparison.passed)))
 }
 
 /// Why `scenario` does not fit in the memory that this process may have, if it does not.

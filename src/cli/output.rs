@@ -2,11 +2,16 @@
 
 use std::fmt::Display;
 use std::io::{self, BufWriter, ErrorKind, Write};
+use std::sync::atomic::{AtomicBool, Ordering};
 
-use indicatif::{ProgressBar, ProgressFinish, ProgressState, ProgressStyle};
+use indicatif::{ProgressBar, ProgressFinish, ProgressState, ProgressStyle, WeakProgressBar};
+use parking_lot::Mutex;
 use serde::Serialize;
 
 use super::CliError;
+
+static NOTES_GO_TO_LOG: AtomicBool = AtomicBool::new(false);
+static LAST_BAR: Mutex<Option<WeakProgressBar>> = Mutex::new(None);
 
 /// Prints `result` for a person, or as one JSON document.
 pub(super) fn result(result: &(impl Display + Serialize), json: bool) -> Result<(), CliError> {
@@ -43,7 +48,28 @@ fn write(body: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> Result<(), CliE
 
 /// Prints a line on standard error. If that fails there is nowhere left to say so.
 pub(super) fn note(text: &impl Display) {
-    let _ = writeln!(io::stderr(), "{text}");
+    let text = text.to_string();
+    match text.split_once(": ") {
+        _ if !NOTES_GO_TO_LOG.load(Ordering::Relaxed) => {
+            _ = above_progress(|| writeln!(io::stderr(), "{text}"))
+        }
+        Some(("error", rest)) => tracing::error!("{rest}"),
+        Some(("warning", rest)) => tracing::warn!("{rest}"),
+        _ => tracing::info!("{text}"),
+    }
+}
+
+/// Then every line on standard error has the log's format.
+pub(super) fn send_notes_to_log() {
+    NOTES_GO_TO_LOG.store(true, Ordering::Relaxed);
+}
+
+pub(super) fn above_progress<T>(write: impl FnOnce() -> T) -> T {
+    let bar = LAST_BAR.lock().as_ref().and_then(WeakProgressBar::upgrade);
+    match bar {
+        Some(bar) => bar.suspend(write),
+        None => write(),
+    }
 }
 
 /// A bar that counts to `length`. It shows only on a terminal, and clears itself when dropped.
@@ -55,6 +81,7 @@ pub(super) fn progress(length: u64, unit: &'static str) -> ProgressBar {
         write!(out, "{:.0}", state.per_sec()).ok();
     });
     let bar = ProgressBar::new(length).with_style(style.progress_chars("━╸─"));
+    *LAST_BAR.lock() = Some(bar.downgrade());
     bar.with_prefix(unit).with_finish(ProgressFinish::AndClear)
 }
 

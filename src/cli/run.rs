@@ -91,8 +91,8 @@ fn play_checked(
     let outcome = execute(scenario, flags, progress, signals::stop_request);
     progress.finish_and_clear();
     let outcome = outcome?;
-    output::result(&outcome.report, flags.json)?;
-    save(&outcome, flags)?;
+    // After a hang-up there may be no terminal, and the files are all that is left.
+    output::result(&outcome.report, flags.json).and(save(&outcome, flags))?;
     Ok(if outcome.report.passed { ExitCode::SUCCESS } else { ExitCode::from(1) })
 }
 
@@ -146,14 +146,15 @@ pub(super) fn check_files(inputs: &[PathBuf], flags: &RunFlags) -> Result<(), Cl
     Ok(())
 }
 
-/// Writes the HTML report, and says if it or the events could not be written.
+/// Writes the HTML report. It says if that or the events could not be written, or the run ended in
+/// a fault.
 pub(super) fn save(outcome: &RunOutput, flags: &RunFlags) -> Result<(), CliError> {
     if let Some((path, html)) = flags.html.as_ref().zip(outcome.html.as_ref()) {
         files::save(path, html.as_bytes())?;
     }
     match flags.events.as_ref().zip(outcome.events_failure.as_ref()) {
         Some((path, error)) => Err(files::failure(path, error)),
-        None => Ok(()),
+        None => outcome.fault.clone().map_or(Ok(()), |fault| Err(fault.into())),
     }
 }
 
@@ -166,8 +167,9 @@ pub(super) fn execute<F: Future<Output = ()>>(
     stop: impl FnOnce() -> Result<F, CliError>,
 ) -> Result<RunOutput, CliError> {
     let progress = |ticks| bar.set_position(ticks);
-    let announce = || {
+    let announce = |verdict: String| {
         bar.finish_and_clear();
+        verdict.lines().filter(|line| !line.is_empty()).for_each(|line| output::note(&line));
         output::note(&"the scenario is over; Ctrl-C stops the engine");
     };
     signals::runtime()?.block_on(async {

@@ -1,4 +1,4 @@
-//! Ctrl-C and SIGTERM.
+//! Ctrl-C, SIGTERM and SIGHUP.
 
 use std::io;
 use std::time::Duration;
@@ -44,7 +44,7 @@ pub(super) fn stop_request() -> Result<impl Future<Output = ()>, CliError> {
 }
 
 #[cfg(unix)]
-struct Signals([tokio::signal::unix::Signal; 2]);
+struct Signals(Vec<tokio::signal::unix::Signal>);
 
 #[cfg(unix)]
 impl Signals {
@@ -52,15 +52,16 @@ impl Signals {
         use tokio::signal::unix::{SignalKind, signal};
         // With a handler, a limit on the size of files is an error in place of a silent death.
         signal(SignalKind::from_raw(rustix::process::Signal::XFSZ.as_raw())).map(drop)?;
-        Ok(Self([signal(SignalKind::interrupt())?, signal(SignalKind::terminate())?]))
+        let mut kinds = vec![SignalKind::interrupt(), SignalKind::terminate()];
+        let status = crate::engine::process::Status::now();
+        kinds.extend(
+            Some(SignalKind::hangup()).filter(|it| !status.ignores_signal(it.as_raw_value())),
+        );
+        kinds.into_iter().map(signal).collect::<Result<_, _>>().map(Self)
     }
 
     async fn wait(&mut self) {
-        let [interrupt, terminate] = &mut self.0;
-        tokio::select! {
-            _ = interrupt.recv() => {}
-            _ = terminate.recv() => {}
-        }
+        futures_util::future::select_all(self.0.iter_mut().map(|it| Box::pin(it.recv()))).await;
     }
 }
 

@@ -1,17 +1,20 @@
 //! `chunkloom sweep`.
 
+use std::collections::hash_map::Entry;
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
 use chunkloom_actors::model::Registry;
-use rustc_hash::FxHashSet;
+use rustc_hash::{FxHashMap, FxHashSet};
+use tokio::runtime::Runtime;
 use tokio_util::sync::CancellationToken;
 
 use super::args::RunFlags;
 use super::table::{Row, Table};
 use super::{CliError, output, remarks, run, signals};
 use crate::format::text::{grouped, quoted};
-use crate::scenario::{Axis, Choice, Template};
+use crate::scenario::report::Costs;
+use crate::scenario::{Axis, Choice, Scenario, Template};
 
 const MAX_COMBINATIONS: usize = 10_000;
 
@@ -44,16 +47,54 @@ pub(super) fn sweep(path: &Path, vary: &[String], flags: &RunFlags) -> Result<Ex
         stopper.cancel();
     });
 
+    let mut fits = Fits::default();
     let mut table = Table { rows: Vec::new(), planned: grid.len(), has_expectations };
     let ended = grid.iter().take_while(|_| !stop.is_cancelled()).try_for_each(|combination| {
-        let played = combination.play(&mut template, flags, &stop, &mut table.rows);
+        let scenario = fits.scenario(combination, &mut template, &listener);
+        let played = scenario.and_then(|it| combination.play(&it, flags, &stop, &mut table.rows));
         played.map_err(|error| combination.with_context(error))
     });
     if ended.is_ok() || !table.rows.is_empty() {
         output::result(&table, flags.json)?;
     }
     ended?;
-    Ok(if has_expectations && table.met() == 0 { ExitCode::from(1) } else { ExitCode::SUCCESS })
+    let is_failure = table.met() == 0 || table.rows.len() < table.planned;
+    Ok(ExitCode::from(u8::from(has_expectations && is_failure)))
+}
+
+/// The costs that `cost.observed` gives, by the values of the varied keys that bear on them.
+#[derive(Default)]
+struct Fits(FxHashMap<Vec<String>, Option<Costs>>);
+
+impl Fits {
+    /// A reading is of the server that the scenario describes, and not of each that is tried.
+    fn scenario(
+        &mut self,
+        combination: &Combination<'_>,
+        template: &mut Template,
+        runtime: &Runtime,
+    ) -> Result<Scenario, CliError> {
+        let mut scenario = template.fill(&combination.choices)?;
+        if !scenario.has_reading() {
+            return Ok(scenario);
+        }
+        let mut prices = combination.choices.clone();
+        prices.retain(|(axis, _)| axis.path[0] == "cost" && axis.path != ["cost", "cores"]);
+        let costs = match self.0.entry(prices.iter().map(|(_, it)| it.text.clone()).collect()) {
+            Entry::Occupied(known) => known.into_mut(),
+            Entry::Vacant(new) => {
+                let fit = |scenario: &Scenario| runtime.block_on(scenario.fitted_costs());
+                // A scenario may be whole only with its varied keys.
+                new.insert(
+                    template.fill(&prices).and_then(|it| fit(&it)).or_else(|_| fit(&scenario))?,
+                )
+            }
+        };
+        if let Some(costs) = costs {
+            scenario.adopt_costs(costs);
+        }
+        Ok(scenario)
+    }
 }
 
 fn axes(vary: &[String], flags: &RunFlags) -> Result<Vec<Axis>, CliError> {
@@ -122,16 +163,15 @@ impl Combination<'_> {
     /// Adds its row to `rows`, unless it is interrupted.
     fn play(
         &self,
-        template: &mut Template,
+        scenario: &Scenario,
         flags: &RunFlags,
         stop: &CancellationToken,
         rows: &mut Vec<Row>,
     ) -> Result<(), CliError> {
-        let scenario = template.fill(&self.choices)?;
         let flags = self.flags(flags);
         let bar = output::progress(scenario.duration_ticks(), "ticks");
         bar.set_prefix(format!("ticks of combination {}", self.number));
-        let outcome = run::execute(&scenario, &flags, &bar, || Ok(stop.cancelled()));
+        let outcome = run::execute(scenario, &flags, &bar, || Ok(stop.cancelled()));
         bar.finish_and_clear();
         let outcome = outcome?;
         let saved = run::save(&outcome, &flags);

@@ -9,7 +9,7 @@ use crate::format::text::{clipped, counted, grouped, printable};
 use crate::scenario::{Axis, Choice, Report};
 
 /// Each is shown if any row has it.
-const HEADLINES: [&str; 11] = [
+const HEADLINES: [&str; 12] = [
     "regions.peak",
     "regions.most_players",
     "regions.merges",
@@ -18,6 +18,7 @@ const HEADLINES: [&str; 11] = [
     "forecast.mspt_max",
     "forecast.cores_busy_max",
     "forecast.single.tps_p5",
+    "forecast.classic.tps_p5",
     "forecast.limit",
     "ticks.tps_min",
     "ticks.mspt_p99",

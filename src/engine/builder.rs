@@ -348,8 +348,13 @@ impl Builder {
     }
 
     pub(super) async fn start_under(mut self, parent: Option<ActorCell>) -> Result<Engine, Error> {
-        let metrics = std::mem::take(&mut self.metrics).into();
-        Ok(super::Engine(Arc::new(Kernel::start(self.config().await?, parent).await?), metrics))
+        let metrics = std::mem::take(&mut self.metrics);
+        let extensions = Arc::new(super::Extensions { metrics, ..Default::default() });
+        Ok(super::Engine(Arc::new(Kernel::start(self.config().await?, parent).await?), extensions))
+    }
+
+    pub(crate) fn folder(&self) -> Option<&std::path::Path> {
+        self.folder.as_deref()
     }
 
     async fn config(self) -> Result<Config, Error> {

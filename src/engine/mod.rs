@@ -1,5 +1,6 @@
 //! The builder and the handle that wire the kernel to generators, rules and a store.
 
+mod backups;
 mod batch;
 mod builder;
 mod distant;
@@ -11,7 +12,8 @@ pub(crate) mod process;
 mod region_load;
 pub mod supervision;
 
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
+use std::time::Duration;
 
 use chunkloom_actors::model::settings::MAX_FILL_BLOCKS;
 use chunkloom_actors::model::{Contained, guarded};
@@ -37,7 +39,21 @@ use crate::{
 /// Requests that change the world return at once, and take effect in the next tick. End it with
 /// [`Self::shutdown`]; dropping the last handle does the same in the background, unobserved.
 #[derive(Clone)]
-pub struct Engine(Arc<Kernel>, Arc<[OwnMetrics]>);
+pub struct Engine(Arc<Kernel>, Arc<Extensions>);
+
+/// What is shown beside the kernel's own figures.
+#[derive(Default)]
+struct Extensions {
+    metrics: Vec<OwnMetrics>,
+    connections: OnceLock<Box<dyn Fn() -> Vec<Connection> + Send + Sync>>,
+}
+
+/// How a real client's connection is doing.
+pub(crate) struct Connection {
+    pub(crate) player: Arc<str>,
+    pub(crate) ping: Option<Duration>,
+    pub(crate) bytes: u64,
+}
 
 /// Adds a game's own metrics to the engine's.
 type OwnMetrics = Contained<Box<dyn Fn(&mut Metrics) + Send + Sync>>;
@@ -344,8 +360,20 @@ impl Engine {
         self.with_own_metrics(Metrics::empty())
     }
 
+    /// Has the dashboard show what `list` gives. Only the first call counts.
+    pub(crate) fn show_connections(
+        &self,
+        list: impl Fn() -> Vec<Connection> + Send + Sync + 'static,
+    ) {
+        self.1.connections.get_or_init(|| Box::new(list));
+    }
+
+    pub(crate) fn connections(&self) -> Vec<Connection> {
+        self.1.connections.get().map(|list| list()).unwrap_or_default()
+    }
+
     fn with_own_metrics(&self, mut metrics: Metrics) -> Metrics {
-        for add in self.1.iter() {
+        for add in &self.1.metrics {
             if let Err(panic) = guarded(|| add(&mut metrics)) {
                 tracing::error!(panic, "the game panicked as it added its metrics");
             }

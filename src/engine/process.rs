@@ -33,6 +33,13 @@ impl Status {
         Some(self.number("VmHWM:")? * 1024)
     }
 
+    /// Whether it was started with this signal ignored, as `nohup` does.
+    pub(crate) fn ignores_signal(&self, number: i32) -> bool {
+        let mask = self.0.lines().find_map(|line| line.strip_prefix("SigIgn:"));
+        let mask = mask.and_then(|mask| u64::from_str_radix(mask.trim(), 16).ok());
+        mask.is_some_and(|mask| mask >> (number - 1) & 1 == 1)
+    }
+
     pub(super) fn threads(&self) -> Option<u64> {
         self.number("Threads:")
     }

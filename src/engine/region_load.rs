@@ -4,8 +4,8 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use chunkloom_actors::Kernel;
+use chunkloom_actors::sim::RegionSurvey;
 use chunkloom_actors::sim::territory::Chain;
-use chunkloom_actors::sim::{Health, RegionSurvey};
 
 use crate::{Dimension, Error, RegionId};
 
@@ -43,25 +43,26 @@ impl RegionLoad {
         let has_player = move |region: &RegionSurvey| {
             region.status.holders.iter().any(|it| it.player.as_deref() == Some(name))
         };
-        let survey = kernel.survey(PATIENCE);
+        let survey = kernel.survey(Some(PATIENCE));
         let settings = kernel.options().regions.clone();
         async move {
             let Some(region) = survey.await?.regions.into_iter().find(has_player) else {
                 return Ok(None);
             };
-            let RegionSurvey { id, dimension, sections, status } = region;
+            let mspt = region.mspt();
+            let RegionSurvey { id, dimension, sections, status, condition } = region;
             let chain = Chain::of(&status.holders, sections.len(), &settings);
             let links = chain.sole_links.iter().map(|link| &status.holders[link.index]);
             Ok(Some(Self {
                 id,
                 dimension,
-                players: status.holders.iter().filter_map(|it| it.player.clone()).collect(),
+                players: status.players().cloned().collect(),
                 sole_links: links.filter_map(|it| it.player.clone()).collect(),
                 chunks: status.chunks,
                 entities: status.entities,
-                ticking: status.health == Health::Ticking,
-                tps: status.tps,
-                mspt: status.mspt,
+                ticking: !condition.health.is_fault(),
+                tps: condition.tps,
+                mspt,
             }))
         }
     }

@@ -96,6 +96,14 @@ pub(crate) fn span(ticks: u64) -> String {
     }
 }
 
+/// A number of ticks as pages write it: `1:05` or `2:01:05`.
+pub(crate) fn clock_time(ticks: u64) -> String {
+    match ticks / TICKS_PER_SECOND {
+        seconds @ 0..3600 => format!("{}:{:02}", seconds / 60, seconds % 60),
+        seconds => format!("{}:{:02}:{:02}", seconds / 3600, seconds / 60 % 60, seconds % 60),
+    }
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;

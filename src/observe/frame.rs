@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use chunkloom_actors::model::{Area, BatchPos, Options, SectionPos};
-use chunkloom_actors::sim::territory::Chain;
+use chunkloom_actors::sim::territory::{Chain, TicketHolder};
 use chunkloom_actors::sim::{self, Health, RegionSurvey, Survey};
 use serde::Serialize;
 
@@ -73,6 +73,9 @@ pub(crate) struct Frame {
     pub(super) tick: u64,
     pub(super) regions: Vec<Region>,
     frontiers: Vec<Frontier>,
+    /// Whether it has only the regions that an event concerns.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub(super) partial: bool,
 }
 
 #[derive(Serialize)]
@@ -84,19 +87,36 @@ pub(super) struct Region {
     chunks: usize,
     entities: usize,
     state: Health,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    reason: Option<String>,
     tps: Option<f64>,
     mspt: Option<f64>,
     phases: Vec<f64>,
-    players: Vec<NamedPoint>,
-    anchors: Vec<NamedPoint>,
+    players: Vec<Player>,
+    anchors: Vec<Anchor>,
     #[serde(flatten)]
     chain: Chain,
 }
 
 #[derive(Serialize)]
-struct NamedPoint {
+struct Player {
+    name: Arc<str>,
+    x: i32,
+    y: i32,
+    z: i32,
     #[serde(skip_serializing_if = "Option::is_none")]
-    name: Option<Arc<str>>,
+    wait: Option<Wait>,
+}
+
+#[derive(Serialize)]
+struct Wait {
+    chunks: usize,
+    ms: u128,
+}
+
+/// A place that is held by no player.
+#[derive(Serialize)]
+struct Anchor {
     x: i32,
     z: i32,
 }
@@ -122,6 +142,7 @@ impl Frame {
             tick,
             regions: survey.regions.into_iter().map(|it| Region::new(it, settings)).collect(),
             frontiers: survey.frontiers.into_iter().map(Frontier::new).collect(),
+            partial: false,
         }
     }
 
@@ -136,13 +157,25 @@ impl Frame {
 
 impl Region {
     fn new(survey: RegionSurvey, settings: &RegionSettings) -> Self {
-        let RegionSurvey { id, dimension, sections, status } = survey;
+        let mspt = survey.mspt().map(rounded);
+        let RegionSurvey { id, dimension, sections, status, condition } = survey;
         let chain = Chain::of(&status.holders, sections.len(), settings);
         let side = section_blocks(settings);
         let square = |it: &SectionPos| [it.x * side, it.z * side, side, side];
-        let places =
-            status.holders.into_iter().map(|it| NamedPoint { name: it.player, x: it.x, z: it.z });
-        let (players, anchors) = places.partition(|place| place.name.is_some());
+        let (mut players, mut anchors) = (Vec::new(), Vec::new());
+        let mut waits = status.waits.into_iter().peekable();
+        for TicketHolder { player, x, y, z, .. } in status.holders {
+            let Some(name) = player else {
+                anchors.push(Anchor { x, z });
+                continue;
+            };
+            let wait = waits.next_if(|wait| wait.player == name);
+            let wait = wait.map(|it| Wait { chunks: it.chunks, ms: it.longest.as_millis() });
+            players.push(Player { name, x, y, z, wait });
+        }
+        // How earlier ticks were spent says nothing of one that is far longer.
+        let is_outdated = mspt > Some(status.phases_ms.iter().sum::<f64>() * 1.5);
+        let phases = status.phases_ms.into_iter().filter(|_| !is_outdated);
         Self {
             id,
             dimension,
@@ -150,10 +183,11 @@ impl Region {
             sections: sections.len(),
             chunks: status.chunks,
             entities: status.entities,
-            state: status.health,
-            tps: status.tps.map(rounded),
-            mspt: status.mspt.map(rounded),
-            phases: status.phases_ms.into_iter().map(rounded).collect(),
+            state: condition.health,
+            reason: condition.reason,
+            tps: condition.tps.map(rounded),
+            mspt,
+            phases: phases.map(rounded).collect(),
             players,
             anchors,
             chain,

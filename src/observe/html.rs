@@ -38,6 +38,7 @@ pub(crate) fn report_page(
         "report": report,
         "samples": recording.samples,
         "frames": recording.frames,
+        "moments": recording.moments,
         "events": event_log.entries,
         "events_left_out": event_log.left_out,
         "tiles": pictures,

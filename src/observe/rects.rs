@@ -1,10 +1,10 @@
 //! Many squares of a grid as few rectangles.
 
 /// West, north, width and height, in blocks.
-pub(super) type Rect = [i32; 4];
+pub(crate) type Rect = [i32; 4];
 
 /// Joins rectangles that do not overlap: first along rows, and then equal runs down columns.
-pub(super) fn joined(mut rects: Vec<Rect>) -> Vec<Rect> {
+pub(crate) fn joined(mut rects: Vec<Rect>) -> Vec<Rect> {
     for (along, across) in [(0, 1), (1, 0)] {
         rects.sort_unstable_by_key(|it| (it[across], it[across + 2], it[along]));
         rects.dedup_by(|next, run| {

@@ -115,7 +115,7 @@ impl Sampler {
             gateway_cores: added_rate("chunkloom_minecraft_busy_seconds_total"),
             wall_s: Some(rounded((*at - self.began).as_secs_f64())),
             mspt_mean: ticks.mean().map(millis),
-            mspt_max: ticks.quantile(1.0).map(millis),
+            mspt_max: ticks.quantile(1.0).max(now.long_tick).map(millis),
             late_ms_p99: now
                 .ticks
                 .lateness

@@ -5,7 +5,9 @@ use std::fmt;
 use std::time::Duration;
 
 use chunkloom_actors::model::settings::{GenerationSettings, LodSettings};
-use chunkloom_actors::model::{BlockPos, BlockState, ChunkPos, Dimension, HeightRange, Registry};
+use chunkloom_actors::model::{
+    BlockPos, BlockState, ChunkPos, Dimension, HeightRange, Registry, Square,
+};
 
 use super::script::Spot;
 use crate::format::input::error::{Origin, ScenarioError};
@@ -68,6 +70,12 @@ pub(crate) enum Action {
     Panic {
         spot: Spot,
     },
+    /// The chunks within `radius` of `spot` are loaded and simulated, with no player.
+    KeepLoaded {
+        spot: Spot,
+        radius: u8,
+        ticks: u64,
+    },
     Save,
     PauseGeneration,
     ResumeGeneration,
@@ -106,6 +114,10 @@ impl Action {
             Self::SetBlock { pos, .. } | Self::Probe { pos } => (pos.chunk(), pos.chunk()),
             Self::Spawn { spot, .. } | Self::Lag { spot, .. } | Self::Panic { spot } => {
                 (spot.chunk(), spot.chunk())
+            }
+            Self::KeepLoaded { spot, radius, .. } => {
+                let square = Square::new(spot.chunk(), (*radius).into());
+                (square.min(), square.max())
             }
             Self::Save
             | Self::PauseGeneration

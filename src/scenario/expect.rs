@@ -111,7 +111,10 @@ impl<'a> ReportKeys<'a> {
                         Err(format!("items count from 0, and it will have {length}"))
                     }
                     (Err(_), Some(_)) => Err("pick an item by its number, from 0".to_owned()),
-                    (_, None) => Err("this list holds only text".to_owned()),
+                    (_, None) => Err(
+                        "this list cannot be expected; use its count under `regions`, or --json"
+                            .to_owned(),
+                    ),
                 }
             }
             _ => Err(format!("stop at {}", quoted(&path.join(".")))),
@@ -125,6 +128,14 @@ fn path(key: &str) -> Vec<&str> {
         Some((name, field)) => vec!["players", name, field],
         None => key.split('.').collect(),
     }
+}
+
+/// What a report's JSON holds at a dotted key.
+pub(super) fn value_at<'a>(report: &'a Json, key: &str) -> Option<&'a Json> {
+    path(key).into_iter().try_fold(report, |parent, key| match key.parse::<usize>() {
+        Ok(index) if parent.is_array() => parent.get(index),
+        _ => parent.get(key),
+    })
 }
 
 fn json(report: &Report) -> Json {
@@ -195,10 +206,7 @@ pub(super) fn evaluate(expectations: &[Expectation], report: &Report) -> Vec<Out
     }
     let report = json(report);
     let judge = |Expectation { key, rule, holds, target }: &Expectation| {
-        let value = path(key).into_iter().fold(&report, |parent, key| match key.parse::<usize>() {
-            Ok(index) if parent.is_array() => &parent[index],
-            _ => &parent[key],
-        });
+        let value = value_at(&report, key).unwrap_or(&Json::Null);
         let number = value.as_f64().or(value.as_bool().map(f64::from));
         let passed = number.and_then(|number| number.partial_cmp(target)).is_some_and(holds);
         Outcome { key: key.clone(), rule: rule.clone(), value: value.clone(), passed }

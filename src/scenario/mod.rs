@@ -1,6 +1,10 @@
 //! Scenarios: who is where and what happens when, read from TOML and movement logs, and the
 //! report of what came of it.
 
+#[cfg(feature = "cli")]
+pub(crate) mod advice;
+#[cfg(feature = "cli")]
+pub(crate) mod compare;
 mod estimate;
 mod event;
 mod expect;
@@ -33,6 +37,8 @@ pub(crate) use self::event::{Action, Event};
 use self::expect::Expectation;
 use self::forecast::CostSpec;
 use self::generator::{DimensionSpec, GeneratorSpec};
+pub(crate) use self::log::{dimension_named, gap_line};
+pub(crate) use self::player_limits::check_name;
 pub use self::report::Report;
 pub use self::run::RunError;
 pub(crate) use self::run::{Controls, Outputs, RunOutput, StartGateway};
@@ -124,7 +130,13 @@ impl Scenario {
         overrides: &[&str],
     ) -> Result<Self, ScenarioError> {
         let log = log.as_ref();
-        let origin = Origin::flag("replay", &log.to_string_lossy());
+        let document = Self::replay_document("replay", log, columns)?;
+        Self::finish(document, overrides, &stem(log), Path::new(""))
+    }
+
+    /// Errors name `command`.
+    fn replay_document(command: &str, log: &Path, columns: &[&str]) -> Result<Node, ScenarioError> {
+        let origin = Origin::flag(command, &log.to_string_lossy());
         let mut document = Node::new("scenario", Value::Table(Vec::new()), &origin);
         let mut set = |path: &[&str], value, origin: &_| {
             overrides::insert(&mut document, path, value, origin)
@@ -139,7 +151,7 @@ impl Scenario {
             };
             set(&["traces", "log", "columns", role.trim()], Value::Text(name.into()), &origin)?;
         }
-        Self::finish(document, overrides, &stem(log), Path::new(""))
+        Ok(document)
     }
 
     fn finish(
@@ -240,14 +252,29 @@ impl Scenario {
             seed: self.seed,
             clock: self.clock,
             regions_only: self.regions_only,
+            run: report::RunStats {
+                planned_ticks: (!self.is_endless).then(|| self.duration_ticks()),
+                ..Default::default()
+            },
             ..Report::default()
         }
     }
 
-    /// Fills in `expectations` and `passed` from the rest of `report`.
+    /// Fills in `expectations` and `passed` from the rest of `report`. An outcome that it has
+    /// already stands.
     pub(crate) fn judge(&self, report: &mut Report) {
+        let settled = std::mem::take(&mut report.expectations);
         report.expectations = expect::evaluate(&self.expectations, report);
-        report.passed = report.expectations.iter().all(|outcome| outcome.passed);
+        for outcome in settled {
+            let is_same =
+                |it: &&mut report::Outcome| it.key == outcome.key && it.rule == outcome.rule;
+            if let Some(own) = report.expectations.iter_mut().find(is_same) {
+                *own = outcome;
+            }
+        }
+        let is_cut_short =
+            report.run.ended_hung || (report.run.interrupted && self.has_expectations());
+        report.passed = !is_cut_short && report.expectations.iter().all(|outcome| outcome.passed);
     }
 }
 

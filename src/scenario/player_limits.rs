@@ -8,7 +8,7 @@ use crate::format::text::{grouped, quoted};
 const MAX_NAME_CHARS: usize = 100;
 
 /// Checks that `name` can be a player's.
-pub(super) fn check_name(name: &str) -> Result<(), Problem> {
+pub(crate) fn check_name(name: &str) -> Result<(), Problem> {
     if !name.trim().is_empty()
         && name.chars().nth(MAX_NAME_CHARS).is_none()
         && !name.contains(char::is_control)

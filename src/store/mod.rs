@@ -1,6 +1,7 @@
 //! Where worlds are kept: in memory, in a folder of our own, and in Minecraft's folders.
 
 mod anvil;
+pub(crate) mod backup;
 mod base;
 mod disk;
 mod faults;

@@ -100,6 +100,45 @@ fn observed_scales_the_costs_to_the_busiest_region_and_the_html_charts_it() {
 }
 
 #[test]
+fn a_classic_server_ticks_all_dimensions_on_one_thread() {
+    let scenario = "regions_only = true\nduration = '60s'\nregions.single = true
+        swarms.a = { count = 7, behaviour = 'idle' }
+        swarms.b = { count = 3, behaviour = 'idle', dimension = 'nether' }
+        cost = { cores = 1, observed = { at = '10s', mspt = 80 } }";
+    let folder = Folder::new().with("s.toml", scenario);
+    let keys = ["tps_min", "tps_p5", "single/tps_p5", "classic/tps_p5"];
+    assert_eq!(pick(&forecast(&folder, ""), &keys), json!([12.5, 12.5, 12.5, 12.5]));
+    let on_folia = "--set regions.single=false --set cost.cores=8 --set cost.observed.classic=true";
+    assert_eq!(pick(&forecast(&folder, on_folia), &keys), json!([20.0, 20.0, 17.86, 12.5]));
+}
+
+#[test]
+fn a_sweep_fits_a_reading_once() {
+    let reading = "--set regions.single=true --set cost.observed={at='1s',mspt=60}";
+    let vary = "--vary regions.single=true,false --vary swarms.crowd.count=20,40";
+    let rows = layout(20, 10).json(&format!("sweep s.toml --json {reading} {vary}"));
+    let longest = rows.as_array().unwrap().iter().map(|it| &it["report"]["forecast"]["mspt_max"]);
+    assert_eq!(longest.collect::<Vec<_>>(), [60.0, 100.0, 40.0, 80.0]);
+}
+
+#[test]
+fn players_in_sight_and_chunks_with_no_player_have_a_cost() {
+    let scenario = "duration = '4s'\nlod.enabled = false\ndimensions.overworld.generator = 'flat'
+        world = { view_distance = 2, simulation_distance = 0, mobs_per_player = 0 }
+        players = { a.path = [{}], b.path = [{}], c.path = [{ x = 32 }], d.path = [{ x = 64 }] }
+        events = [{ do = 'keep_loaded', pos = [9000, 0], radius = 3, for = '2s' }]
+        cost = { player_ms = 0, entity_ms = 0, chunk_ms = 0 }";
+    let folder = Folder::new().with("s.toml", scenario);
+    for mode in ["--set regions_only=true", "--set regions_only=false"] {
+        let longest =
+            |flags: &str| forecast(&folder, &format!("{mode} {flags}"))["mspt_max"].clone();
+        assert_eq!(longest("--set cost.pair_ms=1"), 8.0, "a and b see two, c three, and d one");
+        assert_eq!(longest("--set cost.chunk_ms=1"), 49.0);
+        assert_eq!(longest("--set cost.chunk_ms=1 --set warmup=3s"), 3.0);
+    }
+}
+
+#[test]
 fn costs_that_cannot_be_used_are_refused() {
     for (text, why) in [
         ("cost.cores = 0", "from 1 to 4096"),

@@ -11,7 +11,8 @@ use rustix::process::Signal;
 use serde_json::Value;
 
 use crate::folder::Folder;
-use crate::nats_server::{NatsServer, Process};
+use crate::nats_server::NatsServer;
+use crate::process::Process;
 use crate::served::Served;
 
 const CITIES: &str =
@@ -307,4 +308,23 @@ async fn broker_serves_an_embedders_own_generator_and_features() {
     assert_eq!(post.unwrap(), BlockState::vanilla("oak_log").unwrap());
     let counts = engine.statistics();
     assert_eq!((counts.entities, counts.chunks_generated), (9, 0));
+}
+
+#[test]
+#[ignore = "needs nats-server, chromium, node, and `npm ci --prefix tests/browser`"]
+fn broker_and_its_workers_show_in_the_dashboards_table() {
+    let (server, folder) = (NatsServer::start(""), Folder::new().with("s.toml", WATCHER));
+    let _workers = [worker(&server, " --name <i>first</i>"), worker(&server, " --name second")];
+    let flags = "--clock realtime --set generation.radius=200 --set lod.radius=200 --hold";
+    let owner = Served::dashboard(
+        folder.command(&format!("run s.toml --dashboard 0 --nats {} {flags}", server.url())),
+    );
+    let mut node = std::process::Command::new("node");
+    node.args(["workers.mjs", &format!("http://{}/", owner.address), "<i>first</i>", "second"]);
+    assert!(
+        node.current_dir(concat!(env!("CARGO_MANIFEST_DIR"), "/tests/browser"))
+            .status()
+            .unwrap()
+            .success()
+    );
 }

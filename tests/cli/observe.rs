@@ -214,11 +214,23 @@ fn prometheus_accepts_the_metrics_and_has_data_for_every_query_of_the_grafana_da
     }
 }
 
-#[test]
-#[ignore = "needs chromium, node, and `npm ci --prefix tests/browser`"]
-fn chromium_drives_the_dashboard_and_the_html_report() {
+fn drive(browser: &str, files: &[&str]) {
     let mut node = Command::new("node");
-    node.args(["--test", "--test-concurrency=1"])
-        .current_dir(concat!(env!("CARGO_MANIFEST_DIR"), "/tests/browser"));
+    node.args(["--test", "--test-concurrency=1", "--test-reporter=spec"])
+        .args(files)
+        .env("BROWSER", browser);
+    node.current_dir(concat!(env!("CARGO_MANIFEST_DIR"), "/tests/browser"));
     assert!(node.env("CHUNKLOOM", env!("CARGO_BIN_EXE_chunkloom")).status().unwrap().success());
+}
+
+#[test]
+#[ignore = "needs chromium, node, and `npm ci` in tests/browser and tests/minecraft"]
+fn chromium_drives_the_dashboard_and_the_html_report() {
+    drive("chromium", &[]);
+}
+
+#[test]
+#[ignore = "needs firefox, node, and `npm ci --prefix tests/browser`"]
+fn firefox_drives_the_dashboard_and_the_html_report() {
+    drive("firefox", &["dashboard.test.mjs", "report.test.mjs"]);
 }

@@ -36,11 +36,7 @@ impl Served {
 
     /// The status and the body.
     pub(crate) fn request(&self, line: &str, host: &str) -> (u16, Vec<u8>) {
-        let (mut socket, mut answer) = (TcpStream::connect(&self.address).unwrap(), Vec::new());
-        socket.write_all(format!("{line} HTTP/1.0\r\nHost: {host}\r\n\r\n").as_bytes()).unwrap();
-        socket.read_to_end(&mut answer).unwrap();
-        let body = answer.windows(4).position(|it| it == b"\r\n\r\n").unwrap() + 4;
-        (String::from_utf8_lossy(&answer[9..12]).parse().unwrap(), answer.split_off(body))
+        request(&self.address, line, host)
     }
 
     pub(crate) fn get(&self, path: &str) -> (u16, Vec<u8>) {
@@ -66,4 +62,12 @@ impl Drop for Served {
         self.child.kill().ok();
         self.child.wait().ok();
     }
+}
+
+pub(crate) fn request(address: &str, line: &str, host: &str) -> (u16, Vec<u8>) {
+    let (mut socket, mut answer) = (TcpStream::connect(address).unwrap(), Vec::new());
+    socket.write_all(format!("{line} HTTP/1.0\r\nHost: {host}\r\n\r\n").as_bytes()).unwrap();
+    socket.read_to_end(&mut answer).unwrap();
+    let body = answer.windows(4).position(|it| it == b"\r\n\r\n").unwrap() + 4;
+    (String::from_utf8_lossy(&answer[9..12]).parse().unwrap(), answer.split_off(body))
 }

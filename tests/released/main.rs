@@ -14,6 +14,10 @@ mod names;
 #[allow(dead_code)]
 #[path = "../cli/nats_server.rs"]
 mod nats_server;
+#[cfg(all(unix, feature = "nats"))]
+#[allow(dead_code)]
+#[path = "../cli/process.rs"]
+mod process;
 #[allow(dead_code)]
 #[path = "../cli/served.rs"]
 mod served;

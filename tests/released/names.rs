@@ -139,7 +139,8 @@ fn metrics_stay() {
 #[test]
 #[ignore = "needs nats-server"]
 fn broker_metrics_stay() {
-    use crate::nats_server::{NatsServer, Process};
+    use crate::nats_server::NatsServer;
+    use crate::process::Process;
 
     let (folder, broker) = (folder(), NatsServer::start(""));
     let nats = format!("--nats {}", broker.url());

@@ -3,6 +3,7 @@
 
 mod assets;
 mod connection;
+mod health;
 mod player;
 mod readings;
 mod saved_terrain;
@@ -274,6 +275,14 @@ impl Kernel {
 
     pub async fn shutdown(&self) -> Result<Summary, Error> {
         self.connection.host.clone().shut_down().await
+    }
+
+    /// What a shutdown could still find out, if it has failed because a region was hung.
+    pub fn summary_after_hang(&self) -> Option<Summary> {
+        let summary = self.observed.summary.get()?;
+        let has_left_a_region = !self.observed.monitors.all().is_empty();
+        (has_left_a_region && summary.statistics.hangs > 0)
+            .then(|| Summary { digest: None, ..summary.clone() })
     }
 }
 

@@ -1,6 +1,7 @@
 //! All of an engine's figures at one moment. Taking them asks no actor, so it works in a hang.
 
 use std::collections::BTreeMap;
+use std::time::Duration;
 
 use super::Kernel;
 use crate::model::settings::{Clock, MAX_MESSAGE_BYTES, TICKS_PER_SECOND};
@@ -9,8 +10,8 @@ use crate::runtime::HostReading;
 use crate::sim::game::FEED_CAPACITY;
 use crate::sim::protocol::EVENT_CAPACITY;
 use crate::sim::sources::SUMMARY_BYTES;
-use crate::sim::tick::{phase_names, stalled_tps};
-use crate::sim::{TILE_CACHE_BYTES, unsaved_chunks_limit};
+use crate::sim::tick::phase_names;
+use crate::sim::{Health, TILE_CACHE_BYTES, unsaved_chunks_limit};
 use crate::telemetry::{Distribution, Figures};
 
 /// The [`Figures`] that an engine counts, to which it dereferences, with those that are looked up.
@@ -24,6 +25,14 @@ pub struct Readings {
     pub tps_min: Option<f64>,
     /// The regions that do not keep up.
     pub slow_regions: usize,
+    /// Those of them that have halted.
+    pub halted_regions: usize,
+    /// Those of them that are hung.
+    pub hung_regions: usize,
+    /// The longest of the long ticks that have not ended.
+    pub long_tick: Option<Duration>,
+    /// For how long the save that is under way has run.
+    pub saving_time: Duration,
     /// The names of a tick's phases.
     pub phases: Vec<String>,
     /// The time to generate a chunk, by generator.
@@ -54,11 +63,12 @@ impl Kernel {
         for (_, generator) in observed.sources.generators.all() {
             generated.entry(generator.name().to_owned()).or_default();
         }
-        let mut figures = observed.telemetry.figures().clone();
-        for (region, running) in self.connection.host.running_ticks() {
-            figures.slow_rates.extend(stalled_tps(running).map(|tps| (region, tps)));
-        }
-        let tps_min = figures.slow_rates.values().copied().fold(TICKS_PER_SECOND as f64, f64::min);
+        let figures = observed.telemetry.figures().clone();
+        let (judge, monitors) = (self.judge(), observed.monitors.all());
+        let conditions = monitors.iter().map(|(region, monitor)| judge(*region, monitor));
+        let slow: Vec<_> = conditions.filter(|it| it.is_slow() || it.long_tick.is_some()).collect();
+        let tps_min = slow.iter().filter_map(|it| it.tps).fold(TICKS_PER_SECOND as f64, f64::min);
+        let count = |health| slow.iter().filter(|it| it.health == health).count();
         let mut caches = observed.sources.store.caches();
         caches.push(Occupancy::new(
             "lod_tiles",
@@ -72,7 +82,11 @@ impl Kernel {
         Readings {
             game_time: self.game_time(),
             tps_min: (env.clock == Clock::Realtime).then_some(tps_min),
-            slow_regions: figures.slow_rates.len(),
+            slow_regions: slow.len(),
+            halted_regions: count(Health::Halted),
+            hung_regions: count(Health::Hung),
+            long_tick: slow.iter().filter_map(|it| it.long_tick).max(),
+            saving_time: self.saving_time(),
             phases: phase_names(env),
             generated,
             workers: observed.workers.as_ref().map(|workers| workers.read()),

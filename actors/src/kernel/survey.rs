@@ -33,38 +33,36 @@ impl Kernel {
         }
     }
 
-    /// The questions are sent at once. Regions that take longer than `patience` are given as they
-    /// last answered.
-    pub fn survey(
-        &self,
-        patience: Duration,
-    ) -> impl Future<Output = Result<Survey, Error>> + Send + use<> {
-        let connection = self.connection.clone();
-        let deadline = connection.now() + patience;
+    /// Regions that take longer than `patience` to answer are given as they last described
+    /// themselves, which they do about once a second. With none, no region is asked.
+    pub async fn survey(&self, patience: Option<Duration>) -> Result<Survey, Error> {
+        let connection = &self.connection;
         let (receipt, mut answered) = mpsc::unbounded();
+        let receipt = patience.and(Some(receipt));
         let ask = |id| {
             let survey = |reply| RegioniserMessage::Survey(receipt.clone(), reply);
             (id, connection.request(|reply| Message::Regioniser(id, survey(reply))))
         };
         let answers: Vec<_> = connection.env.dimensions.ids().map(ask).collect();
+        drop(receipt);
         let frontiers = connection.request(|reply| BackgroundMessage::Frontiers(reply).into());
-        async move {
-            connection.until(deadline, answered.next()).await;
-            let (running, env) = (connection.host.running_ticks(), &connection.env);
-            let mut regions = Vec::new();
-            for (dimension, answer) in answers {
-                for (id, sections, status) in answer.await.map_err(|_| Error::ShutDown)? {
-                    let mut status = status.get();
-                    if let Some((_, time)) = running.iter().find(|(region, _)| *region == id) {
-                        status.note_running_tick(*time, env.hang_limit);
-                    }
-                    let dimension = env.dimensions.name(dimension);
-                    regions.push(RegionSurvey { id, dimension, sections, status });
-                }
-            }
-            regions.sort_by_key(|region| region.id);
-            Ok(Survey { regions, frontiers: frontiers.await.map_err(|_| Error::ShutDown)? })
+        if let Some(patience) = patience {
+            connection.until(connection.now() + patience, answered.next()).await;
         }
+        let mut regions = Vec::new();
+        for (dimension, answer) in answers {
+            let answer = answer.await.map_err(|_| Error::ShutDown)?;
+            let (judge, name) = (self.judge(), connection.env.dimensions.name(dimension));
+            regions.extend(answer.into_iter().map(|(id, sections, monitor)| RegionSurvey {
+                id,
+                dimension: name.clone(),
+                sections,
+                status: monitor.status(),
+                condition: judge(id, &monitor),
+            }));
+        }
+        regions.sort_by_key(|region| region.id);
+        Ok(Survey { regions, frontiers: frontiers.await.map_err(|_| Error::ShutDown)? })
     }
 
     /// A tile for a map. It is empty where stored land is not known yet. Asking has that land, and

@@ -25,9 +25,9 @@ pub enum Event {
     /// it has failed too often and no longer ticks.
     #[non_exhaustive]
     RegionFailed { region: RegionId, reason: String, halted: bool },
-    /// A tick of `region` has run for 5 seconds.
+    /// A tick of `region` has run for 5 seconds, and is in the phase or the system `phase`.
     #[non_exhaustive]
-    RegionHung { region: RegionId },
+    RegionHung { region: RegionId, phase: String },
     /// The system or task called `name` panicked with `reason` at `chunk` in `dimension`.
     #[non_exhaustive]
     CallPanicked { name: String, dimension: Dimension, chunk: ChunkPos, reason: String },

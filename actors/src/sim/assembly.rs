@@ -1,6 +1,6 @@
 //! Makes an engine's state machines, and hands each what it uses.
 
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 use std::time::Instant;
 
 use super::game::{Env, Game};
@@ -12,10 +12,10 @@ use super::protocol::{
 };
 use super::region::RegionServices;
 use super::regioniser::RegioniserMachine;
-use super::shutdown::Shutdown;
+use super::shutdown::{Shutdown, Summary};
 use super::sources::Sources;
 use super::storage::{SaveTarget, Storage};
-use super::tick::phase_names;
+use super::tick::{Monitors, phase_names};
 use super::watchdog::{GENERATION_PATIENCE, Watchdog};
 use crate::model::settings::Clock;
 use crate::model::{Dimension, Dimensions, Error, Options, RegionIds, Standing, WorldTime};
@@ -56,6 +56,8 @@ pub(crate) struct Observed {
     pub(crate) clock: Arc<WorldClock>,
     pub(crate) telemetry: Arc<Telemetry>,
     pub(crate) subscribers: Arc<Subscribers>,
+    pub(crate) monitors: Arc<Monitors>,
+    pub(crate) summary: Arc<OnceLock<Summary>>,
     pub(crate) sources: Arc<Sources>,
     pub(crate) workers: Option<Arc<dyn Workers>>,
 }
@@ -86,6 +88,7 @@ impl Assembly {
         let telemetry = Arc::new(Telemetry::new(phase_names(&env).len(), warm_from));
         let lifecycle = Arc::<Lifecycle>::default();
         let subscribers = Arc::new(Subscribers::new(clock.clone()));
+        let monitors = Arc::new(Monitors::new(&env));
         let activities = Activities::default();
         let directory = Arc::new(Directory::new(env.shift));
         let sources = Arc::new(Sources {
@@ -102,6 +105,7 @@ impl Assembly {
         let target = SaveTarget {
             store,
             durable: env.durable,
+            logs_saves: env.durable && env.clock == Clock::Realtime,
             run: env.run(),
             unedited_per_save: env.unedited_per_save,
             dimensions: dimensions.clone(),
@@ -118,6 +122,7 @@ impl Assembly {
             clock: clock.clone(),
             telemetry: telemetry.clone(),
             lifecycle: lifecycle.clone(),
+            monitors: monitors.clone(),
         };
         let ids = RegionIds::default();
         let own_directory = directory.clone();
@@ -193,8 +198,12 @@ impl Assembly {
             telemetry: telemetry.clone(),
             subscribers: subscribers.clone(),
             workers: workers.clone(),
+            summary: Arc::default(),
         };
+        let summary = shutdown.summary.clone();
         let watchdog = Watchdog {
+            monitors: monitors.clone(),
+            telemetry: telemetry.clone(),
             hang_limit: env.hang_limit,
             dimensions,
             lifecycle: lifecycle.clone(),
@@ -202,7 +211,8 @@ impl Assembly {
         };
         let actors =
             Actors { machines, activities, subscribers: subscribers.clone(), shutdown, watchdog };
-        let observed = Observed { clock, telemetry, subscribers, sources, workers };
+        let observed =
+            Observed { clock, telemetry, subscribers, monitors, summary, sources, workers };
         Ok(Self { env, lifecycle, actors, observed })
     }
 }

@@ -26,4 +26,4 @@ pub(crate) use lod::CACHE_BYTES as TILE_CACHE_BYTES;
 pub use protocol::{Events, Frontier, Load, RegionSurvey, Survey};
 pub use shutdown::Summary;
 pub(crate) use storage::unsaved_chunks_limit;
-pub use tick::{Health, RegionStatus};
+pub use tick::{ChunkWait, Condition, Health, RegionStatus};

@@ -1,6 +1,6 @@
 //! The order of shutting down.
 
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use futures_channel::oneshot;
 
@@ -35,6 +35,8 @@ pub(crate) struct Shutdown {
     pub(crate) telemetry: Arc<Telemetry>,
     pub(crate) subscribers: Arc<Subscribers>,
     pub(crate) workers: Option<Arc<dyn Workers>>,
+    /// How the engine ended, as far as that is known, also after a fault.
+    pub(crate) summary: Arc<OnceLock<Summary>>,
 }
 
 impl Shutdown {
@@ -49,15 +51,17 @@ impl Shutdown {
         if let Ok(Err(error)) = &closed {
             self.lifecycle.fail(error.clone());
         }
-        self.lifecycle.check_fault().and(flushed?)?;
-        let (players, digest) = closed??;
-        let chunks_saved = self.telemetry.counts().chunks_saved;
-        Ok(Summary {
-            game_time: self.clock.time().game_time,
-            statistics: Statistics { chunks_saved, ..statistics? },
-            players,
-            digest: self.env.digest.then_some(digest),
-        })
+        let summary = closed.flatten().and_then(|(players, digest)| {
+            let chunks_saved = self.telemetry.counts().chunks_saved;
+            let summary = Summary {
+                game_time: self.clock.time().game_time,
+                statistics: Statistics { chunks_saved, ..statistics? },
+                players,
+                digest: self.env.digest.then_some(digest),
+            };
+            Ok(self.summary.get_or_init(|| summary).clone())
+        });
+        self.lifecycle.check_fault().and(flushed?).and(summary)
     }
 
     async fn ask<T>(

@@ -4,7 +4,9 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use super::protocol::{JobKind, Lifecycle, Subscribers};
+use super::tick::Monitors;
 use crate::model::{Dimensions, Error, Event};
+use crate::telemetry::Telemetry;
 
 /// Generation may take this many times longer than a tick before it counts as hung.
 pub(crate) const GENERATION_PATIENCE: u32 = 12;
@@ -15,6 +17,8 @@ pub(crate) struct Watchdog {
     pub(crate) dimensions: Dimensions,
     pub(crate) lifecycle: Arc<Lifecycle>,
     pub(crate) subscribers: Arc<Subscribers>,
+    pub(crate) monitors: Arc<Monitors>,
+    pub(crate) telemetry: Arc<Telemetry>,
 }
 
 impl Watchdog {
@@ -31,8 +35,10 @@ impl Watchdog {
         match kind {
             JobKind::Tick(region) => {
                 let limit = self.hang_limit;
-                tracing::warn!(%region, ?limit, "a region's tick has not ended; a new thread takes its place");
-                self.subscribers.emit(&Event::RegionHung { region });
+                let phase = self.monitors.phase_of(region).unwrap_or_default().to_owned();
+                tracing::warn!(%region, phase, ?limit, "a region's tick has not ended; a new thread takes its place");
+                self.telemetry.counts().hangs += 1;
+                self.subscribers.emit(&Event::RegionHung { region, phase });
             }
             JobKind::Urgent(dimension, chunk) => {
                 let dimension = self.dimensions.name(dimension);

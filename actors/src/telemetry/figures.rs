@@ -1,6 +1,6 @@
 //! Every figure that an engine keeps. To add one, give it a field here, and count it where it arises.
 
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use rustc_hash::FxHashMap;
 use serde::Serialize;
@@ -31,6 +31,8 @@ pub struct Figures {
     pub(crate) remote_clients: u64,
     /// The batches that are being made, or wait for another try.
     pub(crate) batches_queued: u64,
+    /// When the save that is under way began.
+    pub(crate) saving_since: Option<Instant>,
     pub(crate) urgent_chunks: u64,
     pub(crate) unsaved_chunks: u64,
     pub(crate) unloaded_chunks: u64,
@@ -40,6 +42,12 @@ pub struct Figures {
     pub(crate) slow_rates: FxHashMap<RegionId, f64>,
     /// Why a tile that a client wants could not be built, until it has been.
     pub(crate) horizon_failure: Option<String>,
+}
+
+impl Figures {
+    pub(crate) fn note_peaks(&mut self) {
+        self.statistics.note_peaks(self.players);
+    }
 }
 
 /// Every region's ticks.

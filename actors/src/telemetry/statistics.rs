@@ -25,6 +25,10 @@ pub struct Statistics {
     pub restarts: u64,
     /// Times that a region stopped ticking because it kept failing.
     pub halts: u64,
+    /// Ticks that have run for so long that their regions count as hung.
+    pub hangs: u64,
+    /// The most players online after any tick.
+    pub players_peak: u64,
     /// Panics that were caught in systems and tasks.
     pub panics: u64,
     /// The most players that one region has had.
@@ -86,7 +90,8 @@ pub struct Statistics {
 
 impl Statistics {
     /// Called between ticks, so that the peaks do not depend on which region finished first.
-    pub(crate) fn note_peaks(&mut self) {
+    pub(crate) fn note_peaks(&mut self, players: u64) {
+        self.players_peak = self.players_peak.max(players);
         self.regions_peak = self.regions_peak.max(self.regions);
         self.chunks_peak = self.chunks_peak.max(self.chunks_loaded);
         self.entities_peak = self.entities_peak.max(self.entities);

@@ -68,6 +68,9 @@ fn world(it: &Readings, out: &mut Metrics) {
     let counts = &it.statistics;
     out.level("chunkloom_regions", "Regions.", counts.regions);
     out.level("chunkloom_regions_slow", "Regions that do not keep up.", it.slow_regions as u64);
+    out.level("chunkloom_regions_halted", "Regions that have halted.", it.halted_regions as u64);
+    out.level("chunkloom_regions_hung", "Regions whose tick does not end.", it.hung_regions as u64);
+    out.count("chunkloom_region_hangs_total", "Ticks that ran for too long.", counts.hangs);
     out.count("chunkloom_region_starts_total", "Regions started.", counts.regions_created);
     out.count("chunkloom_region_merges_total", "Regions absorbed.", counts.merges);
     out.count("chunkloom_region_splits_total", "Splits.", counts.splits);
@@ -168,6 +171,8 @@ fn traffic(it: &Readings, out: &mut Metrics) {
     out.count("chunkloom_lod_sent_bytes_total", "Bytes sent to them.", counts.lod_bytes);
     out.count("chunkloom_lod_sent_messages_total", "Messages sent to them.", counts.lod_messages);
     out.histogram("chunkloom_storage_save_seconds", "How long saves take.", &[], &it.saves);
+    let help = "For how long the save that is under way has run.";
+    out.gauge("chunkloom_storage_saving_seconds", help, &[], it.saving_time.as_secs_f64());
     let events = [
         ("saved", counts.chunks_saved),
         ("loaded", counts.chunks_from_disk),

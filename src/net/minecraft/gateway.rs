@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use tokio::sync::watch;
 
+use super::Client;
 use super::avatar::{Appearance, OwnState};
 use super::clients::Clients;
 use super::commands::{Command, Commands};
@@ -16,6 +17,7 @@ use super::spawn::Spawns;
 use super::tables::Registries;
 use super::view::{ChunkPackets, Looks, VoxyChunk};
 use super::{Auth, Settings};
+use crate::engine::Connection;
 use crate::net::gateway_settings::{
     MAX_COMPRESSION_THRESHOLD, MAX_MOTD_CHARS, NAME_RULE, VIEW_DISTANCES, is_name_or_uuid,
 };
@@ -122,6 +124,15 @@ impl Gateway {
             spawns,
             looks,
         };
+        let clients = shared.clients.clone();
+        engine.show_connections(move || {
+            let connection = |Client { profile, ping, bytes, .. }| Connection {
+                player: profile.name.clone(),
+                ping,
+                bytes,
+            };
+            clients.list().into_iter().map(connection).collect()
+        });
         Ok((engine, Server::start(shared, service, stop, listener)?))
     }
 }

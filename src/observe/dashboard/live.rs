@@ -1,6 +1,6 @@
 //! What the dashboard knows: the recent past, and a frame that all its viewers share.
 
-use std::collections::VecDeque;
+use std::collections::BTreeMap;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
@@ -10,18 +10,22 @@ use parking_lot::Mutex;
 use serde::{Deserialize, Serialize};
 use serde_json::value::{RawValue, to_raw_value};
 
+use super::history::History;
 use super::terrain::Terrain;
 use crate::observe::event_log::{self, Entry, EventDescriber};
 use crate::observe::frame::{Frame, RunInfo};
 use crate::observe::sample::{Sample, Sampler};
-use crate::{Engine, Error, Event};
+use crate::{Clock, Engine, Error, Event};
 
 const SAMPLE_PERIOD: Duration = Duration::from_secs(1);
 const MAX_SAMPLES: usize = 600;
-const MAX_EVENTS: usize = 1000;
-/// However many pages are open, the regions are asked no more often than this.
+/// How often it looks whether a lockstep run has got on far enough for a sample.
+const LOCKSTEP_PERIOD: Duration = Duration::from_millis(20);
+/// By rank, so that faults outlast other events.
+const MAX_EVENTS: [usize; 3] = [1000, 200, 200];
+/// However many pages are open, a frame is made no more often than this.
 const FRAME_LIFE: Duration = Duration::from_millis(500);
-/// How long a frame waits for a region that is in a tick.
+/// How long a frame of a lockstep run waits for a region that is in a tick.
 const SURVEY_TIMEOUT: Duration = Duration::from_millis(250);
 
 pub(super) struct Live {
@@ -29,33 +33,11 @@ pub(super) struct Live {
     pub(super) run: RunInfo,
     pub(super) terrain: Terrain,
     first_tick: u64,
-    samples: Mutex<Recent<Sample>>,
-    events: Mutex<Recent<Entry>>,
+    samples: Mutex<History<Sample, 1>>,
+    /// Of the last second, whether or not it has become a part of the history.
+    now: Mutex<Option<Sample>>,
+    events: Mutex<History<Entry, 3>>,
     frame: tokio::sync::Mutex<Option<(Instant, Arc<RawValue>)>>,
-}
-
-/// The last items, and how many there have ever been.
-struct Recent<T> {
-    items: VecDeque<T>,
-    total: usize,
-}
-
-impl<T: Clone> Recent<T> {
-    fn new() -> Mutex<Self> {
-        Mutex::new(Self { items: VecDeque::new(), total: 0 })
-    }
-
-    fn push(&mut self, item: T, limit: usize) {
-        self.items.drain(..self.items.len().saturating_sub(limit - 1));
-        self.items.push_back(item);
-        self.total += 1;
-    }
-
-    /// Those after the first `seen`, and the count to ask with next.
-    fn after(&self, seen: usize) -> (Vec<T>, usize) {
-        let old = self.items.len().saturating_sub(self.total.saturating_sub(seen));
-        (self.items.range(old..).cloned().collect(), self.total)
-    }
 }
 
 /// How many of each a page has had.
@@ -73,11 +55,20 @@ pub(super) struct State<'a> {
     now: Sample,
     generation: Generation,
     workers: Option<WorkersReading>,
+    troubles: Vec<String>,
+    /// Of real clients, by name.
+    connections: BTreeMap<Arc<str>, Connection>,
     samples: Vec<Sample>,
     events: Vec<Entry>,
     next_samples: usize,
     next_events: usize,
     terrain: Vec<u64>,
+}
+
+#[derive(Serialize)]
+struct Connection {
+    ping_ms: Option<u128>,
+    bytes: u64,
 }
 
 #[derive(Serialize)]
@@ -100,8 +91,9 @@ impl Live {
             run,
             terrain: Terrain::default(),
             first_tick: engine.game_time(),
-            samples: Recent::new(),
-            events: Recent::new(),
+            samples: Mutex::new(History::new([MAX_SAMPLES])),
+            now: Mutex::default(),
+            events: Mutex::new(History::new(MAX_EVENTS)),
             frame: tokio::sync::Mutex::default(),
         }
     }
@@ -110,33 +102,59 @@ impl Live {
         self.engine.game_time() - self.first_tick
     }
 
+    fn is_lockstep(&self) -> bool {
+        self.engine.kernel().options().clock == Clock::Lockstep
+    }
+
     /// Keeps the history from this call on, until the engine stops.
     pub(super) fn follow(self: Arc<Self>) -> impl Future<Output = ()> {
-        let (mut events, mut sampler) =
-            (event_log::subscribe(&self.engine), Sampler::new(&self.engine));
+        let mut events = event_log::subscribe(&self.engine);
+        let samplers = [(); 2].map(|()| Sampler::new(&self.engine));
         async move {
-            let start = tokio::time::Instant::now() + SAMPLE_PERIOD;
             let mut describer = EventDescriber::default();
-            let mut timer = tokio::time::interval_at(start, SAMPLE_PERIOD);
-            timer.set_missed_tick_behavior(tokio::time::MissedTickBehavior::Delay);
-            loop {
-                tokio::select! {
-                    event = events.next() => {
-                        let Some((time, event)) = event else { return };
-                        if matches!(event, Event::AssetsReloaded { .. }) {
-                            self.terrain.renew();
-                        }
-                        if let Some(entry) = describer.describe(time - self.first_tick, event) {
-                            self.events.lock().push(entry, MAX_EVENTS);
-                        }
+            let follow_events = async {
+                while let Some((time, event)) = events.next().await {
+                    if matches!(event, Event::AssetsReloaded { .. }) {
+                        self.terrain.renew();
                     }
-                    _ = timer.tick() => {
-                        let sample = sampler.take(&self.engine, self.tick());
-                        self.samples.lock().push(sample, MAX_SAMPLES);
+                    if let Some(entry) = describer.describe(time - self.first_tick, event) {
+                        let rank = entry.rank();
+                        self.events.lock().push(entry, rank);
                     }
                 }
+            };
+            let [by_seconds, by_ticks] = samplers;
+            // A lockstep run may last any time, so its history is spread over its ticks.
+            let planned = self.run.duration_ticks.filter(|_| self.is_lockstep());
+            tokio::select! {
+                () = follow_events => {}
+                () = self.sample_each_second(by_seconds, planned.is_none()) => {}
+                () = self.sample_whole_run(by_ticks, planned) => {}
             }
         }
+    }
+
+    async fn sample_each_second(&self, mut sampler: Sampler, makes_history: bool) {
+        loop {
+            tokio::time::sleep(SAMPLE_PERIOD).await;
+            let sample = sampler.take(&self.engine, self.tick());
+            let before = self.now.lock().replace(sample.clone());
+            if makes_history && before.is_none_or(|before| before.tick != sample.tick) {
+                self.samples.lock().push(sample, 0);
+            }
+        }
+    }
+
+    async fn sample_whole_run(&self, mut sampler: Sampler, planned_ticks: Option<u64>) {
+        let (end, mut last) = (planned_ticks.unwrap_or(0), 0);
+        while last < end {
+            tokio::time::sleep(LOCKSTEP_PERIOD).await;
+            if self.tick() >= end.min(last + end.div_ceil(MAX_SAMPLES as u64)) {
+                last = self.tick();
+                self.samples.lock().push(sampler.take(&self.engine, last), 0);
+            }
+        }
+        std::future::pending().await
     }
 
     pub(super) async fn state(&self, seen: Cursors) -> Result<State<'_>, Error> {
@@ -145,7 +163,10 @@ impl Live {
         let counts = &readings.statistics;
         let (samples, next_samples) = self.samples.lock().after(seen.samples);
         let (events, next_events) = self.events.lock().after(seen.events);
-        let now = self.samples.lock().items.back().cloned();
+        let now = self.now.lock().clone();
+        let connections = self.engine.connections().into_iter().map(|it| {
+            (it.player, Connection { ping_ms: it.ping.map(|it| it.as_millis()), bytes: it.bytes })
+        });
         Ok(State {
             instance: &self.run.instance,
             frame,
@@ -162,6 +183,8 @@ impl Live {
                 stored_shown: counts.stored_chunks_shown,
             },
             workers: readings.workers.clone(),
+            troubles: self.engine.kernel().troubles(),
+            connections: connections.collect(),
             samples,
             events,
             next_samples,
@@ -177,7 +200,8 @@ impl Live {
         }
         let kernel = self.engine.kernel();
         let tick = self.tick();
-        let survey = kernel.survey(SURVEY_TIMEOUT).await?;
+        // In real time, regions describe themselves often enough without being asked.
+        let survey = kernel.survey(self.is_lockstep().then_some(SURVEY_TIMEOUT)).await?;
         let settings = kernel.options().regions.clone();
         // The chains of a crowd take a while, and the actors need these threads.
         let draw = move || to_raw_value(&Frame::new(tick, survey, &settings)).ok();

@@ -1,5 +1,6 @@
-//! The dashboard and `/metrics`, over HTTP. No request changes anything.
+//! The dashboard, `/metrics` and `/healthz`, over HTTP. No request changes anything.
 
+mod history;
 mod live;
 mod routes;
 mod server;
@@ -9,6 +10,7 @@ use std::io;
 use std::net::SocketAddr;
 use std::sync::Arc;
 
+use futures_util::FutureExt;
 use tokio::net::TcpListener;
 use tokio::sync::oneshot;
 
@@ -67,7 +69,8 @@ impl DashboardSocket {
         let follow = live.follow();
         tokio::spawn(async move {
             tokio::select! {
-                () = follow => {}
+                // After a fault, `/healthz` must still say why.
+                () = follow.then(|()| std::future::pending()) => {}
                 () = server::serve(self.socket, router) => {}
                 _ = stop => {}
             }

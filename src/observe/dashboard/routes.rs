@@ -17,6 +17,7 @@ use serde::Serialize;
 
 use super::live::{Cursors, Live};
 use crate::Error;
+use crate::format::text::printable;
 use crate::observe::map::square::Square;
 use crate::observe::web::{DASHBOARD_PAGE, DASHBOARD_SCRIPT, STYLE};
 
@@ -31,6 +32,7 @@ pub(super) fn router(live: Arc<Live>, is_loopback: bool) -> Router {
         .route("/style.css", file("text/css; charset=utf-8", STYLE))
         .route("/dashboard.js", file("text/javascript; charset=utf-8", DASHBOARD_SCRIPT))
         .route("/metrics", get(metrics))
+        .route("/healthz", get(health))
         .route("/data/run", get(async |live: State<Arc<Live>>| json(&live.run)))
         .route("/data/state", get(state))
         .route("/data/tiles/{dimension}/{level}/{x}/{z}", get(terrain))
@@ -63,6 +65,14 @@ async fn metrics(live: State<Arc<Live>>) -> impl IntoResponse {
         [(CONTENT_TYPE, "text/plain; version=0.0.4; charset=utf-8")],
         live.engine.metrics().to_string(),
     )
+}
+
+async fn health(live: State<Arc<Live>>) -> impl IntoResponse {
+    let lines: Vec<_> = live.engine.kernel().troubles().iter().map(|it| printable(it)).collect();
+    match lines.is_empty() {
+        true => (StatusCode::OK, "ok\n".to_owned()),
+        false => (StatusCode::SERVICE_UNAVAILABLE, lines.join("\n") + "\n"),
+    }
 }
 
 async fn state(live: State<Arc<Live>>, Query(seen): Query<Cursors>) -> Response {

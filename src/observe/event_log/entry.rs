@@ -33,7 +33,7 @@ pub(crate) enum Subject {
     RegionsMerged { survivor: RegionId, absorbed: RegionId, cause: Cause },
     RegionSplit { region: RegionId, parts: Vec<RegionId>, cause: Cause },
     RegionFailed { region: RegionId, reason: String, halted: bool },
-    RegionHung { region: RegionId },
+    RegionHung { region: RegionId, phase: String },
     CallPanicked { name: String, reason: String },
     PlayerJoined { player: Arc<str>, region: RegionId },
     PlayerChangedDimension { player: Arc<str>, region: RegionId },
@@ -54,6 +54,17 @@ impl Entry {
         let text = subject.sentence(dimension.as_ref().map_or("world", Dimension::name));
         Self { tick, subject, dimension, place, text }
     }
+
+    /// Where only some entries can be kept, those of each rank have room of their own.
+    pub(in crate::observe) fn rank(&self) -> usize {
+        match self.subject {
+            Subject::RegionFailed { halted: true, .. } | Subject::RegionHung { .. } => 2,
+            Subject::RegionFailed { .. }
+            | Subject::CallPanicked { .. }
+            | Subject::AssetsRefused { .. } => 1,
+            _ => 0,
+        }
+    }
 }
 
 impl Subject {
@@ -71,7 +82,7 @@ impl Subject {
                 let outcome = if *halted { "halted" } else { "restarted" };
                 format!("Region {region} failed and {outcome}: {reason}")
             }
-            Self::RegionHung { region } => format!("Region {region} is hung"),
+            Self::RegionHung { region, phase } => format!("Region {region} is hung, in {phase}"),
             Self::CallPanicked { name, reason } => format!("A panic in {name}: {reason}"),
             Self::PlayerJoined { player, region } => format!("{player} joined, in region {region}"),
             Self::PlayerChangedDimension { player, .. } => {
@@ -142,7 +153,9 @@ impl EventDescriber {
             Event::RegionFailed { region, reason, halted, .. } => {
                 (Subject::RegionFailed { region, reason, halted }, None)
             }
-            Event::RegionHung { region, .. } => (Subject::RegionHung { region }, None),
+            Event::RegionHung { region, phase, .. } => {
+                (Subject::RegionHung { region, phase }, None)
+            }
             Event::CallPanicked { name, dimension, chunk, reason, .. } => {
                 let entry =
                     Entry::new(tick, Subject::CallPanicked { name, reason }, Some(dimension));

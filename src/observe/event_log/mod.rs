@@ -12,8 +12,8 @@ use tokio::task::JoinHandle;
 pub(crate) use self::entry::{Entry, EventDescriber};
 use crate::{Clock, Engine, Error, Event, Events};
 
-/// The most that an HTML report holds.
-const MAX_ENTRIES: usize = 50_000;
+/// The most that an HTML report holds, by rank.
+const MAX_ENTRIES: [usize; 3] = [50_000, 1000, 1000];
 
 pub(super) fn subscribe(engine: &Engine) -> Events {
     engine.subscribe_to(|event| !matches!(event, Event::ChunkLoaded { .. }))
@@ -26,6 +26,8 @@ pub(crate) struct EventLog {
     /// The first failure to write. The run goes on without the file.
     pub(crate) failure: Option<io::Error>,
     pub(super) entries: Vec<Entry>,
+    /// How many there have been, by rank.
+    counts: [usize; 3],
     pub(super) left_out: u64,
 }
 
@@ -43,7 +45,8 @@ impl EventLog {
             serde_json::to_writer(&mut *file, &entry)?;
             writeln!(file)
         });
-        match self.entries.len() < MAX_ENTRIES {
+        self.counts[entry.rank()] += 1;
+        match self.counts[entry.rank()] <= MAX_ENTRIES[entry.rank()] {
             true => self.entries.push(entry),
             false => self.left_out += 1,
         }

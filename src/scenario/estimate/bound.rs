@@ -7,7 +7,7 @@ use std::collections::BTreeMap;
 
 use super::{Chunks, held_ticks, loaded_chunk_kb};
 use crate::scenario::Scenario;
-use crate::scenario::script::{Arrival, Bot, Motion, Spot, Track, Waypoint};
+use crate::scenario::script::{Arrival, Bot, Goal, Motion, Plan, Spot, Track, Waypoint};
 
 const BLOCKS_PER_CHUNK: f64 = 16.0;
 
@@ -114,15 +114,27 @@ impl ChunkBound {
     }
 
     fn bot(&mut self, bot: &Bot) {
-        let ticks = self.duration_ticks.saturating_sub(bot.join_tick);
-        let travel = |ticks: u64| bot.blocks_per_tick * ticks as f64 * std::f64::consts::SQRT_2;
-        let yard = (self.width + 1.0 + 2.0 * bot.range / BLOCKS_PER_CHUNK).powi(2);
-        let most = if bot.range > 0.0 { yard } else { self.swept(along_axes(bot.home, bot.goal)) };
+        let ticks = self.duration_ticks.saturating_sub(bot.join_tick());
+        let speed = bot.plans.iter().map(|plan| plan.blocks_per_tick).fold(0.0, f64::max);
+        let travel = |ticks: u64| speed * ticks as f64 * std::f64::consts::SQRT_2;
+        let most = match bot.plans[..] {
+            [Plan { goal, .. }] => {
+                let yard = (self.width + 1.0 + 2.0 * goal.range() / BLOCKS_PER_CHUNK).powi(2);
+                let way = self.swept(along_axes(bot.home, goal.end(bot.home)));
+                if goal.range() > 0.0 { yard + way - self.swept(0.0) } else { way }
+            }
+            _ => f64::INFINITY,
+        };
         let [at_once, in_all] =
             [ticks.min(self.delay_ticks), ticks].map(|ticks| self.swept(travel(ticks)).min(most));
-        self.add(bot.join_tick, self.duration_ticks, at_once, in_all);
-        self.cover(bot.home, bot.range);
-        self.cover(bot.goal, 0.0);
+        self.add(bot.join_tick(), self.duration_ticks, at_once, in_all);
+        self.cover(bot.home, 0.0);
+        for plan in &bot.plans {
+            match plan.goal {
+                Goal::Away(_) => self.cover(bot.home, travel(ticks)),
+                goal => self.cover(goal.end(bot.home), goal.range()),
+            }
+        }
     }
 }
 

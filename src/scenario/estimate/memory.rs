@@ -47,7 +47,7 @@ pub(super) fn peak_kb(scenario: &Scenario, chunks: &Chunks, has_folder: bool) ->
     for motion in &program.motions {
         match motion {
             Motion::Track(track) => waypoints += track.points.len() as u64,
-            Motion::Bot(bot) if bot.builds => {
+            Motion::Bot(bot) if bot.plans.iter().any(|plan| plan.builds) => {
                 edited_chunks += program.duration_ticks / TICKS_PER_SECOND
             }
             Motion::Bot(_) => {}

@@ -120,7 +120,7 @@ fn loaded_chunk_kb(generator: &Option<GeneratorSpec>) -> u64 {
 /// How many ticks `action` holds its chunks.
 fn held_ticks(action: &Action) -> u64 {
     match action {
-        Action::Lag { ticks, .. } => (*ticks).max(1),
+        Action::Lag { ticks, .. } | Action::KeepLoaded { ticks, .. } => (*ticks).max(1),
         _ => 1,
     }
 }
@@ -201,6 +201,7 @@ mod tests {
         #[test]
         fn the_bound_is_never_below_the_walk(
             behaviour in "idle|wander|explore|gather",
+            phase in r"(\{ at = '2s', behaviour = '(wander|explore|gather)', center = \[300, 0\], range = 40 \})?",
             (count, spacing, speed, delay) in (0..5, 0..400, 0..300, 0..60),
             (x, z, teleport) in (-900..900, -900..900, any::<bool>()),
         ) {
@@ -215,7 +216,8 @@ mod tests {
                  count = {count}
                  spacing = {spacing}
                  speed = {speed}
-                 join_over = '4s'"
+                 join_over = '4s'
+                 phases = [{phase}]"
             ));
             let walked = walk::chunks(&scenario).unwrap();
             let bound = bound::chunks(&scenario);

@@ -4,6 +4,7 @@ use std::io::{self, BufRead, BufReader, Cursor, Read};
 
 use flate2::read::MultiGzDecoder;
 
+use super::gaps::Gaps;
 use crate::format::input::encoding;
 use crate::format::input::error::{Problem, ScenarioError, SourceLocation};
 
@@ -19,6 +20,8 @@ pub(super) struct Lines<'a> {
     is_terminated: bool,
     /// The last line ended in CR, so an LF that follows is part of that ending.
     is_after_return: bool,
+    /// Those that the lines so far have marked.
+    pub(super) gaps: Gaps,
 }
 
 impl<'a> Lines<'a> {
@@ -45,6 +48,7 @@ impl<'a> Lines<'a> {
             number: 0,
             is_terminated: true,
             is_after_return: false,
+            gaps: Gaps::default(),
         })
     }
 
@@ -57,7 +61,7 @@ impl<'a> Lines<'a> {
             // Bytes that are not UTF-8 matter only in the cells that are used, which check for them.
             // Where two files were joined, a line starts with a byte-order mark.
             self.text.push_str(String::from_utf8_lossy(&self.bytes).trim_start_matches('\u{feff}'));
-            if !is_filler(self.text.trim()) {
+            if !self.gaps.read(&self.text) && !is_filler(self.text.trim()) {
                 return Ok(true);
             }
         }

@@ -10,6 +10,7 @@ mod cache;
 mod calendar;
 mod columns;
 mod delimited;
+mod gaps;
 mod json;
 mod lines;
 mod numbers;
@@ -35,13 +36,15 @@ use chunkloom_actors::model::Dimension;
 
 pub(super) use self::cache::LogCache;
 pub(super) use self::columns::Role;
+pub(crate) use self::gaps::gap_line;
 use self::lines::Lines;
 use self::rows::Rows;
 pub(super) use self::summary::Summary;
 pub(super) use self::times::{DateOrder, TimeUnit, is_date};
 pub(super) use self::window::{Edge, Window};
 use self::window_rows::MAX_ROWS;
-pub(super) use self::worlds::{Worlds, dimension_named};
+pub(super) use self::worlds::Worlds;
+pub(crate) use self::worlds::dimension_named;
 use super::script::Track;
 use crate::format::input::error::{Problem, ScenarioError, SourceLocation};
 
@@ -201,6 +204,7 @@ fn pass(
             _ => delimited::read(&mut lines, rows, options)?,
         }
     }
+    rows.gaps = lines.gaps;
     Ok(())
 }
 

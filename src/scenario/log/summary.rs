@@ -27,6 +27,9 @@ pub(in crate::scenario) struct Summary {
     hours: Vec<Hour>,
     #[serde(skip)]
     calendar: Calendar,
+    /// The time of tick 0.
+    #[serde(skip)]
+    pub(super) start_ms: i64,
 }
 
 #[derive(Clone, Debug, Serialize)]
@@ -75,8 +78,16 @@ impl Summary {
             whole,
             window: None,
             hours: hours.collect(),
+            start_ms: calendar.earliest_ms,
             calendar,
         }
+    }
+
+    /// The second of the log that `tick` plays.
+    pub(in crate::scenario) fn time_of(&self, tick: u64) -> String {
+        let ms = self.start_ms + (tick * MS_PER_TICK) as i64;
+        let origin = if self.calendar.has_dates() { 0 } else { self.calendar.earliest_ms };
+        self.calendar.spell(ms - (ms - origin).rem_euclid(1000))
     }
 
     /// Which column was taken for what, as `columns` would say it. It is safe to print.

@@ -99,9 +99,14 @@ impl<'a> Builder<'a> {
     }
 
     /// `None` if the player is never online in the window.
-    pub(super) fn track(&mut self, mut rows: Vec<Row>) -> Option<Track> {
+    pub(super) fn track(
+        &mut self,
+        mut rows: Vec<Row>,
+        mark_gaps: impl FnOnce(&mut [Row]),
+    ) -> Option<Track> {
         rows.sort_unstable_by(|a, b| order(a, b, self.dimensions));
         rows.dedup_by(|a, b| order(a, b, self.dimensions).is_eq());
+        mark_gaps(&mut rows);
         self.clashes += rows.windows(2).filter(|pair| pair[0].ms == pair[1].ms).count() as u64;
         let after = rows.pop_if(|row| row.ms >= self.played.end);
         let last = *rows.last()?;

@@ -1,4 +1,4 @@
-//! The part of a log that is played: `from`, `to` and `busiest`.
+//! The part of a log that is played: `from`, `to`, `for` and `busiest`.
 
 use std::ops::Range;
 
@@ -13,6 +13,7 @@ use crate::format::text::quoted;
 pub(in crate::scenario) struct Window {
     pub(in crate::scenario) from: Option<Edge>,
     pub(in crate::scenario) to: Option<Edge>,
+    pub(in crate::scenario) length_ticks: Option<u64>,
     pub(in crate::scenario) busiest_ticks: Option<u64>,
     /// Of the first of its keys.
     pub(in crate::scenario) place: SourceLocation,
@@ -61,7 +62,8 @@ impl Window {
             return Err(Problem::new(cause, advice).at(self.place.clone()));
         }
         let start = from.unwrap_or(i64::MIN).max(calendar.earliest_ms);
-        let end = to.unwrap_or(i64::MAX);
+        let by_length = self.length_ticks.map(|ticks| start + (ticks * MS_PER_TICK) as i64);
+        let end = to.into_iter().chain(by_length).fold(i64::MAX, i64::min);
         if start > calendar.latest_ms || end <= start {
             return Err(self.empty(calendar));
         }

@@ -47,7 +47,7 @@ fn key(text: &str) -> String {
 }
 
 /// Web maps write a world's key with another sign for its colon.
-pub(in crate::scenario) fn dimension_named(text: &str) -> Result<Dimension, Problem> {
+pub(crate) fn dimension_named(text: &str) -> Result<Dimension, Problem> {
     let name = text.trim().to_lowercase().replace(' ', "_");
     let usual = ["minecraft_", "minecraft-"].iter().find_map(|prefix| name.strip_prefix(prefix));
     let usual = usual.filter(|name| ["overworld", "the_nether", "the_end"].contains(name));

@@ -10,6 +10,7 @@ use super::{Draft, settings};
 use crate::format::input::document::Node;
 use crate::format::input::error::ScenarioError;
 use crate::format::input::fields::Table;
+use crate::format::input::time::MAX_TICKS;
 use crate::format::text::grouped;
 use crate::scenario::event::{BlockName, NamedHeight};
 use crate::scenario::script::Spot;
@@ -32,6 +33,7 @@ const KINDS: &[(&str, (&[&str], Reader))] = &[
     ("spawn", (&["pos", "count"], spawn)),
     ("lag", (&["pos", "millis", "for"], lag)),
     ("panic", (&["pos"], panic)),
+    ("keep_loaded", (&["pos", "radius", "for"], keep_loaded)),
     ("save", (&[], |_, _| Ok(Action::Save))),
     ("pause_generation", (&[], |_, _| Ok(Action::PauseGeneration))),
     ("resume_generation", (&[], |_, _| Ok(Action::ResumeGeneration))),
@@ -115,6 +117,14 @@ fn lag(table: Table<'_>, _: &Dimension) -> Result<Action, ScenarioError> {
         spot: spot(table)?,
         per_tick: Duration::from_micros((millis * 1000.0).round() as u64),
         ticks: table.read("for", Node::ticks)?.unwrap_or(TICKS_PER_SECOND),
+    })
+}
+
+fn keep_loaded(table: Table<'_>, _: &Dimension) -> Result<Action, ScenarioError> {
+    Ok(Action::KeepLoaded {
+        spot: spot(table)?,
+        radius: table.read("radius", |it| it.integer(0, 32))?.unwrap_or(2),
+        ticks: table.read("for", Node::ticks)?.unwrap_or(MAX_TICKS),
     })
 }
 

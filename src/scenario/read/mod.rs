@@ -89,13 +89,13 @@ pub(super) fn scenario(
     table.read("players", |it| players::read(it, &mut draft))?;
     table.read("swarms", |it| swarms::read(it, seed as u64, &mut draft))?;
     let events = table.read("events", |it| events::read(it, &mut draft))?.unwrap_or_default();
-    let cost = table.read("cost", |it| cost::read(it, &mut draft.run_length))?;
+    let cost = table.read("cost", |it| cost::read(it, regions.single, &mut draft.run_length))?;
     if regions_only && clock == Clock::Realtime {
         draft
             .warnings
             .push("`regions_only` runs as fast as it can, whatever the `clock`".to_owned());
     }
-    if regions_only && !events.is_empty() {
+    if regions_only && events.iter().any(|it| !matches!(it.action, Action::KeepLoaded { .. })) {
         draft.warnings.push("with `regions_only`, events only hold their places".to_owned());
     }
     // Logs can be long, so they wait until the rest has proved sound.

@@ -29,6 +29,7 @@ const KEYS: &[&str] = &[
     "feed",
     "from",
     "to",
+    "for",
     "busiest",
 ];
 const TIME_UNITS: &[(&str, TimeUnit)] = &[
@@ -120,15 +121,17 @@ fn worlds(node: &Node, folder: &Path) -> Result<Worlds, ScenarioError> {
 }
 
 fn window(table: Table<'_>) -> Result<Option<Window>, ScenarioError> {
-    let Some(first) = ["from", "to", "busiest"].iter().find_map(|key| table.get(key)) else {
+    let Some(first) = ["from", "to", "for", "busiest"].iter().find_map(|key| table.get(key)) else {
         return Ok(None);
     };
-    let busiest_ticks = table.read("busiest", |it| match it.ticks()? {
+    let length = |it: &Node| match it.ticks()? {
         0 => Err(it.mismatch("at least one tick", r#"give the window's length, such as "1h""#)),
         ticks => Ok(ticks),
-    })?;
+    };
+    let length_ticks = table.read("for", length)?;
+    let busiest_ticks = table.read("busiest", length)?;
     let (from, to) = (table.read("from", edge)?, table.read("to", edge)?);
-    Ok(Some(Window { from, to, busiest_ticks, place: first.origin.place() }))
+    Ok(Some(Window { from, to, length_ticks, busiest_ticks, place: first.origin.place() }))
 }
 
 fn edge(node: &Node) -> Result<Edge, ScenarioError> {

@@ -2,7 +2,7 @@
 
 use serde::Serialize;
 
-use crate::format::text::{counted, span};
+use crate::format::text::counted;
 
 /// What the run's regions would do on a server with the scenario's `[cost]`. Nothing in it is
 /// measured.
@@ -14,6 +14,8 @@ pub struct Forecast {
     pub regions: Outlook,
     /// With one region for each dimension.
     pub single: Outlook,
+    /// With one thread that ticks every dimension, as vanilla and Paper do.
+    pub classic: Outlook,
     /// What costs players the most ticks.
     pub limit: Limit,
     /// The region with the longest tick.
@@ -72,44 +74,63 @@ pub struct Costs {
     pub cores: u32,
     /// For each player.
     pub player_ms: f64,
+    /// For each other player that a player sees.
+    pub pair_ms: f64,
     /// For each other entity.
     pub entity_ms: f64,
     /// For each simulated chunk.
     pub chunk_ms: f64,
-    /// What the scenario's three were multiplied by, to fit its `observed`.
+    /// What the scenario's costs were multiplied by, to fit its `observed`.
     pub scale: f64,
 }
 
 impl Default for Costs {
     fn default() -> Self {
-        Self { cores: 8, player_ms: 0.2, entity_ms: 0.005, chunk_ms: 0.002, scale: 1.0 }
+        Self {
+            cores: 8,
+            player_ms: 0.2,
+            pair_ms: 0.0,
+            entity_ms: 0.005,
+            chunk_ms: 0.002,
+            scale: 1.0,
+        }
+    }
+}
+
+impl Costs {
+    pub(crate) fn sentence(&self) -> String {
+        let [player, pair, entity, chunk] =
+            [self.player_ms, self.pair_ms, self.entity_ms, self.chunk_ms].map(four_digits);
+        let pair =
+            if pair > 0.0 { format!(", {pair} ms a player in sight") } else { String::new() };
+        format!(
+            "{player} ms a player{pair}, {entity} ms an entity and {chunk} ms a simulated chunk"
+        )
     }
 }
 
 impl Forecast {
-    /// The forecast in words, each part with a label.
-    pub(crate) fn lines(&self) -> [(&'static str, String); 4] {
-        let Costs { cores, player_ms, entity_ms, chunk_ms, scale } = self.cost;
-        let [player, entity, chunk] = [player_ms, entity_ms, chunk_ms].map(four_digits);
-        let mut costs =
-            format!("{player} ms a player, {entity} ms an entity and {chunk} ms a simulated chunk");
-        costs += &format!(", on {}", counted(cores.into(), "core"));
+    /// The forecast in words, each part with a label. `time` writes a number of ticks.
+    pub(crate) fn lines(&self, time: fn(u64) -> String) -> [(&'static str, String); 5] {
+        let Costs { cores, scale, .. } = self.cost;
+        let mut costs = format!("{}, on {}", self.cost.sentence(), counted(cores.into(), "core"));
         if scale != 1.0 {
             costs += &format!("; scaled by {} to fit `observed`", four_digits(scale));
         }
         [
             ("regions", self.regions.sentence()),
             ("single", self.single.sentence()),
-            ("limit", self.verdict()),
+            ("classic", self.classic.sentence()),
+            ("limit", self.verdict(time)),
             ("costs", costs),
         ]
     }
 
-    fn verdict(&self) -> String {
+    fn verdict(&self, time: fn(u64) -> String) -> String {
         let LargestRegion { tick, players, .. } = &self.largest;
         let cores = self.cost.cores;
         let Outlook { mspt_max, cores_busy_max, .. } = self.regions;
-        let largest = format!("{} at {}", counted(*players, "player"), span(tick + 1));
+        let largest = format!("{} at {}", counted(*players, "player"), time(tick + 1));
         let of_tick = mspt_max * 2.0;
         let of_cores = cores_busy_max * 100.0 / f64::from(cores);
         match self.limit {

@@ -10,6 +10,7 @@ use chunkloom_actors::model::settings::Clock;
 use serde::Serialize;
 
 pub use self::forecast::{Costs, Forecast, LargestRegion, Limit, Outlook};
+pub(super) use self::timeline::names;
 pub use self::timeline::{Happening, Highlight};
 
 /// The version of the JSON's layout.
@@ -29,7 +30,7 @@ pub struct Report {
     pub clock: Clock,
     /// Whether it had tickets and regions only, with no terrain or rules.
     pub regions_only: bool,
-    /// Whether every expectation held.
+    /// Whether every expectation held. A run that has some and is cut short does not pass.
     pub passed: bool,
     /// A hash of the final world, in hexadecimal. It is repeatable on the lockstep clock, and
     /// empty for `serve`.
@@ -60,6 +61,8 @@ pub struct Report {
     pub snapshots: Vec<Snapshot>,
     /// What each `probe` event found, by time.
     pub probes: Vec<Probe>,
+    /// The first hundred times that a region halted or hung.
+    pub outages: Vec<Outage>,
     /// How each expectation fared.
     pub expectations: Vec<Outcome>,
     /// The first things that happened, by time, for the summary. It is not serialised.
@@ -73,6 +76,10 @@ pub struct Report {
 pub struct RunStats {
     /// The ticks that ran.
     pub ticks: u64,
+    /// The ticks that were meant to. `None` for `serve`.
+    pub planned_ticks: Option<u64>,
+    /// The most players online at once.
+    pub peak_players: u64,
     /// Seconds on the wall clock.
     pub wall_s: f64,
     /// Seconds of processor time, on all threads.
@@ -83,6 +90,8 @@ pub struct RunStats {
     pub faults: u64,
     /// Whether a signal stopped the run before its end.
     pub interrupted: bool,
+    /// Whether a region was hung at the end, so that its changes are lost.
+    pub ended_hung: bool,
 }
 
 /// How regions came and went.
@@ -104,6 +113,8 @@ pub struct RegionStats {
     pub restarts: u64,
     /// Regions that stopped ticking after repeated failures.
     pub halted: u64,
+    /// Ticks that ran for 5 s or more.
+    pub hung: u64,
     /// The most players in one region.
     pub most_players: u64,
 }
@@ -284,6 +295,22 @@ pub struct Probe {
     pub pos: [i32; 3],
     /// As Minecraft's commands spell it, with all properties, sorted.
     pub block: String,
+}
+
+/// A region that stopped ticking, for good or for 5 s or more.
+#[derive(Clone, Debug, Default, PartialEq, Serialize)]
+#[non_exhaustive]
+pub struct Outage {
+    /// When it was noticed.
+    pub tick: u64,
+    /// The region's id.
+    pub region: u64,
+    /// True if it halted, and false if it hung.
+    pub halted: bool,
+    /// The failure by which it halted, or the phase or the system that it hung in.
+    pub reason: String,
+    /// The names of its players.
+    pub players: Vec<String>,
 }
 
 /// How one expectation fared.

@@ -4,7 +4,7 @@ use std::fmt::{self, Formatter};
 
 use chunkloom_actors::model::settings::{Clock, TICKS_PER_SECOND};
 
-use super::{MinecraftStats, Report, timeline};
+use super::{MinecraftStats, Outage, Report, timeline};
 use crate::format::text::{counted, grouped, printable, size, span};
 use crate::observe::units::round_to;
 
@@ -21,7 +21,10 @@ impl fmt::Display for Report {
         let name = printable(&self.scenario);
         let ticks = self.run.ticks;
         let length = span(ticks);
-        let players = counted(self.players.len() as u64, "player");
+        let mut players = counted(self.players.len() as u64, "player");
+        if self.run.peak_players < self.players.len() as u64 {
+            players += &format!(" (up to {} online)", grouped(self.run.peak_players));
+        }
         let ticks = counted(ticks, "tick");
         writeln!(f, "{name}: {players}, {length} ({ticks}), {clock}, seed {}", self.seed)?;
         self.write_timeline(f)?;
@@ -31,7 +34,7 @@ impl fmt::Display for Report {
         if let Some(forecast) = &self.forecast {
             writeln!(f, "\nforecast, from the costs below and not from a measurement\n")?;
             forecast
-                .lines()
+                .lines(span)
                 .into_iter()
                 .try_for_each(|(label, text)| row(f, label, [Some(text)]))?;
         }
@@ -96,8 +99,10 @@ impl Report {
             some(run.faults, "caught panic").filter(|_| run.faults > 0),
             some(regions.restarts, "region restart").filter(|_| regions.restarts > 0),
             some(regions.halted, "halted region").filter(|_| regions.halted > 0),
+            some(regions.hung, "hang").filter(|_| regions.hung > 0),
         ];
         row(f, "faults", faults)?;
+        list(f, "outage", self.outages.iter().map(Outage::sentence))?;
         let pace = run.ticks as f64 / TICKS_PER_SECOND as f64 / run.wall_s;
         let shows_pace = self.clock == Clock::Lockstep && pace.is_finite();
         let cost = [
@@ -168,9 +173,19 @@ impl Report {
         list(f, "probe", probes)
     }
 
+    /// How the run ended, and how its expectations fared.
+    pub(crate) fn verdict(&self) -> impl fmt::Display {
+        fmt::from_fn(|f| self.write_verdict(f))
+    }
+
     fn write_verdict(&self, f: &mut Formatter<'_>) -> fmt::Result {
-        if self.run.interrupted {
-            writeln!(f, "\ninterrupted after {}", counted(self.run.ticks, "tick"))?;
+        let run = &self.run;
+        if let Some(planned) = run.planned_ticks.filter(|_| run.interrupted) {
+            let ticks = counted(run.ticks, "tick");
+            writeln!(f, "\ninterrupted after {ticks}: {} of {}", span(run.ticks), span(planned))?;
+        }
+        if run.ended_hung {
+            writeln!(f, "\nfailed: a region was hung at the end")?;
         }
         if self.expectations.is_empty() {
             return Ok(());
@@ -187,9 +202,20 @@ impl Report {
         }
         let total = counted(self.expectations.len() as u64, "expectation");
         match self.expectations.iter().filter(|outcome| !outcome.passed).count() {
-            0 => writeln!(f, "\npassed: {total} held"),
+            0 if self.passed => writeln!(f, "\npassed: {total} held"),
+            0 => writeln!(f, "\nfailed: {total} held so far, but the run was cut short"),
             failed => writeln!(f, "\nfailed: {failed} of {total} did not hold"),
         }
+    }
+}
+
+impl Outage {
+    fn sentence(&self) -> String {
+        let Self { region, reason, .. } = self;
+        let players: Vec<_> = self.players.iter().map(String::as_str).collect();
+        let what = if self.halted { "halted:" } else { "hung in" };
+        let (time, who) = (span(self.tick), timeline::names(&players));
+        format!("at {time}: region {region} ({who}) {what} {reason}")
     }
 }
 

@@ -37,6 +37,10 @@ pub enum Happening {
     Split,
     /// A region failed and was restarted.
     Restarted,
+    /// A region failed once too often.
+    Halted,
+    /// A region's tick ran for 5 s.
+    Hung,
 }
 
 /// Like highlights, told in one line.
@@ -82,13 +86,15 @@ impl Entry<'_> {
             (Happening::Split, _) => format!("regions split {count} times"),
             (Happening::Restarted, 1) => "a region failed and restarted".to_owned(),
             (Happening::Restarted, _) => format!("regions failed and restarted {count} times"),
+            (Happening::Halted, _) => format!("{} halted", counted(self.count, "region")),
+            (Happening::Hung, _) => format!("{} hung", counted(self.count, "region")),
         };
         if self.players.is_empty() { of_regions } else { format!("{of_regions} ({who})") }
     }
 }
 
 /// `ann`, `ann, bob and cy`, or `200 players`.
-fn names(players: &[&str]) -> String {
+pub(in crate::scenario) fn names(players: &[&str]) -> String {
     let mut players = players.to_vec();
     players.sort_unstable();
     players.dedup();

@@ -5,15 +5,15 @@ use std::time::{Duration, Instant};
 
 use tokio::task::{JoinHandle, JoinSet};
 
-use super::RunError;
 use super::feeds::Feeds;
 use super::viewers::Viewers;
+use super::{RunError, log};
 use crate::scenario::report::Probe;
 use crate::scenario::script::{self, BuildAction, Input};
 use crate::scenario::{Action, Event, Scenario};
 use crate::{
-    BlockPos, BlockState, Clock, Context, DataMap, Dimension, Engine, Error, MOB, Player, Position,
-    Spot,
+    BlockPos, BlockState, Clock, Context, DataMap, Dimension, Engine, Error, Hold, MOB, Player,
+    Position, Spot,
 };
 
 /// A probe whose block is not known yet, or is.
@@ -31,6 +31,8 @@ pub(super) struct Driver<'a> {
     pending_probes: Vec<PendingProbe>,
     /// On the lockstep clock, the probes of the tick that is about to run.
     due_probes: Vec<(u64, Dimension, BlockPos)>,
+    /// Each with the tick in which it ends.
+    holds: Vec<(u64, Hold)>,
     save_is_due: bool,
     /// The saves of a real-time run. If one fails, so does the engine.
     saves: JoinSet<Result<(), Error>>,
@@ -49,12 +51,14 @@ impl<'a> Driver<'a> {
             feeds: Feeds::default(),
             pending_probes: Vec::new(),
             due_probes: Vec::new(),
+            holds: Vec::new(),
             saves: JoinSet::new(),
             save_is_due: false,
         }
     }
 
     pub(super) async fn apply(&mut self, tick: u64, inputs: &[Input]) -> Result<(), RunError> {
+        self.holds.retain(|(end, _)| *end > tick);
         let is_control =
             |input: &&Input| matches!(input, Input::Event(it) if it.action.is_control());
         let (controls, others): (Vec<_>, Vec<_>) = inputs.iter().partition(is_control);
@@ -102,6 +106,7 @@ impl<'a> Driver<'a> {
             }
         }
         if self.scenario.clock == Clock::Realtime {
+            log::visits(self.scenario, inputs);
             self.probe_in_real_time()?;
         }
         Ok(())
@@ -133,6 +138,10 @@ impl<'a> Driver<'a> {
             &Action::Lag { spot, per_tick, ticks } => {
                 let end = (self.first_tick + tick).saturating_add(ticks);
                 at(&spot).every(1, move |context| lag(per_tick, end, context))?;
+            }
+            &Action::KeepLoaded { spot, radius, ticks } => {
+                let hold = engine.hold(dimension, spot.chunk(), radius.into())?;
+                self.holds.push((tick + ticks, hold));
             }
             Action::Save => self.save_is_due = true,
             Action::PauseGeneration => engine.pause_generation(),
@@ -206,6 +215,18 @@ impl<'a> Driver<'a> {
             probes.push(Probe { block: self.engine.registry().describe(state), ..probe });
         }
         Ok(probes)
+    }
+
+    /// After a hang. A probe that its region never answered has no block.
+    pub(super) async fn answered_probes(&mut self) -> Vec<Probe> {
+        let mut probes = Vec::new();
+        for (probe, state) in std::mem::take(&mut self.pending_probes) {
+            let state =
+                if state.is_finished() { state.await.ok().and_then(Result::ok) } else { None };
+            let block = state.map(|it| self.engine.registry().describe(it)).unwrap_or_default();
+            probes.push(Probe { block, ..probe });
+        }
+        probes
     }
 }
 

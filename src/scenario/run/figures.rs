@@ -2,6 +2,9 @@
 
 use std::time::{Duration, Instant};
 
+use chunkloom_actors::sim::Survey;
+use chunkloom_actors::sim::territory::TicketHolder;
+
 use crate::engine::process::{self, Status};
 use crate::observe::units::{megabytes, millis, round_to, seconds};
 use crate::scenario::Report;
@@ -29,12 +32,25 @@ pub(super) fn fill(report: &mut Report, summary: &Summary) {
     }
 }
 
+/// A hung region cannot hand its players back, so they are where it last said.
+pub(super) fn stranded_players(report: &mut Report, survey: &Survey) {
+    for region in survey.regions.iter().filter(|it| it.condition.long_tick.is_some()) {
+        for TicketHolder { player, x, y, z, .. } in &region.status.holders {
+            let [x, y, z] = [x, y, z].map(|it| f64::from(*it));
+            let dimension = region.dimension.to_string();
+            let state = PlayerState { dimension, x, y, z, ..PlayerState::default() };
+            report.players.extend(player.as_ref().map(|name| (name.to_string(), state)));
+        }
+    }
+}
+
 fn rounded(tps: f64) -> f64 {
     round_to(tps, 2)
 }
 
 pub(super) fn counts(report: &mut Report, counts: &Statistics) {
     report.run.faults = counts.panics;
+    report.run.peak_players = counts.players_peak;
     report.regions = RegionStats {
         created: counts.regions_created,
         merges: counts.merges,
@@ -43,6 +59,7 @@ pub(super) fn counts(report: &mut Report, counts: &Statistics) {
         at_end: counts.regions,
         restarts: counts.restarts,
         halted: counts.halts,
+        hung: counts.hangs,
         most_players: counts.most_players,
     };
     report.ticks = TickStats {

@@ -2,10 +2,11 @@
 
 use std::time::Duration;
 
-use chunkloom_actors::sim::Load;
+use chunkloom_actors::sim::{Load, Survey};
 
+use super::observers::Forecasted;
 use crate::scenario::Scenario;
-use crate::scenario::forecast::{CostSpec, Forecaster, end_of_second};
+use crate::scenario::forecast::{AtLongestTick, CostSpec, Forecaster, end_of_second};
 use crate::scenario::report::Costs;
 use crate::{Engine, Error};
 
@@ -15,12 +16,13 @@ const SURVEY_TIMEOUT: Duration = Duration::from_millis(400);
 pub(super) struct ForecastFeed<'a> {
     scenario: &'a Scenario,
     spec: &'a CostSpec,
-    /// What the outline's regions give, for a run that ends before `observed`.
+    /// What a `regions_only` run gives, for a run that ends before `observed`.
     fallback: Costs,
     forecaster: Option<Forecaster>,
     /// The readings from before the costs are known, each with its tick.
     waiting: Vec<(Vec<Load>, u64)>,
     next_tick: u64,
+    longest: AtLongestTick<Survey>,
 }
 
 impl<'a> ForecastFeed<'a> {
@@ -31,6 +33,7 @@ impl<'a> ForecastFeed<'a> {
         Some(Self {
             scenario,
             spec,
+            longest: AtLongestTick::new(scenario, fallback.clone()),
             fallback,
             forecaster,
             waiting: Vec::new(),
@@ -56,13 +59,15 @@ impl<'a> ForecastFeed<'a> {
         if tick < self.next_tick() && !is_last {
             return Ok(());
         }
-        let loads =
-            engine.kernel().survey(SURVEY_TIMEOUT).await?.loads(&engine.kernel().dimensions());
+        let survey = engine.kernel().survey(Some(SURVEY_TIMEOUT)).await?;
+        let loads = survey.loads(&engine.kernel().dimensions(), self.scenario.sight());
         if self.observed_tick().is_some_and(|observed| tick >= observed) {
             let costs = self.spec.fitted(&loads).unwrap_or_else(|_| self.fallback.clone());
             self.forecaster = Some(Forecaster::new(self.scenario, costs));
         }
-        self.waiting.push((loads, if is_last { end_of_second(tick) } else { tick }));
+        let until = if is_last { end_of_second(tick) } else { tick };
+        self.longest.offer(&loads, until, |_| survey);
+        self.waiting.push((loads, until));
         self.next_tick = end_of_second(tick + 1);
         if let Some(forecaster) = &mut self.forecaster {
             self.waiting.drain(..).for_each(|(loads, tick)| forecaster.add_loads(&loads, tick));
@@ -70,10 +75,10 @@ impl<'a> ForecastFeed<'a> {
         Ok(())
     }
 
-    pub(super) fn finish(self) -> Forecaster {
+    pub(super) fn finish(self) -> Forecasted {
         let mut forecaster =
             self.forecaster.unwrap_or_else(|| Forecaster::new(self.scenario, self.fallback));
         self.waiting.into_iter().for_each(|(loads, tick)| forecaster.add_loads(&loads, tick));
-        forecaster
+        Forecasted::new(forecaster, self.longest.kept)
     }
 }

@@ -3,11 +3,13 @@
 use std::collections::{BTreeSet, HashMap};
 use std::sync::Arc;
 
-use crate::scenario::report::{Happening, Highlight};
+use crate::scenario::Report;
+use crate::scenario::report::{Happening, Highlight, Outage};
 use crate::{Dimension, Engine, Event, Events, RegionId};
 
 /// Past this many names in all, the rest of the run is left out.
 const MAX_NAMES: usize = 200_000;
+const MAX_OUTAGES: usize = 100;
 
 /// The highlights of a running engine.
 pub(super) struct LiveHighlights {
@@ -28,9 +30,19 @@ impl LiveHighlights {
         }
     }
 
-    pub(super) fn finish(mut self) -> Vec<Highlight> {
+    pub(super) fn end_run(&mut self, report: &mut Report) {
         self.catch_up();
-        self.highlights.finish()
+        report.highlights = self.highlights.take();
+    }
+
+    /// A hang may show only as the engine shuts down.
+    pub(super) fn finish(mut self, report: &mut Report) {
+        let mut events = std::iter::from_fn(|| self.events.try_next()).collect::<Vec<_>>();
+        events.retain(|(_, event)| matches!(event, Event::RegionHung { .. }));
+        for (time, event) in events {
+            self.highlights.handle(time - self.first_tick, event);
+        }
+        report.outages = self.highlights.outages;
     }
 }
 
@@ -40,6 +52,7 @@ pub(super) struct Highlights {
     residents: HashMap<RegionId, BTreeSet<Arc<str>>>,
     found: Vec<Highlight>,
     names: usize,
+    outages: Vec<Outage>,
 }
 
 impl Highlights {
@@ -48,17 +61,26 @@ impl Highlights {
     }
 
     pub(super) fn handle(&mut self, tick: u64, event: Event) {
-        if !self.is_full()
-            && let Some((what, players)) = self.read(event)
-        {
+        let outage = match &event {
+            Event::RegionFailed { region, reason, halted: true, .. } => {
+                Some((region, true, reason))
+            }
+            Event::RegionHung { region, phase, .. } => Some((region, false, phase)),
+            _ => None,
+        };
+        if let Some((id, halted, reason)) = outage.filter(|_| self.outages.len() < MAX_OUTAGES) {
+            let (reason, players) = (reason.clone(), self.players_of(&[*id]));
+            self.outages.push(Outage { tick, region: id.get(), halted, reason, players });
+        }
+        if let Some((what, players)) = self.read(event).filter(|_| !self.is_full()) {
             self.names += players.len() + 1;
             self.found.push(Highlight { tick, what, players });
         }
     }
 
-    pub(super) fn finish(mut self) -> Vec<Highlight> {
+    pub(super) fn take(&mut self) -> Vec<Highlight> {
         self.found.sort_by_key(|highlight| highlight.tick);
-        self.found
+        std::mem::take(&mut self.found)
     }
 
     fn read(&mut self, event: Event) -> Option<(Happening, Vec<String>)> {
@@ -84,9 +106,11 @@ impl Highlights {
             Event::RegionSplit { region, .. } => {
                 Some((Happening::Split, self.players_of(&[region])))
             }
-            Event::RegionFailed { region, .. } => {
-                Some((Happening::Restarted, self.players_of(&[region])))
+            Event::RegionFailed { region, halted, .. } => {
+                let what = if halted { Happening::Halted } else { Happening::Restarted };
+                Some((what, self.players_of(&[region])))
             }
+            Event::RegionHung { region, .. } => Some((Happening::Hung, self.players_of(&[region]))),
             _ => None,
         }
     }

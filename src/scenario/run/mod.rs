@@ -5,21 +5,25 @@ mod feeds;
 mod figures;
 mod forecast_feed;
 mod highlights;
+mod log;
 mod observers;
 mod regions_only;
+mod replay;
 mod threads;
 mod viewers;
 
+use std::path::Path;
 use std::pin::pin;
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
 use futures_util::future::BoxFuture;
-use tokio::task::JoinHandle;
+use tokio::task::{JoinHandle, JoinSet};
 
 use self::actions::Driver;
 use self::highlights::LiveHighlights;
 use self::observers::Observers;
 pub(crate) use self::observers::{Outputs, RunOutput};
+pub(super) use self::replay::Replay;
 use super::report::{MinecraftStats, Snapshot};
 use super::{Action, Report, Scenario, ScenarioError};
 use crate::engine::process;
@@ -44,8 +48,9 @@ pub(crate) struct Controls<'a, F> {
     pub(crate) progress: &'a (dyn Fn(u64) + Sync),
     /// Ends the run early, with a report.
     pub(crate) stop: F,
-    /// If there is one, it is called when the scenario is over, and the run then waits for `stop`.
-    pub(crate) hold: Option<&'a (dyn Fn() + Sync)>,
+    /// If there is one, it hears the verdict when the scenario is over, and the run then waits
+    /// for `stop`.
+    pub(crate) hold: Option<&'a (dyn Fn(String) + Sync)>,
     /// Where clients from outside connect.
     pub(crate) listener: Option<Listener>,
     pub(crate) outputs: Outputs,
@@ -57,6 +62,9 @@ pub(crate) type StartGateway =
     Box<dyn FnOnce(Builder) -> BoxFuture<'static, Result<(Engine, CloseGateway), Error>> + Send>;
 /// Awaiting it closes the gateway.
 type CloseGateway = BoxFuture<'static, MinecraftStats>;
+
+/// The keys of a report that are known only once its engine has stopped.
+const LAST_KEYS: [&str; 5] = ["players.", "probes.", "feeds.", "minecraft.", "chunks.saved"];
 
 type PendingSnapshot = (u64, JoinHandle<Result<Vec<RegionInfo>, Error>>);
 
@@ -81,7 +89,8 @@ impl Scenario {
             outputs: Default::default(),
             gateway: None,
         };
-        Ok(self.run_with(builder, controls).await?.report)
+        let RunOutput { report, fault, .. } = self.run_with(builder, controls).await?;
+        fault.map_or(Ok(report), |fault| Err(fault.into()))
     }
 
     pub(crate) async fn run_with(
@@ -96,10 +105,14 @@ impl Scenario {
         let costs = self.fitted_costs().await?;
         let usage = (Instant::now(), process::cpu_time());
         let builder = self.configure(builder)?;
+        let folder = builder.folder().map(Path::to_owned);
         let (engine, close_gateway) = match controls.gateway {
             Some(start) => start(builder).await.map(|(engine, close)| (engine, Some(close)))?,
             None => (builder.start().await?, None),
         };
+        log::start(self, &engine);
+        let mut backups = JoinSet::new();
+        backups.extend(folder.map(|folder| engine.clone().save_for_backups(folder)));
         let server = controls.listener.map(|listener| listener.serve(engine.clone()));
         let first_tick = engine.game_time();
         let mut driver = Driver::new(self, engine.clone());
@@ -126,43 +139,72 @@ impl Scenario {
         observers.look(true).await.ok();
         let has_ended = played.is_ok() && !report.run.interrupted && !self.is_endless;
         if let Some(announce) = controls.hold.filter(|_| has_ended) {
-            announce();
-            stop.await;
+            collect_snapshots(&mut snapshots, &mut report).await?;
+            figures::counts(&mut report, &engine.statistics());
+            figures::usage(&mut report, usage);
+            report.run.ticks = self.duration_ticks();
+            report.lod = driver.viewers.figures()?.0;
+            report.forecast = observers.forecast();
+            announce(self.judge_early(&mut report));
+            let mut timer = tokio::time::interval(Duration::from_secs(1));
+            while tokio::select! { () = &mut stop => false, _ = timer.tick() => true } {
+                highlights.catch_up();
+            }
         }
+        drop(backups);
         if let Some(close) = close_gateway {
             report.minecraft = close.await;
         }
-        report.highlights = highlights.finish();
+        highlights.end_run(&mut report);
         observers.end_run();
         let holes = engine.kernel().horizon_failure();
+        let last_survey = engine.kernel().survey(None).await.unwrap_or_default();
         let summary = engine.shutdown().await;
         if let Some(server) = server {
             server.close().await;
         }
         played?;
-        let summary = summary?;
+        let (summary, fault) = match summary {
+            Ok(summary) => (summary, None),
+            Err(fault) => (engine.kernel().summary_after_hang().ok_or(fault.clone())?, Some(fault)),
+        };
+        highlights.finish(&mut report);
         if let Some(reason) = holes {
             return Err(Error::Fault(format!("distant terrain cannot be built: {reason}")).into());
         }
-        for (tick, regions) in snapshots {
-            let regions = regions.await.map_err(|_| Error::ShutDown)??;
-            report
-                .snapshots
-                .push(Snapshot { tick, regions: regions.iter().map(figures::region).collect() });
-        }
+        collect_snapshots(&mut snapshots, &mut report).await?;
         report.feeds = driver.feeds.finish().await;
-        report.probes = driver.probes().await?;
+        match fault {
+            None => report.probes = driver.probes().await?,
+            Some(_) => report.probes = driver.answered_probes().await,
+        }
         report.run.ticks = (summary.game_time - first_tick).min(self.duration_ticks());
         figures::fill(&mut report, &summary);
+        if fault.is_some() {
+            report.run.ended_hung = true;
+            figures::stranded_players(&mut report, &last_survey);
+        }
         figures::usage(&mut report, usage);
-        let (lod, bytes_by_player) = driver.viewers.finish()?;
+        let (lod, bytes_by_player) = driver.viewers.figures()?;
         report.lod = lod;
         for (player, bytes) in bytes_by_player {
             if let Some(state) = report.players.get_mut(&self.player_names()[player]) {
                 state.lod_bytes = bytes;
             }
         }
-        Ok(observers.finish(report).await?)
+        log::stop(&report);
+        Ok(RunOutput { fault, ..observers.finish(report).await? })
+    }
+
+    /// Settles the expectations that the end of the scenario can, and says how they fared.
+    fn judge_early(&self, report: &mut Report) -> String {
+        self.judge(report);
+        report.expectations.retain(|it| !LAST_KEYS.iter().any(|key| it.key.starts_with(key)));
+        report.passed = report.expectations.iter().all(|outcome| outcome.passed);
+        match self.expectations.len() - report.expectations.len() {
+            0 => report.verdict().to_string(),
+            open => format!("{}{open} more can be judged only when it stops\n", report.verdict()),
+        }
     }
 
     fn configure(&self, builder: Builder) -> Result<Builder, RunError> {
@@ -243,4 +285,16 @@ impl Scenario {
         }
         Ok(())
     }
+}
+
+async fn collect_snapshots(
+    snapshots: &mut Vec<PendingSnapshot>,
+    report: &mut Report,
+) -> Result<(), Error> {
+    for (tick, regions) in snapshots.drain(..) {
+        let regions = regions.await.map_err(|_| Error::ShutDown)??;
+        let regions = regions.iter().map(figures::region).collect();
+        report.snapshots.push(Snapshot { tick, regions });
+    }
+    Ok(())
 }

@@ -3,13 +3,17 @@
 use std::fs::File;
 use std::io;
 
+use chunkloom_actors::sim::Survey;
 use serde_json::json;
 use tokio::sync::oneshot;
 
 use super::forecast_feed::ForecastFeed;
-use crate::observe::{self, EventLog, EventLogThread, Pictures, Recorder, Recording, RunInfo};
-use crate::scenario::forecast::Forecaster;
-use crate::scenario::report::Costs;
+use crate::format::text::clock_time;
+use crate::observe::{
+    self, EventLog, EventLogThread, Frame, Pictures, Recorder, Recording, RunInfo,
+};
+use crate::scenario::forecast::{Forecaster, Point};
+use crate::scenario::report::{Costs, Forecast};
 use crate::scenario::{Report, Scenario};
 use crate::{Engine, Error};
 
@@ -28,6 +32,23 @@ pub(crate) struct RunOutput {
     pub(crate) html: Option<String>,
     /// Why the file of events is incomplete.
     pub(crate) events_failure: Option<io::Error>,
+    /// Why the engine did not end well, though it could be reported on.
+    pub(crate) fault: Option<Error>,
+}
+
+/// A forecast, with what its page shows.
+pub(super) struct Forecasted {
+    forecast: Forecast,
+    points: Vec<Point>,
+    /// The regions at its longest tick.
+    longest: Option<Survey>,
+}
+
+impl Forecasted {
+    pub(super) fn new(forecaster: Forecaster, longest: Option<Survey>) -> Self {
+        let (forecast, points) = forecaster.finish();
+        Self { forecast, points, longest }
+    }
 }
 
 pub(super) struct Observers<'a> {
@@ -41,6 +62,7 @@ pub(super) struct Observers<'a> {
     recorder: Option<Recorder>,
     pictures: Option<oneshot::Receiver<Pictures>>,
     forecast_feed: Option<ForecastFeed<'a>>,
+    forecasted: Option<Forecasted>,
 }
 
 impl<'a> Observers<'a> {
@@ -59,6 +81,7 @@ impl<'a> Observers<'a> {
             event_log_thread: has_event_log.then(|| EventLogThread::start(engine, outputs.events)),
             recorder: outputs.html.then(|| Recorder::new(engine)),
             pictures: None,
+            forecasted: None,
             forecast_feed: ForecastFeed::new(scenario, costs),
             first_tick: engine.game_time(),
             engine: engine.clone(),
@@ -83,7 +106,8 @@ impl<'a> Observers<'a> {
     pub(super) async fn follow(&mut self) -> Result<(), Error> {
         loop {
             let due = [
-                self.recorder.as_ref().map(Recorder::next_tick),
+                // Any tick may have something that deserves a frame.
+                self.recorder.as_ref().map(|_| self.engine.game_time() - self.first_tick),
                 self.forecast_feed.as_ref().map(ForecastFeed::next_tick),
             ];
             let Some(due) =
@@ -96,6 +120,14 @@ impl<'a> Observers<'a> {
         }
     }
 
+    /// Ends the forecast, if there is one.
+    pub(super) fn forecast(&mut self) -> Option<Forecast> {
+        if let Some(feed) = self.forecast_feed.take() {
+            self.forecasted = Some(feed.finish());
+        }
+        Some(self.forecasted.as_ref()?.forecast.clone())
+    }
+
     pub(super) fn end_run(&mut self) {
         let order = |it: &Recorder| observe::order_pictures(&self.run, &it.recording, &self.engine);
         self.pictures = self.recorder.as_ref().map(order);
@@ -105,7 +137,8 @@ impl<'a> Observers<'a> {
     }
 
     /// The engine must have stopped.
-    pub(super) async fn finish(self, report: Report) -> Result<RunOutput, Error> {
+    pub(super) async fn finish(mut self, report: Report) -> Result<RunOutput, Error> {
+        self.forecast();
         let event_log = match self.event_log_thread {
             Some(event_log_thread) => Some(event_log_thread.finish().await?),
             None => None,
@@ -114,7 +147,7 @@ impl<'a> Observers<'a> {
         Ok(conclude(
             self.scenario,
             report,
-            self.forecast_feed.map(ForecastFeed::finish),
+            self.forecasted,
             recorded,
             &self.pictures.and_then(|mut it| it.try_recv().ok()).unwrap_or_default(),
         ))
@@ -125,22 +158,36 @@ impl<'a> Observers<'a> {
 pub(super) fn conclude(
     scenario: &Scenario,
     mut report: Report,
-    forecaster: Option<Forecaster>,
-    (run, recording, event_log): (&RunInfo, Option<Recording>, Option<EventLog>),
+    forecasted: Option<Forecasted>,
+    (run, mut recording, event_log): (&RunInfo, Option<Recording>, Option<EventLog>),
     pictures: &Pictures,
 ) -> RunOutput {
-    let (forecast, points) = forecaster.map(Forecaster::finish).unzip();
-    let charts = forecast.as_ref().map(|forecast| {
-        let labels = ["With regions", "With one region for each dimension", "The limit", "Costs"];
-        let lines = labels.iter().zip(forecast.lines()).map(|(label, (_, text))| format!("{label}: {text}."));
-        json!({ "lines": lines.collect::<Vec<_>>(), "cores": forecast.cost.cores, "samples": points })
+    let charts = forecasted.map(|Forecasted { forecast, points, longest }| {
+        if let Some((recording, survey)) = recording.as_mut().zip(longest) {
+            recording.keep(Frame::new(forecast.largest.tick, survey, &scenario.regions));
+        }
+        let labels = [
+            "With regions",
+            "With one region for each dimension",
+            "On a classic server, with one thread",
+            "The limit",
+            "Costs",
+        ];
+        let lines = labels.iter().zip(forecast.lines(clock_time));
+        let lines: Vec<_> = lines.map(|(label, (_, text))| format!("{label}: {text}.")).collect();
+        let cores = report.forecast.insert(forecast).cost.cores;
+        json!({ "lines": lines, "cores": cores, "samples": points })
     });
-    report.forecast = forecast;
     scenario.judge(&mut report);
     let html = recording.zip(event_log.as_ref()).map(|(recording, event_log)| {
         observe::report_page((run, &report, &charts), &recording, event_log, pictures)
     });
-    RunOutput { report, html, events_failure: event_log.and_then(|event_log| event_log.failure) }
+    RunOutput {
+        report,
+        html,
+        events_failure: event_log.and_then(|event_log| event_log.failure),
+        fault: None,
+    }
 }
 
 impl Scenario {

@@ -1,6 +1,5 @@
 //! The parts of a `regions_only` run that can have another core: the script and the forecast.
 
-use std::iter::{Flatten, Peekable};
 use std::sync::mpsc::{self, SyncSender};
 
 use chunkloom_actors::sim::Load;
@@ -14,21 +13,25 @@ const BATCH: usize = 256;
 const BATCHES: usize = 8;
 
 /// The ticks that have inputs, in order.
-pub(super) type ScriptInputs = Peekable<Flatten<mpsc::IntoIter<Vec<(u64, Vec<Input>)>>>>;
+pub(super) type ScriptInputs = Box<dyn Iterator<Item = (u64, Vec<Input>)> + Send>;
 
-pub(super) fn script_inputs(mut script: Script) -> ScriptInputs {
+pub(super) fn busy_ticks(mut script: Script) -> impl Iterator<Item = (u64, Vec<Input>)> {
+    std::iter::from_fn(move || {
+        let tick = script.next_tick()?;
+        let mut inputs = Vec::with_capacity(8);
+        script.advance(tick, &mut inputs);
+        Some((tick, inputs))
+    })
+}
+
+pub(super) fn script_thread(script: Script) -> ScriptInputs {
     let (sender, receiver) = mpsc::sync_channel(BATCHES);
     spawn_blocking(move || {
-        let mut next = || {
-            let tick = script.next_tick()?;
-            let mut inputs = Vec::with_capacity(8);
-            script.advance(tick, &mut inputs);
-            Some((tick, inputs))
-        };
-        let batch = || Some(std::iter::from_fn(&mut next).take(BATCH).collect::<Vec<_>>());
+        let mut ticks = busy_ticks(script);
+        let batch = || Some(ticks.by_ref().take(BATCH).collect::<Vec<_>>());
         std::iter::from_fn(batch).take_while(|it| !it.is_empty()).all(|it| sender.send(it).is_ok())
     });
-    receiver.into_iter().flatten().peekable()
+    Box::new(receiver.into_iter().flatten())
 }
 
 pub(super) struct ForecastThread {
@@ -52,12 +55,15 @@ impl ForecastThread {
         Self { next_tick, batch: Vec::new(), sender, forecaster }
     }
 
-    /// As [`Forecaster::add_loads`], if a second has ended by `tick`.
-    pub(super) fn add_loads(&mut self, loads: impl FnOnce() -> Vec<Load>, tick: u64) {
-        if self.next_tick <= tick {
-            self.next_tick = end_of_second(tick + 1);
-            self.batch.push((loads(), tick));
-        }
+    /// Whether a second has ended by `tick`.
+    pub(super) fn is_due(&self, tick: u64) -> bool {
+        self.next_tick <= tick
+    }
+
+    /// As [`Forecaster::add_loads`].
+    pub(super) fn add_loads(&mut self, loads: Vec<Load>, tick: u64) {
+        self.next_tick = end_of_second(tick + 1);
+        self.batch.push((loads, tick));
         if self.batch.len() == BATCH {
             self.sender.send(std::mem::take(&mut self.batch)).ok();
         }

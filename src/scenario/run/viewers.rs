@@ -35,7 +35,12 @@ impl Drop for Client {
 pub(super) struct Viewers {
     online: FxHashMap<usize, Client>,
     /// Of the clients that have ended.
-    totals: LodStats,
+    ended: Totals,
+}
+
+#[derive(Clone, Default)]
+struct Totals {
+    lod: LodStats,
     longest_horizon: Option<Duration>,
     bytes_by_player: FxHashMap<usize, u64>,
 }
@@ -79,33 +84,37 @@ impl Viewers {
     }
 
     pub(super) fn leave(&mut self, player: usize) -> Result<(), Error> {
-        self.online.remove(&player).map_or(Ok(()), |client| self.count(player, &client).map(drop))
+        self.online
+            .remove(&player)
+            .map_or(Ok(()), |client| self.ended.add(player, &client).map(drop))
     }
 
-    /// Adds a client's figures to the totals, and returns how many chunks it lacks.
-    fn count(&mut self, player: usize, client: &Client) -> Result<u64, Error> {
+    /// What all clients have seen so far, and each player's bytes.
+    pub(super) fn figures(&self) -> Result<(LodStats, FxHashMap<usize, u64>), Error> {
+        let (mut all, mut is_anyone_waiting) = (self.ended.clone(), false);
+        for (player, client) in &self.online {
+            is_anyone_waiting |= client.received.lock().replica.awaits_horizon();
+            all.lod.missing += all.add(*player, client)?;
+        }
+        let horizon = all.longest_horizon.filter(|_| !is_anyone_waiting);
+        all.lod.horizon_s = horizon.map(crate::observe::units::seconds);
+        Ok((all.lod, all.bytes_by_player))
+    }
+}
+
+impl Totals {
+    /// Adds a client's figures, and returns how many chunks it lacks.
+    fn add(&mut self, player: usize, client: &Client) -> Result<u64, Error> {
         let received = client.received.lock();
         if let Some(fault) = &received.fault {
             return Err(Error::Fault(format!("a scripted player's client has failed: {fault}")));
         }
         let figures = received.replica.figures();
-        self.totals.bytes += figures.bytes;
-        self.totals.messages += figures.messages;
-        self.totals.duplicates += figures.duplicates;
+        self.lod.bytes += figures.bytes;
+        self.lod.messages += figures.messages;
+        self.lod.duplicates += figures.duplicates;
         self.longest_horizon = self.longest_horizon.max(figures.horizon);
         *self.bytes_by_player.entry(player).or_default() += figures.bytes;
         Ok(figures.missing)
-    }
-
-    /// Ends every client. It returns what they all saw, and each player's bytes.
-    pub(super) fn finish(mut self) -> Result<(LodStats, FxHashMap<usize, u64>), Error> {
-        let mut is_anyone_waiting = false;
-        for (player, client) in std::mem::take(&mut self.online) {
-            is_anyone_waiting |= client.received.lock().replica.awaits_horizon();
-            self.totals.missing += self.count(player, &client)?;
-        }
-        let horizon = self.longest_horizon.filter(|_| !is_anyone_waiting);
-        self.totals.horizon_s = horizon.map(crate::observe::units::seconds);
-        Ok((self.totals, self.bytes_by_player))
     }
 }

@@ -12,7 +12,7 @@ use std::sync::Arc;
 use chunkloom_actors::model::{BlockState, ChunkPos, Dimension, MAX_COORDINATE, Position};
 
 use self::swarm::Walker;
-pub(super) use self::swarm::{Behaviour, Bot, Swarm};
+pub(super) use self::swarm::{Behaviour, Bot, Goal, Phase, Plan, Swarm};
 use self::track::Cursor;
 pub(super) use self::track::{Arrival, Track, Waypoint};
 use super::Event;
@@ -170,7 +170,7 @@ impl Script {
     pub(super) fn new(program: Arc<Program>) -> Self {
         let start = |motion: &Motion| match motion {
             Motion::Track(track) => (Progress::Track(Cursor::new(track)), track.points[0].tick()),
-            Motion::Bot(bot) => (Progress::Bot(Walker::new(bot)), bot.join_tick),
+            Motion::Bot(bot) => (Progress::Bot(Walker::new(bot)), bot.join_tick()),
         };
         let (players, ticks): (_, Vec<_>) = program.motions.iter().map(start).unzip();
         let waiting = ticks.into_iter().zip(0..).map(Reverse).collect();

@@ -170,3 +170,44 @@ fn builders_work_within_reach_about_once_a_second() {
     assert!(actions.contains(&BuildAction::Dig));
     assert!(actions.contains(&BuildAction::Place(BlockState::vanilla("sand").unwrap())));
 }
+
+#[test]
+fn a_swarm_spreads_gathers_and_goes_home_in_phases() {
+    let text = "duration = '100s'
+        [swarms.a]
+        count = 4
+        spacing = 400
+        speed = 40
+        join_over = '20s'
+        phases = [{ at = '10s', behaviour = 'gather', center = [500, 0], range = 10 },
+                  { at = '40s', behaviour = 'idle' }, { at = '50s', behaviour = 'build' },
+                  { at = '80s', behaviour = 'explore', speed = 100 }]";
+    let all = inputs(&scenario(text));
+    let spot_at = |tick, wanted| {
+        let mut spots = all.iter().filter_map(|(at, input)| match input {
+            Input::Join { player, spot, .. } | Input::Move { player, spot } => {
+                (*at <= tick && *player == wanted).then_some(*spot)
+            }
+            _ => None,
+        });
+        spots.next_back().unwrap()
+    };
+    for (player, trail) in trails(text).iter().enumerate() {
+        let home = trail[0];
+        assert!(distance(spot_at(799, player), at(500.0, 0.0)) <= 10.0);
+        assert_eq!(spot_at(800, player), spot_at(1000, player));
+        assert!(distance(spot_at(1599, player), home) <= 32.0);
+        assert!(distance(spot_at(1999, player), home) > 1900.0);
+        assert!(trail.windows(2).all(|step| distance(step[0], step[1]) <= 5.001), "nobody jumps");
+    }
+    let builds = all.iter().filter(|(_, input)| matches!(input, Input::Build { .. }));
+    assert!(
+        builds.clone().count() > 50 && builds.clone().all(|(tick, _)| (1000..1600).contains(tick))
+    );
+}
+
+#[test]
+fn phases_must_be_in_order() {
+    let text = "swarms.a.phases = [{ at = '2s' }, { at = '1s' }]";
+    assert!(crate::Scenario::from_text(text, &[]).unwrap_err().cause().contains("later than"));
+}

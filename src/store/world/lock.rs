@@ -12,7 +12,7 @@ use crate::store::disk::{Disk, open_if_there};
 
 pub(in crate::store) const FILE: &str = "chunkloom.lock";
 /// Minecraft's. The file outlasts its server, and then means nothing.
-pub(super) const SESSION_FILE: &str = "session.lock";
+pub(in crate::store) const SESSION_FILE: &str = "session.lock";
 /// A process that has just been killed keeps its lock until its last write is over.
 const LOCK_TIMEOUT: Duration = Duration::from_secs(1);
 
@@ -58,6 +58,14 @@ pub(in crate::store) fn for_reading(root: &Path) -> Result<Option<File>, Error> 
     };
     with_retries(|| file.try_lock_shared()).map_err(|error| refusal(root, error))?;
     Ok(Some(file))
+}
+
+/// Held while a world's files change, and by a backup while they must not. It is a lock on the
+/// folder itself, and waits for its turn.
+pub(in crate::store) fn for_saving(root: &Path) -> std::io::Result<File> {
+    let folder = File::open(root)?;
+    folder.lock()?;
+    Ok(folder)
 }
 
 fn with_retries(try_lock: impl Fn() -> Result<(), TryLockError>) -> Result<(), TryLockError> {

@@ -88,6 +88,11 @@ impl WorldStore {
         open.map_err(|_| "the world is closed".into())
     }
 
+    /// Keeps a backup waiting. Where folders cannot be locked, it is the backup that fails.
+    fn begin_change(&self) -> Option<std::fs::File> {
+        lock::for_saving(&self.root).ok()
+    }
+
     /// How often it has synced a file or a folder.
     pub(crate) fn syncs(&self) -> u64 {
         self.disk.syncs()
@@ -106,6 +111,7 @@ impl WorldStore {
         &self,
         files: &[(Dimension, ChunkPos)],
     ) -> Result<(), StoreError> {
+        let _change = self.begin_change();
         self.database()?.distrust(files)
     }
 
@@ -115,6 +121,7 @@ impl WorldStore {
         if std::mem::replace(&mut writer.broken, true) {
             return Err("an earlier save has failed".into());
         }
+        let _change = self.begin_change();
         let of_batch = batch
             .chunks
             .iter()
@@ -301,6 +308,7 @@ impl Store for WorldStore {
         // A closed world may be another process's by now.
         drop(self.database()?);
         if writer.manifest.record_assets(dimension, fingerprint, game_time) {
+            let _change = self.begin_change();
             writer.manifest.write(&self.disk, &self.root)?;
         }
         Ok(())
@@ -312,6 +320,7 @@ impl Store for WorldStore {
 
     fn close(&self) -> Result<(), StoreError> {
         let writer = self.writer.lock();
+        let _change = self.begin_change();
         let Some((database, _lock)) = self.database.write().take() else { return Ok(()) };
         if writer.broken {
             return Ok(());

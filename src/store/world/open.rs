@@ -91,6 +91,7 @@ impl WorldStore {
         identity.check(root)?;
         disk.create_folder(root).map_err(cannot_open)?;
         let lock = lock::for_writing(&disk, root)?;
+        let change = lock::for_saving(root).ok();
         let fault =
             |error: &dyn std::fmt::Display| Error::Fault(format!("cannot open the world: {error}"));
         // Another process may have made it between the check and the lock.
@@ -127,6 +128,7 @@ impl WorldStore {
             decoder,
         };
         store.write_lists().map_err(|error| fault(&error))?;
+        drop(change);
         for (name, generator) in identity.generators {
             store
                 .introduce(name, generator, resumed.time.game_time)

@@ -175,6 +175,18 @@ impl ChunkMap {
         self.missing > 0
     }
 
+    /// The chunks that are wanted and not loaded, each with the time since which it has been.
+    pub(crate) fn awaited(&self) -> Vec<(ChunkPos, Instant)> {
+        if !self.any_missing() && self.arrived.is_empty() {
+            return Vec::new();
+        }
+        let since = |(pos, slot): (&ChunkPos, &Slot)| match &slot.content {
+            Content::Wanted(need) | Content::Arrived(need, _) => Some((*pos, need.since)),
+            Content::Loaded(_) => None,
+        };
+        self.slots.iter().filter_map(since).collect()
+    }
+
     /// Replaces one ticket by another, touching only the chunks in which they differ.
     /// The caller claims the sections that `new` comes to cover.
     pub(crate) fn move_ticket(&mut self, old: Option<Ticket>, new: Option<Ticket>, at: TicketTime) {

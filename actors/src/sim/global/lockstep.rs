@@ -142,9 +142,9 @@ impl Global {
 
     fn plan_last_round(&mut self, number: u32, regions: Option<u64>, reply: Reply<Statistics>) {
         let regions = regions.unwrap_or_else(|| {
-            let mut counts = self.telemetry.counts();
-            counts.note_peaks();
-            counts.regions
+            let mut figures = self.telemetry.figures();
+            figures.note_peaks();
+            figures.statistics.regions
         });
         let has_work = !self.work.is_empty() || self.env.mail.has_undelivered();
         let has_more = has_work && self.lifecycle.check_fault().is_ok();

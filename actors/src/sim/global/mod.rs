@@ -207,7 +207,7 @@ impl Global {
     }
 
     fn finish_tick(&mut self, out: &mut Outbox) {
-        self.telemetry.counts().note_peaks();
+        self.telemetry.figures().note_peaks();
         let (period, now) = (self.env.world.autosave_ticks, self.time.game_time);
         if self.env.durable && period > 0 && now - self.autosaved_at >= period {
             self.autosaved_at = now;

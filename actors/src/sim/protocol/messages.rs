@@ -8,8 +8,8 @@ use parking_lot::Mutex;
 
 use super::{
     Attempt, BatchKey, BatchNews, BatchResult, BuildKey, ClientId, ClientRequest, Demand, Frame,
-    Frontier, Gather, GeneratedBatch, LandOrder, LastStatus, LiveSettings, Receipt, RegionMessage,
-    Stage, ViewPosition,
+    Frontier, Gather, GeneratedBatch, LandOrder, LiveSettings, Receipt, RegionMessage, Stage,
+    ViewPosition,
 };
 use crate::model::view::{PieceKey, TileKey};
 use crate::model::{
@@ -19,7 +19,7 @@ use crate::ports::{BatchDelivery, ChangedLand, Piece, StoredPlayer};
 use crate::sim::chunks::{ChunkDelivery, ChunkReader, LoadRequest};
 use crate::sim::game::{Inbox, PlaceWork, Sequence, Work};
 use crate::sim::territory::{Report, Request};
-use crate::sim::tick::StoreUpdate;
+use crate::sim::tick::{Monitor, StoreUpdate};
 use crate::telemetry::Statistics;
 
 /// Where an answer goes. Dropping it tells the asker that none will come.
@@ -116,11 +116,11 @@ pub(crate) enum RegioniserMessage {
     EndIfEmpty,
     /// For each region, what is known of it here, and where its own fuller answer will arrive.
     Describe(Reply<Vec<(RegionInfo, oneshot::Receiver<RegionInfo>)>>),
-    /// Every region leaves its status, and then drops the receipt.
-    Survey(Receipt, Reply<Vec<SurveyedRegion>>),
+    /// With a receipt, every region brings its monitor up to date, and then drops that.
+    Survey(Option<Receipt>, Reply<Vec<SurveyedRegion>>),
 }
 
-type SurveyedRegion = (RegionId, Vec<SectionPos>, Arc<LastStatus>);
+type SurveyedRegion = (RegionId, Vec<SectionPos>, Arc<Monitor>);
 
 pub(crate) enum StorageMessage {
     Update(DimensionId, Vec<StoreUpdate>),

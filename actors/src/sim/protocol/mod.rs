@@ -28,11 +28,10 @@ pub(crate) use self::messages::{
     LodMessage, Message, RegioniserMessage, Reply, StorageMessage, UrgentResult,
 };
 pub(crate) use self::outbox::{Action, Job, JobEnd, JobKind, JobWork, Outbox, Output};
-pub(crate) use self::region::{
-    Directory, Handover, Instruction, LastStatus, Receipt, RegionMessage, Stage,
-};
+pub(crate) use self::region::{Directory, Handover, Instruction, Receipt, RegionMessage, Stage};
 pub use self::subscribers::Events;
 pub(crate) use self::subscribers::{CAPACITY as EVENT_CAPACITY, Subscribers};
+pub(crate) use self::survey::count_pairs;
 pub use self::survey::{Frontier, Load, RegionSurvey, Survey};
 
 /// The logic of one actor.

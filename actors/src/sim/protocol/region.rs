@@ -1,10 +1,7 @@
 //! What a region's actor is sent.
 
-use std::sync::Arc;
-
 use dashmap::DashMap;
 use futures_channel::{mpsc, oneshot};
-use parking_lot::Mutex;
 use rustc_hash::FxBuildHasher;
 
 use super::{Gather, GlobalMessage, Message, Outbox, RegioniserMessage};
@@ -12,7 +9,7 @@ use crate::model::{ChunkPos, DimensionId, RegionId, RegionInfo, SectionPos, Sect
 use crate::sim::chunks::{ChunkDelivery, ChunkReader};
 use crate::sim::game::PlaceWork;
 use crate::sim::territory::Order;
-use crate::sim::tick::{Region, RegionStatus, TickSchedule};
+use crate::sim::tick::{Region, TickSchedule};
 
 pub(crate) enum RegionMessage {
     Instruction(Instruction),
@@ -45,8 +42,8 @@ pub(crate) enum Instruction {
     Describe(oneshot::Sender<RegionInfo>),
     /// Hand all that has changed to storage, and then drop the receipt.
     Save(Receipt),
-    /// Leave the status there, and then drop the receipt.
-    Survey(Arc<LastStatus>, Receipt),
+    /// Bring the monitor up to date, and then drop the receipt.
+    Survey(Receipt),
 }
 
 /// Its receiver hears when every copy has been dropped.
@@ -63,25 +60,6 @@ pub(crate) enum Stage {
 pub(crate) struct Handover {
     pub(crate) region: Region,
     pub(crate) schedule: TickSchedule,
-}
-
-/// What a region has last said of itself. It can be read while the region is in a long tick.
-#[derive(Default)]
-pub(crate) struct LastStatus(Mutex<(RegionStatus, bool)>);
-
-impl LastStatus {
-    /// False if the last question is unanswered, so that questions do not pile up in a hang.
-    pub(crate) fn ask(&self) -> bool {
-        !std::mem::replace(&mut self.0.lock().1, true)
-    }
-
-    pub(crate) fn set(&self, status: RegionStatus) {
-        *self.0.lock() = (status, false);
-    }
-
-    pub(crate) fn get(&self) -> RegionStatus {
-        self.0.lock().0.clone()
-    }
 }
 
 /// The owner of each section, so that chunks need not pass through the regioniser, which alone

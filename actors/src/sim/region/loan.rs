@@ -9,20 +9,18 @@ use std::time::Instant;
 use parking_lot::{Mutex, MutexGuard};
 
 use super::{LoanJob, RegionServices};
-use crate::model::{RegionId, guarded};
+use crate::model::{DimensionId, RegionId, guarded};
 use crate::sim::protocol::{Action, JobKind, Message, Outbox, RegionMessage};
 use crate::sim::territory::Gate;
-use crate::sim::tick::{Region, Runner, TickInput, TickSchedule};
+use crate::sim::tick::{Monitor, Region, Runner, SLOW_TPS, TickInput, TickSchedule};
 use crate::telemetry::TickTiming;
-
-/// Above this, a region's rate differs from 20 only by its timer's jitter.
-const SLOW_TPS: f64 = 19.8;
 
 /// What a region's actor and its ticks share.
 pub(crate) struct Loan {
     pub(super) services: RegionServices,
     pub(super) id: RegionId,
     pub(super) gate: Arc<Gate>,
+    pub(crate) monitor: Arc<Monitor>,
     terms: Mutex<Terms>,
 }
 
@@ -58,7 +56,7 @@ pub(super) struct Ticked {
 impl Loan {
     pub(super) fn new(
         services: RegionServices,
-        id: RegionId,
+        (id, dimension): (RegionId, DimensionId),
         gate: Arc<Gate>,
         now: Instant,
     ) -> Self {
@@ -70,7 +68,9 @@ impl Loan {
             is_rated: true,
             is_slow: false,
         };
-        Self { services, id, gate, terms: Mutex::new(terms) }
+        let monitor = Arc::new(Monitor::new(dimension, now));
+        services.monitors.add(id, monitor.clone());
+        Self { services, id, gate, monitor, terms: Mutex::new(terms) }
     }
 
     pub(super) fn terms(&self) -> MutexGuard<'_, Terms> {
@@ -154,7 +154,8 @@ impl Loan {
         let time = clock.time();
         let is_measured = telemetry.is_warm(time.game_time) && last_round.is_none();
         let interval = last_start.filter(|_| is_measured).map(|last| started - last);
-        let input = TickInput { time, now: started, runner, interval, last_round };
+        let monitor = &*self.monitor;
+        let input = TickInput { time, now: started, runner, monitor, interval, last_round };
         region.profile.begin_tick(env, started);
         let ticked = guarded(|| match deadline {
             Some(_) => region.whole_tick(env, input),
@@ -181,8 +182,9 @@ impl Loan {
         terms.schedule.ticked(*started);
         let recent = terms.schedule.recent_tps();
         self.publish_tps(terms, recent);
+        self.monitor.note_tick(*started + timing.took, recent);
         if timing.is_measured && terms.is_rated {
-            self.services.telemetry.record_rate(match region.halted {
+            self.services.telemetry.record_rate(match region.is_halted() {
                 true => terms.schedule.rate_until(*started),
                 false => terms.schedule.measure(*started),
             });

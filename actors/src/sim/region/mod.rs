@@ -17,7 +17,7 @@ use super::protocol::{
     Output, RegionMessage, RegioniserMessage, Stage, StorageMessage, WorldClock,
 };
 use super::territory::{Gate, Order, Request};
-use super::tick::Region;
+use super::tick::{Monitors, Region};
 use crate::model::settings::Clock;
 use crate::model::{Cause, DimensionId, Error, Event, RegionId, guarded};
 use crate::telemetry::{RegionCounts, Telemetry};
@@ -32,6 +32,7 @@ pub(crate) struct RegionServices {
     pub(crate) clock: Arc<WorldClock>,
     pub(crate) telemetry: Arc<Telemetry>,
     pub(crate) lifecycle: Arc<Lifecycle>,
+    pub(crate) monitors: Arc<Monitors>,
 }
 
 impl RegionServices {
@@ -104,7 +105,7 @@ impl RegionMachine {
             reminder: now,
             failure: None,
             alive: Some(alive),
-            loan: Arc::new(Loan::new(services, id, gate, now)),
+            loan: Arc::new(Loan::new(services, (id, dimension), gate, now)),
             id,
             dimension,
         }
@@ -142,7 +143,7 @@ impl RegionMachine {
                 self.loan.stop_rating(now);
                 self.is_stepped = true;
             }
-            RegionMessage::Restarted => self.note_restart(out),
+            RegionMessage::Restarted => self.note_restart(now, out),
         }
         while self.failure.is_none() && self.can_obey() {
             let Some(instruction) = self.instructions.pop_front() else {
@@ -255,8 +256,8 @@ impl RegionMachine {
                 self.send_output(out);
                 out.call(|| drop(receipt));
             }
-            (Instruction::Survey(status, _receipt), State::Here(region)) => {
-                status.set(region.status(self.loan.terms().schedule.recent_tps()));
+            (Instruction::Survey(_receipt), State::Here(region)) => {
+                self.loan.monitor.answer(region.status(now));
             }
             (Instruction::Describe(reply), State::Here(region)) => {
                 out.reply(reply, region.describe());
@@ -279,6 +280,9 @@ impl RegionMachine {
                     *state = State::Here(Box::new(absorbed));
                     self.loan.terms().schedule = schedule;
                 }
+                if let State::Here(region) = state {
+                    self.loan.monitor.publish(region.status(now));
+                }
             }
             (_, State::Awaited | State::Lent | State::Ended) => {}
             (Order::Grow(sections), State::Here(region)) => region.territory.grow(sections),
@@ -297,6 +301,7 @@ impl RegionMachine {
             }
             (Order::Split(parts), State::Here(region)) => {
                 let parts = region.split(env, &parts);
+                self.loan.monitor.publish(region.status(now));
                 self.send_output(out);
                 parts.into_iter().for_each(|part| self.hand_over(part.world.id, part, out));
             }
@@ -324,18 +329,25 @@ impl RegionMachine {
         let mut terms = self.loan.terms();
         self.loan.services.telemetry.record_rate(terms.schedule.rate_until(now));
         self.loan.publish_tps(&mut terms, None);
+        self.loan.services.monitors.remove(self.id);
         out.push(Output::Stop);
         std::mem::replace(&mut self.state, State::Ended)
     }
 
     /// Counts a restart against the region, and announces it.
-    fn note_restart(&mut self, out: &mut Outbox) {
+    fn note_restart(&mut self, now: Instant, out: &mut Outbox) {
         let (Some(reason), State::Here(state)) = (self.failure.take(), &mut self.state) else {
             return;
         };
         let region = self.id;
-        let halted = state.note_restart(self.loan.services.clock.time().game_time);
-        tracing::error!(%region, reason, halted, "a region failed, and restarts with all that it had");
+        let halted = state.note_restart(self.loan.services.clock.time().game_time, &reason);
+        self.loan.monitor.publish(state.status(now));
+        match halted {
+            true => tracing::error!(%region, reason, "a region failed too often, and has halted"),
+            false => {
+                tracing::error!(%region, reason, "a region failed, and restarts with all that it had")
+            }
+        }
         let mut counts = self.loan.services.telemetry.counts();
         counts.restarts += 1;
         counts.halts += u64::from(halted);

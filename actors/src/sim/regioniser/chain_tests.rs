@@ -9,7 +9,7 @@ use crate::sim::territory::{Chain, TicketHistory, TicketHolder};
 
 fn player(name: &str, chunk_x: i32, chunk_z: i32) -> TicketHolder {
     let held = Square::new(ChunkPos::new(chunk_x, chunk_z), 4);
-    TicketHolder { player: Some(name.into()), x: chunk_x * 16, z: chunk_z * 16, held }
+    TicketHolder { player: Some(name.into()), x: chunk_x * 16, y: 0, z: chunk_z * 16, held }
 }
 
 fn sections(holder: &TicketHolder, settings: &RegionSettings) -> Vec<SectionPos> {

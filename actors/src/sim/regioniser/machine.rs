@@ -11,8 +11,8 @@ use crate::model::{DimensionId, Event, RegionId, RegionIds, RegionInfo};
 use crate::sim::chunks::LoadRequest;
 use crate::sim::game::PlaceWork;
 use crate::sim::protocol::{
-    Action, Address, Directory, GlobalMessage, Instruction, LastStatus, Machine, Message, Outbox,
-    Output, RegionMessage, RegioniserMessage, StorageMessage,
+    Action, Address, Directory, GlobalMessage, Instruction, Machine, Message, Outbox, Output,
+    RegionMessage, RegioniserMessage, StorageMessage,
 };
 use crate::sim::region::{Loan, LoanJob, RegionMachine, RegionServices};
 use crate::sim::territory::{Order, Request};
@@ -23,7 +23,6 @@ pub(crate) struct RegioniserMachine {
     directory: Arc<Directory>,
     /// For the regions that it starts.
     services: RegionServices,
-    statuses: FxHashMap<RegionId, Arc<LastStatus>>,
     loans: FxHashMap<RegionId, Arc<Loan>>,
     /// Whether it has passed a question on since the last stage, which the next must not overtake.
     has_asked: bool,
@@ -112,11 +111,11 @@ impl Machine for RegioniserMachine {
             }
             RegioniserMessage::Survey(receipt, reply) => {
                 let ask = |region| {
-                    let status = self.statuses.entry(region).or_default();
-                    if status.ask() {
-                        out.instruct(region, Instruction::Survey(status.clone(), receipt.clone()));
+                    let monitor = self.loans[&region].monitor.clone();
+                    if let Some(receipt) = receipt.as_ref().filter(|_| monitor.ask()) {
+                        out.instruct(region, Instruction::Survey(receipt.clone()));
                     }
-                    (region, regioniser.sections(region).to_vec(), status.clone())
+                    (region, regioniser.sections(region).to_vec(), monitor)
                 };
                 let answers = regioniser.regions().map(ask).collect();
                 out.reply(reply, answers);
@@ -138,7 +137,6 @@ impl RegioniserMachine {
             dimension,
             regioniser: Regioniser::new(dimension, &services.env.regions, ids, telemetry),
             directory,
-            statuses: FxHashMap::default(),
             loans: FxHashMap::default(),
             has_asked: false,
             is_stepped,
@@ -165,7 +163,6 @@ impl RegioniserMachine {
             }
             Command::Order(region, order) => {
                 if matches!(order, Order::End | Order::Surrender(_)) {
-                    self.statuses.remove(&region);
                     self.loans.remove(&region);
                 }
                 out.instruct(region, Instruction::Order(order));

@@ -188,7 +188,15 @@ impl RegionsOnly {
 
     /// A task loads `chunk` from the next tick until the tick `until`.
     pub fn hold(&mut self, dimension: usize, chunk: ChunkPos, until: u64) {
-        let ticket = Ticket::single(chunk);
+        self.send_task(dimension, Ticket::single(chunk), until);
+    }
+
+    /// The same for the chunks within `radius` of `center`, which are simulated too.
+    pub fn hold_area(&mut self, dimension: usize, center: ChunkPos, radius: u8, until: u64) {
+        self.send_task(dimension, Ticket::area(center, radius), until);
+    }
+
+    fn send_task(&mut self, dimension: usize, ticket: Ticket, until: u64) {
         let cause = ticket.holder(None).cause(CauseKind::Work);
         self.work
             .push((DimensionId(dimension), Arrival { ticket, cause, who: Who::Task { until } }));
@@ -366,6 +374,6 @@ impl RegionsOnly {
         counts.most_players = counts.most_players.max(most_players);
         counts.chunks_loaded = self.loaded_chunks;
         counts.entities = self.online * u64::from(self.world.mobs_per_player);
-        counts.note_peaks();
+        counts.note_peaks(self.online);
     }
 }

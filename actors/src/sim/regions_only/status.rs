@@ -3,7 +3,7 @@
 use super::coverage::Coverage;
 use super::{Region, RegionsOnly};
 use crate::model::{Dimension, DimensionId, RegionId, RegionInfo, SectionPos};
-use crate::sim::protocol::{Load, RegionSurvey, Survey};
+use crate::sim::protocol::{Load, RegionSurvey, Survey, count_pairs};
 use crate::sim::territory::TicketHolder;
 use crate::sim::tick::RegionStatus;
 use crate::telemetry::Statistics;
@@ -19,12 +19,14 @@ impl RegionsOnly {
         self.online
     }
 
-    /// What each region has to tick, in order of id.
-    pub fn loads(&self) -> impl Iterator<Item = Load> {
-        self.regions.iter().map(|(id, region)| Load {
+    /// What each region has to tick, in order of id. See [`Survey::loads`] for `sight`.
+    pub fn loads(&self, sight: Option<u32>) -> impl Iterator<Item = Load> {
+        let chunk = |player: &usize| self.players[*player].position.chunk();
+        self.regions.iter().map(move |(id, region)| Load {
             region: *id,
             dimension: region.dimension.0,
             players: region.players.len(),
+            pairs: count_pairs(region.players.iter().map(chunk), sight),
             entities: self.entities(region),
             chunks: region.simulated_chunks as usize,
         })
@@ -32,7 +34,7 @@ impl RegionsOnly {
 
     /// Every region, in order of id.
     pub fn regions(&self) -> Vec<RegionInfo> {
-        let describe = |RegionSurvey { id, dimension, sections, status }| RegionInfo {
+        let describe = |RegionSurvey { id, dimension, sections, status, .. }| RegionInfo {
             players: status.holders.into_iter().filter_map(|it| it.player).collect(),
             chunks: status.chunks,
             entities: status.entities,
@@ -54,7 +56,8 @@ impl RegionsOnly {
                 entities: self.entities(region),
                 ..RegionStatus::default()
             };
-            RegionSurvey { id: *id, dimension: dimension.name.clone(), sections, status }
+            let dimension = dimension.name.clone();
+            RegionSurvey { id: *id, dimension, sections, status, condition: Default::default() }
         };
         Survey { regions: self.regions.iter().map(survey).collect(), frontiers: Vec::new() }
     }

@@ -91,7 +91,7 @@ impl Machine for Storage {
             StorageMessage::Autosave => self.saves.schedule(now, out),
             StorageMessage::Due => self.saves.note_due(),
             StorageMessage::Saved(saved) => {
-                self.saves.finish(&self.target, &mut self.backlog, saved, out)
+                self.saves.finish(&self.target, &mut self.backlog, saved, now, out)
             }
             StorageMessage::Flush(reply) => self.saves.flush(&self.backlog, reply),
             StorageMessage::Close(reply) => self.saves.close(self.digest.sum, reply),

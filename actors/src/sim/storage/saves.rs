@@ -14,12 +14,15 @@ use crate::telemetry::Telemetry;
 /// A save costs several syncs, so it waits this long for more, or for this many chunks or players.
 const SAVE_DELAY: Duration = Duration::from_secs(1);
 const SAVE_RECORDS: usize = 1024;
+/// Saves that nobody has asked for share a line of the log for this long.
+const LOG_PERIOD: Duration = Duration::from_secs(60);
 
 /// The store, with what a save stamps on it and tells others. Its methods block.
 pub(crate) struct SaveTarget {
     pub(crate) store: Arc<dyn Store>,
     /// Whether the store outlives the engine.
     pub(crate) durable: bool,
+    pub(crate) logs_saves: bool,
     /// Which of the world's engines this is.
     pub(crate) run: u64,
     pub(crate) unedited_per_save: usize,
@@ -80,6 +83,8 @@ pub(super) struct Saves {
     broken: Option<Error>,
     /// The chunks' digest, and who waits for the store to be closed.
     closing: Option<(u64, Reply<Closed>)>,
+    /// When a save was last logged, and how many chunks had been saved by then.
+    logged: Option<(Instant, u64)>,
 }
 
 impl Saves {
@@ -146,6 +151,7 @@ impl Saves {
         let time = SavedTime { game_time, day_time, weather, runs: target.run };
         let batch =
             SaveBatch { is_awaited, ..backlog.begin_save(&target.dimensions, time, checkpoint) };
+        target.telemetry.figures().saving_since = Some(now);
         let target = target.clone();
         out.run(JobKind::Disk, now, move |runner| {
             let began = runner.now();
@@ -161,18 +167,31 @@ impl Saves {
         target: &SaveTarget,
         backlog: &mut Backlog,
         saved: Result<u64, String>,
+        now: Instant,
         out: &mut Outbox,
     ) {
+        let began = target.telemetry.figures().saving_since.take().unwrap_or(now);
         let saved =
             saved.map_err(|reason| Error::Fault(format!("cannot save the world: {reason}")));
         match &saved {
             Ok(written) => {
                 backlog.finish_save();
                 target.telemetry.counts().chunks_saved += written;
+                self.log(target, began, now);
             }
             // The batch stays in the backlog, so loads still see it while the engine stops.
             Err(error) => target.lifecycle.fail(self.broken.insert(error.clone()).clone()),
         }
         self.flushes.drain(..).for_each(|reply| out.reply(reply, saved.clone().map(drop)));
+    }
+
+    fn log(&mut self, target: &SaveTarget, began: Instant, now: Instant) {
+        let is_due = self.logged.is_none_or(|(at, _)| now >= at + LOG_PERIOD);
+        if target.logs_saves && (is_due || !self.flushes.is_empty()) {
+            let total = target.telemetry.counts().chunks_saved;
+            let chunks = total - self.logged.replace((now, total)).map_or(0, |(_, then)| then);
+            let took_ms = now.saturating_duration_since(began).as_millis() as u64;
+            tracing::info!(chunks, took_ms, "the world is saved");
+        }
     }
 }

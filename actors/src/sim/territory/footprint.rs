@@ -13,6 +13,8 @@ pub struct TicketHolder {
     pub player: Option<Arc<str>>,
     /// East, in blocks.
     pub x: i32,
+    /// Up, in blocks.
+    pub y: i32,
     /// South, in blocks.
     pub z: i32,
     /// The chunks that its ticket holds.

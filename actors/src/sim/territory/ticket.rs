@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use super::TicketHolder;
 use crate::model::settings::WorldSettings;
-use crate::model::{ChunkPos, Position, Square};
+use crate::model::{BlockPos, ChunkPos, Position, Square};
 
 /// Three squares around one chunk.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -53,8 +53,8 @@ impl Ticket {
     }
 
     pub(crate) fn holder_at(self, position: Position, player: Option<&Arc<str>>) -> TicketHolder {
-        let block = position.block();
-        TicketHolder { player: player.cloned(), x: block.x, z: block.z, held: self.held() }
+        let BlockPos { x, y, z } = position.block();
+        TicketHolder { player: player.cloned(), x, y, z, held: self.held() }
     }
 
     pub(crate) fn loaded(self) -> Square {

@@ -8,6 +8,7 @@ mod effects;
 mod intake;
 mod landing;
 mod loading;
+mod monitor;
 mod phases;
 mod players;
 mod profile;
@@ -23,15 +24,18 @@ mod tests;
 mod transfer;
 
 use std::collections::BTreeMap;
+use std::sync::Arc;
 use std::time::{Duration, Instant};
 
+pub use self::monitor::{Condition, Health};
+pub(crate) use self::monitor::{Monitor, Monitors, SLOW_TPS};
 use self::profile::Profile;
 pub(crate) use self::profile::phase_names;
 pub(crate) use self::runs::Runner;
 use self::save_group::SaveGroup;
 pub(crate) use self::saving::{DigestChange, StoreUpdate, UnchangedChunk};
-pub(crate) use self::schedule::{TickSchedule, stalled_tps};
-pub use self::status::{Health, RegionStatus};
+pub(crate) use self::schedule::TickSchedule;
+pub use self::status::{ChunkWait, RegionStatus};
 use super::chunks::LoadRequest;
 use super::game::{
     CallOutput, Entities, Env, PlaceTask, PlaceWork, RegionDataMap, Sequence, Sightings,
@@ -63,7 +67,10 @@ pub(crate) struct Region {
     cancellations_seen: u64,
     /// The game times of recent restarts.
     restarts: Vec<u64>,
-    pub(crate) halted: bool,
+    /// The failure by which it has halted.
+    halt_reason: Option<Arc<str>>,
+    /// How many players its monitor knows of.
+    published_players: usize,
     /// In real time, the game time at which it next saves.
     autosave_at: u64,
     pub(crate) profile: Profile,
@@ -97,6 +104,7 @@ pub(crate) struct TickInput<'a> {
     pub(crate) time: WorldTime,
     pub(crate) now: Instant,
     pub(crate) runner: &'a dyn Runner,
+    pub(crate) monitor: &'a Monitor,
     /// The wall time since the last tick began, if this one is measured.
     pub(crate) interval: Option<Duration>,
     /// At shutdown, which round of due tasks this is. Those rounds run no rules and take no time.
@@ -122,7 +130,8 @@ impl Region {
             tasks: BTreeMap::new(),
             cancellations_seen: 0,
             restarts: Vec::new(),
-            halted: false,
+            halt_reason: None,
+            published_players: 0,
             autosave_at: saving::first_autosave(env, id, clock),
             profile: Profile::default(),
             out: Output::default(),
@@ -143,12 +152,18 @@ impl Region {
             && !self.is_autosave_due()
     }
 
+    pub(crate) fn is_halted(&self) -> bool {
+        self.halt_reason.is_some()
+    }
+
     /// Notes a restart at `game_time`, and says whether the region has halted by it.
-    pub(crate) fn note_restart(&mut self, game_time: u64) -> bool {
+    pub(crate) fn note_restart(&mut self, game_time: u64, reason: &str) -> bool {
         self.restarts.retain(|at| at + RESTART_WINDOW_TICKS > game_time);
         self.restarts.push(game_time);
-        let halts = !self.halted && self.restarts.len() >= MAX_RESTARTS;
-        self.halted |= halts;
+        let halts = !self.is_halted() && self.restarts.len() >= MAX_RESTARTS;
+        if halts {
+            self.halt_reason = Some(reason.into());
+        }
         halts
     }
 }

@@ -32,6 +32,7 @@ impl Region {
 
     /// A real-time tick, which waits for nothing.
     pub(crate) fn whole_tick(&mut self, env: &Env, input: TickInput<'_>) {
+        input.monitor.enter(Phase::Inputs);
         self.inputs_stage(env, input.now, None);
         self.request_chunks(env, input.now);
         self.profile.lap(Phase::Inputs, input);
@@ -45,20 +46,25 @@ impl Region {
         env.globals.refresh(&mut self.world.globals);
         let unique = if env.clock == Clock::Realtime { env.next_number() } else { 0 };
         self.world.id_salt = hash::combine(env.earlier_runs, unique);
+        input.monitor.enter(Phase::Chunks);
         self.load(env, input.now, input.last_round.is_some());
         self.land(env, input);
+        self.publish_status(input);
         self.profile.lap(Phase::Chunks, input);
+        input.monitor.enter(Phase::Tasks);
         self.drop_dead_tasks(env);
         self.run_place_tasks(env, first_phase(input.last_round) + PLACE_TASKS);
         self.run_entity_tasks(env, first_phase(input.last_round) + ENTITY_TASKS, input);
         self.profile.lap(Phase::Tasks, input);
         if input.last_round.is_none() {
-            if !self.halted {
+            if !self.is_halted() {
                 self.run_rules(env, input);
             }
+            input.monitor.enter(Phase::Chunks);
             self.unload_expired(env);
             self.profile.lap(Phase::Chunks, input);
         }
+        input.monitor.enter(Phase::Players);
         if !self.out.save_group.sent.is_empty() {
             self.save_group(env);
         }

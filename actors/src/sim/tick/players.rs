@@ -30,7 +30,7 @@ impl Region {
             };
             self.out.counts.players += 1;
             if let Some(interval) = input.interval {
-                player.measured_ticks += u64::from(!self.halted);
+                player.measured_ticks += u64::from(self.halt_reason.is_none());
                 player.measured_time += interval;
             }
             let place = Some((self.world.dimension, ticket.center));

@@ -8,8 +8,8 @@ use crate::sim::game::Env;
 
 const OWN_PHASES: [&str; 6] =
     ["inputs", "chunks", "tasks", "block ticks", "random ticks", "players"];
-/// The mean forgets in about this long.
-const MEMORY: Duration = Duration::from_secs(1);
+/// A mean is of the ticks in this long, so a long one is forgotten as soon.
+const WINDOW: Duration = Duration::from_secs(1);
 /// A few times what it takes to start a thread.
 const LONG_PHASE_MS: f64 = 0.25;
 
@@ -25,7 +25,7 @@ pub(super) enum Phase {
 }
 
 impl Phase {
-    fn index(self) -> usize {
+    pub(super) fn index(self) -> usize {
         match self {
             Self::Inputs => 0,
             Self::Chunks => 1,
@@ -49,11 +49,22 @@ pub(crate) struct Profile {
     lap_began: Option<Instant>,
     /// By phase, in the last tick.
     pub(crate) last: Vec<Duration>,
-    /// By phase, over the recent ticks.
+    /// By phase, over the last window, or over the first so far.
     pub(super) mean_ms: Vec<f64>,
+    window: Window,
+    has_whole_window: bool,
+    /// Whether a window has ended since anyone asked.
+    has_news: bool,
     /// A bit for each phase that was long in the last tick, and is so in the mean. After 64 they share.
     long_phases: u64,
-    ticks: u64,
+}
+
+#[derive(Default)]
+struct Window {
+    /// By phase.
+    sums_ms: Vec<f64>,
+    ticks: u32,
+    time: Duration,
 }
 
 impl Profile {
@@ -77,20 +88,43 @@ impl Profile {
 
     pub(crate) fn end_tick(&mut self, took: Duration) {
         self.lap_began = None;
-        self.ticks += 1;
-        let weight = took.max(TICK).div_duration_f64(MEMORY).clamp(0.0, 1.0);
-        let weight = weight.max(1.0 / self.ticks as f64);
+        let Window { sums_ms, ticks, time } = &mut self.window;
+        *ticks += 1;
+        *time += took.max(TICK);
+        let is_whole = *time >= WINDOW;
+        sums_ms.resize(self.last.len(), 0.0);
         self.mean_ms.resize(self.last.len(), 0.0);
         self.long_phases = 0;
-        for (index, (mean, last)) in self.mean_ms.iter_mut().zip(&self.last).enumerate() {
-            let last = last.as_secs_f64() * 1e3;
-            *mean += weight * (last - *mean);
-            self.long_phases |= u64::from(mean.min(last) >= LONG_PHASE_MS) << (index % 64);
+        for (index, (sum, mean)) in sums_ms.iter_mut().zip(&mut self.mean_ms).enumerate() {
+            let last = self.last[index].as_secs_f64() * 1e3;
+            *sum += last;
+            let so_far = *sum / f64::from(*ticks);
+            if is_whole || !self.has_whole_window {
+                *mean = so_far;
+            }
+            let is_long = mean.max(so_far).min(last) >= LONG_PHASE_MS;
+            self.long_phases |= u64::from(is_long) << (index % 64);
+        }
+        self.has_news |= is_whole || (*ticks == 1 && !self.has_whole_window);
+        self.has_whole_window |= is_whole;
+        if is_whole {
+            self.begin_window();
         }
     }
 
-    /// The region has split, so the next tick says more than all before it.
+    fn begin_window(&mut self) {
+        self.window.sums_ms.clear();
+        self.window.ticks = 0;
+        self.window.time = Duration::ZERO;
+    }
+
+    pub(super) fn take_news(&mut self) -> bool {
+        std::mem::take(&mut self.has_news)
+    }
+
+    /// The region has merged or split, so the next tick says more than all before it.
     pub(super) fn start_over(&mut self) {
-        self.ticks = 0;
+        self.has_whole_window = false;
+        self.begin_window();
     }
 }

@@ -79,6 +79,7 @@ impl Region {
         phase: Phase,
         lent: Option<EntityKind>,
     ) -> (Runs<'a>, (&'a World, Others<'a>), Lent<'a>) {
+        input.monitor.enter(phase);
         let (runner, is_long) = (input.runner, self.profile.is_long(phase));
         let slots = lent.map_or(0..0, |kind| self.entities.of_kind(kind));
         let (lent, others) = self.entities.lend(slots);

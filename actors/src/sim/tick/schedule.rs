@@ -12,11 +12,6 @@ const RECENT_TICKS: usize = 20;
 /// A shorter life says more about one timer's jitter than about a rate.
 const SHORTEST_LIFE: Duration = Duration::from_secs(1);
 
-/// The most that a region's rate can be, once one tick has been `running` too long to wait for.
-pub(crate) fn stalled_tps(running: Duration) -> Option<f64> {
-    (running >= SHORTEST_LIFE).then(|| running.as_secs_f64().recip())
-}
-
 #[derive(Clone)]
 pub(crate) struct TickSchedule {
     pub(crate) next_tick: Instant,

@@ -1,13 +1,12 @@
 //! What a region says of itself.
 
-use std::time::Duration;
+use std::sync::Arc;
+use std::time::{Duration, Instant};
 
 use rustc_hash::FxHashSet;
-use serde::Serialize;
 
-use super::{Region, stalled_tps};
+use super::{Region, TickInput};
 use crate::model::RegionInfo;
-use crate::model::settings::TICKS_PER_SECOND;
 use crate::sim::game::{Entity, PlaceWork};
 use crate::sim::territory::TicketHolder;
 
@@ -16,45 +15,36 @@ use crate::sim::territory::TicketHolder;
 pub struct RegionStatus {
     /// Players in order of name, and then other work.
     pub holders: Vec<TicketHolder>,
+    /// The players who lack chunks, in order of name.
+    pub waits: Vec<ChunkWait>,
     /// Its loaded chunks.
     pub chunks: usize,
     /// Those of them that are simulated.
     pub simulated: usize,
     /// Its entities, without players.
     pub entities: usize,
-    /// Whether it ticks.
-    pub health: Health,
-    /// Its recent rate, in real time.
-    pub tps: Option<f64>,
-    /// The milliseconds of a recent tick.
-    pub mspt: Option<f64>,
-    /// The same by phase.
+    /// The failure by which it has halted.
+    pub halt_reason: Option<Arc<str>>,
+    /// The milliseconds of a tick by phase, over about a second. Empty if it has run no rules.
     pub phases_ms: Vec<f64>,
 }
 
-impl RegionStatus {
-    /// Brings it up to date for a region whose tick has been `running` since it answered.
-    pub(crate) fn note_running_tick(&mut self, running: Duration, hang_limit: Duration) {
-        let Some(tps) = stalled_tps(running) else { return };
-        self.tps = self.tps.map(|before| before.min(tps));
-        self.mspt = Some(self.mspt.unwrap_or(0.0).max(running.as_secs_f64() * 1e3));
-        if running >= hang_limit {
-            self.health = Health::Hung;
-        }
-    }
+/// The chunks in one player's view that have not arrived.
+#[derive(Clone)]
+pub struct ChunkWait {
+    /// Who waits.
+    pub player: Arc<str>,
+    /// For how many.
+    pub chunks: usize,
+    /// For how long the first of them has been wanted.
+    pub longest: Duration,
 }
 
-/// Whether a region ticks.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize)]
-#[serde(rename_all = "lowercase")]
-pub enum Health {
-    /// It does.
-    #[default]
-    Ticking,
-    /// It has failed too often.
-    Halted,
-    /// Its tick does not end.
-    Hung,
+impl RegionStatus {
+    /// Its players' names, in order.
+    pub fn players(&self) -> impl Iterator<Item = &Arc<str>> {
+        self.holders.iter().filter_map(|holder| holder.player.as_ref())
+    }
 }
 
 impl Region {
@@ -81,22 +71,50 @@ impl Region {
             chunks: self.world.chunks.loaded_count(),
             entities: self.all_entities().count() - players.len(),
             players,
-            ticking: !self.halted,
+            ticking: !self.is_halted(),
         }
     }
 
-    pub(crate) fn status(&self, tps: Option<f64>) -> RegionStatus {
-        let phases_ms = self.profile.mean_ms.clone();
+    pub(crate) fn status(&self, now: Instant) -> RegionStatus {
         RegionStatus {
             holders: self.holders(),
+            waits: self.waits(now),
             chunks: self.world.chunks.loaded_count(),
             simulated: self.world.chunks.simulated.len(),
             entities: self.entities.len() - self.entities.players().len(),
-            health: if self.halted { Health::Halted } else { Health::Ticking },
-            tps: tps.map(|tps| if self.halted { 0.0 } else { tps.min(TICKS_PER_SECOND as f64) }),
-            mspt: (!phases_ms.is_empty()).then(|| phases_ms.iter().sum()),
-            phases_ms,
+            halt_reason: self.halt_reason.clone(),
+            phases_ms: if self.is_halted() { Vec::new() } else { self.profile.mean_ms.clone() },
         }
+    }
+
+    /// Brings its monitor up to date, before any of the game's code can hang.
+    pub(super) fn publish_status(&mut self, input: TickInput<'_>) {
+        let players = self.entities.players().len();
+        let has_new_players = std::mem::replace(&mut self.published_players, players) != players;
+        match self.profile.take_news() || has_new_players {
+            true => input.monitor.publish(self.status(input.now)),
+            false => input.monitor.count_chunks(self.world.chunks.loaded_count()),
+        }
+    }
+
+    fn waits(&self, now: Instant) -> Vec<ChunkWait> {
+        let mut awaited = self.world.chunks.awaited();
+        if awaited.is_empty() {
+            return Vec::new();
+        }
+        awaited.sort_unstable_by_key(|(pos, _)| pos.x);
+        let wait = |player: &Entity| {
+            let view = player.tracking.ticket?.loaded();
+            let first = awaited.partition_point(|(pos, _)| pos.x < view.min().x);
+            let strip = awaited[first..].iter().take_while(|(pos, _)| pos.x <= view.max().x);
+            let own = strip.filter(|(pos, _)| view.contains(*pos));
+            let longest = now.saturating_duration_since(own.clone().map(|it| it.1).min()?);
+            Some(ChunkWait { player: player.name()?.clone(), chunks: own.count(), longest })
+        };
+        let mut waits: Vec<_> =
+            self.entities[self.entities.players()].iter().filter_map(wait).collect();
+        waits.sort_unstable_by(|one, other| one.player.cmp(&other.player));
+        waits
     }
 
     /// Its players in order of name, and then the other places that are held, each once.

@@ -25,11 +25,11 @@ impl Region {
         let cancellations = env.tasks.cancellations();
         let is_closing = self.world.info.standing() != Standing::Open;
         if std::mem::replace(&mut self.cancellations_seen, cancellations) == cancellations
-            && !(self.halted || is_closing)
+            && !(self.is_halted() || is_closing)
         {
             return;
         }
-        let halted = self.halted;
+        let halted = self.is_halted();
         // A hold is the one task that simulates. Its area stays, as a player's does.
         let is_dead =
             |it: &PlaceTask| it.task.is_cancelled() || (halted && it.ticket.simulated().is_none());

@@ -36,7 +36,7 @@ impl Region {
         self.restarts.sort_unstable();
         self.restarts.dedup();
         // A halted region must not stop the players who walk up to it. Its restarts still count.
-        self.halted &= absorbed.halted;
+        self.halt_reason = absorbed.halt_reason.and(self.halt_reason.take());
         self.autosave_at = self.autosave_at.min(absorbed.autosave_at);
         self.add_entities(absorbed.entities.into_vec());
         self.sightings.absorb(absorbed.sightings);
@@ -86,7 +86,7 @@ impl Region {
         part.incoming = self.incoming.extract_if(.., |it| leaves(it.ticket().center)).collect();
         part.tasks = self.tasks.extract_if(.., |_, task| leaves(task.ticket.center)).collect();
         part.restarts = self.restarts.clone();
-        part.halted = self.halted;
+        part.halt_reason.clone_from(&self.halt_reason);
         part.autosave_at = self.autosave_at;
         part.announce_players();
         self.profile.start_over();

@@ -91,12 +91,16 @@ impl Rows<'_> {
         let window = window_rows.window.clone();
         let rows = window_rows.count;
         let has_names = self.names[0].is_some();
+        summary.start_ms = window_rows.earliest_ms;
         let played = window_rows.earliest_ms..window.end;
         let mut builder =
             tracks::Builder::new(self.options, &self.dimensions, played, self.latest_ms);
         let players = std::mem::take(&mut self.names).into_iter().zip(window_rows.into_rows());
-        let mut players: Vec<_> =
-            players.filter_map(|(name, rows)| Some((name, builder.track(rows)?))).collect();
+        let track = |(name, rows): (Option<String>, _)| {
+            let track = builder.track(rows, |rows| self.gaps.mark(name.as_deref(), rows))?;
+            Some((name, track))
+        };
+        let mut players: Vec<_> = players.filter_map(track).collect();
         players.sort_unstable_by(|a, b| a.0.cmp(&b.0));
         let last_tick = builder.last_tick();
         let clashes = builder.clashes;

@@ -9,6 +9,7 @@ use unicode_normalization::UnicodeNormalization;
 
 use super::Options;
 use super::columns::{Cells, Layout, Role, not_unicode};
+use super::gaps::Gaps;
 use super::numbers::Numbers;
 use super::online::OnlineTimes;
 use super::times::{MS_PER_TICK, Times};
@@ -30,6 +31,7 @@ pub(super) struct Rows<'a> {
     options: &'a Options,
     numbers: Numbers<'a>,
     pub(super) times: Times<'a>,
+    pub(super) gaps: Gaps,
     world_numbers: WorldNumbers,
     /// The header that was taken for each role. A server's log has none.
     columns: Vec<(Role, String)>,
@@ -60,6 +62,7 @@ impl<'a> Rows<'a> {
             options,
             numbers: Numbers::new(options, b','),
             times: Times::new(options, ""),
+            gaps: Gaps::default(),
             world_numbers: WorldNumbers::default(),
             columns: Vec::new(),
             is_server_log: false,

@@ -15,7 +15,7 @@ use crate::sim::game::{
     Entity, Env, Game, Inbox, Input, PlaceTask, PlaceWork, PlayerState, Task, TaskHandle,
 };
 use crate::sim::territory::Ticket;
-use crate::sim::tick::{Output, Region, StoreUpdate, TickInput};
+use crate::sim::tick::{Monitor, Output, Region, StoreUpdate, TickInput};
 
 const DIMENSION: DimensionId = DimensionId(0);
 
@@ -102,9 +102,10 @@ impl Rig {
 
     pub(super) fn tick_unanswered(&self, region: &mut Region) -> (Ticked, Vec<LoadRequest>) {
         let (time, now) = (Default::default(), Instant::now());
+        let monitor = &Monitor::new(region.world.dimension, now);
         region.whole_tick(
             &self.0,
-            TickInput { time, now, runner: &|| now, interval: None, last_round: None },
+            TickInput { time, now, runner: &|| now, monitor, interval: None, last_round: None },
         );
         let Output { loads, events, updates, .. } = std::mem::take(&mut region.out);
         let unloaded = updates.into_iter().filter_map(|update| match update {

@@ -114,9 +114,9 @@ fn a_split_partitions_everything() {
 fn a_restart_counts_once_when_the_parts_of_a_split_merge_again() {
     let rig = Rig::new(|_| {});
     let mut region = rig.region(WEST, 0);
-    assert!(!region.note_restart(10));
+    assert!(!region.note_restart(10, "a panic"));
     let part = rig.split(&mut region, EAST);
     region.absorb(&rig.0, part, Cause::default());
-    assert!(!region.note_restart(20));
-    assert!(region.note_restart(30));
+    assert!(!region.note_restart(20, "a panic"));
+    assert!(region.note_restart(30, "a panic"));
 }
