@@ -46,6 +46,7 @@ describe("the dashboard", () => {
 
   test("goes to a player, and selects the region clicked on the map", async () => {
     await page.locator("#detail .chain").getByText("bridge").click();
+    await harness.shows(page, "#detail h2", "bridge");
     await page.getByRole("button", { name: "Deselect" }).click();
     assert.equal(await page.locator("#regions tr.selected").count(), 0);
     await page.locator("#map canvas").click();

@@ -2,10 +2,11 @@
 import assert from "node:assert/strict";
 import { spawn } from "node:child_process";
 import { once } from "node:events";
-import { existsSync } from "node:fs";
+import { existsSync, mkdtempSync, rmSync, writeFileSync } from "node:fs";
+import { tmpdir } from "node:os";
 import { delimiter, join } from "node:path";
-import { fileURLToPath } from "node:url";
-import { chromium } from "playwright-core";
+import { fileURLToPath, pathToFileURL } from "node:url";
+import { chromium, firefox } from "playwright-core";
 
 export const STORY = fileURLToPath(new URL("story.toml", import.meta.url));
 export const MARKUP_NAME = "<img src=x onerror=alert(1)>";
@@ -21,9 +22,11 @@ export function startEngine(...args) {
   const ended = once(child, "close").then(([code]) => ({ code, log }));
   return {
     ended,
-    async address() {
-      const find = () => log.match(/dashboard at (http:\S+)\s/)?.[1];
-      await until("the dashboard's address", () => find() || child.exitCode != null);
+    signal: (signal) => child.kill(signal),
+    says: (words) => until(`it to say ${words}`, () => log.includes(words)),
+    async address(of = "dashboard") {
+      const find = () => log.match(new RegExp(`${of} at (\\S+)\\s`))?.[1];
+      await until(`the ${of}'s address`, () => find() || child.exitCode != null);
       return find() ?? assert.fail(`the engine ended early:\n${log}`);
     },
     stop(signal = "SIGINT") {
@@ -33,13 +36,54 @@ export function startEngine(...args) {
   };
 }
 
+function findProgram(setting, names) {
+  const paths = process.env.PATH.split(delimiter).flatMap((folder) => names.map((name) => join(folder, name)));
+  return process.env[setting] ?? paths.find(existsSync) ?? assert.fail(`put ${names[0]} on PATH, or set ${setting}`);
+}
+
+/** Chromium, or Firefox if BROWSER says so. */
 export function startBrowser() {
-  const onPath = process.env.PATH.split(delimiter)
-    .flatMap((folder) => ["chromium", "chromium-browser"].map((name) => join(folder, name)))
-    .find(existsSync);
-  const executablePath = process.env.CHROMIUM ?? onPath;
-  assert.ok(executablePath, "put chromium on PATH, or set CHROMIUM to its path");
+  if (process.env.BROWSER === "firefox") {
+    const executablePath = findProgram("FIREFOX", ["firefox", "firefox-esr"]);
+    return firefox.launch({ executablePath, channel: "moz-firefox" });
+  }
+  const executablePath = findProgram("CHROMIUM", ["chromium", "chromium-browser"]);
   return chromium.launch({ executablePath, args: ["--disable-gpu", "--disable-quic"] });
+}
+
+/**
+ * Runs a flat world in real time with `text` added to its scenario, and opens no page yet. All is
+ * cleared away when the test `context` ends, which fails if a page has logged an error.
+ */
+export async function startScene(context, browser, text, ...flags) {
+  const folder = mkdtempSync(join(tmpdir(), "chunkloom-scene-"));
+  const [scenario, report] = ["scene.toml", "report.html"].map((name) => join(folder, name));
+  const world = `clock = "realtime"\nduration = "5m"\nlod.enabled = false\nworld.view_distance = 2
+    dimensions = { overworld.generator = "flat", nether.generator = "flat" }`;
+  writeFileSync(scenario, `${world}\n${text}`);
+  const { page, problems } = await openPage(browser);
+  const engine = startEngine(scenario, "--dashboard", "0", "--html", report, "--threads", "2", ...flags);
+  context.after(async () => {
+    await page.close();
+    await engine.stop("SIGKILL");
+    rmSync(folder, { recursive: true, force: true });
+    assert.deepEqual(problems, []);
+  });
+  const address = await engine.address();
+  const openReport = async () => {
+    await page.goto("about:blank");
+    await engine.stop();
+    await page.goto(pathToFileURL(report).href);
+  };
+  return { page, engine, address, openReport };
+}
+
+/** Waits until an element has some text. */
+export const shows = (page, selector, hasText) => page.locator(selector, { hasText }).first().waitFor();
+
+/** Saves a picture of the page, if SCREENSHOTS names a folder for them. */
+export async function photograph(page, name) {
+  if (process.env.SCREENSHOTS) await page.screenshot({ path: join(process.env.SCREENSHOTS, `${name}.png`) });
 }
 
 /** Opens a page, and records its requests, and its errors and dialogs as `problems`. */
@@ -157,6 +201,8 @@ export async function checkThemes(page) {
   assert.ok((await page.evaluate(red)) < 50);
   await page.getByRole("button", { name: "Light theme" }).click();
   assert.ok((await page.evaluate(red)) > 200);
+  await page.reload();
+  await page.getByRole("button", { name: "Dark theme" }).waitFor();
 }
 
 export async function checkPhoneWidth(page) {

@@ -1,22 +1,25 @@
 // The dashboard's headline: one tile for each of an operator's questions.
 
-// A rate measured over a few seconds wavers a little even when every tick is on time.
-const HOLDING_TPS = 19.5;
+/** Regions tell of their ticks a little later than the sample does, and it must not gainsay them. */
+function describeTicks({ frame, now }) {
+  const times = [now.mspt_max, ...frame.regions.map((region) => region.mspt)];
+  const longest = best(times.filter((ms) => ms != null), (ms) => ms);
+  if (now.mspt_mean == null) return "No tick has ended in the last second";
+  return `${measure(now.mspt_mean)} ms a tick, up to ${measure(longest)} ms`;
+}
 
-function paceAnswer(run, { frame, now }, samples) {
-  const tickTime =
-    now.mspt_mean == null
-      ? "No tick in the last second"
-      : `${measure(now.mspt_mean)} ms a tick, up to ${measure(now.mspt_max)} ms`;
+function paceAnswer(run, { frame, now }, earlier) {
+  const tickTime = describeTicks({ frame, now });
   if (run.clock === "lockstep") {
-    const before = samples.at(-4) ?? samples[0];
+    const before = earlier.at(-4) ?? earlier[0];
     const seconds = now.wall_s - before?.wall_s;
     const value = seconds > 0 ? whole((now.tick - before.tick) / seconds) : DASH;
     return { title: "Pace, in lockstep", value, unit: "ticks a second", note: tickTime };
   }
   const { regions } = frame;
-  const behind = regions.filter((r) => isStopped(r) || (r.tps != null && r.tps < HOLDING_TPS));
-  const rates = [now.tps_min, ...regions.map((region) => region.tps)].filter((tps) => tps != null);
+  const behind = regions.filter(isBehind);
+  const rates = regions.map((region) => region.tps).filter((tps) => tps != null);
+  if (rates.length && now.tps_min != null) rates.push(now.tps_min);
   const lowest = best(rates, (tps) => -tps);
   const tile = { title: "Holding 20 TPS?", value: fixed(lowest, 1), unit: "lowest TPS" };
   if (behind.length) {
@@ -33,9 +36,9 @@ function paceAnswer(run, { frame, now }, samples) {
 
 function slowestAnswer(run, { frame }, select) {
   const title = "Slowest region";
-  const [region] = [...frame.regions].sort(busiestFirst);
+  const region = frame.regions.reduce((a, b) => (busiestFirst(a, b) > 0 ? b : a), frame.regions[0]);
   if (!region) return { title, value: DASH, note: "There are no regions" };
-  const phase = largestPhase(run, region);
+  const why = whySlow(run, region);
   const [first] = region.players;
   const others = region.players.length > 1 && ` and ${whole(region.players.length - 1)} more`;
   return {
@@ -44,7 +47,7 @@ function slowestAnswer(run, { frame }, select) {
     unit: `${isStopped(region) ? "" : "ms a tick in "}region ${region.id}`,
     tone: isSlow(region) ? "bad" : region.mspt > BUDGET_MS * 0.7 ? "warn" : "",
     note: [
-      phase && [el("b", null, `${percent(phase.share)} in ${phase.name}`), " · "],
+      why && [el("b", null, why), " · "],
       first ? ["around ", nameTag(first.name), others] : "no players",
     ],
     onclick: () => select(region.id),
@@ -115,9 +118,9 @@ function clientsAnswer({ now }) {
   };
 }
 
-function showAnswers(run, state, samples, select) {
+function showAnswers(run, state, earlier, select) {
   const answers = [
-    paceAnswer(run, state, samples),
+    paceAnswer(run, state, earlier),
     slowestAnswer(run, state, select),
     generationAnswer(state),
     largestAnswer(run, state, select),

@@ -4,6 +4,7 @@
 // of the budget, where most regions are.
 const RAMP = [[58, 118, 226], [96, 200, 232], [244, 224, 112], [247, 150, 48], [226, 44, 38]];
 const RAMP_MS = [0, 1, 10, 25, BUDGET_MS];
+const UNKNOWN_COLOUR = "#8b97a8";
 const PHASE_COLOURS = [
   "#8b97a8", "#3d8fd9", "#e58a2e", "#9a78d6", "#2fa784", "#d9bf3c", "#d674a8", "#62c4e0",
   "#a9744f", "#8fb544",
@@ -29,7 +30,8 @@ function colouring(frame, timed) {
   const players = Math.max(1, playerCount(frame.regions));
   return (region) => {
     if (isStopped(region)) return rampColour(1);
-    return timed ? loadColour(region.mspt ?? 0) : rampColour(region.players.length / players);
+    if (!timed) return rampColour(region.players.length / players);
+    return region.mspt == null ? UNKNOWN_COLOUR : loadColour(region.mspt);
   };
 }
 
@@ -43,6 +45,15 @@ function readTheme() {
   return Object.fromEntries(names.map((key) => [key, style.getPropertyValue(`--${key}`).trim()]));
 }
 
+/** The browser's storage, which it may refuse to a page that is a file. */
+function storage() {
+  try {
+    return localStorage;
+  } catch {
+    return null;
+  }
+}
+
 /** Follows the system's theme until the button is pressed. Canvases listen for `themechange`. */
 function startTheme() {
   const system = matchMedia("(prefers-color-scheme: dark)");
@@ -52,7 +63,12 @@ function startTheme() {
     byId("theme").textContent = dark ? "Light theme" : "Dark theme";
     dispatchEvent(new Event("themechange"));
   };
-  system.addEventListener("change", () => apply(system.matches));
-  byId("theme").onclick = () => apply(root.dataset.theme !== "dark");
-  apply(system.matches);
+  const chosen = () => storage()?.getItem("chunkloom-theme");
+  const applyUsual = () => apply(chosen() ? chosen() === "dark" : system.matches);
+  system.addEventListener("change", applyUsual);
+  byId("theme").onclick = () => {
+    apply(root.dataset.theme !== "dark");
+    storage()?.setItem("chunkloom-theme", root.dataset.theme);
+  };
+  applyUsual();
 }

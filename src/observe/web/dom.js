@@ -50,6 +50,41 @@ function patch(parent, ...children) {
   for (const old of held.slice(wanted.length)) old.remove();
 }
 
+/** As `patch`, for children that may move. The focus stays with what has its `data-key`. */
+function patchKeyed(parent, ...children) {
+  const key = parent.contains(document.activeElement) ? document.activeElement.dataset.key : null;
+  patch(parent, ...children);
+  if (key == null || document.activeElement.dataset.key === key) return;
+  const heir = [...parent.querySelectorAll("[data-key]")].find((node) => node.dataset.key === key);
+  if (heir) heir.focus({ preventScroll: true });
+  else document.activeElement.blur();
+}
+
+const hasKeyboardFocus = (root) => root.querySelector(":focus-visible") != null;
+
+/** The rows of a table, which keep their places while somebody is aiming at one. */
+class SteadyRows {
+  #keys = [];
+
+  constructor(root, keyOf) {
+    Object.assign(this, { root, keyOf });
+  }
+
+  /** Returns `[key, item]` pairs. A row that is held has no item once that has gone. */
+  arrange(items) {
+    const byKey = new Map(items.map((item) => [this.keyOf(item), item]));
+    let held = [];
+    if (hasKeyboardFocus(this.root)) held = this.#keys;
+    else if (this.root.matches(":hover")) held = this.#keys.filter((key) => byKey.has(key));
+    this.#keys = [...new Set([...held, ...byKey.keys()])];
+    return this.#keys.map((key) => [key, byKey.get(key)]);
+  }
+}
+
+/** A button that shows more of a list, if there is more. */
+const moreButton = (hidden, onclick) =>
+  hidden > 0 && el("button.more", { onclick }, `Show more (${whole(hidden)} left)`);
+
 function patchElement(old, fresh) {
   for (const key of old.getAttributeNames()) {
     if (key !== "style" && !fresh.hasAttribute(key)) old.removeAttribute(key);

@@ -22,17 +22,39 @@ const EVENT_FILTERS = [
 
 const eventKind = (event) => EVENT_KINDS.get(event.event) ?? "note";
 
+/** An event's sentence, in which its players' names lead to them. */
+function eventText(event, onname) {
+  const names = [event.player, event.cause?.player, ...(event.cause?.others ?? [])].filter(Boolean);
+  const link = (name) => {
+    const onclick = (click) => {
+      click.stopPropagation();
+      onname(name);
+    };
+    return el("button.link", { onclick, title: "Go to this player" }, el("bdi", null, name));
+  };
+  const split = (text, [name, ...others]) => {
+    if (name == null) return text;
+    const word = new RegExp(`(?<=^| )${name.replace(/[^\w ]/g, "\\$&")}(?=$|[ ,])`);
+    const at = text.search(word);
+    if (at < 0) return split(text, others);
+    return [split(text.slice(0, at), others), link(name), split(text.slice(at + name.length), others)];
+  };
+  return split(event.text ?? event.event, names);
+}
+
 class EventFeed {
   #events = [];
   #footnote = null;
   #filter = EVENT_FILTERS[0];
   #rows = EVENTS_AT_A_TIME;
+  #listed = [];
 
-  constructor(root, onpick) {
-    this.onpick = onpick;
+  constructor(root, { onpick, onname }) {
+    Object.assign(this, { onpick, onname });
     this.filters = el("div.choices.aside", { role: "group", "aria-label": "Kind of event" });
     this.body = el("div.scroll");
     root.replaceChildren(el("header", null, el("h2", null, "Events"), this.filters), this.body);
+    this.body.addEventListener("focusout", () => setTimeout(() => this.show()));
   }
 
   /** Lists `events` in the order given. */
@@ -47,8 +69,9 @@ class EventFeed {
     };
     patch(this.filters, EVENT_FILTERS.map(button));
 
-    const matching = events.filter((event) => this.#filter[1](eventKind(event)));
-    const hidden = matching.length - this.#rows;
+    // New events wait while the keyboard is in the list, since they would push its rows along.
+    if (!hasKeyboardFocus(this.body)) this.#listed = events;
+    const matching = this.#listed.filter((event) => this.#filter[1](eventKind(event)));
     const more = () => {
       this.#rows += EVENTS_AT_A_TIME;
       this.show();
@@ -57,18 +80,22 @@ class EventFeed {
       this.body,
       el("ol.feed", null, matching.slice(0, this.#rows).map((event) => this.#row(event))),
       !matching.length && el("p.empty", null, "There are none."),
-      hidden > 0 && el("button.more", { onclick: more }, `Show more (${whole(hidden)} left)`),
+      moreButton(matching.length - this.#rows, more),
       footnote && el("p.empty", null, footnote),
     );
   }
 
   #row(event) {
     const kind = eventKind(event);
-    const parts = [
+    const when = [
       el("time", { title: `Tick ${whole(event.tick)}` }, clockTime(event.tick)),
       el("span.kind", null, kind),
-      el("span.text", null, event.text ?? event.event),
     ];
-    return el(`li.${kind}`, null, el("button", { onclick: () => this.onpick(event) }, parts));
+    return el(
+      `li.${kind}`,
+      { onclick: () => this.onpick(event) },
+      el("button.when", { "aria-label": `${clockTime(event.tick)}, ${kind}: go there` }, when),
+      el("span.text", null, eventText(event, this.onname)),
+    );
   }
 }

@@ -2,6 +2,8 @@
 
 const TICKS_PER_SECOND = 20;
 const BUDGET_MS = 50;
+// A rate measured over a few seconds wavers a little even when every tick is on time.
+const HOLDING_TPS = 19.5;
 const DASH = "–";
 
 const clamp = (value, low, high) => Math.min(high, Math.max(low, value));
@@ -41,7 +43,12 @@ function clockTime(tick) {
 function timeSpan(seconds) {
   if (seconds == null) return DASH;
   if (seconds < 100) return `${seconds < 10 ? seconds.toFixed(1) : whole(seconds)} s`;
-  return seconds < 6000 ? `${whole(seconds / 60)} min` : `${(seconds / 3600).toFixed(1)} h`;
+  return clockTime(seconds * TICKS_PER_SECOND);
+}
+
+function byteSize(bytes) {
+  if (bytes < 1e6) return `${measure(bytes / 1e3)} kB`;
+  return bytes < 1e9 ? `${measure(bytes / 1e6)} MB` : `${measure(bytes / 1e9)} GB`;
 }
 
 /** The least of 1, 2 and 5 times a power of ten that is at least `value`. */
@@ -75,6 +82,12 @@ const dimensionLabel = (name) => name.replace(/^minecraft:/, "");
 const playerCount = (regions) => sum(regions.map((region) => region.players.length));
 const isStopped = (region) => region.state !== "ticking";
 const isSlow = (region) => isStopped(region) || region.mspt >= BUDGET_MS;
+const isBehind = (region) => isStopped(region) || (region.tps != null && region.tps < HOLDING_TPS);
+const severity = (region) => ["ticking", "waiting", "halted", "hung"].indexOf(region.state);
+const sentence = (text) => `${text[0].toUpperCase()}${text.slice(1)}.`;
+
+/** Marks a region that does not tick. */
+const stateBadge = (region) => isStopped(region) && el("span.count.alarm", null, region.state);
 
 /** What the chain's `links` and `keystones` index: the players, then the anchors. */
 const chainNodes = (region) => [...region.players, ...region.anchors];
@@ -82,7 +95,7 @@ const chainNodes = (region) => [...region.players, ...region.anchors];
 /** Orders regions by how much they need attention. */
 function busiestFirst(a, b) {
   return (
-    isStopped(b) - isStopped(a) ||
+    severity(b) - severity(a) ||
     (b.mspt ?? 0) - (a.mspt ?? 0) ||
     b.players.length - a.players.length ||
     a.id - b.id
@@ -94,6 +107,12 @@ function largestPhase(run, region) {
   if (!(total > 0)) return null;
   const ms = Math.max(...region.phases);
   return { name: run.phases[region.phases.indexOf(ms)], share: ms / total };
+}
+
+/** Why a region does not tick, or else where most of its tick goes, if that is known. */
+function whySlow(run, region) {
+  const phase = largestPhase(run, region);
+  return region.reason ?? (phase && `${percent(phase.share)} in ${phase.name}`);
 }
 
 function describeRun(run) {

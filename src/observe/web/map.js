@@ -8,14 +8,17 @@ class WorldMap {
   // The view follows the regions until somebody moves it.
   #following = true;
   #queued = false;
+  // Whether the last player has left the dimension while it was on show.
+  #isDeserted = false;
 
   /** `frames`, if given, are all that will be shown, so that one view can hold them all. */
-  constructor(root, run, terrain, frames, onselect) {
-    Object.assign(this, { run, terrain, frames });
+  constructor(root, run, terrain, frames, { onselect, onplayer, onpan }) {
+    Object.assign(this, { run, terrain, frames, onpan });
     const label = "Map of regions. Arrow keys pan, plus and minus zoom, and 0 fits all.";
     this.canvas = el("canvas", { tabindex: 0, role: "application", "aria-label": label });
     this.tabs = el("div.choices.dimensions", { role: "group", "aria-label": "Dimension" });
     this.cursor = el("span.cursor");
+    this.notice = el("p.notice", { role: "status", hidden: "" });
     this.legend = el("div.legend");
     this.ruler = el("div.ruler");
     const tool = (text, title, onclick) =>
@@ -30,11 +33,18 @@ class WorldMap {
     );
     root.replaceChildren(
       el("header", null, el("h2", null, "Map"), this.tabs, this.cursor),
+      this.notice,
       el("div.stage", null, this.canvas, this.tools, this.legend, this.ruler),
     );
     attachGestures(this.canvas, this.#view, {
       moved: () => this.#moved(),
-      clicked: (event) => onselect(this.#regionAt(event)?.id ?? null),
+      panned: onpan,
+      clicked: (event) => {
+        const region = this.#regionAt(event);
+        const player = region && region === this.#scene.selected && this.#playerAt(region, event);
+        if (player) onplayer(player.name);
+        else onselect(region?.id ?? null);
+      },
       hovered: (event) => this.#hover(event),
       fit: () => this.#fitAll(),
     });
@@ -46,7 +56,10 @@ class WorldMap {
 
   /** `scene` is `{ frame, colourOf, timed, selected, explained }`; the last two are regions. */
   show(scene) {
+    const hasPlayers = (it) => playerCount(this.#here(it?.frame.regions ?? [])) > 0;
+    this.#isDeserted = !hasPlayers(scene) && (this.#isDeserted || hasPlayers(this.#scene));
     this.#scene = scene;
+    if (this.#isDeserted && !scene.frame.partial) this.#goWherePlayersAre();
     if (this.#dimension == null) {
       const frame = this.frames ? best(this.frames, (f) => f.regions.length) : scene.frame;
       this.#dimension = best(frame?.regions ?? [], (region) => region.players.length)?.dimension;
@@ -56,13 +69,45 @@ class WorldMap {
     this.#fitIfFollowing(false);
   }
 
+  #goWherePlayersAre() {
+    const { dimension, players } = best(this.#scene.frame.regions, (it) => it.players.length) ?? {};
+    if (!players?.length) return;
+    const [from, to] = [this.#dimension, dimension].map(dimensionLabel);
+    this.#open(dimension);
+    this.#following = true;
+    this.tell(`Nobody is left in the ${from}, so this is the ${to}.`);
+  }
+
+  #open(dimension) {
+    if (dimension === this.#dimension) return;
+    this.#dimension = dimension;
+    this.#isDeserted = false;
+    this.#marker = null;
+    this.tell(null);
+    this.#showTabs();
+  }
+
+  /** Says something above the map, or with null, nothing. */
+  tell(text) {
+    this.notice.hidden = text == null;
+    patch(this.notice, text);
+  }
+
+  /** Puts a player in the middle. */
+  centre({ name, region, x, z }) {
+    const hasTravelled = this.#scene.isFollowing && region.dimension !== this.#dimension;
+    this.goTo({ dimension: region.dimension, x, z });
+    this.#marker = null;
+    if (hasTravelled) this.tell([nameTag(name), ` is in the ${dimensionLabel(region.dimension)} now.`]);
+  }
+
   /** Brings a region into sight, large enough to read its chain. */
   reveal(region) {
     const [bounds, view] = [boundsOf(region.rects), this.#view];
     if (!bounds) return;
     const pixels = Math.max(bounds[2] - bounds[0], bounds[3] - bounds[1]) * view.scale;
     if (region.dimension === this.#dimension && view.contains(bounds) && pixels >= 64) return;
-    this.#dimension = region.dimension;
+    this.#open(region.dimension);
     this.#marker = null;
     view.fit(bounds);
     view.zoom(0.7);
@@ -70,7 +115,7 @@ class WorldMap {
   }
 
   goTo({ dimension, x, z }) {
-    this.#dimension = dimension ?? this.#dimension;
+    this.#open(dimension ?? this.#dimension);
     this.#marker = { x, z };
     Object.assign(this.#view, { x, z, scale: Math.max(this.#view.scale, 0.12) });
     this.#moved();
@@ -96,6 +141,7 @@ class WorldMap {
   }
 
   #fitAll() {
+    this.onpan();
     this.#following = true;
     this.#marker = null;
     this.#fitIfFollowing(true);
@@ -121,8 +167,8 @@ class WorldMap {
     const tab = (name) => {
       const own = regions.filter((region) => region.dimension === name);
       const open = () => {
-        this.#dimension = name;
-        this.#showTabs();
+        this.onpan();
+        this.#open(name);
         this.#fitAll();
       };
       const title = `${counted(playerCount(own), "player")} in ${counted(own.length, "region")}`;
@@ -165,6 +211,15 @@ class WorldMap {
     return nearest && nearness(nearest) > -8 ? nearest : null;
   }
 
+  #playerAt(region, { offsetX, offsetY }) {
+    const away = ({ x, z }) => {
+      const [left, top] = this.#view.toScreen(x, z);
+      return Math.hypot(left - offsetX, top - offsetY);
+    };
+    const nearest = best(region.players, (player) => -away(player));
+    return nearest && away(nearest) < 7 ? nearest : null;
+  }
+
   #hover(event) {
     const [x, z] = this.#view.toWorld(event.offsetX, event.offsetY).map(Math.floor);
     this.cursor.textContent = `x ${whole(x)}   z ${whole(z)}`;
@@ -175,6 +230,7 @@ class WorldMap {
     showTip(
       event,
       el("b", null, `Region ${region.id}`, isStopped(region) && `, ${region.state}`),
+      region.reason && sentence(region.reason),
       region.mspt != null && `${measure(region.mspt)} ms a tick`,
       `${counted(region.players.length, "player")} · ${counted(region.chunks, "chunk")}`,
       names.length > 0 && el("span.muted", null, names.map((tag, i) => [i ? ", " : "", tag])),
@@ -182,7 +238,7 @@ class WorldMap {
   }
 
   #paint() {
-    const [view, { frame, colourOf, selected, explained }] = [this.#view, this.#scene];
+    const [view, { frame, colourOf, selected, explained, player }] = [this.#view, this.#scene];
     const context = prepareCanvas(this.canvas, view.width, view.height);
     const dimension = this.run.dimensions.indexOf(this.#dimension ?? this.run.dimensions[0]);
     if (dimension >= 0) this.terrain.paint(context, view, dimension);
@@ -204,8 +260,12 @@ class WorldMap {
     const chained = regions.includes(explained) ? [explained] : [];
     for (const region of chained) painter.chain(region);
     for (const region of regions) painter.players(region);
-    for (const region of regions) painter.regionLabel(region, region === selected);
-    for (const region of new Set([...chained, ...regions])) painter.playerLabels(region);
     if (this.#marker) painter.marker(this.#marker);
+    if (regions.includes(player?.region)) painter.marker(player);
+    // No label covers another, so those that must not be left out come first.
+    const isUrgent = (region) => region === selected || isSlow(region);
+    for (const region of regions.filter(isUrgent)) painter.regionLabel(region, region === selected);
+    for (const region of new Set([...chained, ...regions])) painter.playerLabels(region, player?.name);
+    for (const region of regions.filter((one) => !isUrgent(one))) painter.regionLabel(region, false);
   }
 }

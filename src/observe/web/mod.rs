@@ -13,6 +13,9 @@ macro_rules! script {
             include_str!("map.js"),
             include_str!("panel.js"),
             include_str!("regions.js"),
+            include_str!("players.js"),
+            include_str!("selection.js"),
+            include_str!("world.js"),
             include_str!("charts.js"),
             include_str!("feed.js"),
             $(include_str!($own)),+
@@ -33,4 +36,5 @@ pub(super) const DASHBOARD_SCRIPT: &str = script!("answers.js", "workers.js", "d
 pub(super) const REPORT_PAGE: &str = include_str!("report.html");
 
 /// The report's script.
-pub(super) const REPORT_SCRIPT: &str = script!("lanes.js", "timeline.js", "report.js");
+pub(super) const REPORT_SCRIPT: &str =
+    script!("lanes.js", "timeline.js", "verdict.js", "report.js");

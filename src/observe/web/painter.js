@@ -29,9 +29,18 @@ function outlineOf(rects) {
   return edges;
 }
 
+/** The places for a label on each side of a point. */
+const around = (left, top, width, gap) => [
+  [left - width / 2, top + gap],
+  [left - width / 2, top - gap - 17],
+  [left + gap, top - 8],
+  [left - width - gap, top - 8],
+];
+
 class MapPainter {
   #taken = [];
   #labels = 0;
+  #boxes = new Map();
 
   constructor(context, view, theme) {
     Object.assign(this, { context, view, theme });
@@ -75,6 +84,11 @@ class MapPainter {
 
   /** A region's box on the screen, or null if it is out of sight. */
   #box(region) {
+    if (!this.#boxes.has(region)) this.#boxes.set(region, this.#measure(region));
+    return this.#boxes.get(region);
+  }
+
+  #measure(region) {
     const bounds = boundsOf(region.rects);
     if (!bounds) return null;
     const [left, top] = this.view.toScreen(bounds[0], bounds[1]);
@@ -136,6 +150,8 @@ class MapPainter {
     const width = small ? 1 : 2;
     this.#fill(area, colour, small ? 0.85 : isSlow(region) ? 0.5 : 0.3);
     if (selected) this.#stroke(edge, theme.ink, width + 4);
+    // Strokes are dear, and thousands of markers need none.
+    else if (area === edge) return;
     else this.#stroke(edge, theme.card, width + 2, 0.6);
     this.#stroke(edge, colour, width);
   }
@@ -217,26 +233,24 @@ class MapPainter {
     this.#label(text, places, { weight: 650, ...(slow && { back: "#c9211b", ink: "#fff" }) });
   }
 
-  playerLabels(region) {
+  playerLabels(region, marked) {
     if (!(this.#box(region)?.size >= 64)) return;
     const keystones = region.keystones.map(({ index }) => region.players[index]).filter(Boolean);
     for (const { name, x, z } of [...new Set([...keystones, ...region.players])].slice(0, 400)) {
       const [left, top] = this.view.toScreen(x, z);
-      this.#label(shorten(name, 32), (width) => [
-        [left - width / 2, top + 9],
-        [left - width / 2, top - 26],
-        [left + 9, top - 8],
-        [left - width - 9, top - 8],
-      ]);
+      if (name === marked) continue;
+      this.#label(shorten(name, 32), (width) => [9, 21].flatMap((gap) => around(left, top, width, gap)));
     }
   }
 
-  /** Marks the place of an event. */
-  marker({ x, z }) {
+  /** Marks the place of an event, or a player. */
+  marker({ name, x, z }) {
     const [left, top] = this.view.toScreen(x, z);
     const path = this.#disc([left, top], 13);
     path.addPath(new Path2D(`M${left - 19} ${top}h10m18 0h10M${left} ${top - 19}v10m0 18v10`));
     this.#stroke(path, this.theme.card, 4);
     this.#stroke(path, this.theme.ink, 1.5);
+    this.reserve(left - 20, top - 20, 40, 40);
+    if (name != null) this.#label(shorten(name, 32), (width) => around(left, top, width, 21), { weight: 650 });
   }
 }

@@ -1,4 +1,4 @@
-// The panel of one region: where its tick goes, and who holds it together.
+// The panel of the selection: where a region's tick goes, and who holds it together.
 
 const MOST_CHAIN_NAMES = 60;
 const MOST_KEYSTONES = 6;
@@ -56,16 +56,16 @@ function describeDrift({ max_dead_fraction }, { groups, dead_sections, sections 
   return `Its ${groups} groups have drifted apart. ${dead}, ${outlook}.`;
 }
 
-function chainSection(run, region, goTo) {
+function chainSection(run, region, { goTo, list }) {
   if (run.single) return el("p.muted", null, "Each dimension is one region, by setting.");
   const nodes = chainNodes(region);
   if (!nodes.length) return el("p.muted", null, "Nobody is here. It ends once its chunks unload.");
   const keys = new Set(region.keystones.map(({ index }) => index));
-  const chip = (index) => {
-    const { x, z } = nodes[index];
-    const onclick = () => goTo({ dimension: region.dimension, region: region.id, x, z });
+  const chip = (index, part) => {
+    const { name, x, z } = nodes[index];
+    const onclick = () => goTo({ player: name, dimension: region.dimension, region: region.id, x, z });
     const kind = keys.has(index) ? "button.chip.keystone" : "button.chip";
-    return el(kind, { onclick }, nodeLabel(nodes[index]));
+    return el(kind, { onclick, "data-key": `${part} ${name ?? [x, z]}` }, nodeLabel(nodes[index]));
   };
   const gap = (a, b) => el("span.gap", null, whole(Math.hypot(a.x - b.x, a.z - b.z)));
   const lines = [];
@@ -76,16 +76,19 @@ function chainSection(run, region, goTo) {
     listed += shown.length - branch;
     const steps = shown.map((index, at) => [
       at > 0 && gap(nodes[shown[at - 1]], nodes[index]),
-      branch && at === 0 ? el("span.muted", null, "↳ ", nodeLabel(nodes[index])) : chip(index),
+      branch && at === 0 ? el("span.muted", null, "↳ ", nodeLabel(nodes[index])) : chip(index, "chain"),
     ]);
     lines.push(el("li", null, steps));
   }
-  if (listed < nodes.length) lines.push(el("li.muted", null, `and ${nodes.length - listed} more`));
+  if (listed < nodes.length) {
+    const about = { onclick: () => list(region), "data-key": "more" };
+    lines.push(el("li", null, el("button.link", about, `and ${nodes.length - listed} more`)));
+  }
   const keystone = ({ index, parts, at_once }) =>
     el(
       "li",
       null,
-      chip(index),
+      chip(index, "link"),
       `splits it into ${listParts(parts)}`,
       el("span.muted", null, at_once ? "at once" : "once enough sections are dead"),
     );
@@ -119,31 +122,49 @@ function phaseSection(run, region) {
   ];
 }
 
-function showRegionPanel(root, run, { explained: region, selected, colourOf }, { clear, goTo }) {
+function regionSections(run, region, timed, actions) {
+  const isUnknown = timed && region.mspt == null && !isStopped(region) && !chainNodes(region).length;
+  if (isUnknown) return el("p.muted", null, "It has not ticked yet.");
+  const sections = [chainSection(run, region, actions), phaseSection(run, region)];
+  // Of a slow region the first question is why it is slow.
+  return isSlow(region) ? sections.reverse() : sections;
+}
+
+function showPanel(root, run, scene, actions) {
+  const { explained: region, player, playerName, regionId, isFollowing, notice, colourOf } = scene;
+  const button = (text, onclick, pressed) =>
+    el("button.plain", { onclick, "aria-pressed": pressed, "data-key": text }, text);
+  const hasChoice = playerName != null || regionId != null;
+  const tools = el(
+    "span.aside.buttons",
+    null,
+    playerName != null && button("Follow", actions.follow, isFollowing),
+    hasChoice && el("a.plain", { href: location.hash, title: "Copy this link to share the selection" }, "Link"),
+    hasChoice ? button("Deselect", actions.clear) : region && "has the most players",
+  );
+  const regionTitle = [region && swatch(colourOf(region)), `Region ${region?.id ?? regionId ?? ""}`];
+  const title = el("h2", null, playerName != null ? nameTag(playerName) : regionTitle);
   if (!region) {
-    const hint = el("p.empty", null, "A region appears when a player joins.");
-    return patch(root, el("header", null, el("h2", null, "Region")), hint);
+    let hint = "A region appears when a player joins.";
+    if (hasChoice) hint = playerName != null ? "They are not online." : "It has ended, or not yet begun.";
+    return patchKeyed(root, el("header", null, title, tools), el("p.empty", null, hint));
   }
   const facts = [
     dimensionLabel(region.dimension),
     counted(region.players.length, "player"),
+    counted(region.chunks, "chunk"),
     counted(region.sections, "section"),
-  ];
-  const sections = [chainSection(run, region, goTo), phaseSection(run, region)];
-  // Of a slow region the first question is why it is slow.
-  if (isSlow(region)) sections.reverse();
-  patch(
+  ].join(" · ");
+  patchKeyed(
     root,
+    el("header", null, title, stateBadge(region), !player && el("span.facts", null, facts), tools),
     el(
-      "header",
+      "div.scroll.padded",
       null,
-      el("h2", null, swatch(colourOf(region)), `Region ${region.id}`),
-      isStopped(region) && el("span.count.alarm", null, region.state),
-      el("span.facts", null, facts.join(" · ")),
-      selected
-        ? el("button.aside.plain", { onclick: clear }, "Deselect")
-        : el("span.aside", null, "has the most players"),
+      notice && el("p.notice", { role: "status" }, notice),
+      player && [playerSection(run, scene), el("h3", null, regionTitle, el("span", null, facts))],
+      !player && region.reason && el("p.cause.bad", null, sentence(region.reason)),
+      regionSections(run, region, scene.timed, actions),
     ),
-    el("div.scroll.padded", null, sections),
   );
 }

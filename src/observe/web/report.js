@@ -1,92 +1,20 @@
-// The report: the verdict, and a replay of the run.
+// The report: a replay of the run, and its forecast.
 
 const PLAY_STEP_MS = 160;
 
-function showVerdict({ run, report }) {
-  const { expectations } = report;
-  const failed = expectations.filter((one) => !one.passed);
-  let [tone, word] = report.passed ? ["good", "Passed"] : ["bad", "Failed"];
-  if (report.run.interrupted) [tone, word] = ["warn", "Interrupted"];
-  else if (report.passed && !expectations.length) word = "Finished";
-  const total = expectations.length;
-  const met = `${total - failed.length} of ${counted(total, "expectation")}`;
-  const troubles = [
-    report.run.faults > 0 && counted(report.run.faults, "fault"),
-    report.regions.restarts > 0 && counted(report.regions.restarts, "restart"),
-    report.regions.halted > 0 && `${counted(report.regions.halted, "region")} halted`,
-  ];
-  const summary = [total ? `${met} met` : "No expectations", ...present(troubles)];
-  const line = ({ key, rule, value, passed }) =>
-    el(
-      passed ? "li.good" : "li.bad",
-      null,
-      el("b.tick", { role: "img", "aria-label": passed ? "met" : "unmet" }, passed ? "✓" : "✗"),
-      el("code", null, nameTag(key), ` ${rule}`),
-      el("span.muted", null, value == null ? "unknown" : `was ${value}`),
-    );
-  patch(
-    byId("verdict"),
-    el(`div.outcome.${tone}`, null, el("b", null, word), el("span", null, summary.join(" · "))),
-    el("ul", null, [...failed, ...expectations.filter((one) => one.passed)].map(line)),
-  );
-  document.title = `${run.name} · ${word} · chunkloom`;
-  patch(byId("title"), nameTag(run.name));
-  patch(byId("about"), describeRun(run));
-  patch(byId("clock"), el("b", null, clockTime(report.run.ticks)), ` · digest ${report.digest}`);
-}
-
-function showFigures({ run, ticks, regions, chunks, generation, entities, players }) {
-  const tiles = [
-    ticks.tps_min != null && {
-      title: "Lowest TPS",
-      value: fixed(ticks.tps_min, 1),
-      unit: "over 5 s",
-      note: `Ticks ${measure(ticks.late_ms_p99)} ms late at p99`,
-      tone: ticks.tps_min < 18 ? "bad" : ticks.tps_min < 19.5 ? "warn" : "good",
-    },
-    ticks.mspt_p99 != null && {
-      title: "Tick time",
-      value: measure(ticks.mspt_p99),
-      unit: "ms at p99",
-      note: `Median ${measure(ticks.mspt_p50)} ms, longest ${measure(ticks.mspt_max)} ms`,
-    },
-    {
-      title: "Regions",
-      value: whole(regions.peak),
-      unit: "at the peak",
-      note: `${counted(regions.merges, "merge")}, ${counted(regions.splits, "split")}`,
-    },
-    {
-      title: "Largest region",
-      value: whole(regions.most_players),
-      unit: `of ${counted(Object.keys(players).length, "player")}`,
-      note: `${whole(entities.peak)} entities in all at the peak`,
-    },
-    {
-      title: "Generated",
-      value: whole(chunks.generated + generation.completed),
-      unit: "chunks",
-      note: `${whole(generation.completed)} in the background`,
-    },
-    run.wall_s != null && {
-      title: "Wall time",
-      value: timeSpan(run.wall_s),
-      note: `CPU ${timeSpan(run.cpu_s)}, memory ${whole(run.peak_rss_mb)} MB`,
-    },
-  ];
-  patch(byId("answers"), present(tiles).map(answerTile));
-}
-
-function showForecast({ lines, cores, samples }) {
+/** Returns its charts. */
+function showForecast({ lines, cores, samples }, { seekTick, seekLimit }) {
   byId("forecast").hidden = false;
-  patch(byId("forecast-lines"), lines.map((line) => el("p", null, line)));
-  const versus = (regions, single) => [[regions, "regions"], [single, "one region"]];
+  const button = el("button.link", { onclick: seekLimit }, "Show the longest tick on the map");
+  const paragraph = (line) => el("p", null, line, line.startsWith("The limit") && [" ", button]);
+  patch(byId("forecast-lines"), lines.map(paragraph));
+  const versus = (regions, classic) => [[regions, "regions"], [classic, "classic"]];
   const specs = [
-    { title: "Forecast lowest TPS", unit: "", series: versus("tps_min", "single_tps"), top: 20 },
+    { title: "Forecast lowest TPS", unit: "", series: versus("tps_min", "classic_tps"), top: 20 },
     {
       title: "Forecast slowest tick",
       unit: "ms",
-      series: versus("mspt_max", "single_mspt"),
+      series: versus("mspt_max", "classic_mspt"),
       limit: { value: BUDGET_MS, label: `${BUDGET_MS} ms budget`, always: true },
     },
     {
@@ -96,16 +24,18 @@ function showForecast({ lines, cores, samples }) {
       limit: { value: cores, label: counted(cores, "core"), always: true },
     },
   ];
-  for (const chart of makeCharts(byId("forecast-charts"), specs)) chart.show(samples);
+  const charts = makeCharts(byId("forecast-charts"), specs, seekTick);
+  for (const chart of charts) chart.show(samples);
+  return charts;
 }
 
 /** Makes the slider and its button call `show` with a frame. Returns a way to move them. */
 function startPlayer(frames, show) {
   const [slider, button] = [byId("slider"), byId("play")];
   let timer = null;
-  const move = (index) => {
-    const frame = frames[index];
-    slider.value = index;
+  const move = (frame) => {
+    // The frame of an event may have no place of its own on the slider.
+    slider.value = frames.findLastIndex((it) => it.tick <= frame.tick);
     slider.setAttribute("aria-valuetext", clockTime(frame.tick));
     patch(byId("moment"), el("b", null, clockTime(frame.tick)), ` · tick ${whole(frame.tick)}`);
     show(frame);
@@ -117,54 +47,109 @@ function startPlayer(frames, show) {
   const atEnd = () => slider.valueAsNumber === frames.length - 1;
   const seek = (frame) => {
     pause();
-    move(frames.indexOf(frame));
+    move(frame);
+    writeLink({ tick: frame.tick });
   };
   slider.max = frames.length - 1;
   slider.disabled = button.disabled = frames.length < 2;
   slider.oninput = () => seek(frames[slider.valueAsNumber]);
   button.onclick = () => {
     if (timer) return pause();
-    if (atEnd()) move(0);
+    if (atEnd()) move(frames[0]);
     button.textContent = "Pause";
-    timer = setInterval(() => (atEnd() ? pause() : move(slider.valueAsNumber + 1)), PLAY_STEP_MS);
+    const step = () => (atEnd() ? seek(frames.at(-1)) : move(frames[slider.valueAsNumber + 1]));
+    timer = setInterval(step, PLAY_STEP_MS);
   };
   return seek;
 }
 
-function showReport(data) {
-  showVerdict(data);
-  showFigures(data.report);
-  if (data.forecast) showForecast(data.forecast);
+/** Whether what `event` did is to be seen in `frame`. */
+function showsEvent(frame, event) {
+  const find = (id) => frame.regions.find((region) => region.id === id);
+  switch (event.event) {
+    case "regions_merged":
+      return !find(event.absorbed) && (!frame.partial || find(event.survivor));
+    case "region_split":
+      return event.parts.some(find);
+    case "region_hung":
+      return find(event.region)?.state === "hung";
+    case "region_failed":
+      return find(event.region) && (!event.halted || find(event.region).state === "halted");
+    default:
+      return !frame.partial && frame.tick >= event.tick;
+  }
+}
 
-  const frames = data.frames.length ? data.frames : [{ tick: 0, regions: [], frontiers: [] }];
-  const endTick = Math.max(1, data.report.run.ticks, frames.at(-1).tick);
-  const world = new WorldView(data.run, new StoredTerrain(data.tiles), frames);
+/** Where there is most to explain: a region that has stopped, a slow one, or else the largest. */
+function mostTelling(frames) {
+  const most = (regions, figure) => regions.reduce((high, one) => Math.max(high, figure(one)), 0);
+  const interest = ({ regions }) =>
+    most(regions, severity) * 1e15 +
+    most(regions, (one) => (isSlow(one) ? Math.min(Math.round(one.mspt ?? 0), 1e5) : 0)) * 1e9 +
+    most(regions, (one) => one.players.length) * 1e4 +
+    regions.length;
+  return best([...frames].reverse(), interest);
+}
+
+function showReport(data) {
+  const { run, report, events } = data;
+  const all = [...data.moments, ...data.frames].sort((a, b) => a.tick - b.tick);
+  const complete = all.filter((frame) => !frame.partial);
+  const frames = complete.filter((frame, index) => frame.tick !== complete[index + 1]?.tick);
+  if (!frames.length) frames.push({ tick: 0, regions: [], frontiers: [] });
+  const endTick = Math.max(1, report.run.ticks, frames.at(-1).tick);
+  const linkedTick = () => Number.parseInt(readLink().get("tick"));
+  const world = new WorldView(run, new StoredTerrain(data.tiles), frames);
+  world.selection.events = events;
+
   const seekTick = (tick) => seek(best(frames, (frame) => -Math.abs(frame.tick - tick)));
   const seekEvent = (event) => {
-    // The next frame is the first that shows what the event did.
-    seek(frames.find((frame) => frame.tick > event.tick) ?? frames.at(-1));
+    // In real time a frame may be a little off.
+    const [early, late] = run.clock === "realtime" ? [1, TICKS_PER_SECOND] : [0, 0];
+    const isNear = ({ tick }) => tick >= event.tick - early && tick <= event.tick + late;
+    const own = all.find((frame) => isNear(frame) && showsEvent(frame, event));
+    const frame = own ?? frames.find((it) => it.tick >= event.tick) ?? frames.at(-1);
+    seek(frame);
     world.goTo(event);
+    const [shown, meant] = [frame.tick, event.tick].map(clockTime);
+    if (frame.partial) world.map.tell(`Only the regions of this event were recorded at ${shown}.`);
+    else if (!own && (shown !== meant || eventKind(event) === "fault")) {
+      world.map.tell(`No picture was taken of this event. This one is of ${shown}, just after it.`);
+    }
   };
-  const timeline = new Timeline(byId("timeline"), data, endTick, world.timed, (tick, event, id) => {
+  const seekLimit = () => {
+    const { tick, players } = report.forecast.largest;
+    const frame = data.moments.findLast((it) => it.tick === tick) ?? frames[0];
+    seek(frame);
+    world.goTo({ region: frame.regions.find((it) => it.players.length === players)?.id });
+  };
+
+  showVerdict(data, ({ tick, region, halted }) =>
+    seekEvent({ tick, region, halted, event: halted ? "region_failed" : "region_hung" }),
+  );
+  showFigures(report);
+  const timeline = new Timeline(byId("timeline"), { events, frames }, endTick, world.timed, (tick, event, id) => {
     if (event) return seekEvent(event);
     seekTick(tick);
-    if (id != null) world.select(id, true);
+    if (id != null) world.selectRegion(id, true);
   });
-  const charts = makeCharts(byId("charts"), sampleCharts(data.run), seekTick);
+  const charts = makeCharts(byId("charts"), sampleCharts(run), seekTick);
   for (const chart of charts) chart.show(data.samples);
+  if (data.forecast) charts.push(...showForecast(data.forecast, { seekTick, seekLimit }));
   const seek = startPlayer(frames, (frame) => {
+    world.map.tell(null);
     world.show(frame);
     for (const view of [timeline, ...charts]) view.mark(frame.tick);
   });
   const leftOut = data.events_left_out > 0 && `${counted(data.events_left_out, "event")} left out.`;
-  new EventFeed(byId("events"), seekEvent).show(data.events, leftOut);
+  const onname = (name) => world.goTo({ player: name });
+  new EventFeed(byId("events"), { onpick: seekEvent, onname }).show(events, leftOut);
 
-  // It opens where there is most to explain: a slow region, and then the largest.
-  const interest = ({ regions }) =>
-    regions.some(isSlow) * 1e9 +
-    regions.reduce((most, region) => Math.max(most, region.players.length), 0) * 1e4 +
-    regions.length;
-  seek(best([...frames].reverse(), interest));
+  const hasStopped = report.outages.length > 0;
+  if (linkedTick() >= 0) seekTick(linkedTick());
+  else if (report.forecast && !hasStopped) seekTick(report.forecast.largest.tick);
+  else seek(mostTelling(frames));
+  addEventListener("hashchange", () => linkedTick() >= 0 && seekTick(linkedTick()));
 }
 
 startTheme();

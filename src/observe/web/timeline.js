@@ -3,6 +3,8 @@
 const TIMELINE_MARGIN = 18;
 // With more regions than this, those to which nothing happened are hidden at first.
 const MANY_LIVES = 60;
+// A lane of this height has room for names.
+const ROOMY_LANE = 22;
 
 class Timeline {
   #lanes = [];
@@ -109,10 +111,11 @@ class Timeline {
     for (const tick of marks) context.fillRect(Math.round(this.#x(tick)), 0, 1, height);
     for (const life of this.#lives) this.#paintLife(context, life, theme);
     for (const join of this.#joins) this.#paintJoin(context, join, theme);
+    if (this.#laneHeight >= ROOMY_LANE) for (const life of this.#lives) this.#paintName(context, life, theme);
   }
 
   #paintLife(context, life, theme) {
-    const roomy = this.#laneHeight >= 22;
+    const roomy = this.#laneHeight >= ROOMY_LANE;
     const thickness = roomy ? 7 : clamp(Math.floor(this.#laneHeight * 0.6), 1, 8);
     const [y, start] = [this.#y(life), this.#x(life.from)];
     const end = Math.max(this.#x(life.to), start + 2);
@@ -133,13 +136,20 @@ class Timeline {
       if (tick < this.#start || tick > this.#start + this.#span) continue;
       context.fillRect(this.#x(tick) - 1.5, y - 7, 3, 14);
     }
-    if (!roomy || end - start < 36) return;
+  }
+
+  #paintName(context, life, theme) {
+    const [y, start, end] = [this.#y(life), this.#x(life.from), this.#x(life.to)];
+    if (end - start < 36) return;
     const players = best(life.loads, (load) => load.region.players.length)?.region.players ?? [];
     const names = players.slice(0, 3).map(({ name }) => `\u2068${shorten(name, 20)}\u2069`);
     const more = players.length > 3 ? ` and ${players.length - 3} more` : "";
     const text = `#${life.id}  ${names.join(", ")}${more}`;
     Object.assign(context, { font: `500 11px ${theme.font}`, fillStyle: theme.muted });
     const fits = context.measureText(text).width < end - start - 16;
+    // The outline keeps connectors from striking through it.
+    Object.assign(context, { strokeStyle: theme.card, lineWidth: 4, lineJoin: "round" });
+    context.strokeText(fits ? text : `#${life.id}`, start + 8, y - 7);
     context.fillText(fits ? text : `#${life.id}`, start + 8, y - 7);
   }
 

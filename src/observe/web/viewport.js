@@ -68,7 +68,7 @@ class Viewport {
 }
 
 /** Lets drags, pinches, the wheel and keys move `view`. A press that stays put is a click. */
-function attachGestures(canvas, view, { moved, clicked, hovered, fit }) {
+function attachGestures(canvas, view, { moved, panned, clicked, hovered, fit }) {
   const pointers = new Map();
   let travelled = 0;
   canvas.onpointerdown = (event) => {
@@ -84,6 +84,7 @@ function attachGestures(canvas, view, { moved, clicked, hovered, fit }) {
     pointers.set(event.pointerId, now);
     travelled += Math.hypot(now[0] - before[0], now[1] - before[1]);
     if (travelled < 4) return;
+    panned();
     view.pan((before[0] - now[0]) / pointers.size, (before[1] - now[1]) / pointers.size);
     if (other) {
       const gap = ([left, top]) => Math.max(1, Math.hypot(left - other[0], top - other[1]));
@@ -116,6 +117,7 @@ function attachGestures(canvas, view, { moved, clicked, hovered, fit }) {
     if (event.key === "0") return fit();
     if (!keys[event.key]) return;
     event.preventDefault();
+    if (event.key.startsWith("Arrow")) panned();
     keys[event.key]();
     moved();
   };

@@ -1,0 +1,116 @@
+// The list of players, and the view of one that says why they lag.
+
+const PLAYERS_AT_A_TIME = 250;
+// From these on, a player notices.
+const [LONG_WAIT_MS, HIGH_PING_MS] = [1000, 200];
+const byName = new Intl.Collator("en", { numeric: true });
+const indices = new WeakMap();
+
+/** A frame's players by name, each with its `region`. */
+function playersOf(frame) {
+  if (!indices.has(frame)) {
+    const entries = (region) => region.players.map((one) => [one.name, { ...one, region }]);
+    indices.set(frame, new Map(frame.regions.flatMap(entries)));
+  }
+  return indices.get(frame);
+}
+
+/** What makes a player lag, as sentences, with the gravest first. */
+function causesOfLag(run, { region, wait }, connection) {
+  const ticks = `Ticks of their region take ${measure(region.mspt)} ms, of ${BUDGET_MS}`;
+  const causes = [];
+  if (isStopped(region)) causes.push(`Their region is ${region.state}: ${region.reason}.`);
+  else if (isSlow(region)) causes.push(`${[ticks, whySlow(run, region)].filter(Boolean).join(": ")}.`);
+  else if (isBehind(region)) causes.push(`${ticks}, but it has fallen behind: it waits for a thread.`);
+  if (wait?.ms >= LONG_WAIT_MS) causes.push("Land reaches them late: generation or the disk is behind.");
+  if (connection?.ping_ms >= HIGH_PING_MS) causes.push("Their connection is slow to answer.");
+  return causes;
+}
+
+const isLagging = ({ region, wait }, connection) =>
+  isSlow(region) || isBehind(region) || wait?.ms >= LONG_WAIT_MS || connection?.ping_ms >= HIGH_PING_MS;
+
+class PlayerTable {
+  #rows = PLAYERS_AT_A_TIME;
+
+  constructor(root, onselect) {
+    Object.assign(this, { root, onselect, order: new SteadyRows(root, (player) => player.name) });
+  }
+
+  /** Those whose names have `query` in them, or with `#12`, those of that region. */
+  find({ frame, connections }, query) {
+    const part = query.trim().toLowerCase();
+    const matches = ({ name, region }) => part === `#${region.id}` || name.toLowerCase().includes(part);
+    const rank = (one) => 2 * (one.name.toLowerCase() === part) + isLagging(one, connections.get(one.name));
+    const ranked = [...playersOf(frame).values()].filter(matches).map((one) => [rank(one), one]);
+    ranked.sort((a, b) => b[0] - a[0] || byName.compare(a[1].name, b[1].name));
+    return ranked.map(([, player]) => player);
+  }
+
+  show(scene, query) {
+    const players = this.order.arrange(this.find(scene, query));
+    if (!players.length) {
+      const text = query.trim() ? "Nobody who is online has that name." : "Nobody is online.";
+      return patch(this.root, el("p.empty", null, text));
+    }
+    const columns = [
+      ["Region", ({ region }) => `#${region.id}`],
+      scene.frame.regions.some((one) => one.tps != null) && ["TPS", ({ region }) => fixed(region.tps, 1)],
+      scene.timed && ["Chunks due", ({ wait }) => whole(wait?.chunks ?? 0)],
+      scene.connections.size > 0 && ["Ping", ({ name }) => whole(scene.connections.get(name)?.ping_ms)],
+    ].filter(Boolean);
+    const titles = [
+      el("th", null, "Player"),
+      columns.map(([title]) => el("th.number", null, title)),
+      el("th", null, "Place"),
+    ];
+    const rows = players.slice(0, this.#rows).map((row) => this.#row(row, columns, scene));
+    const more = () => {
+      this.#rows += PLAYERS_AT_A_TIME;
+      this.show(scene, query);
+    };
+    patchKeyed(
+      this.root,
+      el("table", null, el("thead", null, el("tr", null, titles)), el("tbody", null, rows)),
+      moreButton(players.length - rows.length, more),
+    );
+  }
+
+  #row([name, player], columns, scene) {
+    if (!player) return goneRow(name, nameTag(name), "is not online", columns.length + 1);
+    const [chosen, { region, x, z }] = [name === scene.playerName, player];
+    const button = el("button", { "aria-pressed": chosen, "data-key": name }, nameTag(name));
+    return el(
+      `tr.${chosen ? "selected" : ""}.${isLagging(player, scene.connections.get(name)) ? "slow" : ""}`,
+      { onclick: () => this.onselect(name) },
+      el("td", null, button, stateBadge(region)),
+      columns.map(([, cell]) => el("td.number", null, cell(player))),
+      el("td.muted", null, `${dimensionLabel(region.dimension)} ${x}, ${z}`),
+    );
+  }
+}
+
+function playerSection(run, { player, connections, timed }) {
+  const { name, region, wait, x, y, z } = player;
+  const connection = connections.get(name);
+  const pace = [
+    region.tps != null && `${fixed(region.tps, 1)} TPS`,
+    region.mspt != null && `${measure(region.mspt)} ms a tick`,
+  ];
+  const facts = [
+    ["Place", `${x}, ${y}, ${z}`],
+    ["Dimension", dimensionLabel(region.dimension)],
+    ["Region", present([`#${region.id}`, pace]).join(" · ")],
+    timed && ["Waits for", wait ? `${counted(wait.chunks, "chunk")}, up to ${whole(wait.ms)} ms` : "no chunks"],
+    connection && ["Ping", connection.ping_ms == null ? "not measured yet" : `${connection.ping_ms} ms`],
+    connection && ["Sent", byteSize(connection.bytes)],
+  ].filter(Boolean);
+  const causes = causesOfLag(run, player, connection);
+  const verdict = causes.length ? "p.cause.bad" : "p.cause.good";
+  return el(
+    "div.person",
+    null,
+    timed && el(verdict, null, causes.join(" ") || "Nothing on the server holds them up."),
+    el("dl", null, facts.map(([term, text]) => el("div", null, el("dt", null, term), el("dd", null, text)))),
+  );
+}
