@@ -39,6 +39,7 @@ test("a halt shows everywhere with its reason, and outlasts other events", async
 
   await openReport();
   await shows(page, ".outcome.bad", /a region halted.*of 5:00/);
+  await shows(page, tile("Lowest TPS"), /TPS0\.0/);
   await shows(page, "#verdict li", /ann.*halted.*`panic` event/);
   await shows(page, "#regions tr", "halted");
   await photograph(page, "halt-report");
@@ -75,6 +76,7 @@ test("a page that is opened in long ticks names their region", async (context) =
   await page.goto(address);
   await page.locator(".answer").first().waitFor();
   assert.match(await page.locator(tile("Slowest region")).textContent(), /tasks.*around ann/);
+  await shows(page, tile("Holding 20 TPS?"), "Not in 1 of 2 regions");
   await page.getByLabel("Find a player").fill("ann");
   await page.keyboard.press("Enter");
   await shows(page, "#detail .cause", /Ticks of their region take \d{3} ms.*tasks/);

@@ -12,9 +12,9 @@ fn towns() -> Folder {
     let mut log = "time,player,world,x,z\n2026-03-14 18:00:00,early,world,0,0\n".to_owned();
     for second in (0..120).step_by(10) {
         let time = format!("2026-03-14 20:{:02}:{:02}", second / 60, second % 60);
-        let towns = (0..20).map(|n| (format!("p{n}"), "world", n % 2 * 2560));
+        let towns = (0..20).map(|n| (format!("<b>p{n}"), "world", n % 2 * 2560));
         let nether = (0..5).map(|n| (format!("n{n}"), "world_nether", 0));
-        for (name, world, x) in towns.chain(nether).chain([("<b>link".to_owned(), "world", 1280)]) {
+        for (name, world, x) in towns.chain(nether).chain([("link".to_owned(), "world", 1280)]) {
             log += &format!("{time},{name},{world},{},128\n", x + 128);
         }
     }
@@ -60,9 +60,7 @@ fn the_text_has_the_lines_to_paste_and_the_page_keeps_names_as_text() {
     }
     folder.run("advise log.csv --html a.html");
     let page = std::fs::read_to_string(folder.path("a.html")).unwrap();
-    assert!(
-        page.contains("not needed") && page.contains("&lt;b&gt;link") && !page.contains("<b>link")
-    );
+    assert!(page.contains("not needed") && page.contains("&lt;b&gt;p") && !page.contains("<b>p"));
 }
 
 #[test]

@@ -88,7 +88,7 @@ fn the_dashboard_shows_the_chain_and_is_read_only_and_local() {
     assert!(server.address.starts_with("127.0.0.1:"));
     let state = server.json_when("/data/state", |it| it["frame"]["tick"] == 20);
     let region = &state["frame"]["regions"][0];
-    assert_eq!(region["players"][0], json!({ "name": HOSTILE, "x": 896, "z": 128 }));
+    assert_eq!(region["players"][0], json!({ "name": HOSTILE, "x": 896, "y": 64, "z": 128 }));
     assert_eq!(region["links"], json!([[0, 1], [0, 2]]));
     assert_eq!(region["keystones"], json!([{ "index": 0, "parts": [1, 1], "at_once": true }]));
     assert_eq!(region["rects"], json!([[-256, -256, 9 * 256, 3 * 256]]));

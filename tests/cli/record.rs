@@ -158,6 +158,8 @@ fn nobody_walks_across_an_outage_an_absence_or_a_restart() {
     });
     go_to(3);
     drop(recorder);
+    // Within one tick, a replay would show a jump and no second visit.
+    std::thread::sleep(std::time::Duration::from_millis(200));
     let file = std::fs::File::options().append(true).open(folder.path("log.csv"));
     write!(file.unwrap(), "2030-01-01T00:00:00.000Z,ann,world,5.00,64.00,12").unwrap();
     x.store(4, Ordering::SeqCst);

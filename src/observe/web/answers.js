@@ -13,7 +13,8 @@ function paceAnswer(run, { frame, now }, earlier) {
   if (run.clock === "lockstep") {
     const before = earlier.at(-4) ?? earlier[0];
     const seconds = now.wall_s - before?.wall_s;
-    const value = seconds > 0 ? whole((now.tick - before.tick) / seconds) : DASH;
+    const pace = now.mspt_mean == null ? 0 : (now.tick - before?.tick) / seconds;
+    const value = seconds > 0 ? whole(pace) : DASH;
     return { title: "Pace, in lockstep", value, unit: "ticks a second", note: tickTime };
   }
   const { regions } = frame;

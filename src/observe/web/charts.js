@@ -165,7 +165,7 @@ class Chart {
       ),
       series.map(curve).reverse(),
       limited && rule(limit.value, "limit"),
-      limited && text(left + 4, y(limit.value) + 11, "start", limit.label),
+      limited && text(left + 4, y(limit.value) + (y(limit.value) > bottom - 14 ? -4 : 11), "start", limit.label),
     );
     this.mark(this.#cursor);
   }

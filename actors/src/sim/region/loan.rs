@@ -13,7 +13,7 @@ use crate::model::{DimensionId, RegionId, guarded};
 use crate::sim::protocol::{Action, JobKind, Message, Outbox, RegionMessage};
 use crate::sim::territory::Gate;
 use crate::sim::tick::{Monitor, Region, Runner, SLOW_TPS, TickInput, TickSchedule};
-use crate::telemetry::TickTiming;
+use crate::telemetry::{Rate, TickTiming};
 
 /// What a region's actor and its ticks share.
 pub(crate) struct Loan {
@@ -182,10 +182,10 @@ impl Loan {
         terms.schedule.ticked(*started);
         let recent = terms.schedule.recent_tps();
         self.publish_tps(terms, recent);
-        self.monitor.note_tick(*started + timing.took, recent);
+        self.monitor.note_tick(*started, timing.took, recent);
         if timing.is_measured && terms.is_rated {
             self.services.telemetry.record_rate(match region.is_halted() {
-                true => terms.schedule.rate_until(*started),
+                true => Some(Rate::OverFiveSeconds(0.0)),
                 false => terms.schedule.measure(*started),
             });
         }

@@ -78,13 +78,21 @@ struct Record {
     is_asked: bool,
     /// When its last real-time tick ended, or else when it started.
     ticked_at: Instant,
+    /// How long that tick took.
+    took: Duration,
     tps: Option<f64>,
 }
 
 impl Monitor {
     pub(crate) fn new(dimension: DimensionId, now: Instant) -> Self {
         let status = RegionStatus::default();
-        let record = Mutex::new(Record { status, is_asked: false, ticked_at: now, tps: None });
+        let record = Mutex::new(Record {
+            status,
+            is_asked: false,
+            ticked_at: now,
+            took: Duration::ZERO,
+            tps: None,
+        });
         Self { dimension, record, phase: 0.into(), chunks: 0.into() }
     }
 
@@ -103,9 +111,10 @@ impl Monitor {
         self.record.lock().status = status;
     }
 
-    pub(crate) fn note_tick(&self, ended: Instant, tps: Option<f64>) {
+    pub(crate) fn note_tick(&self, started: Instant, took: Duration, tps: Option<f64>) {
         let mut record = self.record.lock();
-        record.ticked_at = ended;
+        record.ticked_at = started + took;
+        record.took = took;
         record.tps = tps;
     }
 
@@ -178,8 +187,17 @@ impl Monitors {
         }
         let idle = now.saturating_duration_since(record.ticked_at);
         let stalled = Some(running.unwrap_or(idle)).filter(|it| self.is_real_time && *it >= STALL);
-        let rates = record.tps.into_iter().chain(stalled.map(|time| time.as_secs_f64().recip()));
-        let tps = rates.reduce(f64::min).map(|tps| tps.min(TICKS_PER_SECOND as f64));
+        // The recorded rate counts ticks as they start, and so knows nothing of long ones since.
+        let since_start = record.took + idle;
+        let ticks = TICKS_PER_SECOND as f64;
+        let slowed = (self.is_real_time && since_start >= LONG_TICK)
+            .then(|| ticks / (ticks / record.tps.unwrap_or(ticks) + since_start.as_secs_f64()));
+        let rates = record
+            .tps
+            .into_iter()
+            .chain(slowed)
+            .chain(stalled.map(|time| time.as_secs_f64().recip()));
+        let tps = rates.reduce(f64::min).map(|tps| tps.min(ticks));
         let long_tick = running.filter(|time| *time >= LONG_TICK.min(self.hang_limit));
         let (health, reason) = match (long_tick, stalled) {
             (Some(time), _) => {
