@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use std::time::Duration;
 
 use chunkloom_actors::model::settings::{MAX_HORIZON_RADIUS, MAX_THREADS, TICK};
-use chunkloom_actors::model::{BlockPos, Dimension, Position};
+use chunkloom_actors::model::{BlockPos, Dimension, Facing, Position};
 use clap::{Args, Parser, Subcommand, ValueEnum, value_parser};
 
 use super::network::{Address, Token};
@@ -296,6 +296,10 @@ pub(super) struct MapArgs {
     /// Draw the blocks as cubes, seen from the south-east
     #[arg(long)]
     pub(super) isometric: bool,
+    /// Draw what a player sees who stands here, as Minecraft's F3 screen gives it
+    #[arg(long, value_name = "X,Y,Z[,YAW,PITCH]", allow_hyphen_values = true)]
+    #[arg(value_parser = pose, conflicts_with_all = ["isometric", "center"])]
+    pub(super) from: Option<(Position, Facing)>,
     /// The dimension to draw
     #[arg(long, value_name = "NAME", default_value = "overworld", allow_negative_numbers = true)]
     pub(super) dimension: Dimension,
@@ -433,6 +437,23 @@ fn column(text: &str) -> Result<BlockPos, &'static str> {
     };
     let point = Position::new(x, 0.0, z);
     point.is_in_bounds().then(|| point.block()).ok_or("the limit is ±30,000,000 blocks")
+}
+
+fn pose(text: &str) -> Result<(Position, Facing), &'static str> {
+    let numbers: Result<Vec<f64>, _> = text.split(',').map(|part| part.trim().parse()).collect();
+    let (feet, yaw, pitch) = match numbers.as_deref() {
+        Ok(&[x, y, z]) => (Position::new(x, y, z), 0.0, 0.0),
+        Ok(&[x, y, z, yaw, pitch]) => (Position::new(x, y, z), yaw, pitch),
+        _ => return Err("write a place, and if you like a yaw and a pitch, as in 8,72,-20,180,0"),
+    };
+    if yaw.abs() <= 360.0 && pitch.abs() <= 90.0 {
+        let facing = Facing::new(yaw as f32, pitch as f32);
+        return feet
+            .is_in_bounds()
+            .then_some((feet, facing))
+            .ok_or("the limit is ±30,000,000 blocks");
+    }
+    Err("a yaw is within ±360 degrees, and a pitch within ±90")
 }
 
 fn corners(text: &str) -> Result<[BlockPos; 2], &'static str> {

@@ -4,9 +4,10 @@ use std::process::ExitCode;
 
 use super::args::MapArgs;
 use super::{CliError, accept, builder_for, files, output};
+use crate::BlockPos;
 use crate::engine::Parts;
 use crate::format::text::printable;
-use crate::observe::map::{self, MapRequest, MapSummary, isometric};
+use crate::observe::map::{self, MapRequest, MapSummary, eye_level, isometric};
 use crate::scenario::{Scenario, ScenarioError};
 
 pub(super) fn map(args: &MapArgs) -> Result<ExitCode, CliError> {
@@ -22,7 +23,7 @@ pub(super) fn map(args: &MapArgs) -> Result<ExitCode, CliError> {
     let size = draw(&builder.parts()?, args)?;
     let file = printable(&args.png.to_string_lossy());
     let name = &args.dimension;
-    let (x, z) = (args.center.x, args.center.z);
+    let BlockPos { x, z, .. } = args.from.map_or(args.center, |(feet, _)| feet.block());
     output::print(&format_args!("{file}: the {name} around {x},{z}, in {size}\n"))?;
     Ok(ExitCode::SUCCESS)
 }
@@ -62,7 +63,11 @@ fn draw(parts: &Parts, args: &MapArgs) -> Result<String, CliError> {
     let mut png = Vec::new();
     let registry = parts.registry();
     let height = chunks.height;
-    let drawn = if args.isometric {
+    let drawn = if let Some((feet, facing)) = args.from {
+        let view = eye_level::Viewpoint { feet, facing, radius: args.radius, threads };
+        eye_level::draw(view, height, registry, source, &mut png)
+            .map(|()| format!("{}x{} pixels at eye level", eye_level::WIDTH, eye_level::HEIGHT))
+    } else if args.isometric {
         isometric::draw(request, height, registry, source, progress, &mut png)
             .map(|it| format!("{}x{} pixels, {} to a block", it.width, it.height, it.block_width))
     } else {

@@ -141,7 +141,7 @@ impl BoundingBox {
 
 /// The blocks that the line between two points in the world passes through, in order, each with
 /// the share of the way at which the line leaves it.
-pub(crate) fn blocks_along(from: Position, to: Position) -> impl Iterator<Item = (BlockPos, f64)> {
+pub fn blocks_along(from: Position, to: Position) -> impl Iterator<Item = (BlockPos, f64)> {
     let (start, way, first) = (axes(from), (to - from).axes(), from.block());
     let mut next = Some([first.x, first.y, first.z]);
     std::iter::from_fn(move || {

@@ -4,6 +4,7 @@
 //! in order. Only a few rows exist at a time, whatever the radius.
 
 mod extent;
+pub(crate) mod eye_level;
 pub(crate) mod isometric;
 pub(crate) mod received;
 mod relief;
