@@ -2,6 +2,7 @@
 // Some inner parts serve only the binary or the workers.
 #![cfg_attr(not(all(feature = "cli", feature = "nats")), allow(dead_code, unused_imports))]
 
+mod block_rules;
 #[cfg(feature = "cli")]
 #[doc(hidden)]
 pub mod cli;
@@ -72,4 +73,9 @@ pub mod internals {
     pub use crate::engine::{config, simulate, tune};
     pub use crate::store::{Fault, FaultInjector};
     pub use crate::worldgen::fields::Volume;
+
+    /// The range of every number of a city's profile, by name.
+    pub fn city_ranges() -> Vec<(&'static str, std::ops::RangeInclusive<f64>)> {
+        crate::CityProfile::ranges()
+    }
 }

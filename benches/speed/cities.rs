@@ -47,7 +47,7 @@ pub(crate) fn run() {
             print_time("yardstick", yardstick);
         }
         let name = format!("{name}, {}% city", in_city(first) * 100 / (SIDE * SIDE) as usize);
-        print_result(&name, micros, micros / yardstick, "yardsticks", Target::AtMost(3.0));
+        print_result(&name, micros, micros / yardstick, "yardsticks", Target::AtMost(2.0));
     }
     flight();
 }

@@ -3,6 +3,7 @@
 
 mod capacity;
 mod cities;
+mod city_limits;
 mod dashboard;
 mod earth;
 mod gateway;
@@ -40,6 +41,7 @@ const GROUPS: &[(&str, fn())] = &[
     ("forecast", capacity::forecast),
     ("day", capacity::day),
     ("cities", cities::run),
+    ("city-limits", city_limits::run),
     ("earth", earth::run),
     ("remote", remote::run),
     ("soak", soak::run),

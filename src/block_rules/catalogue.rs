@@ -8,7 +8,7 @@ use crate::{BlockState, Registry};
 
 /// Blocks that follow the same rules. A block with rules of its own goes by its name instead.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) enum Family {
+pub(crate) enum Family {
     Banner,
     Bed,
     Candle,
@@ -84,11 +84,11 @@ const ENDINGS: &[(&[&str], Family)] = &[
 ];
 
 /// One of Minecraft's blocks.
-pub(super) struct Entry {
+pub(crate) struct Entry {
     /// Without `minecraft:`.
-    pub(super) name: Box<str>,
-    pub(super) family: Family,
-    pub(super) default: BlockState,
+    pub(crate) name: Box<str>,
+    pub(crate) family: Family,
+    pub(crate) default: BlockState,
 }
 
 #[derive(Default)]
@@ -121,11 +121,11 @@ fn family(name: &str) -> Family {
     found.map_or(Family::Other, |(_, family)| *family)
 }
 
-pub(super) fn named(name: &str) -> Option<&'static Entry> {
+pub(crate) fn named(name: &str) -> Option<&'static Entry> {
     CATALOGUE.entries.get(*CATALOGUE.by_name.get(name)?)
 }
 
 /// `None` for a registered or foreign state.
-pub(super) fn of_state(state: BlockState) -> Option<&'static Entry> {
+pub(crate) fn of_state(state: BlockState) -> Option<&'static Entry> {
     CATALOGUE.entries.get(*CATALOGUE.by_state.get(state.id() as usize)?)
 }

@@ -9,7 +9,7 @@ use super::plants;
 use crate::{BlockPos, Face};
 
 /// `block` in the shape that it takes at `pos`. An arm towards an unloaded chunk stays as it is.
-pub(super) fn shaped<'a>(block: Block<'a>, pos: BlockPos, draft: &Draft<'a>) -> Block<'a> {
+pub(crate) fn shaped<'a>(block: Block<'a>, pos: BlockPos, draft: &Draft<'a>) -> Block<'a> {
     match (block.family(), block.name()) {
         (Family::Fence | Family::Pane, _) | (_, "tripwire") => {
             HORIZONTAL.into_iter().fold(block, |block, side| match draft.beside(pos, side) {

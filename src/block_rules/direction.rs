@@ -2,14 +2,14 @@
 
 use crate::{Face, Facing, Vector};
 
-pub(super) const ALL: [Face; 6] =
+pub(crate) const ALL: [Face; 6] =
     [Face::Down, Face::Up, Face::North, Face::South, Face::West, Face::East];
 
 /// Clockwise from a yaw of 0.
-pub(super) const HORIZONTAL: [Face; 4] = [Face::South, Face::West, Face::North, Face::East];
+pub(crate) const HORIZONTAL: [Face; 4] = [Face::South, Face::West, Face::North, Face::East];
 
 /// A face as the way that it points.
-pub(super) trait Direction: Copy {
+pub(crate) trait Direction: Copy {
     /// As block properties spell it.
     fn name(self) -> &'static str;
     /// `x`, `y` or `z`.
@@ -80,18 +80,18 @@ impl Direction for Face {
 }
 
 /// The point of the compass that is nearest to where the player looks.
-pub(super) fn heading(facing: Facing) -> Face {
+pub(crate) fn heading(facing: Facing) -> Face {
     HORIZONTAL[sector(facing, HORIZONTAL.len())]
 }
 
 /// Which of `count` equal parts of the circle the yaw is in. The first is centred on south.
-pub(super) fn sector(facing: Facing, count: usize) -> usize {
+pub(crate) fn sector(facing: Facing, count: usize) -> usize {
     let turns = f64::from(facing.yaw).rem_euclid(360.0) / 360.0;
     (turns * count as f64).round() as usize % count
 }
 
 /// Every direction, from the nearest to the line of sight to the farthest.
-pub(super) fn by_nearness(facing: Facing) -> [Face; 6] {
+pub(crate) fn by_nearness(facing: Facing) -> [Face; 6] {
     let sight = facing.direction();
     let mut faces = ALL;
     faces.sort_by(|one, other| other.component(sight).total_cmp(&one.component(sight)));

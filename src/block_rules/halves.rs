@@ -6,7 +6,7 @@ use super::direction::Direction;
 use crate::Face;
 
 /// The side on which the rest of `block` is, if it has two halves.
-pub(super) fn other_side(block: Block<'_>) -> Option<Face> {
+pub(crate) fn other_side(block: Block<'_>) -> Option<Face> {
     let is_seedling =
         block.name() == "pitcher_crop" && matches!(block.get("age"), Some("0" | "1" | "2"));
     match block.get("half") {
@@ -21,7 +21,7 @@ pub(super) fn other_side(block: Block<'_>) -> Option<Face> {
 }
 
 /// Whether `other`, which is on the `side` of `block`, is its other half.
-pub(super) fn are_pair(block: Block<'_>, side: Face, other: Block<'_>) -> bool {
+pub(crate) fn are_pair(block: Block<'_>, side: Face, other: Block<'_>) -> bool {
     let is_piston = |it: Block<'_>| it.name().contains("piston");
     (block.name() == other.name() || (is_piston(block) && is_piston(other)))
         && other_side(block) == Some(side)
@@ -29,7 +29,7 @@ pub(super) fn are_pair(block: Block<'_>, side: Face, other: Block<'_>) -> bool {
 }
 
 /// The top of a door or a plant, or the head of a bed, that is placed along with `first`.
-pub(super) fn second_half(first: Block<'_>) -> Block<'_> {
+pub(crate) fn second_half(first: Block<'_>) -> Block<'_> {
     match first.family() {
         Family::Bed => first.with("part", "head"),
         _ => first.with("half", "upper"),

@@ -19,16 +19,16 @@ fn column(block: Block<'_>) -> Option<(&'static str, &'static str, Face)> {
 }
 
 /// The way that `plant` grows, if it is kelp or a vine that grows in a column.
-pub(super) fn growth(plant: Block<'_>) -> Option<Face> {
+pub(crate) fn growth(plant: Block<'_>) -> Option<Face> {
     column(plant).map(|(.., growth)| growth)
 }
 
-pub(super) fn is_same_column(plant: Block<'_>, other: Block<'_>) -> bool {
+pub(crate) fn is_same_column(plant: Block<'_>, other: Block<'_>) -> bool {
     column(plant) == column(other)
 }
 
 /// `plant` as the tip of its column or as part of the stem, whichever it now is.
-pub(super) fn tip_or_stem<'a>(plant: Block<'a>, pos: BlockPos, draft: &Draft<'a>) -> Block<'a> {
+pub(crate) fn tip_or_stem<'a>(plant: Block<'a>, pos: BlockPos, draft: &Draft<'a>) -> Block<'a> {
     let Some((tip, stem, growth)) = column(plant) else { return plant };
     let Some(next) = draft.beside(pos, growth) else { return plant };
     let name = if is_same_column(plant, next) { stem } else { tip };
@@ -39,7 +39,7 @@ pub(super) fn tip_or_stem<'a>(plant: Block<'a>, pos: BlockPos, draft: &Draft<'a>
 }
 
 /// Whether `plant` can stand on `soil`. `None` if it is no plant that needs soil.
-pub(super) fn grows_on(plant: Block<'_>, soil: Block<'_>) -> Option<bool> {
+pub(crate) fn grows_on(plant: Block<'_>, soil: Block<'_>) -> Option<bool> {
     let ground = soil.name();
     let is_earth = is_dirt(ground) || ground == "farmland";
     let is_sand = matches!(ground, "sand" | "red_sand" | "suspicious_sand");
@@ -98,7 +98,7 @@ fn is_land_plant(name: &str) -> bool {
 }
 
 /// Whether `plant` has the water or the room that it needs to be planted at `pos`.
-pub(super) fn can_be_planted(plant: Block<'_>, pos: BlockPos, draft: &Draft<'_>) -> bool {
+pub(crate) fn can_be_planted(plant: Block<'_>, pos: BlockPos, draft: &Draft<'_>) -> bool {
     let around = |pos| HORIZONTAL.into_iter().filter_map(move |side| draft.beside(pos, side));
     let is_in_water = || draft.get(pos).is_some_and(Block::holds_water);
     match plant.name() {

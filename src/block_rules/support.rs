@@ -2,7 +2,7 @@
 
 use super::block::Block;
 use super::catalogue::Family;
-use super::direction::Direction;
+use super::direction::{ALL, Direction};
 use super::draft::Draft;
 use super::faces::{self, has_sturdy_centre, has_sturdy_rim, is_sturdy};
 use super::plants;
@@ -77,12 +77,12 @@ fn requirement_by_name(block: Block<'_>) -> Option<(Face, Need)> {
 }
 
 /// The side on which the neighbour that holds `block` is, if it needs one.
-pub(super) fn supporting_side(block: Block<'_>) -> Option<Face> {
+pub(crate) fn supporting_side(block: Block<'_>) -> Option<Face> {
     requirement(block).map(|(side, _)| side)
 }
 
 /// Whether `block` would stay at `pos`.
-pub(super) fn is_supported(block: Block<'_>, pos: BlockPos, draft: &Draft<'_>) -> bool {
+pub(crate) fn is_supported(block: Block<'_>, pos: BlockPos, draft: &Draft<'_>) -> bool {
     let Some((side, need)) = requirement(block) else { return true };
     let Some(holder) = draft.beside(pos, side) else { return false };
     let face = side.opposite();
@@ -116,8 +116,16 @@ fn holds_snow(block: Block<'_>) -> bool {
     }
 }
 
+/// A vine or lichen without the faces that nothing holds any more.
+pub(crate) fn clinging<'a>(block: Block<'a>, pos: BlockPos, draft: &Draft<'a>) -> Block<'a> {
+    let covered = ALL.into_iter().filter(|side| block.flag(side.name()));
+    let loose = covered.filter(|side| can_cling(block, pos, *side, draft) == Some(false));
+    let rest = loose.fold(block, |rest, side| rest.with_flag(side.name(), false));
+    if ALL.iter().any(|side| rest.flag(side.name())) { rest } else { block.remains() }
+}
+
 /// Whether a vine or lichen at `pos` can cover its `side`. Unknown neighbours give `None`.
-pub(super) fn can_cling(
+pub(crate) fn can_cling(
     block: Block<'_>,
     pos: BlockPos,
     side: Face,

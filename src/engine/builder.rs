@@ -17,7 +17,7 @@ use super::WantedHeight;
 use super::parts::{ConnectWorkers, Parts};
 use crate::lod::EncodeChunk;
 use crate::store::FaultInjector;
-use crate::store::{ChunkDecoder, stored_height};
+use crate::store::{ChunkDecoder, stored_height, stored_version};
 use crate::{
     Audience, BlockDef, BlockPos, BlockState, ChunkSystem, Clock, Context, Data, Dimension, Engine,
     EntityKind, EntitySystem, Error, Feature, GameMessage, GenerationSettings, Generator,
@@ -393,13 +393,16 @@ impl Builder {
         let (seed, limits) = (self.options.seed, self.options.stage_cache);
         let generators = self.generators.into_iter().map(|(dimension, generator)| {
             let generator = generator.unwrap_or_else(|| Arc::new(Terrain::new(seed, &dimension)));
+            let mut worlds = [&self.folder, &self.base].into_iter().flatten();
+            let stored = worlds.find_map(|root| stored_version(root, &dimension, &*generator));
+            let generator = at_version(generator, stored, &registry)?;
             let own = self.features.iter().filter(|(of, _)| *of == dimension);
             let added = own.map(|(_, feature)| feature.clone()).collect();
             let generator = FeatureGenerator::new(generator, &dimension, added, limits);
             let generator = Arc::new(generator.with_height(heights[&dimension]));
-            (dimension, generator)
+            Ok((dimension, generator))
         });
-        let generators = generators.collect();
+        let generators = generators.collect::<Result<_, Error>>()?;
         let has_rule = Box::new(game.scheduled_blocks());
         let decoder = Arc::new(ChunkDecoder { registry: registry.clone(), heights, has_rule });
         let folder = self.folder;
@@ -417,6 +420,19 @@ impl Builder {
             faults: Arc::default(),
         })
     }
+}
+
+/// `generator` as it was when it began a stored world, if it can still be that.
+fn at_version(
+    generator: Arc<dyn Generator>,
+    stored: Option<u32>,
+    registry: &Registry,
+) -> Result<Arc<dyn Generator>, Error> {
+    let Some(version) = stored.filter(|it| *it < generator.version()) else { return Ok(generator) };
+    let earlier = generator.earlier(version, registry).map_err(|error| {
+        Error::World(format!("the world was begun by version {version} of its generator: {error}"))
+    })?;
+    Ok(earlier.unwrap_or(generator))
 }
 
 /// Changes options that have no method, such as the watchdog's patience.

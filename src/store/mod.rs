@@ -15,5 +15,5 @@ pub use faults::{Fault, FaultInjector};
 pub(crate) use inspect::{Inspection, inspect};
 pub(crate) use memory::MemoryStore;
 pub(crate) use world::level::spawn_of;
-pub(crate) use world::manifest::{GeneratorRecord, Manifest};
+pub(crate) use world::manifest::{GeneratorRecord, Manifest, stored_version};
 pub(crate) use world::{Identity, WorldStore};

@@ -34,3 +34,30 @@ fn a_stored_city_is_the_same_on_any_threads_and_refuses_other_numbers() {
     let other = folder.run(&pregen("--world a --set dimensions.overworld.max_floors=9"));
     assert!(other.code == Some(2) && other.stderr.contains("max_floors = 9"), "{other:?}");
 }
+
+#[test]
+fn a_blast_leaves_no_water_over_air() {
+    let folder = Folder::copy_of("cases/city-hanging-water");
+    assert_ne!(folder.probes("scenario.toml"), ["water", "air"]);
+}
+
+#[test]
+fn a_picture_from_eye_level_has_sky_above_and_ground_below() {
+    let folder = Folder::new().with("s.toml", "dimensions.overworld.generator = 'flat'");
+    let pixels = |from: &str| {
+        folder.assert_says(&format!("map s.toml --png p.png --radius 1 --from {from}"), 0, &[]);
+        let file = std::io::Cursor::new(std::fs::read(folder.path("p.png")).unwrap());
+        let mut reader = png::Decoder::new(file).read_info().unwrap();
+        let mut bytes = vec![0; reader.output_buffer_size().unwrap()];
+        reader.next_frame(&mut bytes).unwrap();
+        [&bytes[..3], &bytes[bytes.len() - 3..]]
+            .map(|it| if it[2] > it[1] { "sky" } else { "grass" })
+    };
+    let scenario =
+        "events = [{ do = 'probe', pos = [0, 0] }]\ndimensions.overworld.generator = 'flat'";
+    let folder_of_probe = Folder::new().with("s.toml", scenario);
+    let y = folder_of_probe.json("run s.toml --json")["probes"][0]["pos"][1].as_i64().unwrap() + 1;
+    assert_eq!(pixels(&format!("0,{y},0")), ["sky", "grass"]);
+    assert_eq!(pixels(&format!("0,{y},0,90,90")), ["grass", "grass"]);
+    folder.assert_says("map s.toml --png p.png --from 0,70,0,0,100", 2, &["pitch"]);
+}

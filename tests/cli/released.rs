@@ -83,6 +83,23 @@ async fn a_world_of_format_1_opens_with_all_that_it_had() {
 }
 
 #[test]
+fn a_released_city_goes_on_past_its_border_as_it_began() {
+    let folder = Folder::copy_of("worlds");
+    let pregen = |flags| format!("pregen half-a-mall.toml --rect -64,-64,159,159 --json {flags}");
+    // Of the blocks that release 0.1.0 itself adds there, with the other half of the mall.
+    let released = "b24a5017ddf01318";
+    assert_eq!(folder.json(&pregen("--world over --base half-a-mall"))["digest"], released);
+    let extended = folder.run(&pregen("--world half-a-mall"));
+    assert!(extended.stdout.contains(released) && extended.stderr.is_empty(), "{extended:?}");
+    assert_ne!(folder.json(&pregen("--world new"))["digest"], released);
+    // That release must refuse the new cities, which it would go on with in the old way.
+    let format = |world| folder.json(&format!("inspect {world} --json"))["format"].clone();
+    assert_eq!([format("half-a-mall"), format("new")], [1, 2]);
+    let older = pregen("--world half-a-mall --set dimensions.overworld.age=1");
+    folder.assert_says(&older, 2, &["generator settings", "age = 1"]);
+}
+
+#[test]
 fn a_world_of_format_2_opens_with_its_heights() {
     let folder = Folder::copy_of("worlds");
     let found = folder.json("inspect format-2 --json --column 3,3");

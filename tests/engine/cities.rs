@@ -1,6 +1,6 @@
 //! Cities in running engines.
 
-use chunkloom::{Builder, ChunkPos, Cities, CityProfile, Dimension, Engine};
+use chunkloom::{Builder, ChunkPos, Cities, CityProfile, Dimension, Engine, Rule, Spot};
 
 use crate::support::*;
 
@@ -70,4 +70,35 @@ async fn a_reload_takes_edited_assets_and_keeps_the_old_ones_if_they_are_not_val
     pave("gold_block");
     world.reload_assets().await.unwrap();
     assert_ne!(downtown(&world, OVERWORLD).await, before);
+}
+
+#[tokio::test]
+async fn ticks_change_nothing_that_was_generated() {
+    for (seed, profile) in
+        [(2, "default"), (3, "floating"), (4, "cavern"), (5, "space"), (6, "sphere")]
+    {
+        let builder =
+            Engine::builder().rules([Rule::Water, Rule::FallingBlocks, Rule::Plants]).world(|it| {
+                it.view_distance = 4;
+                it.simulation_distance = 4;
+                it.random_tick_speed = 256;
+            });
+        let world = World::start(with_cities(builder, seed, OVERWORLD, profile)).await;
+        let mut row = (0..500).map(|x| ChunkPos::new(-x, -4));
+        let middle = row.find(|pos| world.site(OVERWORLD, *pos).unwrap().is_park).unwrap();
+        let digests = async || {
+            let mut digests = Vec::new();
+            for pos in middle.offset(-3, -3).up_to(middle.offset(3, 3)) {
+                digests.push(
+                    guarded(world.chunk(OVERWORLD, pos)).await.unwrap().digest(world.registry()),
+                );
+            }
+            digests
+        };
+        let generated = digests().await;
+        let at = middle.block(8, 0, 8);
+        world.join("ann", OVERWORLD, Spot::surface(at.x.into(), at.z.into())).await.unwrap();
+        world.step(60).await.unwrap();
+        assert_eq!(digests().await, generated, "{profile}");
+    }
 }

@@ -3,6 +3,9 @@
 use crate::folder::Folder;
 use crate::listing;
 
+const BEGUN: &str = r#"{ "format": 1, "seed": 1, "over_base": false, "dimensions": { "overworld":
+    { "generator": "cities", "settings": "default, city_chance = 0.2", "version": 1 } } }"#;
+
 /// Runs the command of the table `name`, and compares its other keys with the report's.
 fn assert_same_as_released(name: &str) {
     let mut cases: toml::Table = listing::read("digests.toml").parse().unwrap();
@@ -11,6 +14,7 @@ fn assert_same_as_released(name: &str) {
     let command = released.remove("command").unwrap();
     let scenario = format!("{name}.toml");
     let folder = Folder::new().with(&scenario, listing::read(&format!("scenarios/{scenario}")));
+    let folder = folder.with("begun/chunkloom.json", BEGUN);
     let report = folder.json(command.as_str().unwrap());
     for (key, value) in &*released {
         let found = report.pointer(&format!("/{}", key.replace('.', "/")));

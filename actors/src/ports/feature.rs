@@ -21,6 +21,13 @@ pub trait Feature: Send + Sync + 'static {
     /// # Errors
     /// The chunks that it might have reached are tried again, and are never used without it.
     fn place(&self, context: &mut FeatureContext<'_>) -> Result<(), GenerateError>;
+
+    /// Whether it writes only into its own chunk. Then it runs before the others, and no
+    /// neighbour waits for it.
+    #[doc(hidden)]
+    fn is_local(&self) -> bool {
+        false
+    }
 }
 
 /// One block that a feature asks for.

@@ -86,12 +86,18 @@ impl FeatureGenerator {
         GenerationPause(self, self.gate.write())
     }
 
-    fn writes_of(&self, origin: ChunkPos, call: &mut Call<'_, '_>) -> Result<Arc<[Write]>, String> {
+    /// What the local features write from `origin`, or what all the others do.
+    fn writes_of(
+        &self,
+        origin: ChunkPos,
+        is_local: bool,
+        call: &mut Call<'_, '_>,
+    ) -> Result<Arc<[Write]>, String> {
         let (height, registry) = (call.draft.height(), call.draft.registry());
         let place =
             [self.salt, origin.bits()].into_iter().fold(call.draft.seed() as u64, hash::combine);
         let mut writes = Vec::new();
-        for feature in &self.features {
+        for feature in self.features.iter().filter(|it| it.is_local() == is_local) {
             let random =
                 Random::new(hash::combine(place, hash::of_bytes(feature.name().as_bytes())));
             let (surroundings, writes) = (&mut *call, &mut writes);
@@ -118,6 +124,18 @@ impl FeatureGenerator {
             }
         }
         Ok(writes.into())
+    }
+}
+
+/// Makes those of `writes` that fall in `chunk`.
+fn apply(writes: &[Write], chunk: &mut Chunk) {
+    for write in writes {
+        if chunk.block(write.pos).is_some_and(|old| old.is_air() || !write.only_in_air) {
+            chunk.set_block(write.pos, write.state);
+            if let Some(entity) = write.entity.as_deref() {
+                chunk.set_block_entity(write.pos, entity.clone());
+            }
+        }
     }
 }
 
@@ -183,17 +201,10 @@ impl Generator for FeatureGenerator {
         }
         let (own, mut call) = (draft.pos(), Call { featured: self, draft, bases: Vec::new() });
         let mut stored = call.stored(own)?.clone();
+        apply(&self.writes_of(own, true, &mut call)?, &mut stored.chunk);
         for origin in own.offset(-1, -1).up_to(own.offset(1, 1)) {
-            let writes = self.writes.get(origin, || self.writes_of(origin, &mut call));
-            for write in writes.inspect_err(|_| self.writes.forget(&origin))?.iter() {
-                let Some(old) = stored.chunk.block(write.pos) else { continue };
-                if old.is_air() || !write.only_in_air {
-                    stored.chunk.set_block(write.pos, write.state);
-                    if let Some(entity) = write.entity.as_deref() {
-                        stored.chunk.set_block_entity(write.pos, entity.clone());
-                    }
-                }
-            }
+            let writes = self.writes.get(origin, || self.writes_of(origin, false, &mut call));
+            apply(&writes.inspect_err(|_| self.writes.forget(&origin))?, &mut stored.chunk);
         }
         draft.replace(stored);
         Ok(())

@@ -26,6 +26,19 @@ pub trait Generator: Send + Sync + 'static {
         1
     }
 
+    /// The same generator as it was at an earlier [`Self::version`], if it can still be that.
+    /// A stored world that the earlier version began goes on with it, and so gets no seam.
+    ///
+    /// # Errors
+    /// Then the world does not open.
+    fn earlier(
+        &self,
+        _version: u32,
+        _registry: &Registry,
+    ) -> Result<Option<Arc<dyn Generator>>, GenerateError> {
+        Ok(None)
+    }
+
     /// Its settings, as text. A stored world refuses a generator whose name or settings differ
     /// from those that it was made with.
     fn settings(&self) -> String {
@@ -324,4 +337,9 @@ impl<'a> ChunkDraft<'a> {
         self.scratch.0.insert(TypeId::of::<T>(), Contained::new(buffer));
         result
     }
+}
+
+/// The blocks that `draft` has so far.
+pub fn drafted_chunk<'a>(draft: &'a ChunkDraft<'_>) -> &'a Chunk {
+    &draft.chunk
 }

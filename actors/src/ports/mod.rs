@@ -20,7 +20,8 @@ pub use feature::{Feature, FeatureContext};
 pub use featured::{FeatureGenerator, GenerationPause};
 use generator::generate_whole;
 pub use generator::{
-    ChunkDraft, FastPath, GenerateError, Generator, PlanStore, Reload, Scratch, generate,
+    ChunkDraft, FastPath, GenerateError, Generator, PlanStore, Reload, Scratch, drafted_chunk,
+    generate,
 };
 pub(crate) use generators::Generators;
 pub use globals::{LetterId, StoredGlobals, StoredLetter};

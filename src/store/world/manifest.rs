@@ -72,6 +72,17 @@ impl GeneratorRecord {
     }
 }
 
+/// The version of `generator` that has made `dimension` in the folder `root`, if it has.
+pub(crate) fn stored_version(
+    root: &Path,
+    dimension: &Dimension,
+    generator: &dyn Generator,
+) -> Option<u32> {
+    let record = Manifest::read(root).ok()??.dimensions.remove(dimension)?;
+    (record.generator == generator.name() && record.settings == generator.settings())
+        .then_some(record.version)
+}
+
 impl Manifest {
     pub(super) fn new(seed: i64) -> Self {
         Self {
@@ -194,7 +205,11 @@ impl Manifest {
             let version = generator.version.max(known.map_or(0, |it| it.version));
             self.dimensions
                 .insert(dimension.clone(), GeneratorRecord { version, ..generator.clone() });
-            self.format = if generator.height.is_some() { FORMAT } else { self.format };
+            // A reader of format 1 would go on with the first cities, and cut buildings in half.
+            let has_new_cities = generator.generator == "cities" && version > 1;
+            if generator.height.is_some() || has_new_cities {
+                self.format = FORMAT;
+            }
         }
         is_news
     }

@@ -10,8 +10,10 @@ mod preview;
 mod profile;
 mod recipe;
 mod seeds;
+mod settle;
 #[cfg(test)]
 mod tests;
+mod version;
 mod vines;
 
 use std::path::{Path, PathBuf};
@@ -24,17 +26,18 @@ pub use self::assets::AssetError;
 use self::assets::{Assets, Files};
 use self::landscape::{Landscape, Spheres};
 use self::layout::{LocalPlans, Planner, Structure};
+use self::profile::Decay;
 pub use self::profile::{CityProfile, ProfileError};
 pub(super) use self::recipe::CitiesRecipe;
 use self::seeds::Seeds;
+use self::settle::Borders;
+use self::version::Version;
 use self::vines::Vines;
 use super::fields::{Field, salted};
 use crate::{
     BlockPos, ChunkDraft, ChunkPos, Dimension, FastPath, Feature, GenerateError, Generator,
     HeightRange, Registry, Reload, Site, TileDraft,
 };
-
-const VERSION: u32 = 1;
 
 /// Ruined cities, with highways, railways and scattered buildings between them.
 ///
@@ -67,7 +70,9 @@ pub enum CitiesError {
 /// What no reload changes. It belongs to one generator, so no world can leak into another.
 struct World {
     seed: i64,
+    version: Version,
     profile: CityProfile,
+    decay: Decay,
     dimension: Dimension,
     height: HeightRange,
     seeds: Seeds,
@@ -80,6 +85,10 @@ struct World {
 }
 
 impl World {
+    fn is_version_1(&self) -> bool {
+        self.version == Version::One
+    }
+
     /// The highest block that is left of a structure, in the column of `at`.
     fn ruin_top(&self, structure: &Structure, at: BlockPos) -> i32 {
         let ragged = |y: i32| y + (3.5 * self.ruins.at(at.x.into(), at.z.into())) as i32;
@@ -100,11 +109,18 @@ impl Cities {
         assets: Option<&Path>,
         registry: &Registry,
     ) -> Result<Self, CitiesError> {
-        Self::with_files(seed, dimension, profile, &read(assets)?, assets, registry)
+        Self::with_files(
+            (seed, Version::LATEST),
+            dimension,
+            profile,
+            &read(assets)?,
+            assets,
+            registry,
+        )
     }
 
     fn with_files(
-        seed: i64,
+        (seed, version): (i64, Version),
         dimension: &Dimension,
         profile: CityProfile,
         files: &Files,
@@ -112,6 +128,7 @@ impl Cities {
         registry: &Registry,
     ) -> Result<Self, CitiesError> {
         profile.validate()?;
+        settle::prepare();
         let seeds = Seeds(salted(seed as u64, dimension.name()));
         let field = |name, width| Field::new(salted(seeds.0, name), width, 2, 0.5);
         let world = Arc::new(World {
@@ -123,7 +140,9 @@ impl Cities {
             rubble: field("rubble", 9.0),
             leaves: field("leaves", 8.0),
             plan_store: OnceLock::new(),
+            decay: profile.decay(),
             seed,
+            version,
             profile,
             seeds,
         });
@@ -147,7 +166,7 @@ fn plan(
     folder: Option<&Path>,
     registry: &Registry,
 ) -> Result<Arc<Planner>, CitiesError> {
-    let assets = Assets::load(files, registry);
+    let assets = Assets::load(files, world.version, registry);
     let assets = assets.map_err(|error| folder.into_iter().fold(error, AssetError::in_folder))?;
     let Some(style) = assets.styles.get(&*world.profile.style).cloned() else {
         let names: Vec<_> = assets.styles.keys().map(|name| format!("{name:?}")).collect();
@@ -166,7 +185,29 @@ impl Generator for Cities {
     }
 
     fn version(&self) -> u32 {
-        VERSION
+        self.planner().world.version as u32
+    }
+
+    fn earlier(
+        &self,
+        version: u32,
+        registry: &Registry,
+    ) -> Result<Option<Arc<dyn Generator>>, GenerateError> {
+        if version != Version::One as u32 {
+            return Ok(None);
+        }
+        let planner = self.planner();
+        let World { seed, dimension, profile, .. } = &*planner.world;
+        let (files, folder) = (&planner.assets.files, self.folder.as_deref());
+        let first = Self::with_files(
+            (*seed, Version::One),
+            dimension,
+            profile.clone(),
+            files,
+            folder,
+            registry,
+        )?;
+        Ok(Some(Arc::new(first)))
     }
 
     fn settings(&self) -> String {
@@ -190,8 +231,16 @@ impl Generator for Cities {
     }
 
     fn features(&self) -> Vec<Arc<dyn Feature>> {
-        let chance = self.planner().world.profile.vine_chance;
-        if chance > 0.0 { vec![Arc::new(Vines(chance))] } else { Vec::new() }
+        let world = &self.planner().world;
+        let mut features = Vec::<Arc<dyn Feature>>::new();
+        if !world.is_version_1() {
+            features.push(Arc::new(Borders));
+        }
+        if world.decay.vine_chance > 0.0 {
+            features
+                .push(Arc::new(Vines { chance: world.decay.vine_chance, version: world.version }));
+        }
+        features
     }
 
     fn site(&self, pos: ChunkPos) -> Site {

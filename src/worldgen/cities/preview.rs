@@ -8,7 +8,7 @@ use chunkloom_actors::ports::drafted;
 
 use super::assets::{AIR, KEEP, Material, Palette, STOREY, Symbol, WALL};
 use super::compass::Sides;
-use super::draw::{DECK_MARGIN, MAIN_MARGIN, MONORAIL_MARGIN, SIDE_MARGIN};
+use super::draw::{DECK_MARGIN, MONORAIL_MARGIN};
 use super::layout::{LandUse, LocalPlans, Lot, Planner, Structure};
 use super::profile::Kind;
 use super::seeds::Decision;
@@ -39,7 +39,7 @@ pub(super) fn overlay(planner: &Planner, draft: &mut TileDraft<'_>) {
         if lot.is_wild() && lot.town.is_none() && sphere.is_none() {
             continue;
         }
-        let links = if matches!(lot.what, LandUse::Road | LandUse::Lane | LandUse::Bridge { .. }) {
+        let links = if lot.is_street() || matches!(lot.what, LandUse::Bridge { .. }) {
             plans.street_links(chunk, &lot)
         } else {
             Sides::default()
@@ -118,7 +118,7 @@ impl ChunkPreview<'_> {
                 is_on.then(|| (deck.y..=deck.y, usual(&self.planner.style.roadworks.road))),
             );
         }
-        let margin = if matches!(self.lot.what, LandUse::Lane) { SIDE_MARGIN } else { MAIN_MARGIN };
+        let margin = self.lot.margin();
         let is_road = self.links.count() > 0 && self.links.covers(x, z, margin);
         match &self.lot.what {
             LandUse::Bridge { y, .. } if self.links.covers(x, z, 1) => {

@@ -1,5 +1,6 @@
 //! The numbers that cities follow, and the five sets of them.
 
+use std::ops::RangeInclusive;
 use std::time::Duration;
 
 use chunkloom_actors::model::CacheLimits;
@@ -64,6 +65,11 @@ macro_rules! numbers {
                 vec![$((stringify!($key), f64::from(self.$key)),)*]
             }
 
+            /// The range of every number, by name.
+            pub(crate) fn ranges() -> Vec<(&'static str, RangeInclusive<f64>)> {
+                vec![$((stringify!($key), f64::from($min)..=f64::from($max)),)*]
+            }
+
             /// The same with one number changed.
             ///
             /// # Errors
@@ -125,6 +131,10 @@ numbers! {
     rubble_cover: f64 = 0.04, 0..=1;
     leaf_cover: f64 = 0.04, 0..=1;
     vine_chance: f64 = 0.03, 0..=1;
+    broken_glass: f64 = 0.06, 0..=1;
+    age: f64 = 0.5, 0..=1;
+    loot_chance: f64 = 0.8, 0..=1;
+    spawner_chance: f64 = 0.12, 0..=1;
     cavern_height: i32 = 96, 32..=120;
     sphere_spacing: i32 = 16, 6..=64;
     sphere_chance: f64 = 0.8, 0..=1;
@@ -135,7 +145,23 @@ numbers! {
     cache_seconds: i32 = 300, 1..=86_400;
 }
 
+/// The numbers that `age` moves, as it leaves them.
+pub(super) struct Decay {
+    pub(super) ruin_chance: f64,
+    pub(super) rubble_cover: f64,
+    pub(super) leaf_cover: f64,
+    pub(super) vine_chance: f64,
+    pub(super) broken_glass: f64,
+    pub(super) lamp_chance: f64,
+    pub(super) explosion_chance: f64,
+    pub(super) small_explosion_chance: f64,
+}
+
 impl CityProfile {
+    /// The numbers that version 1 lacks.
+    pub(super) const LATER_KEYS: [&str; 4] =
+        ["broken_glass", "age", "loot_chance", "spawner_chance"];
+
     pub(crate) const NAMES: [&str; 5] =
         [KINDS[0].0, KINDS[1].0, KINDS[2].0, KINDS[3].0, KINDS[4].0];
 
@@ -231,9 +257,27 @@ impl CityProfile {
         text
     }
 
-    pub(super) fn cache_limits(&self) -> CacheLimits {
+    /// At the usual age of 0.5, each number is exactly as it was given.
+    pub(super) fn decay(&self) -> Decay {
+        let years = 2.0 * self.age;
+        let aged = |share: f64| (share * years * years * years).min(1.0);
+        let neglect = years.min(1.0);
+        Decay {
+            ruin_chance: aged(self.ruin_chance),
+            rubble_cover: aged(self.rubble_cover),
+            leaf_cover: aged(self.leaf_cover),
+            vine_chance: aged(self.vine_chance),
+            broken_glass: aged(self.broken_glass),
+            lamp_chance: self.lamp_chance * neglect + (1.0 - neglect),
+            explosion_chance: self.explosion_chance * neglect,
+            small_explosion_chance: self.small_explosion_chance * neglect,
+        }
+    }
+
+    /// For a cache of which one chunk may need `fewest` entries.
+    pub(super) fn cache_limits(&self, fewest: usize) -> CacheLimits {
         let age = Duration::from_secs(self.cache_seconds as u64);
-        CacheLimits { entries: self.cache_entries as usize, age }
+        CacheLimits { entries: fewest.max(self.cache_entries as usize), age }
     }
 
     pub(super) fn has_spheres(&self) -> bool {

@@ -20,6 +20,10 @@ pub(super) enum Decision {
     NorthEdge,
     Decay,
     Block,
+    Hub,
+    Look,
+    Park,
+    Interior,
 }
 
 #[derive(Clone, Copy)]

@@ -1,15 +1,20 @@
 //! Vines on outer walls. They often hang in the next chunk, so they are a feature.
 
+use super::Version;
 use super::assets::STOREY;
 use super::compass::Side;
 use super::fixed_blocks::FixedBlocks;
+use super::settle;
 use crate::{Feature, FeatureContext, GenerateError};
 
 /// How far in from a chunk's edge a wall is looked for.
 const DEEPEST_WALL: i32 = 3;
 
-/// With the chance that one starts in a column of a storey.
-pub(super) struct Vines(pub(super) f64);
+pub(super) struct Vines {
+    /// That one starts in a column of a storey.
+    pub(super) chance: f64,
+    pub(super) version: Version,
+}
 
 impl Feature for Vines {
     fn name(&self) -> &str {
@@ -24,7 +29,7 @@ impl Feature for Vines {
             (building.first.x..=building.last.x).contains(&it.x)
                 && (building.first.z..=building.last.z).contains(&it.z)
         };
-        let chance = self.0 * if building.is_ruin { 4.0 } else { 1.0 };
+        let chance = self.chance * if building.is_ruin { 4.0 } else { 1.0 };
         for side in Side::ALL.into_iter().filter(|side| !is_own(side.from(chunk, 1))) {
             // A neighbour's rooms may be right behind the wall.
             let neighbour = context.site(side.from(chunk, 1)).building;
@@ -47,7 +52,13 @@ impl Feature for Vines {
                 };
                 let bottom = lowest.max(top - context.random().between(2, 9));
                 for y in (bottom..=top).rev() {
-                    if registry.opacity(context.block(at(y, depth))) < 15 && y == top {
+                    let wall = context.block(at(y, depth));
+                    let holds = match self.version {
+                        Version::One => y < top || registry.opacity(wall) == 15,
+                        // What is in the way is not known here, so no vine counts on the one above.
+                        Version::Two => settle::is_firm_cube(wall, registry),
+                    };
+                    if !holds {
                         break;
                     }
                     context.set_block_in_air(

@@ -1,10 +1,9 @@
 //! Pouring and scooping. The client names no block for these, so the line of sight is followed.
 
-use super::block::Block;
-use super::direction::Direction;
-use super::draft::Draft;
-use super::input::{Changes, Surroundings};
 use super::neighbours;
+use crate::block_rules::block::Block;
+use crate::block_rules::direction::Direction;
+use crate::block_rules::draft::{Changes, Draft, Surroundings};
 use crate::{BlockPos, BoundingBox, Face, Facing, Position, Vector};
 
 /// The farthest that Minecraft lets a player reach, in blocks.

@@ -1,9 +1,9 @@
 //! Chests, which join in pairs.
 
-use super::block::Block;
-use super::direction::Direction;
 use super::site::Site;
 use crate::Face;
+use crate::block_rules::block::Block;
+use crate::block_rules::direction::Direction;
 
 /// The side on which the other half of a double chest is.
 fn joined_side(chest: Block<'_>) -> Option<Face> {

@@ -1,8 +1,8 @@
 //! Which block an item places.
 
-use super::block::Block;
-use super::catalogue::Family;
 use crate::Registry;
+use crate::block_rules::block::Block;
+use crate::block_rules::catalogue::Family;
 
 /// Items, and the blocks of another name that they place.
 const RENAMED: [(&str, &str); 15] = [

@@ -1,12 +1,13 @@
 //! Blocks that are fixed to a floor, a wall or a ceiling, and look different on each.
 
-use super::block::Block;
-use super::catalogue::Family;
-use super::direction::{self, Direction};
-use super::faces::is_sturdy;
+use super::items;
 use super::site::Site;
-use super::{items, support};
 use crate::Face;
+use crate::block_rules::block::Block;
+use crate::block_rules::catalogue::Family;
+use crate::block_rules::direction::{self, Direction};
+use crate::block_rules::faces::is_sturdy;
+use crate::block_rules::support;
 
 pub(super) fn is_mounted(block: Block<'_>) -> bool {
     matches!(

@@ -2,11 +2,12 @@
 
 use std::collections::VecDeque;
 
-use super::block::Block;
-use super::catalogue::Family;
-use super::direction::{ALL, Direction, HORIZONTAL};
-use super::draft::Draft;
-use super::{chests, connections, halves, support};
+use super::chests;
+use crate::block_rules::block::Block;
+use crate::block_rules::catalogue::Family;
+use crate::block_rules::direction::{ALL, Direction, HORIZONTAL};
+use crate::block_rules::draft::Draft;
+use crate::block_rules::{connections, halves, support};
 use crate::{BlockPos, Face};
 
 /// How many changes may pass on to their neighbours. It is enough for a column as tall as the
@@ -43,19 +44,11 @@ fn updated<'a>(block: Block<'a>, pos: BlockPos, side: Face, draft: &Draft<'a>) -
     match block.family() {
         _ if has_lost_half || has_lost_support => block.remains(),
         Family::Chest => chests::updated(block, side, other),
-        Family::Multiface => clinging(block, pos, draft),
+        Family::Multiface => support::clinging(block, pos, draft),
         Family::Fence | Family::Pane | Family::Stairs if !side.is_horizontal() => block,
         _ if block.get("snowy").is_some() && side != Face::Up => block,
         _ => connections::shaped(block, pos, draft),
     }
-}
-
-/// A vine or lichen without the faces that nothing holds any more.
-fn clinging<'a>(block: Block<'a>, pos: BlockPos, draft: &Draft<'a>) -> Block<'a> {
-    let covered = ALL.into_iter().filter(|side| block.flag(side.name()));
-    let loose = covered.filter(|side| support::can_cling(block, pos, *side, draft) == Some(false));
-    let rest = loose.fold(block, |rest, side| rest.with_flag(side.name(), false));
-    if ALL.iter().any(|side| rest.flag(side.name())) { rest } else { block.remains() }
 }
 
 /// Redstone wire also links to wire a step up or down, which shares no face with it.

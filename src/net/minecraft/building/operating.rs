@@ -1,11 +1,12 @@
 //! What a player does to a block that is already there: breaking it, or opening and closing it.
 
-use super::catalogue::Family;
-use super::direction::{self, Direction};
-use super::draft::Draft;
-use super::input::{Changes, Click, Surroundings};
-use super::{halves, neighbours};
+use super::click::Click;
+use super::neighbours;
 use crate::BlockPos;
+use crate::block_rules::catalogue::Family;
+use crate::block_rules::direction::{self, Direction};
+use crate::block_rules::draft::{Changes, Draft, Surroundings};
+use crate::block_rules::halves;
 
 /// What changes when the block at `pos` is broken. `None` for air, fluids and unloaded places.
 pub(crate) fn destroy(pos: BlockPos, world: &Surroundings<'_>) -> Option<Changes> {

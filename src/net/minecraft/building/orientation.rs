@@ -1,12 +1,12 @@
 //! Which way round a new block goes.
 
-use super::block::Block;
-use super::catalogue::Family;
 use super::chests;
-use super::direction::Direction;
-use super::faces::is_cube;
 use super::site::Site;
 use crate::Face;
+use crate::block_rules::block::Block;
+use crate::block_rules::catalogue::Family;
+use crate::block_rules::direction::Direction;
+use crate::block_rules::faces::is_cube;
 
 /// `block` turned as the click asks.
 pub(super) fn oriented<'a>(block: Block<'a>, site: &Site<'_, 'a>) -> Block<'a> {

@@ -1,12 +1,13 @@
 //! Placing a block: where it goes, and whether it fits there.
 
-use super::block::Block;
-use super::catalogue::Family;
-use super::direction::Direction;
-use super::draft::Draft;
-use super::input::{Changes, Click, Surroundings};
+use super::click::Click;
 use super::site::Site;
-use super::{connections, halves, items, mounting, neighbours, orientation, plants, support};
+use super::{items, mounting, neighbours, orientation};
+use crate::block_rules::block::Block;
+use crate::block_rules::catalogue::Family;
+use crate::block_rules::direction::Direction;
+use crate::block_rules::draft::{Changes, Draft, Surroundings};
+use crate::block_rules::{connections, halves, plants, support};
 use crate::{BlockPos, Face};
 
 /// The properties that count how many of an item share a block.

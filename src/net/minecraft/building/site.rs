@@ -1,9 +1,9 @@
 //! The place that a click puts a block in.
 
-use super::block::Block;
-use super::direction::{self, Direction};
-use super::draft::Draft;
-use super::input::Click;
+use super::click::Click;
+use crate::block_rules::block::Block;
+use crate::block_rules::direction::{self, Direction};
+use crate::block_rules::draft::Draft;
 use crate::{BlockPos, Face, Vector};
 
 #[derive(Clone, Copy)]

@@ -6,10 +6,11 @@ use std::sync::Arc;
 use xxhash_rust::xxh3::Xxh3;
 
 use super::error::{AssetResult, BUILT_IN};
-use super::files::{self, FOLDERS, Files};
+use super::files::{self, FOLDERS, Files, LATER_FOLDERS};
 use crate::format::input::document::{Node, Value};
 use crate::format::input::error::Origin;
 use crate::format::text::{nearest, quoted};
+use crate::worldgen::cities::Version;
 
 const MAX_ANCESTORS: usize = 32;
 
@@ -81,16 +82,19 @@ impl<T> AssetMap<T> {
 pub(super) struct Documents(BTreeMap<&'static str, AssetMap<Node>>);
 
 impl Documents {
-    pub(super) fn parse(own: &Files) -> AssetResult<Self> {
+    pub(super) fn parse(own: &Files, version: Version) -> AssetResult<Self> {
         let empty = |folder| (folder, AssetMap { folder, by_name: BTreeMap::new() });
         let mut shelves = BTreeMap::from(FOLDERS.map(empty));
-        let kept = files::builtin().filter(|(path, _)| !own.contains_key(*path));
+        let kept = files::builtin_of(version).filter(|(path, _)| !own.contains_key(*path));
         let all = kept
             .map(|(path, text)| (BUILT_IN, path, text))
             .chain(own.iter().map(|(path, text)| ("", &**path, &**text)));
         for (mark, path, text) in all {
             let (folder, name) = files::identify(path)?;
             files::check_size(path, text.len())?;
+            if version == Version::One && LATER_FOLDERS.contains(&folder) {
+                continue;
+            }
             let node = document(name, &format!("{mark}{path}"), text)?;
             if let Some(assets) = shelves.get_mut(folder) {
                 assets.by_name.insert(name.into(), node);
@@ -108,6 +112,9 @@ impl Documents {
     pub(super) fn fingerprint(&self) -> String {
         let mut hasher = Xxh3::new();
         for (folder, assets) in &self.0 {
+            if assets.by_name.is_empty() && LATER_FOLDERS.contains(folder) {
+                continue;
+            }
             absorb_text(&mut hasher, b'/', folder);
             assets.by_name.values().for_each(|node| absorb(&mut hasher, node));
         }

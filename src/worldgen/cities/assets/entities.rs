@@ -10,7 +10,7 @@ use crate::{BlockEntity, Tag};
 
 const SIGN_LINES: usize = 4;
 const MAX_LINE_CHARS: usize = 384;
-const MAX_LOOT_BYTES: usize = 256;
+const MAX_NAME_BYTES: usize = 256;
 
 /// These hold items, and can fill themselves from a loot table.
 const LOOTED: &str = "chest trapped_chest barrel shulker_box hopper dispenser dropper crafter";
@@ -22,8 +22,9 @@ const PLAIN: &str = "beacon bed banner beehive bell brewing_stand brushable_bloc
     jukebox lectern mob_spawner sculk_catalyst sculk_sensor sculk_shrieker skull structure_block \
     trial_spawner vault";
 
-/// The block entity of the block called `name`, with the `loot` or `text` that `details` give.
-pub(super) fn read(name: &str, details: Option<Table<'_>>) -> AssetResult<Option<BlockEntity>> {
+/// The block entity of the block called `name`, for each level of danger that `details` give a
+/// `loot` or a `mob` for. Empty if it has none.
+pub(super) fn read(name: &str, details: Option<Table<'_>>) -> AssetResult<Vec<BlockEntity>> {
     let kind = name.strip_prefix("minecraft:").map_or("", kind_of);
     let is_in = |list: &str| list.split(' ').any(|it| it == kind);
     let is_sign = is_in("sign hanging_sign");
@@ -36,10 +37,25 @@ pub(super) fn read(name: &str, details: Option<Table<'_>>) -> AssetResult<Option
     };
     let loot = detail("loot", is_in(LOOTED), "chests, barrels and the like")?;
     let text = detail("text", is_sign, "signs")?;
+    let mob = detail("mob", is_in("mob_spawner"), "spawners")?;
+    let entity = |fields| {
+        let mut entity = BlockEntity::new(format!("minecraft:{kind}"));
+        entity.data = compound(fields);
+        entity
+    };
+    if let Some(loot) = loot {
+        let tables = by_danger(loot, ("a loot table's name", "chests/simple_dungeon"))?;
+        return Ok(tables
+            .into_iter()
+            .map(|it| entity(vec![("LootTable", Tag::String(it))]))
+            .collect());
+    }
+    if let Some(mob) = mob {
+        let mobs = by_danger(mob, ("a mob's name", "zombie"))?;
+        return Ok(mobs.into_iter().map(|it| entity(spawner(it))).collect());
+    }
     let no_items = ("Items", Tag::List(Vec::new()));
-    let fields = if let Some(loot) = loot {
-        vec![("LootTable", loot_table(loot)?)]
-    } else if is_in(LOOTED) {
+    let fields = if is_in(LOOTED) {
         vec![no_items]
     } else if is_in(FURNACES) {
         let timers = ["BurnTime", "CookTime", "CookTimeTotal"].map(|key| (key, Tag::Short(0)));
@@ -50,11 +66,35 @@ pub(super) fn read(name: &str, details: Option<Table<'_>>) -> AssetResult<Option
     } else if is_in(PLAIN) {
         Vec::new()
     } else {
-        return Ok(None);
+        return Ok(Vec::new());
     };
-    let mut entity = BlockEntity::new(format!("minecraft:{kind}"));
-    entity.data = compound(fields);
-    Ok(Some(entity))
+    Ok(vec![entity(fields)])
+}
+
+/// A dungeon's spawner, but one that lamps stop only where they are bright.
+fn spawner(mob: String) -> Vec<(&'static str, Tag)> {
+    let table = |fields| Tag::Compound(compound(fields));
+    let up_to =
+        |most| table(vec![("min_inclusive", Tag::Int(0)), ("max_inclusive", Tag::Int(most))]);
+    let rules = table(vec![("block_light_limit", up_to(11)), ("sky_light_limit", up_to(15))]);
+    let data = table(vec![
+        ("entity", table(vec![("id", Tag::String(mob))])),
+        ("custom_spawn_rules", rules),
+    ]);
+    let numbers = [
+        ("Delay", 20),
+        ("MinSpawnDelay", 200),
+        ("MaxSpawnDelay", 800),
+        ("SpawnCount", 4),
+        ("SpawnRange", 4),
+        ("MaxNearbyEntities", 6),
+        ("RequiredPlayerRange", 16),
+    ];
+    numbers
+        .into_iter()
+        .map(|(key, value)| (key, Tag::Short(value)))
+        .chain([("SpawnData", data)])
+        .collect()
 }
 
 /// Most block entities are named as their block is, but a family of blocks shares one.
@@ -71,17 +111,27 @@ fn kind_of(block: &str) -> &str {
     }
 }
 
-fn loot_table(node: &Node) -> AssetResult<Tag> {
+/// One name, or a list of them from the safest place to the most dangerous.
+fn by_danger(node: &Node, wanted: (&str, &str)) -> AssetResult<Vec<String>> {
+    match &node.value {
+        Value::Array(items) if !items.is_empty() => {
+            items.iter().map(|it| full_name(it, wanted)).collect()
+        }
+        _ => Ok(vec![full_name(node, wanted)?]),
+    }
+}
+
+fn full_name(node: &Node, (wanted, example): (&str, &str)) -> AssetResult<String> {
     let text = node.text()?;
     let (namespace, path) = text.split_once(':').unwrap_or(("minecraft", text));
     let is_word = |word: &str, marks: &str| {
         let is_plain = |c: char| c.is_ascii_lowercase() || c.is_ascii_digit() || marks.contains(c);
         !word.is_empty() && word.chars().all(is_plain)
     };
-    if text.len() > MAX_LOOT_BYTES || !is_word(namespace, "_-.") || !is_word(path, "_-./") {
-        return Err(node.mismatch("a loot table's name", "write it as \"chests/simple_dungeon\""));
+    if text.len() > MAX_NAME_BYTES || !is_word(namespace, "_-.") || !is_word(path, "_-./") {
+        return Err(node.mismatch(wanted, format!("write it as \"{example}\"")));
     }
-    Ok(Tag::String(format!("{namespace}:{path}")))
+    Ok(format!("{namespace}:{path}"))
 }
 
 fn sign_lines(node: &Node) -> AssetResult<Vec<&str>> {

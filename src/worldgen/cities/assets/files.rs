@@ -12,16 +12,39 @@ use super::error::AssetResult;
 use crate::format::input::encoding;
 use crate::format::input::error::{Problem, SourceLocation};
 use crate::format::text::{listed, nearest, quoted};
+use crate::worldgen::cities::Version;
 
 /// The text of each file by its path in the set, such as `parts/roof.toml`.
 pub(crate) type Files = BTreeMap<String, String>;
 
-pub(super) const FOLDERS: [&str; 7] =
-    ["palettes", "parts", "buildings", "multi_buildings", "scattered", "styles", "pins"];
+pub(super) const FOLDERS: [&str; 9] = [
+    "palettes",
+    "parts",
+    "buildings",
+    "multi_buildings",
+    "scattered",
+    "styles",
+    "pins",
+    "furniture",
+    "interiors",
+];
+/// Version 1 builds from none of these.
+pub(super) const LATER_FOLDERS: [&str; 2] = ["furniture", "interiors"];
 const MAX_FILE_BYTES: usize = 16 << 20;
 const MAX_NAME_CHARS: usize = 64;
 
 static BUILT_IN: Dir<'_> = include_dir!("$CARGO_MANIFEST_DIR/src/worldgen/cities/assets/builtin");
+/// Each built-in file that has changed since version 1, as it was then.
+static VERSION_1: Dir<'_> =
+    include_dir!("$CARGO_MANIFEST_DIR/src/worldgen/cities/assets/version_1");
+
+/// As [`builtin`], with the texts of `version`.
+pub(super) fn builtin_of(version: Version) -> impl Iterator<Item = (&'static str, &'static str)> {
+    builtin().map(move |(path, text)| {
+        let earlier = VERSION_1.get_file(path).filter(|_| version == Version::One);
+        (path, earlier.and_then(|file| file.contents_utf8()).unwrap_or(text))
+    })
+}
 
 /// The path and the text of each built-in file.
 pub(crate) fn builtin() -> impl Iterator<Item = (&'static str, &'static str)> {

@@ -1,7 +1,5 @@
 //! The value of a character or of a roadwork: a block, or weighted blocks.
 
-use std::sync::Arc;
-
 use super::error::AssetResult;
 use super::{Material, Variant, entities, fields, states};
 use crate::format::input::document::{Node, Value};
@@ -33,10 +31,10 @@ fn choice(
     registry: &Registry,
     damage: Option<&mut Damage>,
 ) -> AssetResult<(u32, Variant)> {
-    let keys = ["block", "weight", "loot", "text", "damaged"];
+    let keys = ["block", "weight", "loot", "mob", "text", "damaged"];
     let details = match node.value {
         Value::Text(_) => None,
-        Value::Table(_) => Some(fields::table(node, &keys[..4 + usize::from(damage.is_some())])?),
+        Value::Table(_) => Some(fields::table(node, &keys[..5 + usize::from(damage.is_some())])?),
         _ => {
             let advice = "write \"stone\", or [{ block = \"stone\", weight = 3 }, \"andesite\"]";
             return Err(node.mismatch("a block or a list of blocks", advice));
@@ -45,7 +43,9 @@ fn choice(
     let detail = |key| details.and_then(|table| table.get(key));
     let block = details.map_or(Ok(node), |table| table.require("block", "\"stone\""))?;
     let mut whole = variant(block, field, registry)?;
-    whole.entity = entities::read(&registry.name(whole.states[0]), details)?.map(Arc::new);
+    let entities = entities::read(&registry.name(whole.states[0]), details)?;
+    whole.shines &= entities.is_empty();
+    whole.entities = (!entities.is_empty()).then(|| entities.into());
     if let (Some(damaged), Some(damage)) = (detail("damaged"), damage) {
         let broken = variant(damaged, field, registry)?;
         damage.extend(whole.states.into_iter().zip(broken.states));
@@ -65,7 +65,9 @@ fn variant(node: &Node, field: &str, registry: &Registry) -> AssetResult<Variant
         None => state,
     };
     let (states, connected) = (states::turns(state, registry), states::connected(state, registry));
-    Ok(Variant { states, connected, entity: None })
+    let name = registry.name(state);
+    let is_glass = name.ends_with("glass") || name.ends_with("glass_pane");
+    Ok(Variant { states, connected, entities: None, is_glass, shines: registry.light(state) > 0 })
 }
 
 fn state(node: &Node, field: &str, registry: &Registry) -> AssetResult<BlockState> {

@@ -8,6 +8,8 @@ mod entities;
 mod error;
 mod fields;
 mod files;
+mod furniture;
+mod interiors;
 mod material;
 mod model;
 mod palettes;
@@ -23,6 +25,7 @@ pub use self::error::AssetError;
 pub(crate) use self::files::{Files, builtin, read_folder};
 pub(crate) use self::model::*;
 use self::parts::Alphabet;
+use super::Version;
 use crate::Registry;
 
 /// What styles and pins can name.
@@ -36,8 +39,12 @@ struct Catalogue<'a> {
 
 impl Assets {
     /// The built-in set, with `files` added to it or in the place of those of the same name.
-    pub(crate) fn load(files: &Files, registry: &Registry) -> Result<Self, AssetError> {
-        let documents = Documents::parse(files)?;
+    pub(crate) fn load(
+        files: &Files,
+        version: Version,
+        registry: &Registry,
+    ) -> Result<Self, AssetError> {
+        let documents = Documents::parse(files, version)?;
         let mut alphabet = Alphabet::default();
         let parts = documents.of("parts").read(|_, node| parts::read(node, &mut alphabet))?;
         let palettes = palettes::read(documents.of("palettes"), &mut alphabet, registry)?;
@@ -52,6 +59,16 @@ impl Assets {
         let catalogue = Catalogue { palettes, parts, buildings, multi_buildings, scattered };
         let styles = styles::read(documents.of("styles"), &catalogue, registry)?;
         let pins = pins::read(documents.of("pins"), &catalogue)?;
-        Ok(Self { styles, pins, fingerprint: documents.fingerprint(), files: files.clone().into() })
+        let furniture =
+            documents.of("furniture").read(|_, node| furniture::read(node, registry))?;
+        let interiors =
+            interiors::read(documents.of("interiors"), &furniture, &catalogue, registry)?;
+        Ok(Self {
+            styles,
+            pins,
+            interiors,
+            fingerprint: documents.fingerprint(),
+            files: files.clone().into(),
+        })
     }
 }

@@ -54,8 +54,12 @@ pub(crate) struct Variant {
     /// For a fence, a pane, bars or a wall: its state for each set of sides on which it connects.
     /// North is bit 0, and then east, south and west.
     pub(crate) connected: Option<Arc<[BlockState; 16]>>,
-    /// For a chest, a sign and the like.
-    pub(crate) entity: Option<Arc<BlockEntity>>,
+    /// For a chest, a sign and the like: one for each level of danger, from 0. The last one also
+    /// serves all higher levels.
+    pub(crate) entities: Option<Arc<[BlockEntity]>>,
+    pub(crate) is_glass: bool,
+    /// Whether it is a lamp, which a ruin has lost.
+    pub(crate) shines: bool,
 }
 
 /// It is never empty.
@@ -123,10 +127,41 @@ pub(crate) struct Scattered {
     pub(crate) max_slope: i32,
 }
 
+/// Something that stands on a floor. North is its back.
+pub(crate) struct Furniture {
+    pub(crate) is_against_wall: bool,
+    pub(crate) width: i32,
+    pub(crate) depth: i32,
+    /// Each at its x, its height above the floor's top, and its z. `None` is the building's wall.
+    pub(crate) blocks: Vec<([i32; 3], Option<Material>)>,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum StoreyKind {
+    Cellar,
+    Ground,
+    Upper,
+}
+
+/// One way to furnish a storey.
+pub(crate) struct Interior {
+    /// With none, it serves the buildings for which there is no other.
+    pub(crate) buildings: Vec<Arc<str>>,
+    pub(crate) storeys: Vec<StoreyKind>,
+    /// The blocks of a lamp, from the ceiling down.
+    pub(crate) lamp: Vec<Material>,
+    /// What a guarded storey gets first.
+    pub(crate) guard: Option<Arc<Furniture>>,
+    /// How many of each a storey gets if there is room, the largest first.
+    pub(crate) furniture: Vec<(u32, Arc<Furniture>)>,
+}
+
 /// What streets, bridges, highways and railways are made of.
 #[derive(Clone)]
 pub(crate) struct Roadworks {
     pub(crate) road: Material,
+    /// A bottom slab, for the ramps of highways.
+    pub(crate) slab: Material,
     pub(crate) marking: Material,
     pub(crate) pavement: Material,
     /// Retaining walls, supports and the lining of tunnels.
@@ -184,6 +219,7 @@ pub(crate) struct Assets {
     /// By name. It has `default`.
     pub(crate) styles: BTreeMap<Arc<str>, Arc<Style>>,
     pub(crate) pins: Vec<Pin>,
+    pub(crate) interiors: Vec<Interior>,
     /// A hash of what the files say, in hexadecimal.
     pub(crate) fingerprint: String,
     /// The user's own, as they were read.

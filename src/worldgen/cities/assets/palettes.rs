@@ -69,7 +69,7 @@ fn own<'a>(
     Ok(DeclaredPalette { node, inherit: table.get("inherit"), entries })
 }
 
-fn character(entry: &Node) -> AssetResult<char> {
+pub(super) fn character(entry: &Node) -> AssetResult<char> {
     let mut characters = entry.key.chars();
     let advice = match (characters.next(), characters.next()) {
         (Some(' ' | '.'), None) => "choose another: a space keeps what is there, and `.` is air",

@@ -15,7 +15,7 @@ use crate::{Biome, Registry};
 
 const KEYS: &str = "inherit biomes palettes buildings multi_buildings scattered parks roadworks";
 const ROADWORKS: &str =
-    "road marking pavement masonry stairs railing post lamp dead_lamp rubble leaves glass";
+    "road slab marking pavement masonry stairs railing post lamp dead_lamp rubble leaves glass";
 const MAX_PARK_LAYERS: usize = 24;
 const MAX_BIOME_CHARS: usize = 256;
 
@@ -157,6 +157,7 @@ fn roadworks(
     };
     Ok(Roadworks {
         road: read("road")?,
+        slab: read("slab")?,
         marking: read("marking")?,
         pavement: read("pavement")?,
         masonry: read("masonry")?,
@@ -175,6 +176,7 @@ fn roadwork(node: &Node, registry: &Registry) -> AssetResult<Material> {
     let material = material::read(node, registry, None)?;
     let wanted = match &*node.key {
         "stairs" => ("stairs that climb to the north", "stone_stairs"),
+        "slab" => ("a bottom slab", "stone_slab"),
         "railing" => ("a wall, a fence, a pane or bars", "andesite_wall"),
         "lamp" => ("a solid block that shines", "glowstone"),
         _ => return Ok(material),
@@ -184,6 +186,7 @@ fn roadwork(node: &Node, registry: &Registry) -> AssetResult<Material> {
         let has = |property, value| registry.property(state, property) == Some(value);
         match &*node.key {
             "stairs" => has("facing", "north") && has("half", "bottom") && has("shape", "straight"),
+            "slab" => has("type", "bottom"),
             "railing" => variant.connected.is_some(),
             _ => registry.is_solid(state) && (registry.light(state) > 0 || has("lit", "true")),
         }

@@ -5,6 +5,7 @@ mod refusals;
 
 use super::{AssetError, Assets, Files};
 use crate::Registry;
+use crate::worldgen::cities::Version;
 
 fn files(texts: &[(&str, &str)]) -> Files {
     texts.iter().map(|(path, text)| (format!("{path}.toml"), text.to_string())).collect()
@@ -12,7 +13,7 @@ fn files(texts: &[(&str, &str)]) -> Files {
 
 /// The paths of `texts` lack their `.toml`.
 fn load(texts: &[(&str, &str)]) -> Result<Assets, AssetError> {
-    Assets::load(&files(texts), &Registry::default())
+    Assets::load(&files(texts), Version::LATEST, &Registry::default())
 }
 
 /// A part of `repeat` layers, with `last` for its last row and nothing in the others.

@@ -4,20 +4,28 @@ use std::sync::Arc;
 
 use chunkloom_actors::model::hash;
 
-use crate::worldgen::cities::assets::{AIR, Material, Palette, Symbol};
+use crate::worldgen::cities::assets::{AIR, Material, Palette, Symbol, Variant};
 use crate::worldgen::cities::compass::{Side, Sides};
-use crate::worldgen::cities::seeds::{Decision, Seeds};
-use crate::{BlockPos, BlockState, ChunkDraft, ChunkPos, Registry};
+use crate::worldgen::cities::seeds::Decision;
+use crate::worldgen::cities::{Version, World, settle};
+use crate::{BlockEntity, BlockPos, BlockState, ChunkDraft, ChunkPos, Random, Registry};
 
-/// Fences and panes that wait for their neighbours, each with its state as placed. A worker
-/// reuses the list.
+/// What waits until more of the chunk is drawn. A worker reuses the lists.
 #[derive(Default)]
-pub(super) struct Unconnected(Vec<(BlockPos, BlockState, Arc<[BlockState; 16]>)>);
+pub(super) struct Pending {
+    /// Version 1's fences and panes, each with its state as placed.
+    unconnected: Vec<(BlockPos, BlockState, Arc<[BlockState; 16]>)>,
+    /// Blocks that have block entities, each with its state as placed.
+    holders: Vec<(BlockPos, BlockState, Arc<[BlockEntity]>)>,
+    /// For each height from the world's floor, whether anything was drawn there.
+    is_drawn: Vec<bool>,
+}
 
 /// `x` and `z` count from the chunk's corner, as it is when turned so that `front` is north.
 pub(super) struct Brush<'a, 'b> {
     draft: &'a mut ChunkDraft<'b>,
-    unconnected: &'a mut Unconnected,
+    pending: &'a mut Pending,
+    version: Version,
     seed: u64,
     front: Side,
 }
@@ -25,21 +33,26 @@ pub(super) struct Brush<'a, 'b> {
 impl<'a, 'b> Brush<'a, 'b> {
     pub(super) fn new(
         draft: &'a mut ChunkDraft<'b>,
-        unconnected: &'a mut Unconnected,
-        seeds: Seeds,
+        pending: &'a mut Pending,
+        world: &World,
     ) -> Self {
-        unconnected.0.clear();
-        Self {
-            seed: seeds.random(Decision::Block, draft.pos()).bits(),
-            draft,
-            unconnected,
-            front: Side::North,
-        }
+        pending.unconnected.clear();
+        pending.holders.clear();
+        pending.is_drawn.clear();
+        pending.is_drawn.resize(draft.height().blocks() as usize, false);
+        let seed = world.seeds.random(Decision::Block, draft.pos()).bits();
+        Self { draft, pending, version: world.version, seed, front: Side::North }
     }
 
     /// The same chunk, where what is drawn for the north side lands on `front`.
     pub(super) fn facing(&mut self, front: Side) -> Brush<'_, 'b> {
-        Brush { draft: self.draft, unconnected: self.unconnected, seed: self.seed, front }
+        Brush {
+            draft: self.draft,
+            pending: self.pending,
+            version: self.version,
+            seed: self.seed,
+            front,
+        }
     }
 
     pub(super) fn front(&self) -> Side {
@@ -79,7 +92,17 @@ impl<'a, 'b> Brush<'a, 'b> {
     /// The state is not turned.
     #[inline]
     pub(super) fn set(&mut self, x: i32, y: i32, z: i32, state: BlockState) {
-        self.draft.set_block(self.pos(x, y, z), state);
+        self.set_at(self.pos(x, y, z), state);
+    }
+
+    #[inline]
+    fn set_at(&mut self, pos: BlockPos, state: BlockState) {
+        self.draft.set_block(pos, state);
+        if let Some(is_drawn) =
+            self.pending.is_drawn.get_mut((pos.y - self.draft.height().min_y()) as usize)
+        {
+            *is_drawn = true;
+        }
     }
 
     pub(super) fn clear(&mut self, x: i32, heights: std::ops::RangeInclusive<i32>, z: i32) {
@@ -88,15 +111,62 @@ impl<'a, 'b> Brush<'a, 'b> {
 
     #[inline]
     pub(super) fn put(&mut self, x: i32, y: i32, z: i32, material: &Material) {
-        let pos = self.pos(x, y, z);
-        let bits = if material.0.len() > 1 { self.random_bits(pos) } else { 0 };
-        let Some(variant) = material.pick(bits) else { return };
-        let state = variant.states[self.front as usize];
-        self.draft.set_block(pos, state);
-        self.unconnected.0.extend(variant.connected.clone().map(|states| (pos, state, states)));
-        if let Some(entity) = &variant.entity {
-            self.draft.set_block_entity(pos, (**entity).clone());
+        if let Some(variant) = self.pick(x, y, z, material) {
+            self.put_variant(x, y, z, variant);
         }
+    }
+
+    /// The block of `material` that belongs at this place.
+    #[inline]
+    pub(super) fn pick<'m>(
+        &self,
+        x: i32,
+        y: i32,
+        z: i32,
+        material: &'m Material,
+    ) -> Option<&'m Variant> {
+        material.pick(if material.0.len() > 1 { self.random_bits(self.pos(x, y, z)) } else { 0 })
+    }
+
+    #[inline]
+    pub(super) fn put_variant(&mut self, x: i32, y: i32, z: i32, variant: &Variant) {
+        let (pos, state) = (self.pos(x, y, z), variant.states[self.front as usize]);
+        self.set_at(pos, state);
+        match (self.version, &variant.connected, &variant.entities) {
+            (Version::One, Some(states), _) => {
+                self.pending.unconnected.push((pos, state, states.clone()))
+            }
+            (Version::One, _, Some(entities)) => {
+                self.draft.set_block_entity(pos, entities[0].clone())
+            }
+            (Version::Two, _, Some(entities)) => {
+                self.pending.holders.push((pos, state, entities.clone()))
+            }
+            _ => {}
+        }
+    }
+
+    /// Gives each chest, sign and the like that still stands the block entity that `choose` makes
+    /// of its own, which are one for each level of danger.
+    pub(super) fn fill_holders(
+        &mut self,
+        choose: impl Fn(BlockPos, Random, &[BlockEntity]) -> BlockEntity,
+    ) {
+        for (pos, state, entities) in &self.pending.holders {
+            if self.draft.block(*pos) == Some(*state) {
+                let entity = choose(*pos, Random::new(!self.random_bits(*pos)), entities);
+                self.draft.set_block_entity(*pos, entity);
+            }
+        }
+    }
+
+    /// Brings what was drawn to rest, with what is right above and below it.
+    pub(super) fn settle(&mut self, water_level: Option<i32>) {
+        let min_y = self.draft.height().min_y();
+        let is_drawn = |y: i32| self.pending.is_drawn.get((y - min_y) as usize) == Some(&true);
+        let heights =
+            (min_y..=self.draft.height().max_y()).filter(|y| (y - 1..=y + 1).any(is_drawn));
+        settle::within(self.draft, heights, water_level);
     }
 
     #[inline]
@@ -115,12 +185,12 @@ impl<'a, 'b> Brush<'a, 'b> {
         }
     }
 
-    /// Joins fences and panes to each other and to walls. One at the chunk's edge cannot see
-    /// across it, and goes on as it came.
-    pub(super) fn connect(&mut self) {
+    /// Joins fences and panes as version 1 does. One at the chunk's edge cannot see across it,
+    /// and goes on as it came.
+    pub(super) fn connect_as_first(&mut self) {
         let registry = self.draft.registry();
         let draft = &mut *self.draft;
-        let unconnected = &mut self.unconnected.0;
+        let unconnected = &mut self.pending.unconnected;
         unconnected.retain(|(pos, state, _)| draft.block(*pos) == Some(*state));
         unconnected.sort_by_key(|(pos, ..)| *pos);
         let joins = |pos: BlockPos, side: Side| {

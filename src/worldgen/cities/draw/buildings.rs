@@ -3,9 +3,10 @@
 use super::Scene;
 use super::brush::Brush;
 use crate::worldgen::canvas;
-use crate::worldgen::cities::assets::{AIR, DOOR, KEEP, STOREY, WALL};
+use crate::worldgen::cities::assets::{AIR, DOOR, KEEP, Material, STOREY, WALL};
 use crate::worldgen::cities::compass::Side;
 use crate::worldgen::cities::layout::{LandUse, Piece, Structure};
+use crate::{BlockState, Random};
 
 const LEG_LIMIT: i32 = 128;
 /// The columns of a wall in which a doorway is cut.
@@ -30,12 +31,18 @@ fn stamp(scene: &Scene<'_>, structure: &Structure, piece: &Piece, brush: &mut Br
     let tops: Vec<_> = canvas::columns()
         .map(|(x, z)| scene.world.ruin_top(structure, brush.pos(x, 0, z)))
         .collect();
+    let is_worn = !scene.world.is_version_1();
     for (y, layer) in piece.parts.iter().flat_map(|(bottom, part)| (*bottom..).zip(&part.layers)) {
         for (((x, z), symbol), top) in canvas::columns().zip(layer).zip(&tops) {
             // Above the ground of a levelled chunk there is only air to begin with.
             let is_needless = *symbol == KEEP || (*symbol == AIR && y > structure.y + 1);
             if !is_needless && y <= *top {
-                brush.put_symbol(x, y, z, *symbol, &structure.palette);
+                match structure.palette.materials.get(usize::from(*symbol)) {
+                    Some(Some(material)) if is_worn => {
+                        put_worn((x, y, z), material, (scene, structure), brush)
+                    }
+                    _ => brush.put_symbol(x, y, z, *symbol, &structure.palette),
+                }
             }
         }
     }
@@ -48,6 +55,29 @@ fn stamp(scene: &Scene<'_>, structure: &Structure, piece: &Piece, brush: &mut Br
     }
 }
 
+/// Some glass is broken, and a ruin has lost its lights.
+#[inline]
+fn put_worn(
+    (x, y, z): (i32, i32, i32),
+    material: &Material,
+    (scene, structure): (&Scene<'_>, &Structure),
+    brush: &mut Brush<'_, '_>,
+) {
+    let Some(variant) = brush.pick(x, y, z, material) else { return };
+    let is_ruin = structure.crumbles_at.is_some();
+    let share = scene.world.decay.broken_glass * if is_ruin { 4.0 } else { 1.0 };
+    // Panes break in patches.
+    let patch = || Random::new(!brush.random_bits(brush.pos(x & !1, y & !1, z & !1)));
+    if variant.is_glass && patch().chance(share) {
+        brush.set(x, y, z, BlockState::AIR);
+    } else if variant.shines && is_ruin {
+        let dead = structure.palette.damaged.get(&variant.states[0]);
+        brush.set(x, y, z, dead.copied().unwrap_or_default());
+    } else {
+        brush.put_variant(x, y, z, variant);
+    }
+}
+
 /// The north wall. Both sides of an edge roll the same numbers, and so agree on who owns it.
 fn outer_wall(scene: &Scene<'_>, (own, piece): (&Structure, &Piece), brush: &mut Brush<'_, '_>) {
     let (side, chunk) = (brush.front(), brush.chunk());
@@ -56,7 +86,8 @@ fn outer_wall(scene: &Scene<'_>, (own, piece): (&Structure, &Piece), brush: &mut
     let lot = scene.plans.lot(near);
     let mut random = scene.world.seeds.edge(chunk, near);
     let LandUse::Building(other) = &lot.what else {
-        let is_wanted = side == own.front || random.chance(profile.doorway_chance);
+        let is_entrance = side == own.front || scene.lot.entrance == Some(side);
+        let is_wanted = is_entrance || random.chance(profile.doorway_chance);
         if lot.pad() == Some(own.y) && is_wanted {
             doorway(own, own.y, true, brush);
         }

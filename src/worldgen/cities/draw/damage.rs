@@ -1,9 +1,11 @@
 //! Explosions, the debris that they throw, and heaps of rubble and leaves.
 
-use super::Scene;
 use super::brush::Brush;
+use super::{Scene, fragments};
 use crate::worldgen::canvas;
 use crate::worldgen::cities::assets::{Material, STOREY, WALL};
+use crate::worldgen::cities::compass::Sides;
+use crate::worldgen::cities::fixed_blocks::FixedBlocks;
 use crate::worldgen::cities::layout::{Blast, LandUse, Structure};
 use crate::worldgen::cities::seeds::Decision;
 use crate::worldgen::fields::Field;
@@ -13,61 +15,85 @@ use crate::{BlockState, Random};
 const FEWEST_SUPPORTS: usize = 8;
 /// The blocks of debris from a neighbour that has taken a blast's full force.
 const DEBRIS: f32 = 40.0;
+/// How far under a heap's threshold its fringe reaches, in units of its field.
+const FRINGE: f32 = 0.45;
 
 pub(super) fn draw(scene: &Scene<'_>, brush: &mut Brush<'_, '_>) {
     let chunk = brush.chunk();
     let blasts = scene.plans.blasts(brush.chunk());
-    let mut is_hit = false;
-    for blast in blasts.iter().filter(|blast| blast.force_in(chunk) > 0.0) {
-        explode(scene, *blast, brush);
-        is_hit = true;
-    }
-    if let (true, LandUse::Building(building)) = (is_hit, &scene.lot.what) {
-        collapse(building, brush);
+    let hits: Vec<_> = blasts.iter().copied().filter(|blast| blast.force_in(chunk) > 0.0).collect();
+    if !hits.is_empty() {
+        explode(scene, &hits, brush);
+        match &scene.lot.what {
+            LandUse::Building(building) if scene.world.is_version_1() => {
+                collapse_as_first(building, brush)
+            }
+            _ if scene.world.is_version_1() => {}
+            _ => drop_fragments(scene, brush),
+        }
     }
     let Some(town) = &scene.lot.town else { return };
     debris(scene, &blasts, town.y, brush);
     let world = scene.world;
-    let profile = &scene.world.profile;
+    let decay = &scene.world.decay;
     let is_ruined =
         town.is_wasted || scene.lot.structure().is_some_and(|it| it.crumbles_at.is_some());
-    let rubble = profile.rubble_cover * if is_ruined { 5.0 } else { 1.0 };
-    heaps((&world.rubble, rubble), &scene.works.rubble, town.y, brush);
-    heaps(
-        (&world.leaves, if town.is_wasted { 0.0 } else { profile.leaf_cover }),
-        &scene.works.leaves,
-        town.y,
-        brush,
-    );
+    let rubble = decay.rubble_cover * if is_ruined { 5.0 } else { 1.0 };
+    heaps((&world.rubble, rubble), (&scene.works.rubble, None), town.y, brush);
+    let leaves = if town.is_wasted { 0.0 } else { decay.leaf_cover };
+    let moss = (!world.is_version_1()).then_some(FixedBlocks::get().moss);
+    heaps((&world.leaves, leaves), (&scene.works.leaves, moss), town.y, brush);
 }
 
-fn explode(scene: &Scene<'_>, blast: Blast, brush: &mut Brush<'_, '_>) {
+fn explode(scene: &Scene<'_>, blasts: &[Blast], brush: &mut Brush<'_, '_>) {
     // It stays above the water and the underside of the world, so nothing flows into a crater.
     let water = scene.world.landscape.water_level().unwrap_or(i32::MIN);
     let floor = water.max(scene.world.profile.ground_level - 5) + 1;
-    let (lowest, highest) = blast.heights();
+    let lowest = blasts.iter().map(|it| it.heights().0).fold(i32::MAX, i32::min);
+    let highest = blasts.iter().map(|it| it.heights().1).fold(i32::MIN, i32::max);
     let damaged = |state| scene.lot.structure()?.palette.damaged.get(&state).copied();
+    let mut here = Vec::<&Blast>::new();
     for y in lowest.max(floor)..=highest {
+        here.clear();
+        here.extend(blasts.iter().filter(|it| (it.heights().0..=it.heights().1).contains(&y)));
         for (x, z) in canvas::columns() {
-            let (pos, state) = (brush.pos(x, y, z), brush.get(x, y, z));
-            let force = if state.is_air() { 0.0 } else { blast.force(pos) };
-            if force > 0.0 {
-                let roll = Random::new(brush.random_bits(pos) ^ blast.radius as u64).unit() as f32;
-                let left = if roll < force {
-                    Some(BlockState::AIR)
-                } else {
-                    damaged(state).filter(|_| roll < force + 0.5)
-                };
-                if let Some(left) = left {
-                    brush.set(x, y, z, left);
+            let (pos, whole) = (brush.pos(x, y, z), brush.get(x, y, z));
+            let mut state = whole;
+            for blast in &here {
+                if state.is_air() {
+                    break;
                 }
+                let force = blast.force(pos);
+                let roll =
+                    || Random::new(brush.random_bits(pos) ^ blast.radius as u64).unit() as f32;
+                if force > 0.0 && roll() < force {
+                    state = BlockState::AIR;
+                } else if force > 0.0 && roll() < force + 0.5 {
+                    state = damaged(state).unwrap_or(state);
+                }
+            }
+            if state != whole {
+                brush.set(x, y, z, state);
             }
         }
     }
 }
 
+/// Where a building goes on in the next chunk, that side is taken to hold.
+fn drop_fragments(scene: &Scene<'_>, brush: &mut Brush<'_, '_>) {
+    let Some(street) = scene.lot.pad() else { return };
+    let structure = scene.lot.structure();
+    let chunk = brush.chunk();
+    let goes_on =
+        Sides::of(|side| structure.is_some_and(|it| it.piece(side.from(chunk, 1)).is_some()));
+    let is_held = |x, z| goes_on.iter().any(|side| side.inverse().turn(x, z).1 == 0);
+    let top = structure.map_or(street + 2 * STOREY, |it| it.top());
+    // Craters are shallow, and under them the ground holds.
+    fragments::fall(street - 2, top.min(scene.plans.planner.ceiling()), is_held, brush);
+}
+
 /// Only a building of one chunk falls, since a piece of a larger one would leave a square hole.
-fn collapse(building: &Structure, brush: &mut Brush<'_, '_>) {
+fn collapse_as_first(building: &Structure, brush: &mut Brush<'_, '_>) {
     let supports =
         |y: &i32| canvas::columns().filter(|(x, z)| !brush.get(*x, *y, *z).is_air()).count();
     let gap = (building.y + 1..building.eaves()).find(|y| supports(y) < FEWEST_SUPPORTS);
@@ -114,10 +140,11 @@ fn debris(scene: &Scene<'_>, blasts: &[Blast], street: i32, brush: &mut Brush<'_
     }
 }
 
-/// Heaps lie where `field` is highest, on about the share `cover` of the ground.
+/// Heaps lie where `field` is highest, on about the share `cover` of the ground, each
+/// with a `fringe` around it.
 fn heaps(
     (field, cover): (&Field, f64),
-    material: &Material,
+    (material, fringe): (&Material, Option<BlockState>),
     street: i32,
     brush: &mut Brush<'_, '_>,
 ) {
@@ -129,6 +156,13 @@ fn heaps(
     for (x, z) in canvas::columns() {
         let at = brush.pos(x, 0, z);
         let excess = field.at(at.x.into(), at.z.into()) - threshold;
+        if let Some(fringe) = fringe.filter(|_| (-FRINGE..=0.0).contains(&excess))
+            && !brush.random_bits(at).is_multiple_of(3)
+            && brush.get(x, street + 1, z).is_air()
+            && brush.is_solid(x, street, z)
+        {
+            brush.set(x, street + 1, z, fringe);
+        }
         for y in
             (street + 1..).take(if excess > 0.0 { (excess * 3.0) as usize + 1 } else { 0 }.min(3))
         {

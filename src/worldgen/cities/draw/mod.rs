@@ -1,16 +1,21 @@
 //! From the plans to the blocks of one chunk. It writes nothing outside that chunk.
 //!
-//! Railways, spheres and highways come after the damage, so nothing breaks them.
+//! Railways, spheres, ramps and highways come after the damage, so nothing breaks them.
 
 mod brush;
 mod buildings;
 mod damage;
+mod floor_plan;
+mod fragments;
+mod interiors;
+mod levels;
+mod loot;
 mod railway;
+mod ramps;
 mod streets;
 mod ways;
 
-use self::brush::{Brush, Unconnected};
-pub(super) use self::streets::{MAIN_MARGIN, SIDE_MARGIN};
+use self::brush::{Brush, Pending};
 pub(super) use self::ways::{DECK_MARGIN, MONORAIL_MARGIN};
 use super::World;
 use super::assets::Roadworks;
@@ -34,18 +39,29 @@ pub(super) fn chunk(plans: &LocalPlans<'_>, draft: &mut ChunkDraft<'_>) {
     world.landscape.paint(draft, &plans.grade(chunk));
     let style = lot.town.as_ref().map_or(&plans.planner.style, |town| &town.style);
     let scene = Scene { plans, world, lot, works: &style.roadworks };
-    draft.with_scratch(|draft, unconnected: &mut Unconnected| {
-        let brush = &mut Brush::new(draft, unconnected, world.seeds);
+    draft.with_scratch(|draft, pending: &mut Pending| {
+        let brush = &mut Brush::new(draft, pending, world);
+        let mut guarded = Vec::new();
         streets::draw(&scene, brush);
         if let Some(structure) = lot.structure() {
-            buildings::draw(&scene, structure, matches!(lot.what, LandUse::Building(_)), brush);
+            let is_building = matches!(lot.what, LandUse::Building(_));
+            buildings::draw(&scene, structure, is_building, brush);
+            if is_building && !world.is_version_1() {
+                guarded = interiors::furnish(&scene, structure, brush);
+            }
         }
-        brush.connect();
+        brush.connect_as_first();
         damage::draw(&scene, brush);
         railway::draw(&scene, brush);
         shell(&scene, brush);
+        ramps::draw(&scene, brush);
         lot.decks.iter().for_each(|deck| ways::draw(&scene, deck, brush));
-        brush.connect();
+        if world.is_version_1() {
+            brush.connect_as_first();
+        } else {
+            brush.settle(world.landscape.water_level());
+            loot::fill(&scene, &guarded, brush);
+        }
     });
 }
 

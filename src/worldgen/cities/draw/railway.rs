@@ -3,7 +3,7 @@
 use super::Scene;
 use super::brush::Brush;
 use crate::worldgen::canvas;
-use crate::worldgen::cities::compass::Side;
+use crate::worldgen::cities::compass::{Side, Sides};
 use crate::worldgen::cities::fixed_blocks::FixedBlocks;
 use crate::worldgen::cities::layout::LandUse;
 
@@ -52,8 +52,26 @@ pub(super) fn draw(scene: &Scene<'_>, brush: &mut Brush<'_, '_>) {
             .for_each(|(x, z)| brush.set(x, y + 1, z, FixedBlocks::get().rail(side)));
         brush.pillar((7, y - 1, 7), 64, &works.masonry);
     }
+    if !world.is_version_1() {
+        junction(sides, y + 1, brush);
+    }
     if let Some(street) = street {
         shaft(scene, y + 2, street, brush);
+    }
+}
+
+/// The four rails in the middle of a chunk, so that every track from `sides` goes on in another.
+pub(super) fn junction(sides: Sides, y: i32, brush: &mut Brush<'_, '_>) {
+    let blocks = FixedBlocks::get();
+    for side in Side::ALL {
+        let next = side.turned(Side::East);
+        let rail = match (sides.has(side), sides.has(next)) {
+            (true, true) => blocks.curve(side),
+            (true, false) => blocks.rail(side),
+            (false, true) => blocks.rail(next),
+            (false, false) => blocks.curve(side.opposite()),
+        };
+        brush.facing(side).set(8, y, 7, rail);
     }
 }
 

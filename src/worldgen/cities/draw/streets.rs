@@ -1,25 +1,22 @@
 //! A city's ground: pavements, roads, stairs between levels, retaining walls, lamps and bridges.
 
-use super::Scene;
 use super::brush::Brush;
+use super::{Scene, levels};
 use crate::worldgen::canvas;
 use crate::worldgen::cities::assets::STOREY;
 use crate::worldgen::cities::compass::{Side, Sides};
-use crate::worldgen::cities::layout::{LandUse, Lot};
+use crate::worldgen::cities::layout::{LandUse, MAIN_MARGIN, SIDE_MARGIN};
 
-/// How far a main road and a side street keep from the chunk's edge.
-pub(in crate::worldgen::cities) const MAIN_MARGIN: i32 = 3;
-pub(in crate::worldgen::cities) const SIDE_MARGIN: i32 = 5;
 const PIER_LIMIT: i32 = 64;
-
-fn margin(lot: &Lot) -> i32 {
-    if matches!(lot.what, LandUse::Lane) { SIDE_MARGIN } else { MAIN_MARGIN }
-}
 
 pub(super) fn draw(scene: &Scene<'_>, brush: &mut Brush<'_, '_>) {
     let Scene { plans, lot, works, .. } = scene;
     if let LandUse::Bridge { along, y } = lot.what {
-        return bridge(scene, y, &mut brush.facing(along));
+        bridge(scene, y, &mut brush.facing(along));
+        for side in [along, along.opposite()].into_iter().filter(|_| !scene.world.is_version_1()) {
+            levels::draw(scene, y, &mut brush.facing(side));
+        }
+        return;
     }
     let (Some(town), chunk) = (&lot.town, brush.chunk()) else { return };
     if !matches!(lot.what, LandUse::Park(_)) {
@@ -29,11 +26,11 @@ pub(super) fn draw(scene: &Scene<'_>, brush: &mut Brush<'_, '_>) {
     let neighbours = Side::ALL.map(|it| plans.lot(it.from(chunk, 1)));
     let is_street = matches!(lot.what, LandUse::Road | LandUse::Lane);
     // An arm is as wide as the narrower of the two streets that it joins.
-    let arm_margin = |side: Side| margin(lot).max(margin(&neighbours[side as usize]));
+    let arm_margin = |side: Side| lot.margin().max(neighbours[side as usize].margin());
     if is_street {
         let wide = Sides::of(|side| links.has(side) && arm_margin(side) == MAIN_MARGIN);
         let is_road = |(x, z): &(i32, i32)| {
-            links.covers(*x, *z, SIDE_MARGIN) || wide.covers(*x, *z, margin(lot))
+            links.covers(*x, *z, SIDE_MARGIN) || wide.covers(*x, *z, lot.margin())
         };
         canvas::columns().filter(is_road).for_each(|(x, z)| brush.put(x, town.y, z, &works.road));
         wide.iter()
@@ -45,6 +42,11 @@ pub(super) fn draw(scene: &Scene<'_>, brush: &mut Brush<'_, '_>) {
         } else {
             lamp(scene, town.y, brush);
         }
+    }
+    if !scene.world.is_version_1() {
+        return Side::ALL
+            .into_iter()
+            .for_each(|side| levels::draw(scene, town.y, &mut brush.facing(side)));
     }
     for (side, neighbour) in Side::ALL.into_iter().zip(&neighbours) {
         let brush = &mut brush.facing(side);
@@ -85,16 +87,17 @@ fn markings(Scene { works, .. }: &Scene<'_>, y: i32, is_junction: bool, brush: &
 fn lamp(Scene { works, world, .. }: &Scene<'_>, y: i32, brush: &mut Brush<'_, '_>) {
     (y + 1..y + 4).for_each(|y| brush.put(1, y, 1, &works.post));
     let is_lit =
-        crate::Random::new(brush.random_bits(brush.pos(1, y, 1))).chance(world.profile.lamp_chance);
+        crate::Random::new(brush.random_bits(brush.pos(1, y, 1))).chance(world.decay.lamp_chance);
     brush.put(1, y + 4, 1, if is_lit { &works.lamp } else { &works.dead_lamp });
 }
 
 /// From north to south, on a pier at each end, with an arch between them.
 fn bridge(scene: &Scene<'_>, y: i32, brush: &mut Brush<'_, '_>) {
     let works = scene.works;
+    let headroom = if scene.world.is_version_1() { 5 } else { 9 };
     for (x, z) in canvas::columns().filter(|(x, _)| (1..15).contains(x)) {
         let is_road = (MAIN_MARGIN..16 - MAIN_MARGIN).contains(&x);
-        brush.clear(x, y + 1..=y + 5, z);
+        brush.clear(x, y + 1..=y + headroom, z);
         brush.put(x, y, z, if is_road { &works.road } else { &works.pavement });
         if x == 1 || x == 14 {
             brush.put(x, y + 1, z, &works.railing);

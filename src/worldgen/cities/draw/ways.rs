@@ -1,7 +1,7 @@
 //! Highways and monorails: on supports, at street level, or in a tunnel.
 
-use super::Scene;
 use super::brush::Brush;
+use super::{Scene, railway};
 use crate::worldgen::canvas;
 use crate::worldgen::cities::compass::{Side, Sides};
 use crate::worldgen::cities::fixed_blocks::FixedBlocks;
@@ -19,12 +19,20 @@ pub(super) fn draw(scene: &Scene<'_>, deck: &Deck, brush: &mut Brush<'_, '_>) {
     let y = deck.y;
     let chunk = brush.chunk();
     let margin = if deck.is_monorail { MONORAIL_MARGIN } else { DECK_MARGIN };
-    let is_faced = |side: Side| match scene.plans.lot(side.from(chunk, 1)).what {
-        LandUse::Scattered(it) => it.y == y && it.front == side.opposite() && !it.is_afloat,
-        _ => false,
+    let is_faced = |side: Side| {
+        let lot = scene.plans.lot(side.from(chunk, 1));
+        match &lot.what {
+            LandUse::Scattered(it) => it.y == y && it.front == side.opposite() && !it.is_afloat,
+            LandUse::Ramp { towards } => *towards == side.opposite() && lot.pad() < Some(y),
+            _ => false,
+        }
     };
     let sides = deck.sides.union(Sides::of(is_faced));
-    let street = scene.lot.pad();
+    let is_version_1 = scene.world.is_version_1();
+    let street = match scene.lot.what {
+        LandUse::Bridge { y, .. } if !is_version_1 => Some(y),
+        _ => scene.lot.pad(),
+    };
     for (x, z) in canvas::columns().filter(|(x, z)| sides.covers(*x, *z, margin)) {
         let is_edge = !sides.covers(x, z, margin + 1);
         let is_buried: [_; HEADROOM as usize + 1] =
@@ -57,7 +65,12 @@ pub(super) fn draw(scene: &Scene<'_>, deck: &Deck, brush: &mut Brush<'_, '_>) {
             (0..8).flat_map(|z| [(7, z), (8, z)]).for_each(|(x, z)| brush.set(x, y + 1, z, rail));
         }
     }
-    if let Some(street) = street.filter(|street| *street < y && deck.sides.count() != 2) {
+    if deck.is_monorail && !is_version_1 {
+        railway::junction(deck.sides, y + 1, brush);
+    }
+    let needs_ladder =
+        (is_version_1 || (deck.is_monorail && sides == deck.sides)) && deck.sides.count() != 2;
+    if let Some(street) = street.filter(|street| *street < y && needs_ladder) {
         ladder(scene, street, (margin, y), brush);
     }
 }

@@ -46,7 +46,14 @@ impl Spheres {
         })
     }
 
-    fn middle(&self, chunk: ChunkPos) -> ChunkPos {
+    /// Whether any of `chunk` may be in a sphere or its glass.
+    pub(in crate::worldgen::cities) fn is_near(&self, chunk: ChunkPos) -> bool {
+        let middle = chunk.block(8, 0, 8);
+        self.of(chunk).is_some_and(|it| it.distance(middle.x, middle.z) < it.radius + 16.0)
+    }
+
+    /// The middle chunk of the cell that `chunk` is in.
+    pub(in crate::worldgen::cities) fn middle(&self, chunk: ChunkPos) -> ChunkPos {
         let spacing = self.profile.sphere_spacing;
         let [x, z] = [chunk.x, chunk.z].map(|it| (it + spacing / 2).div_euclid(spacing) * spacing);
         ChunkPos::new(x, z)

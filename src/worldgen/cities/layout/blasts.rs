@@ -52,13 +52,13 @@ impl LocalPlans<'_> {
         let kinds = [
             (
                 Decision::Explosion,
-                it.explosion_chance,
+                world.decay.explosion_chance,
                 it.explosion_min_radius,
                 it.explosion_max_radius,
             ),
             (
                 Decision::SmallExplosion,
-                it.small_explosion_chance,
+                world.decay.small_explosion_chance,
                 it.small_explosion_min_radius,
                 it.small_explosion_max_radius,
             ),

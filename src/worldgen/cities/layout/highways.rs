@@ -7,17 +7,20 @@ use serde::{Deserialize, Serialize};
 
 use super::{Planner, area_of, corners};
 use crate::ChunkPos;
-use crate::worldgen::cities::VERSION;
 use crate::worldgen::cities::assets::STOREY;
 use crate::worldgen::cities::compass::{Side, Sides};
 use crate::worldgen::cities::seeds::Decision;
 
-/// The most central of the samples in one cell.
+/// The search for a hub ends after this many samples, or when this many of them are in a city.
+const MAX_SAMPLES: usize = 16;
+const MAX_TOWNS: usize = 3;
+
+/// The most central of some samples in one cell.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub(in crate::worldgen::cities) struct Hub {
     pub(in crate::worldgen::cities) chunk: ChunkPos,
     /// The height of its street.
-    y: i32,
+    pub(super) y: i32,
 }
 
 /// One straight part of a highway, from its north-west chunk to its south-east one.
@@ -25,6 +28,8 @@ pub(in crate::worldgen::cities) struct Hub {
 pub(super) struct Stretch {
     first: ChunkPos,
     last: ChunkPos,
+    /// The end of its highway that it leads to.
+    pub(super) hub: ChunkPos,
     pub(super) y: i32,
 }
 
@@ -65,17 +70,25 @@ impl Planner {
 
     /// A hash of all that a hub depends on.
     fn signature(&self) -> u64 {
-        let text =
-            format!("{VERSION} {} {}", self.world.profile.describe(), self.assets.fingerprint);
+        let text = format!(
+            "{} {} {}",
+            self.world.version as u32,
+            self.world.profile.describe(),
+            self.assets.fingerprint
+        );
         hash::combine(self.world.seeds.0, hash::of_bytes(text.as_bytes()))
     }
 
     fn find_hub(&self, cell: ChunkPos) -> Option<Hub> {
+        if self.world.is_version_1() {
+            return self.find_hub_as_first(cell);
+        }
         let (side, step) = (self.world.profile.hub_cell, self.world.profile.hub_sample);
         let first = corners(cell, side).0;
-        let offsets = || (step / 2..side).step_by(step as usize);
-        let samples = offsets().flat_map(|dz| offsets().map(move |dx| first.offset(dx, dz)));
-        let towns = samples.filter_map(|chunk| Some((chunk, self.town(chunk)?)));
+        let mut random = self.world.seeds.random(Decision::Hub, cell);
+        let mut offset = || step / 2 + step * random.between(0, (side - 1 - step / 2) / step);
+        let samples = (0..MAX_SAMPLES).map(|_| first.offset(offset(), offset()));
+        let towns = samples.filter_map(|chunk| Some((chunk, self.town(chunk)?))).take(MAX_TOWNS);
         let (chunk, town) = towns.max_by(|one, other| one.1.factor.total_cmp(&other.1.factor))?;
         Some(Hub { chunk, y: town.y })
     }
@@ -148,6 +161,7 @@ impl Planner {
         [from, to].map(|end| Stretch {
             first: ChunkPos::new(end.x.min(bend.x), end.z.min(bend.z)),
             last: ChunkPos::new(end.x.max(bend.x), end.z.max(bend.z)),
+            hub: end,
             y,
         })
     }

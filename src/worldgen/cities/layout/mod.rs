@@ -7,9 +7,14 @@
 mod blasts;
 mod district;
 mod highways;
+mod lot;
+mod parcels;
+mod ramps;
 mod scattered;
 mod structure;
+mod survey;
 mod towns;
+mod version_1;
 
 use std::cell::RefCell;
 use std::sync::Arc;
@@ -18,15 +23,19 @@ use chunkloom_actors::ports::{Cache, Occupancy};
 
 pub(super) use self::blasts::Blast;
 use self::district::District;
-pub(super) use self::district::{Deck, LandUse, Lot};
 use self::highways::{Hub, Stretch};
+pub(super) use self::lot::{Deck, LandUse, Lot, MAIN_MARGIN, SIDE_MARGIN};
 pub(super) use self::structure::{Piece, Structure};
 pub(super) use self::towns::Town;
-use super::World;
-use super::assets::{Assets, Style};
+use super::assets::{Assets, STOREY, Style};
 use super::compass::{Side, Sides};
+use super::{Version, World};
 use crate::worldgen::grade::{self, Grade};
 use crate::{Building, ChunkPos, Site, Street};
+
+/// With smaller caches, one chunk would work out the same plans many times.
+const FEWEST_HUBS: usize = 1024;
+const FEWEST_PLANS: usize = 128;
 
 /// One world's plans under one set of assets, which a reload replaces together.
 pub(super) struct Planner {
@@ -42,12 +51,12 @@ pub(super) struct Planner {
 
 impl Planner {
     pub(super) fn new(world: Arc<World>, assets: Arc<Assets>, style: Arc<Style>) -> Self {
-        let limits = world.profile.cache_limits();
+        let limits = |fewest| world.profile.cache_limits(fewest);
         Self {
-            hubs: Cache::new("hubs", limits),
-            highways: Cache::new("highways", limits),
-            districts: Cache::new("districts", limits),
-            scattered: Cache::new("scattered", limits),
+            hubs: Cache::new("hubs", limits(FEWEST_HUBS)),
+            highways: Cache::new("highways", limits(FEWEST_PLANS)),
+            districts: Cache::new("districts", limits(FEWEST_PLANS)),
+            scattered: Cache::new("scattered", limits(FEWEST_PLANS)),
             world,
             assets,
             style,
@@ -111,7 +120,7 @@ impl<'a> LocalPlans<'a> {
     /// A chunk before scattered buildings.
     fn district_lot(&self, chunk: ChunkPos) -> Lot {
         let planner = self.planner;
-        let area = area_of(chunk, self.planner.world.profile.multi_area);
+        let area = area_of(chunk, planner.district_side());
         let find = || planner.districts.get(area, || Arc::new(District::plan(planner, area)));
         remembered(&self.districts, area, find).lot(chunk).clone()
     }
@@ -152,7 +161,10 @@ impl<'a> LocalPlans<'a> {
             let are_lanes = matches!((&own.what, &other.what), (LandUse::Lane, LandUse::Lane));
             let is_closed =
                 || self.planner.world.seeds.edge(chunk, side.from(chunk, 1)).chance(0.2);
-            (y - other_y).abs() <= super::assets::STOREY && !(are_lanes && is_closed())
+            match self.planner.world.version {
+                Version::One => (y - other_y).abs() <= STOREY && !(are_lanes && is_closed()),
+                Version::Two => y != other_y || !(are_lanes && is_closed()),
+            }
         })
     }
 
@@ -166,7 +178,7 @@ impl<'a> LocalPlans<'a> {
         match &lot.what {
             LandUse::Wild => {}
             LandUse::Road => site.street = Some(Street::Main),
-            LandUse::Lane => site.street = Some(Street::Side),
+            LandUse::Lane | LandUse::Ramp { .. } => site.street = Some(Street::Side),
             LandUse::Bridge { .. } => site.street = Some(Street::Bridge),
             LandUse::Park(_) => site.is_park = true,
             LandUse::Building(structure) | LandUse::Scattered(structure) => {
@@ -192,6 +204,6 @@ impl World {
 
     /// The height of the railways' floor.
     pub(super) fn railway_y(&self) -> i32 {
-        self.profile.ground_level + super::assets::STOREY * self.profile.railway_level
+        self.profile.ground_level + STOREY * self.profile.railway_level
     }
 }

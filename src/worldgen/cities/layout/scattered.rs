@@ -13,6 +13,8 @@ use crate::{ChunkPos, Random};
 const MAX_EMBANKMENT: i32 = 10;
 /// The least depth of water for a building on legs.
 const MIN_DEPTH: i32 = 4;
+/// How many chunks of highway are tried for a building beside one.
+const MAX_ROADSIDES: usize = 8;
 
 pub(super) fn plan(plans: &LocalPlans<'_>, area: ChunkPos) -> Option<Structure> {
     let planner = plans.planner;
@@ -56,7 +58,11 @@ pub(super) fn plan(plans: &LocalPlans<'_>, area: ChunkPos) -> Option<Structure> 
                 build(asset, away.from(road, depth), away.opposite(), Some(deck.y))
             })
         };
-        if let Some(station) = first.up_to(last).find_map(beside) {
+        let stretches = planner.stretches(first, last);
+        let is_highway = |chunk: &ChunkPos| stretches.iter().any(|it| it.sides(*chunk).count() > 0);
+        let most = if world.is_version_1() { usize::MAX } else { MAX_ROADSIDES };
+        let mut roads = first.up_to(last).filter(is_highway).take(most);
+        if let Some(station) = roads.find_map(beside) {
             return Some(station);
         }
     }
@@ -78,14 +84,9 @@ fn height(
     let planner = plans.planner;
     let world = &plans.planner.world;
     let is_free = |chunk: ChunkPos| {
-        let middle = chunk.block(8, 0, 8);
-        let is_by_sphere = world
-            .spheres
-            .of(chunk)
-            .is_some_and(|it| it.distance(middle.x, middle.z) < it.radius + 16.0);
         // A railway would cut through legs.
         let is_over_railway = asset.setting == Placement::Water && world.railway(chunk).count() > 0;
-        plans.district_lot(chunk).is_wild() && !is_by_sphere && !is_over_railway
+        plans.district_lot(chunk).is_wild() && !world.spheres.is_near(chunk) && !is_over_railway
     };
     let is_near_city = || {
         first

@@ -8,7 +8,7 @@ use crate::worldgen::cities::compass::Side;
 use crate::{ChunkPos, Random};
 
 pub(in crate::worldgen::cities) struct Structure {
-    pub(super) name: Arc<str>,
+    pub(in crate::worldgen::cities) name: Arc<str>,
     pub(in crate::worldgen::cities) first: ChunkPos,
     pub(in crate::worldgen::cities) last: ChunkPos,
     /// The height of the ground that it stands on, or of the sea.
@@ -108,6 +108,17 @@ impl Structure {
         }
     }
 
+    /// `place` is its chunk, the height of its ground and its front.
+    pub(super) fn park(
+        part: &Arc<Part>,
+        place: (ChunkPos, i32, Side),
+        palette: &Arc<Palette>,
+    ) -> Arc<Self> {
+        let grid = Grid { width: 1, depth: 1, pieces: vec![part] };
+        let stack = |part: &&Arc<_>| vec![(place.1, Arc::clone(part))];
+        Arc::new(Self::new("park".into(), place, &grid, palette.clone(), stack))
+    }
+
     pub(in crate::worldgen::cities) fn piece(&self, chunk: ChunkPos) -> Option<&Piece> {
         self.pieces.iter().find(|piece| piece.chunk == chunk)
     }
@@ -190,7 +201,7 @@ impl Planner {
             palette.clone(),
             stack,
         );
-        let is_ruin = random.chance(profile.ruin_chance) || town.is_wasted;
+        let is_ruin = random.chance(self.world.decay.ruin_chance) || town.is_wasted;
         let crumbles_at =
             is_ruin.then(|| town.y + 3 + random.below((STOREY * floors) as u32 * 2 / 3) as i32);
         Some(Structure { floors, cellars, setback: pieces[0].setback, crumbles_at, ..whole })

@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use super::Planner;
 use crate::worldgen::cities::assets::{Pinned, STOREY, Style};
+use crate::worldgen::cities::compass::Side;
 use crate::worldgen::cities::landscape::{Ground, SHELL, Sphere};
 use crate::worldgen::cities::profile::Kind;
 use crate::worldgen::cities::seeds::Decision;
@@ -26,12 +27,14 @@ pub(in crate::worldgen::cities) struct Town {
     pub(in crate::worldgen::cities) is_wasted: bool,
 }
 
-pub(in crate::worldgen::cities) struct Centre {
-    at: BlockPos,
-    pub(in crate::worldgen::cities) radius: i32,
-    /// Chosen by the biome here, so that it does not matter which chunk asks.
-    style: Arc<Style>,
+#[derive(Clone, Copy)]
+pub(super) struct Centre {
+    pub(super) chunk: ChunkPos,
+    pub(super) radius: i32,
 }
+
+/// This far above the threshold, more centres would change nothing, so they are not looked for.
+const AMPLE_FACTOR: f32 = 4.0;
 
 impl Planner {
     /// The style that stands in for the profile's own in `biome`.
@@ -46,41 +49,40 @@ impl Planner {
         here.map(|pin| (pin.chunk, &pin.what))
     }
 
-    /// The centres that may reach the chunks from `first` to `last`, in one order for all who ask.
-    pub(in crate::worldgen::cities) fn centres(
+    pub(super) fn has_pinned_building(&self, chunk: ChunkPos) -> bool {
+        self.pins().any(|(first, what)| match what {
+            Pinned::Building(design, _) => {
+                first.up_to(design.grid.last(first, Side::North)).any(|it| it == chunk)
+            }
+            _ => false,
+        })
+    }
+
+    /// Among them are all that reach the chunks from `first` to `last`.
+    pub(super) fn centres_around(
         &self,
         first: ChunkPos,
         last: ChunkPos,
-    ) -> Vec<Centre> {
-        let world = &self.world;
+    ) -> impl Iterator<Item = Centre> {
         let profile = &self.world.profile;
         let rolled = |chunk| {
-            let mut random = world.seeds.random(Decision::City, chunk);
-            let radius = |mut random: crate::Random| {
-                random.between(profile.city_min_radius, profile.city_max_radius)
-            };
-            random.chance(profile.city_chance).then(|| (chunk, radius(random)))
+            let mut random = self.world.seeds.random(Decision::City, chunk);
+            let is_centre = random.chance(profile.city_chance);
+            is_centre.then(|| Centre {
+                chunk,
+                radius: random.between(profile.city_min_radius, profile.city_max_radius),
+            })
         };
         let pinned = self.pins().filter_map(|(chunk, what)| match what {
-            Pinned::City(radius) => Some((chunk, *radius)),
+            Pinned::City(radius) => Some(Centre { chunk, radius: *radius }),
             _ => None,
         });
         let reach = profile.city_max_radius / 16;
-        let all = first
+        first
             .offset(-reach, -reach)
             .up_to(last.offset(reach, reach))
             .filter_map(rolled)
-            .chain(pinned);
-        let reaches = |(chunk, radius): &(ChunkPos, i32)| {
-            let nearest =
-                ChunkPos::new(chunk.x.clamp(first.x, last.x), chunk.z.clamp(first.z, last.z));
-            chunk.distance(nearest) as i32 <= radius / 16
-        };
-        let centre = |(chunk, radius): (ChunkPos, i32)| {
-            let at = chunk.block(8, 0, 8);
-            Centre { at, radius, style: self.style_in(world.landscape.ground(at.x, at.z).biome) }
-        };
-        all.filter(reaches).map(centre).collect()
+            .chain(pinned)
     }
 
     /// The ground at a chunk's middle and corners.
@@ -92,10 +94,14 @@ impl Planner {
 
     /// For a chunk by itself.
     pub(in crate::worldgen::cities) fn town(&self, chunk: ChunkPos) -> Option<Town> {
-        self.town_among(chunk, &self.centres(chunk, chunk))
+        self.town_among(chunk, self.centres_around(chunk, chunk))
     }
 
-    pub(super) fn town_among(&self, chunk: ChunkPos, centres: &[Centre]) -> Option<Town> {
+    pub(super) fn town_among(
+        &self,
+        chunk: ChunkPos,
+        centres: impl Iterator<Item = Centre>,
+    ) -> Option<Town> {
         let profile = &self.world.profile;
         let middle = chunk.block(8, 0, 8);
         let sphere = self.world.spheres.of(chunk);
@@ -104,12 +110,21 @@ impl Planner {
             return self.town_in_sphere(chunk, sphere);
         }
         let mut factor = 0.0;
-        let mut strongest = (0.0, &self.style);
-        for Centre { at, radius, style } in centres {
+        let mut strongest = (0.0, None);
+        let ample = if self.world.is_version_1() {
+            f32::MAX
+        } else {
+            profile.city_threshold as f32 + AMPLE_FACTOR
+        };
+        for centre in centres {
+            let at = centre.chunk.block(8, 0, 8);
             let [dx, dz] = [middle.x - at.x, middle.z - at.z].map(|it| it as f32);
-            let share = (1.0 - (dx * dx + dz * dz).sqrt() / *radius as f32).max(0.0);
+            let share = (1.0 - (dx * dx + dz * dz).sqrt() / centre.radius as f32).max(0.0);
             factor += share;
-            strongest = if share > strongest.0 { (share, style) } else { strongest };
+            strongest = if share > strongest.0 { (share, Some(at)) } else { strongest };
+            if factor >= ample {
+                break;
+            }
         }
         if f64::from(factor) <= profile.city_threshold {
             return None;
@@ -125,7 +140,11 @@ impl Planner {
         factor *= ramp((top_level + 22) as f32, (top_level + 4) as f32, highest as f32);
         let is_town =
             f64::from(factor) > profile.city_threshold && !grounds.iter().any(|it| it.is_thin());
-        is_town.then(|| self.town_on(&grounds, factor, strongest.1.clone()))
+        // The biome at the centre picks the style, so that it does not matter which chunk asks.
+        let style = |at: BlockPos| self.style_in(self.world.landscape.ground(at.x, at.z).biome);
+        is_town.then(|| {
+            self.town_on(&grounds, factor, strongest.1.map_or_else(|| self.style.clone(), style))
+        })
     }
 
     fn street_y(&self, level: i32) -> i32 {
@@ -142,7 +161,8 @@ impl Planner {
             .iter()
             .map(|it| it.bottom.saturating_add(4))
             .fold(self.world.height.min_y() + 4, i32::max);
-        let is_wasted = profile.kind == Kind::Sphere;
+        let has_ruins = self.world.is_version_1() || self.world.decay.ruin_chance > 0.0;
+        let is_wasted = profile.kind == Kind::Sphere && has_ruins;
         Town {
             level,
             y: self.street_y(level),

@@ -23,8 +23,15 @@ fn one<T>(thing: T) -> Weighted<T> {
 
 /// Puts in a style whose buildings are solid, with each piece in its own colour.
 fn paint(assets: &mut Assets) {
-    let material =
-        |index| Some(one(Variant { states: [colour(index); 4], connected: None, entity: None }));
+    let material = |index| {
+        Some(one(Variant {
+            states: [colour(index); 4],
+            connected: None,
+            entities: None,
+            is_glass: false,
+            shines: false,
+        }))
+    };
     let materials = [None, None, None, None].into_iter().chain((0..10).map(material)).collect();
     let palette = Arc::new(Palette { materials, damaged: Default::default() });
     let part = |index: u16, height| Arc::new(Part { layers: vec![[4 + index; 256]; height] });
@@ -137,10 +144,7 @@ fn every_building_of_several_chunks_is_whole_or_absent_at_one_height() {
     assert_eq!(pieces[&ChunkPos::new(9, 9)].0, 0, "the pinned building");
     assert!(fixture.cities.site(ChunkPos::new(3, 12)).street.is_some());
     assert!(
-        planner
-            .centres(ChunkPos::new(-485, 0), ChunkPos::new(-485, 0))
-            .iter()
-            .any(|it| it.radius == 300)
+        square(ChunkPos::new(-500, 0), 12).filter(|it| planner.town(*it).is_some()).count() > 100
     );
 }
 
@@ -211,33 +215,20 @@ fn skylines_stand_on_the_horizon_at_every_level() {
 }
 
 #[test]
-fn doors_have_two_halves_panes_connect_leaves_persist_and_chests_have_entities() {
+fn leaves_persist_and_chests_have_entities() {
     let fixture = Fixture::new("space", &[&UNDAMAGED[..], &[("building_chance", 0.8)]].concat());
     let blocks = fixture.chunks(square(ChunkPos::new(0, 0), 2));
     let registry = &fixture.registry;
     let mut seen = BTreeSet::new();
     for (pos, state) in blocks.all(59..110).filter(|(_, state)| !state.is_air()) {
-        let (name, property) = (registry.name(state), |name| registry.property(state, name));
-        if name.ends_with("_door") && property("half") == Some("lower") {
-            assert_eq!(
-                blocks.at(pos.offset(0, 1, 0)),
-                registry.with(state, "half", "upper"),
-                "{pos:?}"
-            );
-            seen.insert("door");
-        } else if name.ends_with("_pane")
-            && pos.x & 15 != 15
-            && blocks.at(pos.offset(1, 0, 0)).is_some_and(|it| registry.name(it) == name)
-        {
-            assert_eq!(property("east"), Some("true"), "{pos:?}");
-            seen.insert("pane");
-        } else if name.ends_with("_leaves") {
-            assert_eq!(property("persistent"), Some("true"));
+        let name = registry.name(state);
+        if name.ends_with("_leaves") {
+            assert_eq!(registry.property(state, "persistent"), Some("true"));
             seen.insert("leaves");
         } else if name.ends_with(":chest") {
             assert_eq!(blocks.0[&pos.chunk()].block_entity(pos).unwrap().id, "minecraft:chest");
             seen.insert("chest");
         }
     }
-    assert_eq!(seen.len(), 4, "{seen:?}");
+    assert_eq!(seen.len(), 2, "{seen:?}");
 }

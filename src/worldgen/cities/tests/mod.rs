@@ -1,7 +1,12 @@
 //! Tests of whole chunks.
 
+mod at_rest;
 mod buildings;
+mod exploring;
 mod purity;
+mod shapes;
+mod walker;
+mod walking;
 mod ways;
 
 use std::collections::BTreeMap;
@@ -22,7 +27,8 @@ const SHORT_HIGHWAYS: [(&str, f64); 4] = [
     ("highway_min_length", 6.0),
     ("highway_max_length", 24.0),
 ];
-const UNDAMAGED: [(&str, f64); 6] = [
+const UNDAMAGED: [(&str, f64); 7] = [
+    ("broken_glass", 0.0),
     ("explosion_chance", 0.0),
     ("small_explosion_chance", 0.0),
     ("ruin_chance", 0.0),
@@ -43,10 +49,23 @@ impl Fixture {
         Self::of(&Dimension::OVERWORLD, profile, numbers, |_| {})
     }
 
+    fn seeded(seed: i64, profile: &str, numbers: &[(&str, f64)]) -> Self {
+        Self::build((seed, Version::LATEST), &Dimension::OVERWORLD, (profile, numbers), |_| {})
+    }
+
     fn of(
         dimension: &Dimension,
         profile: &str,
         numbers: &[(&str, f64)],
+        edit: impl FnOnce(&mut Assets),
+    ) -> Self {
+        Self::build((5, Version::LATEST), dimension, (profile, numbers), edit)
+    }
+
+    fn build(
+        world: (i64, Version),
+        dimension: &Dimension,
+        (profile, numbers): (&str, &[(&str, f64)]),
         edit: impl FnOnce(&mut Assets),
     ) -> Self {
         let set =
@@ -57,25 +76,41 @@ impl Fixture {
             entries: STAGE_CACHE.entries.min(profile.cache_entries as usize),
             ..STAGE_CACHE
         };
-        let cities = Arc::new(Cities::new(5, dimension, profile, None, &registry).unwrap());
-        let mut assets = Assets::load(&Files::new(), &registry).unwrap();
+        let cities =
+            Cities::with_files(world, dimension, profile, &Files::new(), None, &registry).unwrap();
+        let Planner { world, assets, .. } = Arc::into_inner(cities.planner.into_inner()).unwrap();
+        let mut assets = Arc::into_inner(assets).unwrap();
         edit(&mut assets);
-        let world = cities.planner().world.clone();
         let style = assets.styles["default"].clone();
-        *cities.planner.write() = Arc::new(Planner::new(world, Arc::new(assets), style));
+        let planner = RwLock::new(Arc::new(Planner::new(world, Arc::new(assets), style)));
+        let cities = Arc::new(Cities { folder: None, planner });
         let staged = FeatureGenerator::new(cities.clone(), dimension, Vec::new(), limits);
         Self { cities, staged, registry, height: dimension.height() }
     }
 
     fn chunks(&self, places: impl IntoIterator<Item = ChunkPos>) -> Blocks {
         let mut scratch = Scratch::default();
+        let seed = self.cities.planner().world.seed;
         let chunk = |pos| {
             (
                 pos,
-                generate(&self.staged, 5, pos, self.height, &self.registry, &mut scratch).unwrap(),
+                generate(&self.staged, seed, pos, self.height, &self.registry, &mut scratch)
+                    .unwrap(),
             )
         };
         Blocks(places.into_iter().map(chunk).collect())
+    }
+
+    /// The middle of the square of `radius`, among some around the origin, whose chunks have the
+    /// most `interest`.
+    fn best_area(&self, radius: i32, interest: impl Fn(ChunkPos, &Site) -> usize) -> ChunkPos {
+        let side = 2 * radius + 1;
+        let middles =
+            square(ChunkPos::new(0, 0), 3).map(|it| ChunkPos::new(it.x * side, it.z * side));
+        let score = |middle: &ChunkPos| {
+            square(*middle, radius).map(|it| interest(it, &self.cities.site(it))).sum::<usize>()
+        };
+        middles.max_by_key(score).unwrap()
     }
 
     /// The chunks within `radius` of the origin, with what each is.
@@ -100,6 +135,25 @@ impl Blocks {
         };
         self.0.keys().copied().flat_map(places).filter_map(|pos| Some((pos, self.at(pos)?)))
     }
+}
+
+/// The seeds that the checks of whole cities run on, and the radius of the area in each.
+/// `CHUNKLOOM_CITY_SEEDS=40` makes it a large survey.
+fn survey() -> (std::ops::Range<i64>, i32) {
+    match std::env::var("CHUNKLOOM_CITY_SEEDS") {
+        Ok(count) => (1..count.parse::<i64>().unwrap() + 1, 14),
+        Err(_) => (1..4, 5),
+    }
+}
+
+#[track_caller]
+fn assert_no_faults(faults: &[String]) {
+    assert!(
+        faults.is_empty(),
+        "{} faults:\n{}",
+        faults.len(),
+        faults[..faults.len().min(40)].join("\n")
+    );
 }
 
 fn square(centre: ChunkPos, radius: i32) -> impl Iterator<Item = ChunkPos> {

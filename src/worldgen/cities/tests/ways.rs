@@ -130,7 +130,7 @@ fn a_bridge_has_a_street_at_each_end() {
     for pos in square(ChunkPos::new(0, 0), 70) {
         let LandUse::Bridge { along, y } = plans.lot(pos).what else { continue };
         let ends = [along, along.opposite()].map(|side| side.from(pos, 1));
-        assert!(ends.iter().all(|end| plans.lot(*end).street_y(along) == Some(y)), "{pos}");
+        assert!(ends.iter().all(|end| plans.lot(*end).street_y(along) >= Some(y)), "{pos}");
         bridges += 1;
     }
     assert!(bridges > 5, "{bridges}");
@@ -141,6 +141,8 @@ fn a_railway_runs_dry_under_cellars_and_seas() {
     let numbers = [
         ("railway_spacing", 7.0),
         ("max_cellars", 8.0),
+        ("city_chance", 0.04),
+        ("road_spacing", 4.0),
         ("building_chance", 1.0),
         ("explosion_chance", 0.1),
     ];

@@ -1,8 +1,8 @@
 //! Every block, every state and absurd input. The scene checks each answer as it applies it.
 
 use super::super::Click;
-use super::super::direction::ALL;
 use super::scene::{NORTH, Scene, at, click, floor};
+use crate::block_rules::direction::ALL;
 use crate::{BlockDef, BlockState, Face, Facing, Position, Registry, Vector};
 
 fn states() -> Vec<BlockState> {

@@ -6,6 +6,8 @@ use tempfile::TempDir;
 
 use super::{assert_says, load};
 use crate::Registry;
+use crate::worldgen::cities::Version;
+use crate::worldgen::cities::assets::files::{LATER_FOLDERS, builtin_of};
 use crate::worldgen::cities::assets::{Assets, builtin, read_folder};
 
 fn folder<'a>(files: impl IntoIterator<Item = (&'a str, Vec<u8>)>) -> TempDir {
@@ -29,7 +31,8 @@ fn the_fingerprint_ignores_how_files_are_saved() {
     let usual = load(&[]).unwrap().fingerprint;
     for form in forms {
         let dir = folder(builtin().map(|(path, text)| (path, form(text))));
-        let assets = Assets::load(&read_folder(dir.path()).unwrap(), &Registry::default());
+        let assets =
+            Assets::load(&read_folder(dir.path()).unwrap(), Version::LATEST, &Registry::default());
         assert_eq!(assets.unwrap().fingerprint, usual);
     }
     assert_ne!(load(&[("palettes/brick", "inherit = 'pale'")]).unwrap().fingerprint, usual);
@@ -61,4 +64,20 @@ fn an_error_is_put_in_its_folder_once() {
     let error = load(&[("pins/a", "")]).err().unwrap();
     let error = error.in_folder("mine".as_ref()).in_folder("mine".as_ref());
     assert_says(Some(error), &["┌─ mine/pins/a.toml:1"]);
+}
+
+/// A folder that release 0.1.0 wrote has all of its files, and so replaces all of today's but the
+/// furniture and the interiors.
+#[test]
+fn the_assets_of_each_version_load_in_the_other() {
+    for (own, generator) in [(Version::One, Version::Two), (Version::Two, Version::One)] {
+        let is_included = |path: &str| {
+            own == Version::Two || !LATER_FOLDERS.iter().any(|it| path.starts_with(it))
+        };
+        let files = builtin_of(own)
+            .filter(|it| is_included(it.0))
+            .map(|(path, text)| (path.into(), text.into()));
+        let assets = Assets::load(&files.collect(), generator, &Registry::default()).unwrap();
+        assert_eq!(assets.interiors.is_empty(), generator == Version::One);
+    }
 }

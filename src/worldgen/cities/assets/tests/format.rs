@@ -1,6 +1,7 @@
 //! What valid files mean.
 
 use super::{load, part};
+use crate::worldgen::cities::Version;
 use crate::worldgen::cities::assets::{AIR, Assets, Files, KEEP, Pinned, Variant, WALL};
 use crate::{BlockState, ChunkPos, Registry, Tag};
 
@@ -23,8 +24,8 @@ fn the_example_in_the_docs_loads() {
         .filter_map(|block| block.split_once("```")?.0.split_once('\n'))
         .map(|(path, text)| (path.to_owned(), text.to_owned()))
         .collect();
-    let assets = Assets::load(&files, &Registry::default()).unwrap();
-    assert_eq!((files.len(), assets.pins[0].chunk), (5, ChunkPos::new(2, -1)));
+    let assets = Assets::load(&files, Version::LATEST, &Registry::default()).unwrap();
+    assert_eq!((files.len(), assets.pins[0].chunk), (7, ChunkPos::new(2, -1)));
     let Pinned::Building(design, palette) = &assets.pins[0].what else { panic!("no building") };
     let layers = &design.grid.pieces[0].grounds.pick(0).unwrap().layers;
     assert_eq!((layers.len(), &layers[1][5 * 16 + 2..][..3]), (6, &[KEEP, WALL, AIR][..]));
@@ -62,15 +63,17 @@ fn fences_and_walls_connect() {
 
 #[test]
 fn chests_and_signs_have_block_entities() {
-    let chest = variant("{ block = 'chest', loot = 'chests/igloo_chest' }").entity.unwrap();
+    let chest =
+        variant("{ block = 'chest', loot = 'chests/igloo_chest' }").entities.unwrap()[0].clone();
     assert_eq!(chest.id, "minecraft:chest");
     assert_eq!(chest.data["LootTable"], Tag::String("minecraft:chests/igloo_chest".into()));
-    let sign = variant("{ block = 'oak_wall_sign', text = ['a \"b\"'] }").entity.unwrap();
+    let sign =
+        variant("{ block = 'oak_wall_sign', text = ['a \"b\"'] }").entities.unwrap()[0].clone();
     let Tag::Compound(front) = &sign.data["front_text"] else { panic!("no front") };
     let lines = [r#""a \"b\"""#, r#""""#, r#""""#, r#""""#].map(|it| Tag::String(it.into()));
     assert_eq!((&*sign.id, &front["messages"]), ("minecraft:sign", &Tag::List(lines.into())));
-    assert_eq!(variant("'red_bed'").entity.unwrap().id, "minecraft:bed");
-    assert!(variant("'piston_head'").entity.is_none());
+    assert_eq!(variant("'red_bed'").entities.unwrap()[0].id, "minecraft:bed");
+    assert!(variant("'piston_head'").entities.is_none());
 }
 
 #[test]

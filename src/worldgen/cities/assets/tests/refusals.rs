@@ -14,6 +14,28 @@ fn assert_each_refused(path: &str, cases: &[(&str, &str)]) {
 }
 
 #[test]
+fn bad_furniture_and_interiors_are_refused() {
+    let furniture = [
+        ("rows = ''", "empty, or too large"),
+        ("rows = '#########'", "empty, or too large"),
+        ("rows = '#|#|#|#|#|#'", "empty, or too large"),
+        ("rows = \"##\\n#\"", "row 2 is not 2 characters long"),
+        ("rows = 'x'", "'x' stands for no block"),
+        ("rows = '#'\nplace = 'midle'", "did you mean `middle`?"),
+    ];
+    assert_each_refused("furniture/f", &furniture);
+    let interiors = [
+        ("lamp = ['chain']", "`storeys`"),
+        ("storeys = ['celar']", "did you mean `cellar`?"),
+        ("storeys = []\nbuildings = ['hous']", "did you mean `house`?"),
+        ("storeys = []\nfurniture.sofas = 1", "did you mean `sofa`?"),
+        ("storeys = []\nguard = 'lairs'", "did you mean `lair`?"),
+        ("storeys = []\nlamp = ['chain', 'chain', 'lantern']", "hangs too low"),
+    ];
+    assert_each_refused("interiors/i", &interiors);
+}
+
+#[test]
 fn a_bad_palette_is_refused() {
     let cases = [
         ("blocks.x = 'stoen'", "did you mean `minecraft:stone`?"),
@@ -25,6 +47,9 @@ fn a_bad_palette_is_refused() {
         ("blocks.x = [{ block = 'stone', weight = 0 }]", "nothing with a weight above 0"),
         ("blocks.x = { block = 'stone', loot = 'a' }", "cannot have `loot`"),
         ("blocks.x = { block = 'chest', loot = 'A b' }", "a loot table's name"),
+        ("blocks.x = { block = 'chest', loot = ['a', 'A b'] }", "a loot table's name"),
+        ("blocks.x = { block = 'chest', mob = 'zombie' }", "cannot have `mob`"),
+        ("blocks.x = { block = 'spawner', mob = 'Cave Spider' }", "a mob's name"),
         ("blocks.x = { block = 'oak_sign', text = ['', '', '', '', ''] }", "does not fit"),
         ("blocks.xy = 'stone'", "one character"),
         ("blocks.'.' = 'stone'", "`.` is air"),
