@@ -53,11 +53,7 @@ fn a_picture_from_eye_level_has_sky_above_and_ground_below() {
         [&bytes[..3], &bytes[bytes.len() - 3..]]
             .map(|it| if it[2] > it[1] { "sky" } else { "grass" })
     };
-    let scenario =
-        "events = [{ do = 'probe', pos = [0, 0] }]\ndimensions.overworld.generator = 'flat'";
-    let folder_of_probe = Folder::new().with("s.toml", scenario);
-    let y = folder_of_probe.json("run s.toml --json")["probes"][0]["pos"][1].as_i64().unwrap() + 1;
-    assert_eq!(pixels(&format!("0,{y},0")), ["sky", "grass"]);
-    assert_eq!(pixels(&format!("0,{y},0,90,90")), ["grass", "grass"]);
+    assert_eq!(pixels("0,64,0"), ["sky", "grass"]);
+    assert_eq!(pixels("0,64,0,90,90"), ["grass", "grass"]);
     folder.assert_says("map s.toml --png p.png --from 0,70,0,0,100", 2, &["pitch"]);
 }

@@ -57,7 +57,8 @@ function showFigures({ run, ticks, regions, chunks, generation, entities, region
       value: fixed(ticks.tps_min, 1),
       unit: "over 5 s",
       note: `Ticks ${measure(ticks.late_ms_p99)} ms late at p99`,
-      tone: ticks.tps_min < 18 || regions.halted + regions.hung > 0 ? "bad" : ticks.tps_min < HOLDING_TPS ? "warn" : "good",
+      tone:
+        ticks.tps_min < 18 || regions.halted + regions.hung > 0 ? "bad" : ticks.tps_min < HOLDING_TPS ? "warn" : "good",
     },
     ticks.mspt_p99 != null && {
       title: "Tick time",

@@ -27,7 +27,8 @@ function showWorkers(reading) {
     root,
     el("header", null, el("h2", null, "Workers"), el("span.aside", null, summary)),
     workers.length
-      ? el("div.scroll", null, el("table", null, el("thead", null, el("tr", null, titles)), el("tbody", null, workers.map(row))))
+      ? el("div.scroll", null, el("table", null,
+        el("thead", null, el("tr", null, titles)), el("tbody", null, workers.map(row))))
       : el("p.empty", null, "There are no workers, so this engine generates alone."),
   );
 }

@@ -260,12 +260,13 @@ impl CityProfile {
     /// At the usual age of 0.5, each number is exactly as it was given.
     pub(super) fn decay(&self) -> Decay {
         let years = 2.0 * self.age;
+        let heaped = |share: f64| (share * years * years).min(1.0);
         let aged = |share: f64| (share * years * years * years).min(1.0);
         let neglect = years.min(1.0);
         Decay {
             ruin_chance: aged(self.ruin_chance),
-            rubble_cover: aged(self.rubble_cover),
-            leaf_cover: aged(self.leaf_cover),
+            rubble_cover: heaped(self.rubble_cover),
+            leaf_cover: heaped(self.leaf_cover),
             vine_chance: aged(self.vine_chance),
             broken_glass: aged(self.broken_glass),
             lamp_chance: self.lamp_chance * neglect + (1.0 - neglect),

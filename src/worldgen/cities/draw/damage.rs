@@ -3,7 +3,7 @@
 use super::brush::Brush;
 use super::{Scene, fragments};
 use crate::worldgen::canvas;
-use crate::worldgen::cities::assets::{Material, STOREY, WALL};
+use crate::worldgen::cities::assets::{KEEP, Material, STOREY, WALL};
 use crate::worldgen::cities::compass::Sides;
 use crate::worldgen::cities::fixed_blocks::FixedBlocks;
 use crate::worldgen::cities::layout::{Blast, LandUse, Structure};
@@ -14,7 +14,7 @@ use crate::{BlockState, Random};
 /// A building with fewer blocks than this in some layer has nothing to hold up the rest.
 const FEWEST_SUPPORTS: usize = 8;
 /// The blocks of debris from a neighbour that has taken a blast's full force.
-const DEBRIS: f32 = 40.0;
+const DEBRIS: f32 = 20.0;
 /// How far under a heap's threshold its fringe reaches, in units of its field.
 const FRINGE: f32 = 0.45;
 
@@ -39,10 +39,17 @@ pub(super) fn draw(scene: &Scene<'_>, brush: &mut Brush<'_, '_>) {
     let is_ruined =
         town.is_wasted || scene.lot.structure().is_some_and(|it| it.crumbles_at.is_some());
     let rubble = decay.rubble_cover * if is_ruined { 5.0 } else { 1.0 };
-    heaps((&world.rubble, rubble), (&scene.works.rubble, None), town.y, brush);
+    let intact =
+        scene.lot.structure().filter(|it| !world.is_version_1() && !is_ruined && it.floors > 0);
+    let piece = intact.and_then(|it| it.piece(chunk));
+    let ground = Ground {
+        street: town.y,
+        is_open: &|x, z| piece.is_none_or(|it| it.symbol(x, town.y + 1, z) == KEEP),
+    };
+    heaps((&world.rubble, rubble), (&scene.works.rubble, None), &ground, brush);
     let leaves = if town.is_wasted { 0.0 } else { decay.leaf_cover };
     let moss = (!world.is_version_1()).then_some(FixedBlocks::get().moss);
-    heaps((&world.leaves, leaves), (&scene.works.leaves, moss), town.y, brush);
+    heaps((&world.leaves, leaves), (&scene.works.leaves, moss), &ground, brush);
 }
 
 fn explode(scene: &Scene<'_>, blasts: &[Blast], brush: &mut Brush<'_, '_>) {
@@ -59,13 +66,16 @@ fn explode(scene: &Scene<'_>, blasts: &[Blast], brush: &mut Brush<'_, '_>) {
         for (x, z) in canvas::columns() {
             let (pos, whole) = (brush.pos(x, y, z), brush.get(x, y, z));
             let mut state = whole;
+            // Blocks break in patches, which leaves ragged holes and not a sponge.
+            let patch =
+                if scene.world.is_version_1() { pos } else { brush.pos(x & !1, y & !1, z & !1) };
             for blast in &here {
                 if state.is_air() {
                     break;
                 }
                 let force = blast.force(pos);
                 let roll =
-                    || Random::new(brush.random_bits(pos) ^ blast.radius as u64).unit() as f32;
+                    || Random::new(brush.random_bits(patch) ^ blast.radius as u64).unit() as f32;
                 if force > 0.0 && roll() < force {
                     state = BlockState::AIR;
                 } else if force > 0.0 && roll() < force + 0.5 {
@@ -106,11 +116,14 @@ fn collapse_as_first(building: &Structure, brush: &mut Brush<'_, '_>) {
 fn debris(scene: &Scene<'_>, blasts: &[Blast], street: i32, brush: &mut Brush<'_, '_>) {
     let chunk = brush.chunk();
     let mut random = scene.world.seeds.random(Decision::Decay, chunk);
+    // One layer of it can be walked over.
+    let (most, top) =
+        if scene.world.is_version_1() { (2.0 * DEBRIS, street + 3) } else { (DEBRIS, street + 1) };
     for near in chunk.offset(-1, -1).up_to(chunk.offset(1, 1)) {
         let harm = |blast: &Blast| {
             blast.force_in(near).clamp(0.0, 1.0) * (blast.radius as f32 / 16.0).min(1.5)
         };
-        let count = (DEBRIS * blasts.iter().map(harm).fold(0.0, f32::max)) as u32;
+        let count = (most * blasts.iter().map(harm).fold(0.0, f32::max)) as u32;
         let Some(LandUse::Building(building)) = (count > 0).then(|| scene.plans.lot(near).what)
         else {
             continue;
@@ -121,7 +134,7 @@ fn debris(scene: &Scene<'_>, blasts: &[Blast], street: i32, brush: &mut Brush<'_
                 [one.min(other), one, one.max(other)][(towards + 1) as usize]
             });
             let rests = |y: &i32| brush.get(x, *y, z).is_air() && brush.is_solid(x, y - 1, z);
-            if let Some(y) = (street - STOREY..=street + 3).rfind(rests) {
+            if let Some(y) = (street - STOREY..=top).rfind(rests) {
                 brush.put_symbol(x, y, z, WALL, &building.palette);
                 let whole = brush.get(x, y, z);
                 brush.set(
@@ -140,12 +153,18 @@ fn debris(scene: &Scene<'_>, blasts: &[Blast], street: i32, brush: &mut Brush<'_
     }
 }
 
+struct Ground<'a> {
+    street: i32,
+    /// False for a column in the rooms of an intact building.
+    is_open: &'a dyn Fn(i32, i32) -> bool,
+}
+
 /// Heaps lie where `field` is highest, on about the share `cover` of the ground, each
 /// with a `fringe` around it.
 fn heaps(
     (field, cover): (&Field, f64),
     (material, fringe): (&Material, Option<BlockState>),
-    street: i32,
+    &Ground { street, is_open }: &Ground<'_>,
     brush: &mut Brush<'_, '_>,
 ) {
     if cover == 0.0 {
@@ -153,7 +172,7 @@ fn heaps(
     }
     // The logistic curve is near enough to the field's own distribution.
     let threshold = (libm::log(1.0 / cover.min(0.99) - 1.0) / 1.7) as f32;
-    for (x, z) in canvas::columns() {
+    for (x, z) in canvas::columns().filter(|(x, z)| is_open(*x, *z)) {
         let at = brush.pos(x, 0, z);
         let excess = field.at(at.x.into(), at.z.into()) - threshold;
         if let Some(fringe) = fringe.filter(|_| (-FRINGE..=0.0).contains(&excess))

@@ -29,6 +29,19 @@ pub(super) struct Place {
 
 pub(super) struct FloorPlan([Cell; 256]);
 
+/// Whether the block on the floor at this place may be a door, a ladder or the first of some steps.
+fn leads_up((x, y, z): (i32, i32, i32), brush: &Brush<'_, '_>) -> bool {
+    let is_next_step = |side: &Side| {
+        let (x, z) = (x + side.step().0, z + side.step().1);
+        let is_inside = (x | z) & !15 == 0;
+        is_inside
+            && brush.is_solid(x, y + 2, z)
+            && !brush.is_solid(x, y + 3, z)
+            && !brush.is_solid(x, y + 4, z)
+    };
+    brush.is_solid(x, y + 2, z) || Side::ALL.iter().any(is_next_step)
+}
+
 impl FloorPlan {
     /// Of the storey whose floor is at `y`. `brush` is not turned.
     pub(super) fn new(piece: &Piece, y: i32, brush: &Brush<'_, '_>) -> Self {
@@ -41,6 +54,8 @@ impl FloorPlan {
                 *cell = if is_free { Cell::Free } else { Cell::Passage };
             } else if is_firm_cube(feet, registry) && registry.is_solid(head) {
                 *cell = Cell::Wall;
+            } else if registry.is_solid(feet) && !leads_up((x, y, z), brush) {
+                *cell = Cell::Furnished;
             }
         }
         let mut plan = Self(cells);

@@ -10,7 +10,7 @@ use crate::worldgen::cities::layout::Structure;
 use crate::worldgen::cities::seeds::Decision;
 use crate::worldgen::cities::settle::is_firm_cube;
 
-const PLACES_TRIED: usize = 16;
+const PLACES_TRIED: usize = 32;
 /// How far from a chunk's edge a wall is looked for.
 const DEEPEST_WALL: i32 = 6;
 

@@ -108,8 +108,8 @@ fn cutting(scene: &Scene<'_>, y: i32, brush: &mut Brush<'_, '_>) {
         NARROW.for_each(|x| brush.clear(x, y - STOREY + 1..=y, z));
         for x in [NARROW.start - 1, NARROW.end] {
             (y - STOREY..=y).for_each(|y| brush.put(x, y, z, &scene.works.masonry));
-            // The top step has no railing, which would close the way past a second cutting.
-            if z > top {
+            // A railing all the way up would close the way past a second cutting.
+            if z > top + 1 {
                 brush.put(x, y + 1, z, &scene.works.railing);
             }
         }

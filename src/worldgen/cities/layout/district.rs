@@ -10,7 +10,6 @@ use crate::worldgen::cities::compass::{Side, Sides};
 use crate::worldgen::cities::seeds::Decision;
 use crate::{ChunkPos, Random};
 
-const MAX_SIDE: i32 = 16;
 /// How many places are tried for each multi-chunk building.
 const PLACES_TRIED: usize = 6;
 
@@ -24,7 +23,7 @@ pub(super) struct District {
 
 impl District {
     pub(super) fn plan(planner: &Planner, area: ChunkPos) -> Self {
-        let (first, last) = corners(area, planner.district_side());
+        let (first, last) = corners(area, planner.side_for(planner.world.profile.multi_area));
         let survey = &Survey::new(planner, first, last);
         let lot =
             |chunk| Lot { town: survey.town(chunk), decks: survey.decks(chunk), ..Lot::default() };
@@ -135,7 +134,7 @@ impl District {
             return;
         };
         let tried = random.between(profile.multi_min, profile.multi_max) as u32;
-        let tried = (tried * planner.district_side().pow(2) as u32)
+        let tried = (tried * planner.side_for(profile.multi_area).pow(2) as u32)
             .div_ceil(profile.multi_area.pow(2) as u32);
         let mut designs: Vec<_> = (0..tried)
             .filter_map(|_| {
@@ -182,11 +181,5 @@ impl Planner {
     pub(super) fn road_lines(&self, chunk: ChunkPos) -> Sides {
         let is_line = |at: i32| at.rem_euclid(self.world.profile.road_spacing) == 0;
         Sides::of(|side| is_line(if side.is_east_or_west() { chunk.z } else { chunk.x }))
-    }
-
-    /// The side of a district, in chunks. A larger one would take too long to plan at once.
-    pub(super) fn district_side(&self) -> i32 {
-        let side = self.world.profile.multi_area;
-        if self.world.is_version_1() { side } else { side.min(MAX_SIDE) }
     }
 }

@@ -12,7 +12,7 @@ use crate::worldgen::cities::compass::{Side, Sides};
 use crate::worldgen::cities::seeds::Decision;
 
 /// The search for a hub ends after this many samples, or when this many of them are in a city.
-const MAX_SAMPLES: usize = 16;
+const MAX_SAMPLES: i32 = 16;
 const MAX_TOWNS: usize = 3;
 
 /// The most central of some samples in one cell.
@@ -86,8 +86,10 @@ impl Planner {
         let (side, step) = (self.world.profile.hub_cell, self.world.profile.hub_sample);
         let first = corners(cell, side).0;
         let mut random = self.world.seeds.random(Decision::Hub, cell);
-        let mut offset = || step / 2 + step * random.between(0, (side - 1 - step / 2) / step);
-        let samples = (0..MAX_SAMPLES).map(|_| first.offset(offset(), offset()));
+        let across = (side - 1 - step / 2) / step + 1;
+        let mut offset = || step / 2 + step * random.between(0, across - 1);
+        let samples =
+            (0..MAX_SAMPLES.min(across * across)).map(|_| first.offset(offset(), offset()));
         let towns = samples.filter_map(|chunk| Some((chunk, self.town(chunk)?))).take(MAX_TOWNS);
         let (chunk, town) = towns.max_by(|one, other| one.1.factor.total_cmp(&other.1.factor))?;
         Some(Hub { chunk, y: town.y })

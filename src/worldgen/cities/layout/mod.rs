@@ -33,6 +33,8 @@ use super::{Version, World};
 use crate::worldgen::grade::{self, Grade};
 use crate::{Building, ChunkPos, Site, Street};
 
+/// A wider area, in chunks, would take too long to plan at once.
+const MAX_SIDE: i32 = 16;
 /// With smaller caches, one chunk would work out the same plans many times.
 const FEWEST_HUBS: usize = 1024;
 const FEWEST_PLANS: usize = 128;
@@ -61,6 +63,11 @@ impl Planner {
             assets,
             style,
         }
+    }
+
+    /// The side of the parts in which areas of the side `wanted` are planned.
+    fn side_for(&self, wanted: i32) -> i32 {
+        if self.world.is_version_1() { wanted } else { wanted.min(MAX_SIDE) }
     }
 
     pub(super) fn clear(&self) {
@@ -120,7 +127,7 @@ impl<'a> LocalPlans<'a> {
     /// A chunk before scattered buildings.
     fn district_lot(&self, chunk: ChunkPos) -> Lot {
         let planner = self.planner;
-        let area = area_of(chunk, planner.district_side());
+        let area = area_of(chunk, planner.side_for(planner.world.profile.multi_area));
         let find = || planner.districts.get(area, || Arc::new(District::plan(planner, area)));
         remembered(&self.districts, area, find).lot(chunk).clone()
     }
@@ -130,7 +137,7 @@ impl<'a> LocalPlans<'a> {
         if !lot.is_wild() {
             return lot;
         }
-        let area = area_of(chunk, self.planner.world.profile.scattered_area);
+        let area = area_of(chunk, self.planner.side_for(self.planner.world.profile.scattered_area));
         let find =
             || self.planner.scattered.get(area, || scattered::plan(self, area).map(Arc::new));
         match remembered(&self.scattered, area, find).filter(|it| it.piece(chunk).is_some()) {

@@ -19,9 +19,10 @@ const MAX_ROADSIDES: usize = 8;
 pub(super) fn plan(plans: &LocalPlans<'_>, area: ChunkPos) -> Option<Structure> {
     let planner = plans.planner;
     let world = &plans.planner.world;
-    let side = world.profile.scattered_area;
+    let side = planner.side_for(world.profile.scattered_area);
+    let share = f64::from(side * side) / f64::from(world.profile.scattered_area.pow(2));
     let mut random = world.seeds.random(Decision::Scattered, area);
-    if !random.chance(world.profile.scattered_chance) {
+    if !random.chance(world.profile.scattered_chance * share) {
         return None;
     }
     let (first, last) = corners(area, side);

@@ -1,6 +1,6 @@
 //! Whether a chunk is in a city, and at what level.
 
-use std::sync::Arc;
+use std::sync::{Arc, LazyLock};
 
 use super::Planner;
 use crate::worldgen::cities::assets::{Pinned, STOREY, Style};
@@ -36,6 +36,13 @@ pub(super) struct Centre {
 /// This far above the threshold, more centres would change nothing, so they are not looked for.
 const AMPLE_FACTOR: f32 = 4.0;
 
+/// From a chunk to all that the widest city could reach it from, the nearest first.
+static STEPS: LazyLock<Vec<(i32, i32)>> = LazyLock::new(|| {
+    let mut steps: Vec<_> = (-16..=16).flat_map(|dz| (-16..=16).map(move |dx| (dx, dz))).collect();
+    steps.sort_by_key(|(dx, dz)| dx * dx + dz * dz);
+    steps
+});
+
 impl Planner {
     /// The style that stands in for the profile's own in `biome`.
     pub(super) fn style_in(&self, biome: Biome) -> Arc<Style> {
@@ -58,11 +65,10 @@ impl Planner {
         })
     }
 
-    /// Among them are all that reach the chunks from `first` to `last`.
-    pub(super) fn centres_around(
+    /// Those of `chunks` that are centres, and then all that are pinned.
+    pub(super) fn centres_among(
         &self,
-        first: ChunkPos,
-        last: ChunkPos,
+        chunks: impl Iterator<Item = ChunkPos>,
     ) -> impl Iterator<Item = Centre> {
         let profile = &self.world.profile;
         let rolled = |chunk| {
@@ -77,12 +83,7 @@ impl Planner {
             Pinned::City(radius) => Some(Centre { chunk, radius: *radius }),
             _ => None,
         });
-        let reach = profile.city_max_radius / 16;
-        first
-            .offset(-reach, -reach)
-            .up_to(last.offset(reach, reach))
-            .filter_map(rolled)
-            .chain(pinned)
+        chunks.filter_map(rolled).chain(pinned)
     }
 
     /// The ground at a chunk's middle and corners.
@@ -94,7 +95,15 @@ impl Planner {
 
     /// For a chunk by itself.
     pub(in crate::worldgen::cities) fn town(&self, chunk: ChunkPos) -> Option<Town> {
-        self.town_among(chunk, self.centres_around(chunk, chunk))
+        if self.world.is_version_1() {
+            return self.town_among(chunk, self.centres(chunk, chunk).into_iter());
+        }
+        let reach = self.world.profile.city_max_radius.pow(2);
+        let count = STEPS.partition_point(|(dx, dz)| 256 * (dx * dx + dz * dz) <= reach);
+        self.town_among(
+            chunk,
+            self.centres_among(STEPS[..count].iter().map(|(dx, dz)| chunk.offset(*dx, *dz))),
+        )
     }
 
     pub(super) fn town_among(

@@ -77,7 +77,10 @@ impl Planner {
                 ChunkPos::new(chunk.x.clamp(first.x, last.x), chunk.z.clamp(first.z, last.z));
             chunk.distance(nearest) as i32 <= centre.radius / 16
         };
-        self.centres_around(first, last).filter(reaches).collect()
+        let reach = self.world.profile.city_max_radius / 16;
+        self.centres_among(first.offset(-reach, -reach).up_to(last.offset(reach, reach)))
+            .filter(reaches)
+            .collect()
     }
 
     /// The most central of all the samples in `cell`.

@@ -42,7 +42,7 @@ fn intact_rooms_are_lit_and_furnished_to_fit_their_building() {
         &[&UNDAMAGED[..], &[("building_chance", 0.7), ("city_chance", 0.05)]].concat(),
     );
     let planner = fixture.cities.planner();
-    let blocks = buildings(&fixture, 8);
+    let blocks = buildings(&fixture, 13);
     let mut contents = BTreeMap::<_, BTreeSet<_>>::new();
     let mut faults = Vec::new();
     for (pos, chunk) in &blocks.0 {
@@ -79,8 +79,12 @@ fn intact_rooms_are_lit_and_furnished_to_fit_their_building() {
     }
     assert_no_faults(&faults);
     let has = |building: &str, ending| contents[building].iter().any(|it| it.ends_with(ending));
-    assert!(has("tenement", "_bed") && has("tenement", "smoker") && !has("tenement", "loom"));
-    assert!(has("office", "loom") && !has("office", "smoker"));
+    assert!(
+        has("tenement", "_bed")
+            && has("tenement", "smoker")
+            && !has("tenement", "smooth_quartz_slab")
+    );
+    assert!(has("office", "smooth_quartz_slab") && !has("office", "smoker"));
     assert!(has("library", "lectern") && has("warehouse", "anvil"));
 }
 

@@ -184,7 +184,16 @@ fn each_version_makes_the_blocks_that_it_always_has() {
             "28d0c59ff4afac23"
         ]
     );
-    assert_eq!(profile_digests(Version::Two), ["", "", "", "", ""]);
+    assert_eq!(
+        profile_digests(Version::Two),
+        [
+            "c8769da3e3c86e6b",
+            "b3985fab1ba04e6d",
+            "a319540640ac1601",
+            "0d35dd900ad0c32b",
+            "d0b872f4ad2c6631"
+        ]
+    );
 }
 
 /// If it fails, copy the file that has changed, as it was, into `assets/version_1`.

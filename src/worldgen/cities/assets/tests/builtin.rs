@@ -66,6 +66,23 @@ fn every_doorway_has_a_wall_and_room_behind_it() {
 }
 
 #[test]
+fn every_park_is_open_in_the_middle_of_each_side() {
+    let style = style();
+    let flowers = symbol_of(&style, "minecraft:short_grass");
+    for park in all(&style.parks) {
+        for cell in [7, 8, 7 * 16, 8 * 16, 7 * 16 + 15, 8 * 16 + 15, 15 * 16 + 7, 15 * 16 + 8] {
+            assert!(
+                park.layers
+                    .iter()
+                    .skip(1)
+                    .take(2)
+                    .all(|layer| layer[cell] <= AIR || layer[cell] == flowers)
+            );
+        }
+    }
+}
+
+#[test]
 fn a_ladder_runs_through_every_storey() {
     let style = style();
     let ladder = symbol_of(&style, "minecraft:ladder");
