@@ -82,6 +82,8 @@ pub(crate) fn day() {
             }
         }
     }
+    let (_, usage) = sandbox.json("advise day.csv --cores 8 --mspt 400 --json");
+    print_figure("advice for that day", usage.wall_s, "s", Target::AtMost(60.0));
     write_days(&mut log(), 2);
     for (name, flags) in [
         ("check of 10.4 million rows", ""),

@@ -1,20 +1,55 @@
 //! What being watched costs. Two engines run at the same time, so that both meet the same noise.
 
+use std::collections::BTreeMap;
 use std::io::{Read, Write};
 use std::net::{TcpListener, TcpStream};
+use std::process::Command;
 use std::time::{Duration, Instant};
 
 use crate::sandbox::Sandbox;
 use crate::timing::{Target, print_figure, print_plain};
 
-const SCENARIO: &str = "clock = 'realtime'\nduration = '60s'\nworld.view_distance = 6
-    world.simulation_distance = 4\n[swarms.bots]\ncount = 150\nspacing = 2048\njoin_over = '10s'";
+/// Two of these fit on two cores.
+const SCENARIO: &str =
+    "clock = 'realtime'\nduration = '60s'\ndimensions.overworld.generator = 'flat'
+    world = { view_distance = 3, simulation_distance = 2 }
+    swarms.bots = { count = 2000, spacing = 2048, join_over = '10s' }";
 const ROUNDS: usize = 3;
 
+fn free_address() -> String {
+    TcpListener::bind("127.0.0.1:0").unwrap().local_addr().unwrap().to_string()
+}
+
 pub(crate) fn run() {
+    cpu();
+    clicks();
+}
+
+fn clicks() {
+    let (address, script) =
+        (free_address(), concat!(env!("CARGO_MANIFEST_DIR"), "/tests/browser/clicks.mjs"));
+    std::thread::scope(|scope| {
+        scope.spawn(|| {
+            Sandbox::new(SCENARIO).json(&format!("run s.toml --json --dashboard {address}"))
+        });
+        std::thread::sleep(Duration::from_secs(12));
+        let output = Command::new("node").arg(script).arg(format!("http://{address}/")).output();
+        let times = output
+            .ok()
+            .and_then(|it| serde_json::from_slice::<BTreeMap<String, f64>>(&it.stdout).ok());
+        let Some(times) = times else {
+            return println!("left out: clicks need chromium, and `npm ci` in tests/browser");
+        };
+        for (name, millis) in times {
+            print_figure(&format!("a click on {name}"), millis, "ms", Target::AtMost(100.0));
+        }
+    });
+}
+
+fn cpu() {
     let (mut added, mut bare_s) = (Vec::new(), 0.0);
     for _ in 0..ROUNDS {
-        let address = TcpListener::bind("127.0.0.1:0").unwrap().local_addr().unwrap().to_string();
+        let address = free_address();
         let cpu_s = |flags: &str| {
             let (report, _) = Sandbox::new(SCENARIO).json(&format!("run s.toml --json{flags}"));
             report["run"]["cpu_s"].as_f64().unwrap()
@@ -30,7 +65,7 @@ pub(crate) fn run() {
         bare_s += bare / ROUNDS as f64;
     }
     added.sort_by(f64::total_cmp);
-    print_plain("150 regions for 60 s, unwatched", bare_s, "s of CPU");
+    print_plain("2,000 regions for 60 s, unwatched", bare_s, "s of CPU");
     print_figure(
         "added by a dashboard and a scraper",
         added[ROUNDS / 2],
@@ -58,7 +93,7 @@ fn watch(address: &str) -> u32 {
         // players' chunks, and the page does not wait for it.
         let squares = (-3..3).flat_map(|x| (-2..2).map(move |z| (x, z)));
         scope.spawn(|| {
-            squares.for_each(|(x, z)| drop(get(&format!("/data/tiles/0/6/{x}/{z}")).unwrap()))
+            squares.for_each(|(x, z)| drop(get(&format!("/data/tiles/0/8/{x}/{z}")).unwrap()))
         });
         let (began, mut query, mut seconds) = (Instant::now(), String::new(), 0);
         while let Some(state) = get(&format!("/data/state{query}")) {

@@ -6,7 +6,8 @@ import globals from "globals";
 const folder = new URL("../../src/observe/web/", import.meta.url);
 const scripts = readdirSync(folder).filter((name) => name.endsWith(".js"));
 const declared = scripts.flatMap((name) => {
-  const lines = readFileSync(new URL(name, folder), "utf8").matchAll(/^(?:const|class|(?:async )?function) (\w+|\[.*?\])/gm);
+  const lines = readFileSync(new URL(name, folder), "utf8")
+    .matchAll(/^(?:const|class|(?:async )?function) (\w+|\[.*?\])/gm);
   return [...lines].flatMap(([, names]) => names.match(/\w+/g));
 });
 const shared = Object.fromEntries(declared.map((name) => [name, "readonly"]));

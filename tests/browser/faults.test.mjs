@@ -5,7 +5,8 @@ import { photograph, shows, startBrowser, startScene, until } from "./harness.mj
 
 const TWO_REGIONS = "players = { ann.path = [{}], bob.path = [{ x = 9000 }] }\n";
 const PANICS = [5, 10, 15].map((tick) => `{ at = "${tick}t", do = "panic", pos = [0, 0] }`);
-const lag = (millis, ticks) => `events = [{ at = "1s", do = "lag", pos = [0, 0], millis = ${millis}, for = "${ticks}t" }]`;
+const lag = (millis, ticks) =>
+  `events = [{ at = "1s", do = "lag", pos = [0, 0], millis = ${millis}, for = "${ticks}t" }]`;
 
 let browser;
 before(async () => (browser = await startBrowser()));
@@ -16,7 +17,8 @@ const tile = (title) => `.answer:has(.caption:text-is("${title}"))`;
 test("a halt shows everywhere with its reason, and outlasts other events", async (context) => {
   const comers = `swarms.bots = { count = 600, spacing = 0, behaviour = "idle", center = [9000, 0], join_over = "2s" }`;
   const tasks = Array.from({ length: 300 }, (_, n) => `{ at = "3s", do = "probe", pos = [${20000 + n * 4000}, 0, 0] }`);
-  const scenario = `world.mobs_per_player = 0\nworld.unload_delay = "1t"\n${TWO_REGIONS}${comers}\nevents = [${[...PANICS, ...tasks]}]`;
+  const scenario = `world.mobs_per_player = 0\nworld.unload_delay = "1t"\n${TWO_REGIONS}${comers}
+    events = [${[...PANICS, ...tasks]}]`;
   const { page, address, openReport } = await startScene(context, browser, scenario);
   await page.goto(address);
   await shows(page, tile("Slowest region"), /halted.*`panic` event.*ann/);
@@ -57,8 +59,12 @@ test("a page that is opened in a hang shows who is in it, and the phase", async 
 
   await page.locator("#troubles").waitFor({ state: "hidden" });
   await until("the hang to be forgotten", async () => {
-    const number = async (title, pattern) => Number((await page.locator(tile(title)).textContent()).match(pattern)?.[1].replace(",", ""));
-    const [slowest, longest] = await Promise.all([number("Slowest region", /region([\d.,]+)ms/), number("Holding 20 TPS?", /up to ([\d.,]+)/)]);
+    const number = async (title, pattern) =>
+      Number((await page.locator(tile(title)).textContent()).match(pattern)?.[1].replace(",", ""));
+    const [slowest, longest] = await Promise.all([
+      number("Slowest region", /region([\d.,]+)ms/),
+      number("Holding 20 TPS?", /up to ([\d.,]+)/),
+    ]);
     assert.ok(!(slowest > 100 && longest < 10), `${slowest} ms a tick, but up to ${longest}`);
     return slowest < 50 && longest < 50;
   });

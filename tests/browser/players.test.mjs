@@ -50,7 +50,8 @@ test("all of 200 players are listed, and one is found, followed and linked to", 
 test("the selection follows a merge, and the map a change of dimension", async (context) => {
   const walk = (name, x) => `players.${name}.path = [{ x = ${x} }, { at = "5s", x = 0, teleport = true },
     { at = "9s", dimension = "nether" }]`;
-  const beside = `players.cy.path = [{ x = 1536 }, { at = "4s" }, { at = "5s", x = 0 }, { at = "9s", dimension = "nether" }]`;
+  const beside = `players.cy.path = [{ x = 1536 }, { at = "4s" }, { at = "5s", x = 0 },
+    { at = "9s", dimension = "nether" }]`;
   const { page, address } = await startScene(context, browser, [walk("ann", 0), walk("bob", 0), beside].join("\n"));
   await page.goto(address);
   await page.getByLabel("Find a player").fill("cy");
@@ -79,7 +80,8 @@ test("rows do not change under the keyboard's focus", async (context) => {
     await page.keyboard.press("Tab");
     const focused = () => page.evaluate(() => {
       const row = document.activeElement.closest("tr, li");
-      return [[...row.parentNode.children].indexOf(row), (row.querySelector(".text") ?? document.activeElement).textContent];
+      const { textContent } = row.querySelector(".text") ?? document.activeElement;
+      return [[...row.parentNode.children].indexOf(row), textContent];
     });
     const before = await focused();
     await page.waitForTimeout(3500);
@@ -102,7 +104,8 @@ test("a real client has its ping and its bytes", async (context) => {
 test("a click on a merge shows that moment, and the forecast moves with the slider", async (context) => {
   const folder = mkdtempSync(join(tmpdir(), "chunkloom-report-"));
   context.after(() => rmSync(folder, { recursive: true }));
-  const [scenario, file] = [fileURLToPath(new URL("../../scenarios/capacity.toml", import.meta.url)), join(folder, "r.html")];
+  const scenario = fileURLToPath(new URL("../../scenarios/capacity.toml", import.meta.url));
+  const file = join(folder, "r.html");
   execFileSync(process.env.CHUNKLOOM, ["run", scenario, "--html", file]);
   const { page, problems } = await openPage(browser);
   await page.goto(pathToFileURL(file).href);
@@ -119,7 +122,8 @@ test("a click on a merge shows that moment, and the forecast moves with the slid
     }),
   );
   const merges = events.filter(({ event }) => event === "regions_merged");
-  assert.deepEqual(seen.map(([moment]) => Number(moment.split("tick ")[1].replaceAll(",", ""))), merges.map(({ tick }) => tick));
+  const ticks = seen.map(([moment]) => Number(moment.split("tick ")[1].replaceAll(",", "")));
+  assert.deepEqual(ticks, merges.map(({ tick }) => tick));
 
   await page.getByRole("button", { name: "Show the longest tick" }).click();
   await shows(page, "#detail header", `${report.forecast.largest.players} players`);

@@ -168,6 +168,6 @@ fn the_guides_commands_work_as_written_and_print_what_it_says() {
     shell.args(["-ec", &script, env!("CARGO_BIN_EXE_chunkloom")]).current_dir(folder.path(""));
     let output = shell.output().unwrap();
     assert!(output.status.success(), "{output:?}");
-    let shown = blocks("\n\n```\n").next().unwrap();
-    assert!(String::from_utf8(output.stdout).unwrap().contains(shown), "{shown}");
+    let printed = String::from_utf8(output.stdout).unwrap();
+    assert_eq!(blocks("\n\n```\n").inspect(|it| assert!(printed.contains(it), "{it}")).count(), 2);
 }
