@@ -17,7 +17,7 @@ const CHUNKLOOM: Rules = Rules {
         &["net"],
         &["engine"],
         &["worldgen", "rules", "store", "lod"],
-        &["format"],
+        &["format", "block_rules"],
     ],
     sideways: &[
         ("scenario", "observe"),

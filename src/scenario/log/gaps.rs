@@ -6,6 +6,10 @@ use rustc_hash::FxHashMap;
 
 use super::tracks::Row;
 
+/// What ends the first cell of a row.
+const ENDS: [char; 5] = [',', ';', '\t', '|', '"'];
+const MAX_ENDS: usize = 8;
+
 /// Times in milliseconds.
 #[derive(Default)]
 pub(super) struct Gaps {
@@ -19,20 +23,29 @@ pub(crate) fn gap_line(time: Timestamp, player: Option<&str>) -> String {
 }
 
 impl Gaps {
-    /// Whether `line` marks one. A spreadsheet may have quoted it, or filled up its row.
+    /// Whether `line` marks one. A spreadsheet may have quoted it, or added cells to its row.
     pub(super) fn read(&mut self, line: &str) -> bool {
         let Some(rest) = line.trim_start_matches([' ', '"']).strip_prefix("// gap ") else {
             return false;
         };
-        let rest = rest.trim_end_matches([',', ';', '\t', '|', ' ', '"']);
-        let (time, player) = rest.split_once(' ').unwrap_or((rest, ""));
-        let Ok(time) = time.parse::<Timestamp>() else { return false };
-        let times = match player {
-            "" => &mut self.of_all,
-            _ => self.by_player.entry(player.to_owned()).or_default(),
+        let (time, rest) =
+            rest.split_at(rest.find(|it| it == ' ' || ENDS.contains(&it)).unwrap_or(rest.len()));
+        let Ok(time) = time.parse::<Timestamp>().map(|it| it.as_millisecond()) else {
+            return false;
         };
-        times
-            .insert(times.partition_point(|it| *it < time.as_millisecond()), time.as_millisecond());
+        let note =
+            |times: &mut Vec<i64>| times.insert(times.partition_point(|it| *it < time), time);
+        match rest.strip_prefix(' ').filter(|it| !it.trim().is_empty()) {
+            None => note(&mut self.of_all),
+            // A name may have such a character too, so it may end at any of them.
+            Some(rest) => {
+                for end in
+                    rest.match_indices(ENDS).map(|it| it.0).take(MAX_ENDS).chain([rest.len()])
+                {
+                    note(self.by_player.entry(rest[..end].trim().to_owned()).or_default());
+                }
+            }
+        }
         true
     }
 
@@ -43,6 +56,21 @@ impl Gaps {
             if let Some(before) = rows.partition_point(|row| row.ms <= *time).checked_sub(1) {
                 rows[before].ends_visit = true;
             }
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_gap_is_read_whatever_a_spreadsheet_has_added_to_its_row() {
+        for rest in ["", ",,,", "\";;note", "\t\t12"] {
+            let mut gaps = Gaps::default();
+            assert!(gaps.read(&format!("// gap 1970-01-01T00:00:01.500Z{rest}")));
+            assert!(gaps.read(&format!("// gap 1970-01-01T00:00:02.000Z Lee, Ann{rest}")));
+            assert_eq!((&gaps.of_all, &gaps.by_player["Lee, Ann"]), (&vec![1500], &vec![2000]));
         }
     }
 }
