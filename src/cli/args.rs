@@ -277,7 +277,7 @@ pub(super) struct WatchArgs {
 
 #[derive(Args)]
 pub(super) struct MapArgs {
-    /// A TOML file, which a stored world does not need
+    /// A TOML file. It is not needed with --world or --base
     #[arg(required_unless_present_any = ["world", "base"])]
     pub(super) scenario: Option<PathBuf>,
     /// The image to write

@@ -28,13 +28,17 @@ impl MovementLog {
     /// An earlier recording is continued, if it has the same `pseudonyms`: none, or those of the
     /// key with this fingerprint. Any other file is left as it is.
     pub(super) fn open(path: &Path, pseudonyms: Option<&str>) -> Result<Self, CliError> {
+        if path.extension().is_some_and(|it| it == "gz") {
+            let cause = format!("cannot record to {}: a recording is plain text", path.display());
+            return Err(CliError::input(cause, "name it FILE.csv, and compress it afterwards"));
+        }
         let note = pseudonyms.map(|key| format!("// pseudonyms {key}\n")).unwrap_or_default();
         let opened = File::options().read(true).append(true).create(true).open(path);
         let prepared = opened.and_then(|mut file| Ok((prepare(&mut file, &note)?, file)));
         let (is_new, file) = prepared.map_err(|error| {
             CliError::input(
                 format!("cannot record to {}: {error}", path.display()),
-                "choose another file",
+                "choose another file; one with pseudonyms goes on only with the key that began it",
             )
         })?;
         Ok(Self { file, path: path.to_owned(), is_new, unwritten: String::new() })

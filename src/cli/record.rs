@@ -53,10 +53,13 @@ pub(super) fn record(args: &RecordArgs) -> Result<ExitCode, CliError> {
         .pseudonyms
         .clone()
         .map(|own| own.unwrap_or_else(|| args.out.with_added_extension("key")));
+    let new_key = key_file.as_deref().filter(|it| !it.exists());
     let pseudonyms = key_file.as_deref().map(Pseudonyms::of_key_file).transpose()?;
     let was_there = args.out.exists();
-    let log =
-        MovementLog::open(&args.out, pseudonyms.as_ref().map(Pseudonyms::fingerprint).as_deref())?;
+    let fingerprint = pseudonyms.as_ref().map(Pseudonyms::fingerprint);
+    // A key that was made just now would be in the way of the right one.
+    let forget_key = |_: &CliError| _ = new_key.map(std::fs::remove_file);
+    let log = MovementLog::open(&args.out, fingerprint.as_deref()).inspect_err(forget_key)?;
     let mut recording = Recording {
         is_blind: !log.is_new,
         log,

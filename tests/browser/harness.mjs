@@ -11,6 +11,11 @@ import { chromium, firefox } from "playwright-core";
 export const STORY = fileURLToPath(new URL("story.toml", import.meta.url));
 export const MARKUP_NAME = "<img src=x onerror=alert(1)>";
 const PATIENCE_MS = 40_000;
+/**
+ * Firefox ESR cannot be told which colours the system prefers, and takes light ones. Playwright
+ * 1.65 and later fail on that, which is why this stays at 1.64.
+ */
+const IS_FIREFOX = process.env.BROWSER === "firefox";
 
 /** Runs `chunkloom run` with some arguments. */
 export function startEngine(...args) {
@@ -43,7 +48,7 @@ function findProgram(setting, names) {
 
 /** Chromium, or Firefox if BROWSER says so. */
 export function startBrowser() {
-  if (process.env.BROWSER === "firefox") {
+  if (IS_FIREFOX) {
     const executablePath = findProgram("FIREFOX", ["firefox", "firefox-esr"]);
     return firefox.launch({ executablePath, channel: "moz-firefox" });
   }
@@ -167,7 +172,11 @@ export async function checkPanAndZoom(page) {
   await canvas.scrollIntoViewIfNeeded();
   const { x, y } = await canvas.boundingBox();
   const blockAt = async (left) => {
-    await page.mouse.move(x + left, y + 100);
+    // A click on a button may have scrolled the page.
+    const { x, y } = await canvas.boundingBox();
+    // Firefox tells of no move to the same place, and of any other only with the next frame.
+    for (const top of [101, 100]) await page.mouse.move(x + left, y + top);
+    await page.evaluate(() => new Promise((resolve) => requestAnimationFrame(() => requestAnimationFrame(resolve))));
     const text = await page.locator("#map .cursor").textContent();
     return Number(text.match(/x (\S+)/)[1].replaceAll(",", ""));
   };
@@ -185,7 +194,8 @@ export async function checkPanAndZoom(page) {
   await until("the wheel to zoom in", async () => (await blocksAcross()) < before * 0.9);
   const near = await blocksAcross();
   await page.getByRole("button", { name: "Zoom out" }).click();
-  assert.ok(Math.abs((await blocksAcross()) - 2 * near) <= 3, "the button doubles the view");
+  const far = await blocksAcross();
+  assert.ok(Math.abs(far - 2 * near) <= 3, `the button doubles the view: ${near}, then ${far}`);
 
   const west = await blockAt(200);
   await canvas.press("ArrowRight");
@@ -196,7 +206,8 @@ export async function checkPanAndZoom(page) {
 export async function checkThemes(page) {
   const red = () => Number(getComputedStyle(document.body).backgroundColor.match(/\d+/)[0]);
   assert.ok((await page.evaluate(red)) > 200);
-  await page.emulateMedia({ colorScheme: "dark" });
+  if (IS_FIREFOX) await page.getByRole("button", { name: "Dark theme" }).click();
+  else await page.emulateMedia({ colorScheme: "dark" });
   await page.getByRole("button", { name: "Light theme" }).waitFor();
   assert.ok((await page.evaluate(red)) < 50);
   await page.getByRole("button", { name: "Light theme" }).click();

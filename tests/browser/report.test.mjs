@@ -91,6 +91,6 @@ describe("the report", () => {
 
   test("logs no error, and makes no request", () => {
     assert.deepEqual(problems, []);
-    assert.deepEqual([...new Set(requests.filter((url) => !url.startsWith("data:")))], [address]);
+    assert.deepEqual(requests.filter((url) => !url.startsWith("data:") && url !== address), []);
   });
 });

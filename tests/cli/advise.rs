@@ -114,3 +114,23 @@ fn it_reads_the_servers_folder() {
     folder.assert_says("advise log.csv --server s", 2, &["server.properties", "`far`"]);
     folder.assert_says("advise log.csv --server nowhere", 2, &["no server.properties"]);
 }
+
+#[test]
+fn it_says_when_it_takes_the_server_for_folia_and_when_distances_are_what_helps() {
+    let folder = towns().with("s/config/paper-global.yml", "threaded-regions:\n  threads: 4\n");
+    let says = |flags: &str| folder.run(&format!("advise log.csv --mspt 80 {flags}")).stdout;
+    let folia = says("--cores 8 --server s");
+    assert!(
+        folia.contains("It runs Folia already") && folia.contains("in the slowest region"),
+        "{folia}"
+    );
+    let paper = says("--cores 8 --server s --set cost.observed.classic=true");
+    assert!(paper.contains("Folia would help") && paper.contains("12.5 on one thread"), "{paper}");
+    assert!(says("--cores 1").contains("on one thread. With shorter distances too, it gives"));
+    let folder = folder.with("s/server.properties", "view-distance=64\n");
+    folder.assert_says(
+        "advise log.csv --server s",
+        2,
+        &["server.properties", "`view-distance` must be from 1 to 32"],
+    );
+}

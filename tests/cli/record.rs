@@ -187,6 +187,8 @@ fn pseudonyms_are_stable_and_never_mixed_with_names() {
     );
     folder.assert_says(&record, 2, &["other names"]);
     folder.assert_says(&format!("{record} --pseudonyms=other.key"), 2, &["other names"]);
+    assert!(!folder.path("other.key").exists());
+    folder.assert_says(&format!("record {address} --out log.csv.gz"), 2, &["plain text"]);
 }
 
 /// A server with ann, bob and 200 more. It hangs up after every ten commands if it `restarts`.

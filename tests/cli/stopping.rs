@@ -59,6 +59,17 @@ fn a_held_run_prints_its_verdict_at_its_end_and_keeps_it() {
 }
 
 #[test]
+fn the_time_for_which_a_run_is_held_is_not_its_own() {
+    let folder = Folder::new().with("s.toml", RUN);
+    let began = std::time::Instant::now();
+    let mut run = Process::start(folder.command("run s.toml --json --hold --set duration=5t"))
+        .once_it_says("Ctrl-C");
+    std::thread::sleep(std::time::Duration::from_secs(2));
+    let report: serde_json::Value = serde_json::from_str(&run.stop().1).unwrap();
+    assert!(report["run"]["wall_s"].as_f64().unwrap() < began.elapsed().as_secs_f64() - 1.0);
+}
+
+#[test]
 fn what_happens_while_a_run_is_held_leaves_its_verdict_alone() {
     let scenario = "clock = 'realtime'\nduration = '1s'\nlod.enabled = false\nworld.view_distance = 1
         world.unload_delay = '2s'\nplayers.ann = { path = [{}], leave = '15t' }\nexpect.regions.final = 1";

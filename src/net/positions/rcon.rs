@@ -98,15 +98,24 @@ impl Session {
         self.socket.write_all(&[head.as_flattened(), text.as_bytes(), &[0, 0]].concat())
     }
 
+    fn fill(&mut self, bytes: &mut [u8]) -> io::Result<()> {
+        self.socket.read_exact(bytes).map_err(|error| match error.kind() {
+            io::ErrorKind::UnexpectedEof => {
+                io::Error::new(error.kind(), "the server closed the connection")
+            }
+            _ => error,
+        })
+    }
+
     /// A packet's id, kind and text.
     fn receive(&mut self) -> io::Result<(i32, i32, Vec<u8>)> {
         self.socket.set_read_timeout(Some(TIMEOUT))?;
         let mut head = [[0; 4]; 3];
-        self.socket.read_exact(head.as_flattened_mut())?;
+        self.fill(head.as_flattened_mut())?;
         let [length, id, kind] = head.map(i32::from_le_bytes);
         let length = usize::try_from(length).ok().filter(|it| (10..MAX_ANSWER_BYTES).contains(it));
         let mut text = vec![0; length.ok_or_else(|| io::Error::other("this is not RCON"))? - 8];
-        self.socket.read_exact(&mut text)?;
+        self.fill(&mut text)?;
         text.truncate(text.len() - 2);
         Ok((id, kind, text))
     }

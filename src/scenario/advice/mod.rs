@@ -50,6 +50,8 @@ pub(crate) struct Advice {
     mobs_per_player: u32,
     /// The milliseconds of the real tick that the costs are fitted to.
     reading: Option<f64>,
+    /// Whether its folder has Folia's settings. A reading is then of its slowest region.
+    runs_folia: bool,
     #[serde(skip)]
     has_spigot_distances: bool,
     #[serde(skip)]
@@ -141,9 +143,18 @@ impl Situation {
             tried,
             mobs_per_player: scenario.world.mobs_per_player,
             reading,
+            runs_folia: self.server.is_folia && !self.has_classic_reading(),
             has_spigot_distances: self.server.has_spigot_distances,
             points,
         })
+    }
+
+    fn has_classic_reading(&self) -> bool {
+        self.scenario
+            .cost
+            .as_ref()
+            .and_then(|it| it.observed.as_ref())
+            .is_some_and(|it| it.is_classic)
     }
 
     /// With the reading that they fit. One that has no time is of the fullest moment.

@@ -2,6 +2,7 @@
 
 use std::fs::File;
 use std::io::{self, Read};
+use std::ops::RangeInclusive;
 use std::path::Path;
 
 use yaml_rust2::{Yaml, YamlLoader};
@@ -12,6 +13,8 @@ use crate::format::text::quoted;
 
 const MAX_FILE_BYTES: u64 = 1 << 20;
 const DISTANCE_KEYS: [&str; 2] = ["view-distance", "simulation-distance"];
+const DISTANCES: RangeInclusive<i64> = 1..=32;
+const GRID_EXPONENTS: RangeInclusive<i64> = 0..=8;
 
 /// What is not set is `None`.
 #[derive(Default)]
@@ -38,21 +41,22 @@ impl ServerFolder {
         let mut server = Self::default();
         for (distance, key) in server.distances.iter_mut().zip(DISTANCE_KEYS) {
             if let Some(file) = &properties {
-                *distance = file.property(key)?;
+                *distance = file.within(key, file.property(key)?, DISTANCES)?;
             }
             if let Some(file) = &spigot
                 && let Some(own) =
                     file.whole_number(&file.yaml()?["world-settings"]["default"], key)?
                 && own > 0
             {
-                *distance = Some(own);
+                *distance = file.within(key, Some(own), DISTANCES)?;
                 server.has_spigot_distances = true;
             }
         }
         if let Some(file) = &paper {
             let regions = &file.yaml()?["threaded-regions"];
             server.is_folia = !regions.is_badvalue();
-            server.grid_exponent = file.whole_number(regions, "grid-exponent")?;
+            let exponent = file.whole_number(regions, "grid-exponent")?;
+            server.grid_exponent = file.within("grid-exponent", exponent, GRID_EXPONENTS)?;
             server.threads = file.whole_number(regions, "threads")?.filter(|it| *it > 0);
         }
         Ok(server)
@@ -86,6 +90,22 @@ impl SettingsFile {
         let refuse =
             |_| self.error(format!("`{key}` must be a whole number, not {}", quoted(text)));
         text.trim().parse().map_err(refuse)
+    }
+
+    fn within(
+        &self,
+        key: &str,
+        value: Option<i64>,
+        range: RangeInclusive<i64>,
+    ) -> Result<Option<i64>, ScenarioError> {
+        match value.filter(|it| !range.contains(it)) {
+            Some(value) => Err(self.error(format!(
+                "`{key}` must be from {} to {}, not {value}",
+                range.start(),
+                range.end()
+            ))),
+            None => Ok(value),
+        }
     }
 
     /// The last line that sets `key` counts.

@@ -24,7 +24,14 @@ impl Advice {
 
     pub(super) fn headline(&self) -> String {
         let Current { classic_tps: classic, tuned_folia_tps: folia, .. } = self.current;
-        match self.verdict {
+        let own = self.current.folia_tps;
+        let expected = self.forecast.regions.tps_p5.unwrap_or(0.0);
+        let verdict = match self.verdict {
+            _ if self.runs_folia => {
+                return format!(
+                    "It runs Folia already: {own:.1} TPS as it is set now, and {expected:.1} with these settings."
+                );
+            }
             Verdict::Helps => {
                 format!("Folia would help: {folia:.1} TPS, against {classic:.1} on one thread.")
             }
@@ -36,7 +43,17 @@ impl Advice {
                     "Folia alone would not help: {folia:.1} TPS, against {classic:.1} on one thread."
                 )
             }
+        };
+        match self.shortens_distances() {
+            true => format!("{verdict} With shorter distances too, it gives {expected:.1}."),
+            false => verdict,
         }
+    }
+
+    fn shortens_distances(&self) -> bool {
+        let own = self.current.settings;
+        (own.view_distance, own.simulation_distance)
+            != (self.view_distance, self.simulation_distance)
     }
 
     /// Each file, with the lines to put in it.
@@ -77,11 +94,10 @@ impl Advice {
         let (usual, worst) = (outlook.tps_p5.unwrap_or(0.0), outlook.tps_min.unwrap_or(0.0));
         let mut text = format!("{usual:.1} TPS for 95% of player-time, and {worst:.1} at worst");
         let own = self.current.settings;
-        let distances = (own.view_distance, own.simulation_distance);
-        if distances != (self.view_distance, self.simulation_distance) {
+        if self.shortens_distances() {
             text += &format!(
                 "; it takes shorter distances than your {} and {}",
-                distances.0, distances.1
+                own.view_distance, own.simulation_distance
             );
         }
         if !self.meets {
@@ -129,6 +145,10 @@ impl Advice {
         let mobs = counted(self.mobs_per_player.into(), "mob");
         let costs = format!("{}, with {mobs} for each player", self.forecast.cost.sentence());
         let reading = match self.reading {
+            Some(mspt) if self.runs_folia => format!(
+                "these are fitted to {mspt} ms a tick in the slowest region, since paper-global.yml has \
+                 threaded-regions; if the reading is from Paper, add --set cost.observed.classic=true"
+            ),
             Some(mspt) => format!("these are fitted to your reading of {mspt} ms a tick"),
             None => {
                 "none, so the costs are assumed. Run /mspt when the server is full, and give the \

@@ -103,7 +103,7 @@ impl Scenario {
             return self.run_regions_only(controls).await;
         }
         let costs = self.fitted_costs().await?;
-        let usage = (Instant::now(), process::cpu_time());
+        let mut usage = (Instant::now(), process::cpu_time());
         let builder = self.configure(builder)?;
         let folder = builder.folder().map(Path::to_owned);
         let (engine, close_gateway) = match controls.gateway {
@@ -146,10 +146,13 @@ impl Scenario {
             report.lod = driver.viewers.figures()?.0;
             report.forecast = observers.forecast();
             announce(self.judge_early(&mut report));
-            let mut timer = tokio::time::interval(Duration::from_secs(1));
+            let (held_since, mut timer) =
+                (Instant::now(), tokio::time::interval(Duration::from_secs(1)));
             while tokio::select! { () = &mut stop => false, _ = timer.tick() => true } {
                 highlights.catch_up();
             }
+            // The hold is no part of the run's time.
+            usage.0 += held_since.elapsed();
         }
         drop(backups);
         if let Some(close) = close_gateway {

@@ -116,6 +116,10 @@ impl Voxy {
         let end = out.len() + WINDOW_BYTES as usize / 2;
         loop {
             let is_open = self.arrived_bytes.is_none_or(|it| self.sent_bytes - it < WINDOW_BYTES);
+            // Only an answer opens it again, so one must be asked for that covers all.
+            if !is_open && self.pings.back() != Some(&self.sent_bytes) {
+                self.ping(out);
+            }
             self.has_room =
                 self.stream.is_some() && is_quiet && is_open && self.pace.take(0.0, now);
             match self.next().now_or_never() {
