@@ -187,7 +187,7 @@ impl<'a, 'b> Brush<'a, 'b> {
 
     /// Joins fences and panes as version 1 does. One at the chunk's edge cannot see across it,
     /// and goes on as it came.
-    pub(super) fn connect_as_first(&mut self) {
+    pub(super) fn connect_in_version_1(&mut self) {
         let registry = self.draft.registry();
         let draft = &mut *self.draft;
         let unconnected = &mut self.pending.unconnected;

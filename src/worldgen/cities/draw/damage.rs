@@ -1,55 +1,39 @@
-//! Explosions, the debris that they throw, and heaps of rubble and leaves.
+//! Explosions, what they bring down, and the debris that they throw.
 
 use super::brush::Brush;
 use super::{Scene, fragments};
 use crate::worldgen::canvas;
-use crate::worldgen::cities::assets::{KEEP, Material, STOREY, WALL};
+use crate::worldgen::cities::Version;
+use crate::worldgen::cities::assets::{STOREY, WALL};
 use crate::worldgen::cities::compass::Sides;
-use crate::worldgen::cities::fixed_blocks::FixedBlocks;
 use crate::worldgen::cities::layout::{Blast, LandUse, Structure};
 use crate::worldgen::cities::seeds::Decision;
-use crate::worldgen::fields::Field;
 use crate::{BlockState, Random};
 
 /// A building with fewer blocks than this in some layer has nothing to hold up the rest.
 const FEWEST_SUPPORTS: usize = 8;
 /// The blocks of debris from a neighbour that has taken a blast's full force.
 const DEBRIS: f32 = 20.0;
-/// How far under a heap's threshold its fringe reaches, in units of its field.
-const FRINGE: f32 = 0.45;
 
 pub(super) fn draw(scene: &Scene<'_>, brush: &mut Brush<'_, '_>) {
     let chunk = brush.chunk();
-    let blasts = scene.plans.blasts(brush.chunk());
+    let blasts = scene.plans.blasts(chunk);
     let hits: Vec<_> = blasts.iter().copied().filter(|blast| blast.force_in(chunk) > 0.0).collect();
-    if !hits.is_empty() {
+    let is_hit = !hits.is_empty();
+    if is_hit {
         explode(scene, &hits, brush);
-        match &scene.lot.what {
-            LandUse::Building(building) if scene.world.is_version_1() => {
-                collapse_as_first(building, brush)
-            }
-            _ if scene.world.is_version_1() => {}
-            _ => drop_fragments(scene, brush),
-        }
     }
-    let Some(town) = &scene.lot.town else { return };
-    debris(scene, &blasts, town.y, brush);
-    let world = scene.world;
-    let decay = &scene.world.decay;
-    let is_ruined =
-        town.is_wasted || scene.lot.structure().is_some_and(|it| it.crumbles_at.is_some());
-    let rubble = decay.rubble_cover * if is_ruined { 5.0 } else { 1.0 };
-    let intact =
-        scene.lot.structure().filter(|it| !world.is_version_1() && !is_ruined && it.floors > 0);
-    let piece = intact.and_then(|it| it.piece(chunk));
-    let ground = Ground {
-        street: town.y,
-        is_open: &|x, z| piece.is_none_or(|it| it.symbol(x, town.y + 1, z) == KEEP),
-    };
-    heaps((&world.rubble, rubble), (&scene.works.rubble, None), &ground, brush);
-    let leaves = if town.is_wasted { 0.0 } else { decay.leaf_cover };
-    let moss = (!world.is_version_1()).then_some(FixedBlocks::get().moss);
-    heaps((&world.leaves, leaves), (&scene.works.leaves, moss), &ground, brush);
+    let is_ruin = scene.lot.structure().is_some_and(|it| it.crumbles_at.is_some());
+    match (scene.world.version, &scene.lot.what) {
+        (Version::One, LandUse::Building(building)) if is_hit => {
+            collapse_in_version_1(building, brush)
+        }
+        (Version::Two, _) if is_hit || is_ruin => drop_fragments(scene, brush),
+        _ => {}
+    }
+    if let Some(town) = &scene.lot.town {
+        debris(scene, &blasts, town.y, brush);
+    }
 }
 
 fn explode(scene: &Scene<'_>, blasts: &[Blast], brush: &mut Brush<'_, '_>) {
@@ -103,7 +87,7 @@ fn drop_fragments(scene: &Scene<'_>, brush: &mut Brush<'_, '_>) {
 }
 
 /// Only a building of one chunk falls, since a piece of a larger one would leave a square hole.
-fn collapse_as_first(building: &Structure, brush: &mut Brush<'_, '_>) {
+fn collapse_in_version_1(building: &Structure, brush: &mut Brush<'_, '_>) {
     let supports =
         |y: &i32| canvas::columns().filter(|(x, z)| !brush.get(*x, *y, *z).is_air()).count();
     let gap = (building.y + 1..building.eaves()).find(|y| supports(y) < FEWEST_SUPPORTS);
@@ -148,45 +132,6 @@ fn debris(scene: &Scene<'_>, blasts: &[Blast], street: i32, brush: &mut Brush<'_
                         .filter(|it| !it.is_air())
                         .unwrap_or(&whole),
                 );
-            }
-        }
-    }
-}
-
-struct Ground<'a> {
-    street: i32,
-    /// False for a column in the rooms of an intact building.
-    is_open: &'a dyn Fn(i32, i32) -> bool,
-}
-
-/// Heaps lie where `field` is highest, on about the share `cover` of the ground, each
-/// with a `fringe` around it.
-fn heaps(
-    (field, cover): (&Field, f64),
-    (material, fringe): (&Material, Option<BlockState>),
-    &Ground { street, is_open }: &Ground<'_>,
-    brush: &mut Brush<'_, '_>,
-) {
-    if cover == 0.0 {
-        return;
-    }
-    // The logistic curve is near enough to the field's own distribution.
-    let threshold = (libm::log(1.0 / cover.min(0.99) - 1.0) / 1.7) as f32;
-    for (x, z) in canvas::columns().filter(|(x, z)| is_open(*x, *z)) {
-        let at = brush.pos(x, 0, z);
-        let excess = field.at(at.x.into(), at.z.into()) - threshold;
-        if let Some(fringe) = fringe.filter(|_| (-FRINGE..=0.0).contains(&excess))
-            && !brush.random_bits(at).is_multiple_of(3)
-            && brush.get(x, street + 1, z).is_air()
-            && brush.is_solid(x, street, z)
-        {
-            brush.set(x, street + 1, z, fringe);
-        }
-        for y in
-            (street + 1..).take(if excess > 0.0 { (excess * 3.0) as usize + 1 } else { 0 }.min(3))
-        {
-            if brush.get(x, y, z).is_air() && brush.is_solid(x, y - 1, z) {
-                brush.put(x, y, z, material);
             }
         }
     }

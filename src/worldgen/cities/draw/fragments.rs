@@ -1,4 +1,4 @@
-//! Takes away the pieces that a blast has cut off from the ground.
+//! Takes away the pieces that a blast or decay has cut off from the ground.
 
 use super::brush::Brush;
 use crate::BlockState;

@@ -7,6 +7,7 @@ mod buildings;
 mod damage;
 mod floor_plan;
 mod fragments;
+mod heaps;
 mod interiors;
 mod levels;
 mod loot;
@@ -50,14 +51,15 @@ pub(super) fn chunk(plans: &LocalPlans<'_>, draft: &mut ChunkDraft<'_>) {
                 guarded = interiors::furnish(&scene, structure, brush);
             }
         }
-        brush.connect_as_first();
+        brush.connect_in_version_1();
         damage::draw(&scene, brush);
+        heaps::draw(&scene, brush);
         railway::draw(&scene, brush);
         shell(&scene, brush);
         ramps::draw(&scene, brush);
         lot.decks.iter().for_each(|deck| ways::draw(&scene, deck, brush));
         if world.is_version_1() {
-            brush.connect_as_first();
+            brush.connect_in_version_1();
         } else {
             brush.settle(world.landscape.water_level());
             loot::fill(&scene, &guarded, brush);

@@ -30,9 +30,9 @@ impl District {
         let mut district = Self { first, last, lots: first.up_to(last).map(lot).collect() };
         district.place_pins(planner);
         if planner.world.is_version_1() {
-            district.lay_roads(planner, |chunk, along| planner.bridge_as_first(chunk, along));
+            district.lay_roads(planner, |chunk, along| planner.bridge_in_version_1(chunk, along));
             district.place_multi_chunk_buildings(planner, area);
-            district.fill_blocks_as_first(planner);
+            district.fill_blocks_in_version_1(planner);
         } else {
             district.place_ramps(survey);
             district.lay_roads(planner, |chunk, along| survey.bridge(chunk, along));

@@ -81,7 +81,7 @@ impl Planner {
 
     fn find_hub(&self, cell: ChunkPos) -> Option<Hub> {
         if self.world.is_version_1() {
-            return self.find_hub_as_first(cell);
+            return self.find_hub_in_version_1(cell);
         }
         let (side, step) = (self.world.profile.hub_cell, self.world.profile.hub_sample);
         let first = corners(cell, side).0;

@@ -12,7 +12,7 @@ use crate::worldgen::cities::seeds::Decision;
 
 impl District {
     /// What the roads leave gets buildings, then side streets where they lead somewhere, then parks.
-    pub(super) fn fill_blocks_as_first(&mut self, planner: &Planner) {
+    pub(super) fn fill_blocks_in_version_1(&mut self, planner: &Planner) {
         let profile = &planner.world.profile;
         let mut lanes = Vec::new();
         for (chunk, lot) in
@@ -84,7 +84,7 @@ impl Planner {
     }
 
     /// The most central of all the samples in `cell`.
-    pub(super) fn find_hub_as_first(&self, cell: ChunkPos) -> Option<Hub> {
+    pub(super) fn find_hub_in_version_1(&self, cell: ChunkPos) -> Option<Hub> {
         let (side, step) = (self.world.profile.hub_cell, self.world.profile.hub_sample);
         let first = corners(cell, side).0;
         let offsets = || (step / 2..side).step_by(step as usize);
@@ -96,7 +96,7 @@ impl Planner {
 
     /// A bridge, if there is only water or void between two ends of a main road at one level.
     /// Every chunk of it finds the same two ends.
-    pub(super) fn bridge_as_first(&self, chunk: ChunkPos, along: Side) -> Option<LandUse> {
+    pub(super) fn bridge_in_version_1(&self, chunk: ChunkPos, along: Side) -> Option<LandUse> {
         let longest = self.world.profile.bridge_length;
         // Two bridges would both want a crossing, so the one that runs north has it.
         let is_open = |at: ChunkPos| {

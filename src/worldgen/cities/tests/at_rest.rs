@@ -279,3 +279,30 @@ fn a_blast_drains_a_pond() {
     };
     assert!(water(1.0) * 2 < water(0.0));
 }
+
+#[test]
+fn no_piece_of_a_ruin_floats() {
+    let numbers = [
+        ("ruin_chance", 1.0),
+        ("small_explosion_chance", 0.3),
+        ("multi_max", 0.0),
+        ("multi_min", 0.0),
+        ("vine_chance", 0.0),
+    ];
+    let fixture = Fixture::new("space", &numbers);
+    let ruins: Vec<_> =
+        fixture.sites(4).filter_map(|(pos, site)| Some((pos, site.building?.top_y))).collect();
+    assert!(ruins.len() > 5);
+    for (chunk, top) in ruins {
+        let blocks = fixture.chunks([chunk]);
+        let mut loose: BTreeSet<_> =
+            blocks.all(69..top + 1).filter(|it| !it.1.is_air()).map(|it| it.0).collect();
+        let mut held: Vec<_> = loose.extract_if(.., |pos| pos.y == 69).collect();
+        while let Some(pos) = held.pop() {
+            let around = (0..27).map(|it| pos.offset(it % 3 - 1, it / 3 % 3 - 1, it / 9 - 1));
+            held.extend(around.filter(|near| loose.remove(near)));
+        }
+        // A ladder or a lamp that held a block may itself have lost its support.
+        assert!(loose.len() < 4, "{loose:?}");
+    }
+}

@@ -191,7 +191,7 @@ fn each_version_makes_the_blocks_that_it_always_has() {
             "b3985fab1ba04e6d",
             "a319540640ac1601",
             "0d35dd900ad0c32b",
-            "d0b872f4ad2c6631"
+            "b428f9ab5d855f39"
         ]
     );
 }
