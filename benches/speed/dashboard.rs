@@ -1,6 +1,5 @@
 //! What being watched costs. Two engines run at the same time, so that both meet the same noise.
 
-use std::collections::BTreeMap;
 use std::io::{Read, Write};
 use std::net::{TcpListener, TcpStream};
 use std::process::Command;
@@ -34,14 +33,13 @@ fn clicks() {
         });
         std::thread::sleep(Duration::from_secs(12));
         let output = Command::new("node").arg(script).arg(format!("http://{address}/")).output();
-        let times = output
-            .ok()
-            .and_then(|it| serde_json::from_slice::<BTreeMap<String, f64>>(&it.stdout).ok());
-        let Some(times) = times else {
+        let times = output.ok().and_then(|it| serde_json::from_slice::<Vec<f64>>(&it.stdout).ok());
+        let Some(mut times) = times else {
             return println!("left out: clicks need chromium, and `npm ci` in tests/browser");
         };
-        for (name, millis) in times {
-            print_figure(&format!("a click on {name}"), millis, "ms", Target::AtMost(100.0));
+        times.sort_by(f64::total_cmp);
+        for (name, tenths) in [("the median click", 5), ("nine in ten", 9), ("the slowest", 10)] {
+            print_figure(name, times[(times.len() - 1) * tenths / 10], "ms", Target::AtMost(100.0));
         }
     });
 }

@@ -1,8 +1,8 @@
-// Prints, as JSON, the milliseconds from each kind of click to the frame that shows it, at worst of
-// five. `cargo bench -- dashboard` runs it on an engine of 2,000 regions: node clicks.mjs ADDRESS
+// Prints, as JSON, the milliseconds from each of fifty clicks to the frame that shows it.
+// `cargo bench -- dashboard` runs it on an engine of 2,000 regions: node clicks.mjs ADDRESS
 import { openPage, shows, startBrowser } from "./harness.mjs";
 
-const ROUNDS = 5;
+const ROUNDS = 10;
 const browser = await startBrowser();
 const { page } = await openPage(browser);
 await page.goto(process.argv[2]);
@@ -16,21 +16,20 @@ await page.evaluate(() => {
 });
 
 const tab = (name) => page.locator("#lists").getByRole("button", { name }).first();
-const clicks = {
-  "a region": (round) => page.locator("#regions tbody tr").nth(round).click(),
-  "the list of players": () => tab(/^Players/).click(),
-  "a player": (round) => page.locator("#players tbody tr").nth(round).click(),
-  "the list of regions": () => tab(/^Regions/).click(),
-  "the whole map": () => page.getByRole("button", { name: "Fit all regions" }).click(),
-};
-const slowest = {};
+const clicks = [
+  (round) => page.locator("#regions tbody tr").nth(round).click(),
+  () => tab(/^Players/).click(),
+  (round) => page.locator("#players tbody tr").nth(round).click(),
+  () => tab(/^Regions/).click(),
+  () => page.getByRole("button", { name: "Fit all regions" }).click(),
+];
+const times = [];
 for (let round = 0; round < ROUNDS; round++) {
-  for (const [name, click] of Object.entries(clicks)) {
+  for (const click of clicks) {
     await page.evaluate(() => (window.times = []));
     await click(round);
-    const time = await (await page.waitForFunction(() => window.times[0])).jsonValue();
-    slowest[name] = Math.max(slowest[name] ?? 0, time);
+    times.push(await (await page.waitForFunction(() => window.times[0])).jsonValue());
   }
 }
-console.log(JSON.stringify(slowest));
+console.log(JSON.stringify(times));
 await browser.close();

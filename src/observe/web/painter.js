@@ -138,11 +138,14 @@ class MapPainter {
       this.#fill(halo, colour, 0.28);
       this.#stroke(halo, colour, 2);
     }
-    let [area, edge] = [new Path2D(), null];
+    let area, edge;
     if (box.size < LEAST_REGION_PIXELS) {
       const side = LEAST_REGION_PIXELS;
-      area.rect(box.centre[0] - side / 2, box.centre[1] - side / 2, side, side);
-      edge = area;
+      const square = [...box.centre.map((middle) => Math.round(middle - side / 2)), side, side];
+      // Paths are dear, and thousands of markers need none.
+      if (!selected) return Object.assign(this.context, { fillStyle: colour }).fillRect(...square);
+      edge = area = new Path2D();
+      area.rect(...square);
     } else {
       [area, edge] = [this.#area(region.rects), this.#lines(outlineOf(region.rects))];
     }
@@ -150,8 +153,6 @@ class MapPainter {
     const width = small ? 1 : 2;
     this.#fill(area, colour, small ? 0.85 : isSlow(region) ? 0.5 : 0.3);
     if (selected) this.#stroke(edge, theme.ink, width + 4);
-    // Strokes are dear, and thousands of markers need none.
-    else if (area === edge) return;
     else this.#stroke(edge, theme.card, width + 2, 0.6);
     this.#stroke(edge, colour, width);
   }

@@ -1,6 +1,7 @@
 // The list of players, and the view of one that says why they lag.
 
-const PLAYERS_AT_A_TIME = 250;
+// A list of up to this many is whole. A longer one begins short, so that it keeps up with clicks.
+const [PLAYERS_AT_A_TIME, FIRST_OF_MANY] = [250, 50];
 // From these on, a player notices.
 const [LONG_WAIT_MS, HIGH_PING_MS] = [1000, 200];
 const byName = new Intl.Collator("en", { numeric: true });
@@ -31,7 +32,7 @@ const isLagging = ({ region, wait }, connection) =>
   isSlow(region) || isBehind(region) || wait?.ms >= LONG_WAIT_MS || connection?.ping_ms >= HIGH_PING_MS;
 
 class PlayerTable {
-  #rows = PLAYERS_AT_A_TIME;
+  #added = 0;
 
   constructor(root, onselect) {
     Object.assign(this, { root, onselect, order: new SteadyRows(root, (player) => player.name) });
@@ -64,9 +65,10 @@ class PlayerTable {
       columns.map(([title]) => el("th.number", null, title)),
       el("th", null, "Place"),
     ];
-    const rows = players.slice(0, this.#rows).map((row) => this.#row(row, columns, scene));
+    const first = players.length > PLAYERS_AT_A_TIME ? FIRST_OF_MANY : PLAYERS_AT_A_TIME;
+    const rows = players.slice(0, first + this.#added).map((row) => this.#row(row, columns, scene));
     const more = () => {
-      this.#rows += PLAYERS_AT_A_TIME;
+      this.#added += PLAYERS_AT_A_TIME;
       this.show(scene, query);
     };
     patchKeyed(

@@ -48,9 +48,12 @@ pub(super) fn search<const N: usize>(scenario: &Scenario, costs: [Costs; N]) -> 
     distances.dedup();
 
     let mut tried = [const { Vec::<Outcome>::new() }; N];
-    for (view_distance, simulation_distance) in distances {
-        let open: Vec<_> = (0..N).filter(|it| !tried[*it].iter().any(Outcome::meets)).collect();
-        let try_exponent = |grid_exponent| {
+    for (step, &(view_distance, simulation_distance)) in distances.iter().enumerate() {
+        let mut open: Vec<_> = (0..N).filter(|it| !tried[*it].iter().any(Outcome::meets)).collect();
+        if open.is_empty() {
+            break;
+        }
+        let try_exponent = |grid_exponent, open: &[usize]| {
             let settings = Settings { grid_exponent, view_distance, simulation_distance };
             let trial = Trial::run(scenario, settings);
             let outcome = |index: &usize| {
@@ -58,19 +61,22 @@ pub(super) fn search<const N: usize>(scenario: &Scenario, costs: [Costs; N]) -> 
                 let tps_p5 = outlook.tps_p5.unwrap_or(0.0);
                 (*index, Outcome { settings, tps_p5, mspt_max: outlook.mspt_max })
             };
-            open.iter().map(outcome).collect::<Vec<_>>()
+            (open.iter().map(outcome).collect::<Vec<_>>(), trial)
         };
-        if open.is_empty() {
-            break;
-        }
+        let (mut outcomes, trial) = try_exponent(exponents[0], &open);
+        // Small sections are slow to try. The first and the last distances are advised even if they fail.
+        let is_end = step == 0 || step + 1 == distances.len();
+        open.retain(|index| is_end || trial.could_meet(&costs[*index]));
+        drop(trial);
         std::thread::scope(|scope| {
+            let others = exponents[1..].iter().filter(|_| !open.is_empty());
             let threads: Vec<_> =
-                exponents.iter().map(|it| scope.spawn(|| try_exponent(*it))).collect();
+                others.map(|it| scope.spawn(|| try_exponent(*it, &open).0)).collect();
             for thread in threads {
-                let outcomes = thread.join().unwrap_or_else(|it| std::panic::resume_unwind(it));
-                outcomes.into_iter().for_each(|(index, outcome)| tried[index].push(outcome));
+                outcomes.extend(thread.join().unwrap_or_else(|it| std::panic::resume_unwind(it)));
             }
         });
+        outcomes.into_iter().for_each(|(index, outcome)| tried[index].push(outcome));
     }
     tried
 }

@@ -11,6 +11,8 @@ use crate::scenario::run::Replay;
 
 /// No more than this many times the players are tried.
 pub(super) const MAX_GROWTH: f64 = 8.0;
+/// A little more work than the cores can do may cost only a few players their rate.
+const OVERLOAD: f64 = 1.1;
 
 /// The settings that change how players group, as Folia names them.
 #[derive(Clone, Copy, PartialEq, Serialize)]
@@ -66,6 +68,20 @@ impl Trial {
     /// The rate that 95% of player-time beats.
     pub(super) fn tps(&self, costs: &Costs) -> f64 {
         self.forecast(costs).0.regions.tps_p5.unwrap_or(0.0)
+    }
+
+    /// False if the work is more than the cores could do at the goal, however it were divided.
+    pub(super) fn could_meet(&self, costs: &Costs) -> bool {
+        let most_ms = f64::from(costs.cores) * 1000.0 / GOAL_TPS;
+        let (mut overloaded, mut all, mut from) = (0, 0, 0);
+        for (loads, until) in &self.seconds {
+            let player_ticks = players(loads) as u64 * (until + 1 - from);
+            let work_ms: f64 = loads.iter().map(|load| costs.of(load)).sum();
+            overloaded += if work_ms > most_ms * OVERLOAD { player_ticks } else { 0 };
+            all += player_ticks;
+            from = until + 1;
+        }
+        overloaded * 10 <= all
     }
 
     /// The regions when the most players are online.

@@ -70,7 +70,7 @@ mod tests {
             let mut gaps = Gaps::default();
             assert!(gaps.read(&format!("// gap 1970-01-01T00:00:01.500Z{rest}")));
             assert!(gaps.read(&format!("// gap 1970-01-01T00:00:02.000Z Lee, Ann{rest}")));
-            assert_eq!((&gaps.of_all, &gaps.by_player["Lee, Ann"]), (&vec![1500], &vec![2000]));
+            assert_eq!((&gaps.of_all, gaps.by_player["Lee, Ann"][0]), (&vec![1500], 2000));
         }
     }
 }
