@@ -89,6 +89,30 @@ test("rows do not change under the keyboard's focus", async (context) => {
   }
 });
 
+test("a row that moves is still the one that was aimed at", async (context) => {
+  const two = "players = { ann.path = [{}], bob.path = [{ x = 9000 }] }";
+  const { page, address } = await startScene(context, browser, two);
+  let slow = "ann";
+  await page.route("**/data/state*", async (route) => {
+    const json = await (await route.fetch()).json();
+    for (const region of json.frame.regions) region.mspt = region.players[0]?.name === slow ? 90 : 1;
+    json.events.push({ event: "note", tick: 0, text: `${slow} is slow` });
+    await route.fulfill({ json });
+  });
+  await page.goto(address);
+  await shows(page, "#lists", /Regions2Players2/);
+  for (const list of ["#regions tbody tr", "#players tbody tr", "#events li"]) {
+    if (list.includes("players")) await page.getByLabel("Find a player").fill(" ");
+    const row = await page.locator(list).first().elementHandle();
+    const label = () => row.evaluate((it) => (it.querySelector(".text") ?? it.querySelector("button")).textContent);
+    const aimedAt = await label();
+    slow = slow === "ann" ? "bob" : "ann";
+    await until(`${list} to move`, () => row.evaluate((it) => it.previousSibling != null));
+    assert.equal(await label(), aimedAt);
+  }
+  await page.unrouteAll({ behavior: "ignoreErrors" });
+});
+
 test("a real client has its ping and its bytes", async (context) => {
   const { page, engine, address } = await startScene(context, browser, `minecraft.timeout = "3s"`, "--minecraft", "0");
   const [host, port] = (await engine.address("minecraft")).split(":");

@@ -36,9 +36,13 @@ function svg(tag, attributes, ...children) {
 /** A user's name, isolated so that right-to-left text cannot reorder what is around it. */
 const nameTag = (text) => el("bdi.name", { title: text }, text);
 
-/** Sets the children of `parent`, reusing nodes so that focus and a click under way survive. */
+/**
+ * Sets the children of `parent`, reusing nodes so that focus and a click under way survive. Rows,
+ * which all have `data-row`, keep their nodes as they move, so that what aims at one never gets another.
+ */
 function patch(parent, ...children) {
   const wanted = present(children).map((c) => (c instanceof Node ? c : new Text(c)));
+  if (wanted[0]?.dataset?.row != null) return patchRows(parent, wanted);
   const held = [...parent.childNodes];
   wanted.forEach((fresh, index) => {
     const old = held[index];
@@ -48,6 +52,19 @@ function patch(parent, ...children) {
     else if (old.data !== fresh.data) old.data = fresh.data;
   });
   for (const old of held.slice(wanted.length)) old.remove();
+}
+
+function patchRows(parent, wanted) {
+  const held = new Map([...parent.children].map((old) => [old.dataset.row, old]));
+  const keys = new Set(wanted.map((fresh) => fresh.dataset.row));
+  for (const [key, old] of held) if (!keys.has(key)) old.remove();
+  let next = parent.firstChild;
+  for (const fresh of wanted) {
+    const old = held.get(fresh.dataset.row);
+    if (old) patchElement(old, fresh);
+    if (old && old === next) next = next.nextSibling;
+    else parent.insertBefore(old ?? fresh, next);
+  }
 }
 
 /** As `patch`, for children that may move. The focus stays with what has its `data-key`. */

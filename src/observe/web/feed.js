@@ -48,6 +48,8 @@ class EventFeed {
   #filter = EVENT_FILTERS[0];
   #rows = EVENTS_AT_A_TIME;
   #listed = [];
+  #keys = new WeakMap();
+  #lastKey = 0;
 
   constructor(root, { onpick, onname }) {
     Object.assign(this, { onpick, onname });
@@ -86,6 +88,7 @@ class EventFeed {
   }
 
   #row(event) {
+    if (!this.#keys.has(event)) this.#keys.set(event, ++this.#lastKey);
     const kind = eventKind(event);
     const when = [
       el("time", { title: `Tick ${whole(event.tick)}` }, clockTime(event.tick)),
@@ -93,7 +96,7 @@ class EventFeed {
     ];
     return el(
       `li.${kind}`,
-      { onclick: () => this.onpick(event) },
+      { onclick: () => this.onpick(event), "data-row": this.#keys.get(event) },
       el("button.when", { "aria-label": `${clockTime(event.tick)}, ${kind}: go there` }, when),
       el("span.text", null, eventText(event, this.onname)),
     );

@@ -84,7 +84,7 @@ class PlayerTable {
     const button = el("button", { "aria-pressed": chosen, "data-key": name }, nameTag(name));
     return el(
       `tr.${chosen ? "selected" : ""}.${isLagging(player, scene.connections.get(name)) ? "slow" : ""}`,
-      { onclick: () => this.onselect(name) },
+      { onclick: () => this.onselect(name), "data-row": name },
       el("td", null, button, stateBadge(region)),
       columns.map(([, cell]) => el("td.number", null, cell(player))),
       el("td.muted", null, `${dimensionLabel(region.dimension)} ${x}, ${z}`),

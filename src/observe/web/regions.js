@@ -62,7 +62,7 @@ class RegionTable {
     }
     return el(
       `tr.${chosen ? "selected" : ""}.${isSlow(region) ? "slow" : ""}`,
-      { onclick: () => this.onselect(chosen ? null : id) },
+      { onclick: () => this.onselect(chosen ? null : id), "data-row": id },
       el("td", null, el("button", about, swatch(colourOf(region)), `#${id}`), stateBadge(region)),
       columns.map(([, cell]) => el("td.number", null, cell(region))),
       el("td.phases", null, last),
@@ -73,5 +73,5 @@ class RegionTable {
 /** The row of what has gone while the keyboard was in its table. */
 function goneRow(key, label, text, colspan) {
   const first = el("td", null, el("button", { "data-key": key }, label));
-  return el("tr.muted", null, first, el("td", { colspan }, text));
+  return el("tr.muted", { "data-row": key }, first, el("td", { colspan }, text));
 }
