@@ -1,6 +1,7 @@
 //! `--minecraft` and `--record`: the gateway beside a run, with the terminal's commands.
 
 use std::io::{self, BufRead};
+use std::net::IpAddr;
 use std::sync::Arc;
 use std::time::Duration;
 
@@ -50,8 +51,7 @@ pub(super) fn prepare(
     settings.spawn =
         settings.spawn.or_else(|| crate::store::spawn_of(flags.folders.base.as_ref()?));
     let listener = network::minecraft(address)?;
-    let is_open =
-        settings.auth == Auth::Offline && !listener.address().ip().to_canonical().is_loopback();
+    let is_open = can_anyone_take_any_name(&settings.auth, listener.address().ip());
     let mut recorder = flags.record.as_deref().map(Recorder::open).transpose()?;
     let reserved =
         ReservedNames(scenario.player_names().iter().map(|it| it.to_lowercase()).collect());
@@ -131,4 +131,29 @@ fn is_in_background() -> bool {
         .is_ok_and(|it| it != rustix::process::getpgrp());
     #[cfg(not(unix))]
     false
+}
+
+fn can_anyone_take_any_name(auth: &Auth, listening_on: IpAddr) -> bool {
+    *auth == Auth::Offline && !listening_on.to_canonical().is_loopback()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn offline_mode_is_warned_of_beyond_loopback() {
+        for (address, is_open) in [
+            ("127.0.0.1", false),
+            ("::1", false),
+            ("::ffff:127.0.0.1", false),
+            ("0.0.0.0", true),
+            ("::", true),
+            ("192.0.2.1", true),
+        ] {
+            let address = address.parse().unwrap();
+            assert_eq!(can_anyone_take_any_name(&Auth::Offline, address), is_open, "{address}");
+            assert!(!can_anyone_take_any_name(&Auth::Online, address));
+        }
+    }
 }

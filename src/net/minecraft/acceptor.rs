@@ -98,3 +98,35 @@ pub(super) async fn accept(listener: TcpListener, host: Host) {
     drop(listener);
     while connections.join_next().await.is_some() {}
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// How many of 20 connections are let in. `{}` stands for a number that each has to itself.
+    fn admitted(address: &str, settings: &Settings) -> usize {
+        let tally = Tally::default();
+        let addresses = (1..=20).map(|n| address.replace("{}", &n.to_string()).parse().unwrap());
+        let held: Vec<_> = addresses.filter_map(|it| Counted::new(&tally, it, settings)).collect();
+        let count = held.len();
+        drop(held);
+        assert!(tally.lock().is_empty());
+        count
+    }
+
+    #[test]
+    fn one_household_has_sixteen_connections_unless_it_is_trusted() {
+        let mut settings = Settings::default();
+        for (address, count) in [
+            ("192.0.2.1", 16),
+            ("192.0.2.{}", 20),
+            ("2001:db8::{}", 16),
+            ("2001:db8:0:{}::1", 20),
+            ("127.0.0.1", 20),
+        ] {
+            assert_eq!(admitted(address, &settings), count, "{address}");
+        }
+        settings.auth = Auth::Velocity("secret".into());
+        assert_eq!(admitted("192.0.2.1", &settings), 20);
+    }
+}
