@@ -5,39 +5,66 @@
 //! zstd then has an eighth of the bytes to compress, and does better than on plain cells.
 
 use std::cell::RefCell;
+use std::io::Cursor;
 use std::sync::Arc;
 
 use zstd::bulk::{Compressor, Decompressor};
+use zstd::zstd_safe;
 
 use super::{BlockState, Bytes, CELLS, Form, Nibbles, ROWS, Subchunk};
 
 const IS_OURS: &str = "these bytes were packed here";
 
+/// Allocators round a size up by as much as a quarter, but not a small multiple of this.
+const EXACT_BYTES: usize = 512;
+
+/// The changed bytes are compressed apart from the rest, whose statistics differ.
+#[derive(Default)]
+struct Plain<T> {
+    outline: T,
+    changes: T,
+}
+
+/// Two zstd frames, cut where the first piece wastes no memory.
+#[derive(Debug)]
+pub(super) struct Packed([Box<[u8]>; 2]);
+
+impl Packed {
+    pub(super) fn heap_bytes(&self) -> usize {
+        size_of::<Self>() + self.0[0].len() + self.0[1].len()
+    }
+}
+
 thread_local! {
     /// With room for the plain bytes and the packed ones.
-    static PACKING: RefCell<(Compressor<'static>, Vec<u8>, Vec<u8>)> =
-        RefCell::new((Compressor::new(1).expect("1 is a level"), Vec::new(), Vec::new()));
-    static UNPACKING: RefCell<(Decompressor<'static>, Vec<u8>)> = RefCell::default();
+    static PACKING: RefCell<(Compressor<'static>, Plain<Vec<u8>>, Vec<u8>)> =
+        RefCell::new((Compressor::new(1).expect("1 is a level"), Plain::default(), Vec::new()));
+    static UNPACKING: RefCell<(Decompressor<'static>, Plain<Vec<u8>>, Vec<u8>)> = RefCell::default();
 }
 
 /// `subchunks` are from the bottom up.
-pub(super) fn pack(subchunks: &[&Subchunk]) -> Arc<[u8]> {
-    PACKING.with_borrow_mut(|(compressor, plain, packed)| {
-        plain.clear();
+pub(super) fn pack(subchunks: &[&Subchunk]) -> Packed {
+    PACKING.with_borrow_mut(|(compressor, plain, frames)| {
         write_plain(subchunks, plain);
-        packed.clear();
-        packed.reserve(zstd::zstd_safe::compress_bound(plain.len()));
-        compressor.compress_to_buffer(plain, packed).expect("the bound is enough");
-        packed[..].into()
+        frames.clear();
+        for stream in [&mut plain.outline, &mut plain.changes] {
+            frames.reserve(zstd_safe::compress_bound(stream.len()));
+            let mut end = Cursor::new(&mut *frames);
+            end.set_position(end.get_ref().len() as u64);
+            compressor.compress_to_buffer(stream, &mut end).expect("the bound is enough");
+            stream.clear();
+        }
+        let (most, rest) = frames.split_at(frames.len() / EXACT_BYTES * EXACT_BYTES);
+        Packed([most.into(), rest.into()])
     })
 }
 
-fn write_plain(subchunks: &[&Subchunk], plain: &mut Vec<u8>) {
-    plain.extend([subchunks.len() as u8, lowest_of_surface(subchunks) as u8]);
+fn write_plain(subchunks: &[&Subchunk], plain: &mut Plain<Vec<u8>>) {
+    plain.outline.extend([subchunks.len() as u8, lowest_of_surface(subchunks) as u8]);
     for subchunk in subchunks.iter().rev() {
         let palette = if let Form::Direct(_) = subchunk.0 { &[] } else { subchunk.palette() };
-        write_number(palette.len() as u32, plain);
-        palette.iter().for_each(|state| write_number(state.0, plain));
+        write_number(palette.len() as u32, &mut plain.outline);
+        palette.iter().for_each(|state| write_number(state.0, &mut plain.outline));
     }
     for subchunk in subchunks.iter().rev() {
         match (subchunk.rows(), &subchunk.0) {
@@ -54,7 +81,7 @@ fn write_plain(subchunks: &[&Subchunk], plain: &mut Vec<u8>) {
             _ => {}
         }
     }
-    plain.extend([0; 8]);
+    plain.changes.extend([0; 8]);
 }
 
 /// Seven bits to a byte, from the lowest up.
@@ -108,14 +135,14 @@ fn count_nonzero(word: u64) -> u64 {
 /// Each 64 words have a bit for each that is nearer to the row below than to the row before, and one
 /// for each that differs from that row. Each that differs has a bit for each byte, and the changed bytes.
 #[inline(always)]
-fn write_words(words: &[u64], out: &mut Vec<u8>) {
-    out.extend(words[0].to_le_bytes());
+fn write_words(words: &[u64], out: &mut Plain<Vec<u8>>) {
+    out.outline.extend(words[0].to_le_bytes());
     let change = |at: usize, which: usize| words[at] ^ words[neighbours(words.len(), at)[which]];
-    let mut group = [0; 1024];
+    let (mut masks, mut group) = ([0; 64], [0; 512]);
     for first in (0..words.len()).step_by(64) {
         let mut differing =
             (0..64).rfold(0, |bits, bit| bits << 1 | u64::from(change(first + bit, 0) != 0));
-        let (mut rest, mut below, mut length) = (differing, 0_u64, 0);
+        let (mut rest, mut below, mut count, mut length) = (differing, 0_u64, 0, 0);
         while rest != 0 {
             let bit = rest.trailing_zeros() as usize;
             rest &= rest - 1;
@@ -123,17 +150,18 @@ fn write_words(words: &[u64], out: &mut Vec<u8>) {
             let is_below = count_nonzero(from_below) < count_nonzero(from_before);
             let change = if is_below { from_below } else { from_before };
             below |= u64::from(is_below) << bit;
-            group[length % 1024] =
+            masks[count % 64] =
                 (nonzero_flags(change).wrapping_mul(0x0102_0408_1020_4080) >> 56) as u8;
-            length += usize::from(change != 0);
+            count += usize::from(change != 0);
             differing ^= u64::from(change == 0) << bit;
             for byte in change.to_le_bytes() {
-                group[length % 1024] = byte;
+                group[length % 512] = byte;
                 length += usize::from(byte != 0);
             }
         }
-        out.extend_from_slice([differing, below].map(u64::to_le_bytes).as_flattened());
-        out.extend_from_slice(&group[..length]);
+        out.outline.extend_from_slice([differing, below].map(u64::to_le_bytes).as_flattened());
+        out.outline.extend_from_slice(&masks[..count]);
+        out.changes.extend_from_slice(&group[..length]);
     }
 }
 
@@ -144,13 +172,14 @@ fn take<const N: usize>(bytes: &mut &[u8]) -> [u8; N] {
 }
 
 #[inline(always)]
-fn read_words(bytes: &mut &[u8], words: &mut [[u8; 8]]) {
-    words[0] = take(bytes);
+fn read_words(plain: &mut Plain<&[u8]>, words: &mut [[u8; 8]]) {
+    let Plain { outline, changes: bytes } = plain;
+    words[0] = take(outline);
     for first in (0..words.len()).step_by(64) {
-        let [mut rest, below] = [(); 2].map(|()| u64::from_le_bytes(take(bytes)));
+        let [mut rest, below] = [(); 2].map(|()| u64::from_le_bytes(take(outline)));
         let mut changes = [0; 64];
         while rest != 0 {
-            let [mask] = take(bytes);
+            let [mask] = take(outline);
             // Eight bytes follow, since the whole ends with that many to spare.
             let next: &[u8; 8] = bytes.first_chunk().expect(IS_OURS);
             let (mut change, mut used) = (0, 0);
@@ -174,21 +203,26 @@ fn read_words(bytes: &mut &[u8], words: &mut [[u8; 8]]) {
 /// each with its index and with how many there are in all. `is_needed` is asked with an index and a
 /// palette, which is empty if it is not known.
 pub(super) fn unpack(
-    packed: &[u8],
+    packed: &Packed,
     is_needed: impl Fn(usize, &[BlockState]) -> bool,
     mut found: impl FnMut(usize, usize, Subchunk),
 ) {
-    UNPACKING.with_borrow_mut(|(decompressor, plain)| {
-        let length = zstd::zstd_safe::get_frame_content_size(packed).ok().flatten().expect(IS_OURS);
-        plain.clear();
-        plain.reserve(length as usize);
-        decompressor.decompress_to_buffer(packed, plain).expect(IS_OURS);
-        let mut bytes = &plain[..];
-        let [count, mut lowest] = take(&mut bytes).map(usize::from);
+    UNPACKING.with_borrow_mut(|(decompressor, plain, frames)| {
+        frames.clear();
+        packed.0.iter().for_each(|piece| frames.extend_from_slice(piece));
+        let frames = frames.split_at(zstd_safe::find_frame_compressed_size(frames).expect(IS_OURS));
+        for (frame, stream) in [(frames.0, &mut plain.outline), (frames.1, &mut plain.changes)] {
+            let length = zstd_safe::get_frame_content_size(frame).ok().flatten().expect(IS_OURS);
+            stream.clear();
+            stream.reserve(length as usize);
+            decompressor.decompress_to_buffer(frame, stream).expect(IS_OURS);
+        }
+        let mut plain = Plain { outline: &plain.outline[..], changes: &plain.changes[..] };
+        let [count, mut lowest] = take(&mut plain.outline).map(usize::from);
         let (mut states, mut mixed) = (Vec::with_capacity(128), Vec::with_capacity(16));
         for index in (0..count).rev() {
-            let (first, length) = (states.len(), read_number(&mut bytes));
-            states.extend((0..length).map(|_| BlockState(read_number(&mut bytes))));
+            let (first, length) = (states.len(), read_number(&mut plain.outline));
+            states.extend((0..length).map(|_| BlockState(read_number(&mut plain.outline))));
             match &states[first..] {
                 [only] => found(index, count, Subchunk::uniform(*only)),
                 palette => {
@@ -198,16 +232,16 @@ pub(super) fn unpack(
             }
         }
         for (index, palette) in mixed.into_iter().take_while(|(index, _)| *index >= lowest) {
-            found(index, count, read_subchunk(&states[palette], &mut bytes));
+            found(index, count, read_subchunk(&states[palette], &mut plain));
         }
     });
 }
 
-fn read_subchunk(palette: &[BlockState], bytes: &mut &[u8]) -> Subchunk {
+fn read_subchunk(palette: &[BlockState], plain: &mut Plain<&[u8]>) -> Subchunk {
     Subchunk(match palette.len() {
         0 => {
             let mut cells = [0; CELLS * 4];
-            read_words(bytes, cells.as_chunks_mut().0);
+            read_words(plain, cells.as_chunks_mut().0);
             let state = |cell: usize| BlockState(u32::from_le_bytes(cells.as_chunks().0[cell]));
             Form::Direct(Arc::new(std::array::from_fn(state)))
         }
@@ -215,12 +249,12 @@ fn read_subchunk(palette: &[BlockState], bytes: &mut &[u8]) -> Subchunk {
             let mut nibbles =
                 Nibbles { palette: [BlockState::AIR; 16], used: used as u8, cells: [0; _] };
             nibbles.palette[..used].copy_from_slice(palette);
-            read_words(bytes, nibbles.cells.as_chunks_mut().0);
+            read_words(plain, nibbles.cells.as_chunks_mut().0);
             Form::Nibbles(Arc::new(nibbles))
         }
         _ => {
             let mut cells = [0; CELLS];
-            read_words(bytes, cells.as_chunks_mut().0);
+            read_words(plain, cells.as_chunks_mut().0);
             Form::Bytes(Arc::new(Bytes { palette: palette.to_vec(), cells }))
         }
     })

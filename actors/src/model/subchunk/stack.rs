@@ -2,7 +2,7 @@
 
 use std::sync::{Arc, OnceLock};
 
-use super::packing::{pack, unpack};
+use super::packing::{Packed, pack, unpack};
 use super::{BlockState, Subchunk};
 
 type Table = [OnceLock<Subchunk>];
@@ -10,7 +10,7 @@ type Table = [OnceLock<Subchunk>];
 #[derive(Debug)]
 pub(crate) struct SubchunkStack {
     /// It has every subchunk that `table` lacks.
-    packed: Option<Arc<[u8]>>,
+    packed: Option<Arc<Packed>>,
     table: OnceLock<Box<Table>>,
     /// Whether `table` has anything that `packed` does not.
     is_changed: bool,
@@ -86,7 +86,7 @@ impl SubchunkStack {
     pub(crate) fn pack(&mut self) -> bool {
         let had_changed = std::mem::take(&mut self.is_changed);
         if had_changed {
-            self.packed = Some(pack(&self.all()));
+            self.packed = Some(Arc::new(pack(&self.all())));
         }
         self.table.take();
         had_changed
@@ -96,6 +96,8 @@ impl SubchunkStack {
     pub(crate) fn heap_bytes(&self) -> usize {
         let table = self.table.get().filter(|_| self.is_changed).map_or(&[][..], |it| it);
         let unpacked = table.iter().filter_map(OnceLock::get).map(Subchunk::heap_bytes);
-        self.packed.as_ref().map_or(0, |it| it.len()) + size_of_val(table) + unpacked.sum::<usize>()
+        self.packed.as_ref().map_or(0, |it| it.heap_bytes())
+            + size_of_val(table)
+            + unpacked.sum::<usize>()
     }
 }
