@@ -442,6 +442,44 @@ async fn viewers_of_a_crowd_share_one_encoding_of_its_moves() {
 }
 
 #[tokio::test]
+async fn the_view_of_a_walker_stays_whole_while_a_thousand_change_chunks_in_each_tick() {
+    let hopping = Each(CRATE, |it: &mut chunkloom::Entity, context: &mut Context<'_>| {
+        let [x, z, fate] = [0; 3].map(|_| context.random().unit());
+        if context.game_time() < 30 && fate < 0.01 {
+            context.despawn(it.id());
+        } else if context.game_time() < 30 && fate < 0.8 {
+            it.set_position(HOME.foot() + Vector::new(x - 0.5, 0.0, z - 0.5) * 70.0);
+        }
+    });
+    let builder = flat().entity_system(hopping).world(|world| {
+        world.view_distance = 2;
+        world.simulation_distance = 2;
+    });
+    let world = World::start(builder).await;
+    let players = [world.player("ann", HOME).await, world.player("bob", HOME).await];
+    let mut views = players.each_ref().map(View::of);
+    let spawned = world.run_at(HOME, |context| {
+        (0..1500).try_for_each(|_| context.spawn(CRATE, HOME.foot(), Default::default()).map(drop))
+    });
+    spawned.await.unwrap();
+    let mut place = HOME;
+    for (x, z) in [(1, 0), (1, 1), (0, 1), (-2, 1), (-2, -2), (1, -1), (0, 0), (1, -2)] {
+        place = HOME.offset(x * 16, 0, z * 16);
+        world.run_on(players[1].id(), move |it, _| it.set_position(place.foot())).await;
+        world.ticks(1).await;
+        views.iter_mut().for_each(View::catch_up);
+    }
+    for _ in 0..30 {
+        world.ticks(1).await;
+        views.iter_mut().for_each(View::catch_up);
+    }
+    for (view, center) in views.iter_mut().zip([HOME, place]) {
+        view.check(&world, center, 2).await;
+        assert!(view.entities.len() > 300 && view.resets == 1, "{}", view.entities.len());
+    }
+}
+
+#[tokio::test]
 async fn chunks_that_are_lit_together_have_the_light_that_each_has_alone() {
     let builder = flat().generator(OVERWORLD.clone(), Terrain::new(3, OVERWORLD));
     let world = World::start(builder.world(|world| world.view_distance = 4)).await;

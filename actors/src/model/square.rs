@@ -44,6 +44,20 @@ impl Square {
         difference(corners(self), other.map(corners)).map(|(x, z)| ChunkPos::new(x, z))
     }
 
+    /// As [`Self::minus`], in four rectangles at most. Each is its north-west and south-east chunk.
+    pub(crate) fn rectangles_minus(self, other: Self) -> impl Iterator<Item = [ChunkPos; 2]> {
+        let (low, high, gap_low, gap_high) = (self.min(), self.max(), other.min(), other.max());
+        let (north, south) = (low.z.max(gap_low.z), high.z.min(gap_high.z));
+        let rectangles = [
+            [(low.x, low.z), (high.x, high.z.min(gap_low.z - 1))],
+            [(low.x, north), (high.x.min(gap_low.x - 1), south)],
+            [(low.x.max(gap_high.x + 1), north), (high.x, south)],
+            [(low.x, low.z.max(gap_high.z + 1)), (high.x, high.z)],
+        ];
+        let corners = rectangles.into_iter().map(|it| it.map(|(x, z)| ChunkPos::new(x, z)));
+        corners.filter(|[low, high]| low.x <= high.x && low.z <= high.z)
+    }
+
     /// The sections that this touches and `other` does not.
     pub fn sections_minus(
         self,
@@ -85,6 +99,9 @@ mod tests {
             let (this, other) = (Square::new(ChunkPos::new(0, 0), a), Square::new(ChunkPos::new(x, z), b));
             let expected: Vec<_> = this.chunks().filter(|chunk| !other.contains(*chunk)).collect();
             prop_assert_eq!(this.chunks().count() as i32, (2 * a + 1).pow(2));
+            let mut joined: Vec<_> = this.rectangles_minus(other).flat_map(|[low, high]| low.up_to(high)).collect();
+            joined.sort_by_key(|chunk| (chunk.z, chunk.x));
+            prop_assert_eq!(&joined, &expected);
             prop_assert_eq!(this.minus(Some(other)).collect::<Vec<_>>(), expected);
         }
     }

@@ -212,7 +212,7 @@ impl Entities {
 mod tests {
     use super::*;
     use crate::model::hash::Random;
-    use crate::model::{DataMap, Position};
+    use crate::model::{DataMap, Position, Square};
 
     const KINDS: [EntityKind; 4] =
         [EntityKind::PLAYER, EntityKind::new("a"), EntityKind::new("b"), EntityKind::new("c")];
@@ -241,6 +241,13 @@ mod tests {
         scanned.sort_by(|one, other| key(one).partial_cmp(&key(other)).unwrap());
         let found = entities.index().within(center, blocks).map(|slot| entities[slot].id);
         assert!(found.eq(scanned.into_iter().map(Entity::id)));
+
+        let area = Square::new(center.chunk(), blocks as i32 / 16);
+        let mut found: Vec<_> = entities.index().inside(area).collect();
+        assert_eq!(entities.index().count_inside(area), found.len());
+        found.sort_unstable();
+        let is_inside = |slot: &usize| area.contains(entities[*slot].position.chunk());
+        assert_eq!(found, Vec::from_iter((0..entities.len()).filter(is_inside)));
     }
 
     #[test]

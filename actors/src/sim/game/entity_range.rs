@@ -3,7 +3,7 @@
 use super::Entities;
 use crate::model::Square;
 
-/// Counting costs about as much as telling, so it is done once in this many ticks.
+/// The range is set anew once in this many ticks.
 const COUNT_TICKS: u64 = 20;
 /// What can reach a player is always shown.
 const LEAST_RADIUS: i32 = 1;
@@ -34,7 +34,7 @@ impl EntityRange {
         } else if round >= self.count_in {
             self.count_in = round + COUNT_TICKS;
             let has_over = |radius, count| {
-                entities.index().inside(Square::new(view.center, radius)).nth(count).is_some()
+                entities.index().count_inside(Square::new(view.center, radius)) > count
             };
             let mut radius = self.radius.map_or(view.radius, |radius| radius.min(view.radius));
             // It grows only into ample room, so that it does not go back and forth.

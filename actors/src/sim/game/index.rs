@@ -8,7 +8,7 @@ use parking_lot::Mutex;
 use rustc_hash::FxHashMap;
 
 use super::Entity;
-use crate::model::{EntityId, EntityView, Position, Square};
+use crate::model::{ChunkPos, EntityId, EntityView, Position, Square};
 
 /// The width of the strips that entities are sorted into, as a shift of z.
 const STRIP_SHIFT: u32 = 2;
@@ -127,16 +127,29 @@ impl EntityIndex {
 
     /// The slots of the entities in the chunks of `area`.
     pub(super) fn inside(&self, area: Square) -> impl Iterator<Item = usize> {
-        let near =
-            self.within(area.center.block(8, 0, 8).foot(), f64::from(area.radius + 1) * 16.0);
-        near.filter(move |slot| area.contains(self.views[*slot].position.chunk()))
+        self.between([area.min(), area.max()])
+    }
+
+    /// As [`Self::inside`], for the north-west and south-east chunks of a rectangle.
+    pub(super) fn between(&self, corners: [ChunkPos; 2]) -> impl Iterator<Item = usize> {
+        self.by_place().strips(corners).flatten().map(|it| it.slot as usize)
+    }
+
+    /// It takes time for each strip, and none for each entity.
+    pub(super) fn count_inside(&self, area: Square) -> usize {
+        self.by_place().strips([area.min(), area.max()]).map(<[_]>::len).sum()
+    }
+
+    #[inline]
+    fn by_place(&self) -> &ByPlace {
+        let sort = || std::mem::take(&mut *self.outdated.lock()).sorted_again(&self.views);
+        self.by_place.get_or_init(sort)
     }
 
     /// The slots of the entities that are at most `blocks` from `center` along both x and z.
     #[inline]
     pub(super) fn within(&self, center: Position, blocks: f64) -> impl Iterator<Item = usize> {
-        let sort = || std::mem::take(&mut *self.outdated.lock()).sorted_again(&self.views);
-        let by_place = self.by_place.get_or_init(sort);
+        let by_place = self.by_place();
         let (west, east) = (center.x - blocks, center.x + blocks);
         let last_strip = strip_of(center.z + blocks);
         let mut next = by_place.seek(strip_of(center.z - blocks), west);
@@ -168,6 +181,24 @@ impl ByPlace {
         let Some(&[from, to, ..]) = self.starts.get(bucket..) else { return self.placed.len() };
         let is_before = |it: &Placed| (it.strip < strip) | ((it.strip == strip) & (it.x < x));
         from as usize + self.placed[from as usize..to as usize].partition_point(is_before)
+    }
+
+    /// The entities of each strip that are in the chunks from `low` to `high`.
+    fn strips(&self, [low, high]: [ChunkPos; 2]) -> impl Iterator<Item = &[Placed]> {
+        let [west, east] = [low.x, high.x + 1].map(|x| f64::from(x) * 16.0);
+        let [mut strip, end] = [low.z, high.z + 1].map(|z| strip_of(f64::from(z) * 16.0));
+        std::iter::from_fn(move || {
+            while strip < end {
+                let from = self.seek(strip, west);
+                let found = self.placed.get(from)?.strip;
+                if found == strip {
+                    strip += 1;
+                    return Some(&self.placed[from..self.seek(found, east)]);
+                }
+                strip = found;
+            }
+            None
+        })
     }
 
     /// Keeps those that are still in order, and merges the others in.

@@ -52,6 +52,10 @@ impl<T> Items<T> {
         self.len
     }
 
+    pub(super) fn reserve(&mut self, more: usize) {
+        self.pieces.reserve(more);
+    }
+
     #[inline]
     pub(crate) fn push_back(&mut self, item: T) {
         self.pieces.push_back(Piece::Own(item));

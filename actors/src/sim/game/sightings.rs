@@ -24,7 +24,7 @@ impl Seen {
         Self { view: entity.view(), data: entity.tracking.shown.clone() }
     }
 
-    pub(super) fn is_in(&self, area: Square) -> bool {
+    fn is_in(&self, area: Square) -> bool {
         area.contains(self.view.position.chunk())
     }
 
@@ -42,8 +42,8 @@ pub(super) struct MovesOfRow<E> {
 
 pub(super) struct SharedLists<E> {
     pub(super) rows: Vec<MovesOfRow<E>>,
-    /// The moves from one chunk to another, each with those two chunks.
-    pub(super) crossings: (Vec<[ChunkPos; 2]>, Arc<Run<E>>),
+    /// The two chunks of each move from one to another, and those moves, cut into runs.
+    pub(super) crossings: (Vec<[ChunkPos; 2]>, Vec<Arc<Run<E>>>),
 }
 
 /// An entity that is new, or is in another chunk than it was.
@@ -51,6 +51,14 @@ pub(super) struct Crossing {
     pub(super) slot: usize,
     pub(super) from: Option<ChunkPos>,
     pub(super) to: ChunkPos,
+}
+
+/// An entity that is no longer in the chunk where it was.
+pub(super) struct Departure {
+    pub(super) id: EntityId,
+    pub(super) from: ChunkPos,
+    /// `None` if it has left the region.
+    pub(super) to: Option<ChunkPos>,
 }
 
 /// What one viewer has got of entities in a tick.
@@ -66,8 +74,11 @@ pub(crate) struct Told {
 pub(crate) struct Sightings {
     /// The entities at the end of the last tick. While viewers are told, they are in their slots.
     pub(super) before: Vec<Option<Seen>>,
-    pub(super) gone: Vec<Seen>,
+    gone: Vec<Seen>,
+    /// By the row and then the column of `to`, so those that one viewer sees lie side by side.
     pub(super) crossings: Vec<Crossing>,
+    /// By the row of `from`.
+    pub(super) departures: Vec<Departure>,
     /// The slots of those that have moved or turned within a chunk.
     pub(super) moved: Vec<(ChunkPos, usize)>,
     /// The slots of those with new data, each with the chunk that it was in and the one that it is in.
@@ -106,10 +117,23 @@ impl Sightings {
             }
             if from != Some(to) {
                 self.crossings.push(Crossing { slot, from, to });
+                self.departures.extend(from.map(|from| Departure {
+                    id: entity.id,
+                    from,
+                    to: Some(to),
+                }));
             } else if before.as_ref().is_some_and(|it| it.view != entity.view()) {
                 self.moved.push((to, slot));
             }
         }
+        let vanished = |Seen { view, .. }: &Seen| Departure {
+            id: view.id,
+            from: view.position.chunk(),
+            to: None,
+        };
+        self.departures.extend(self.gone.iter().map(vanished));
+        self.departures.sort_unstable_by_key(|it| it.from.z);
+        self.crossings.sort_unstable_by_key(|it| (it.to.z, it.to.x, it.slot));
     }
 
     fn follow_to_slots(&mut self, entities: &[Entity]) {
@@ -137,6 +161,7 @@ impl Sightings {
             self.moved.drain(..).map(|it| it.1).chain(self.changed.drain(..).map(|it| it.1));
         crossed.chain(stayed).for_each(|slot| self.before[slot] = Some(Seen::of(&entities[slot])));
         self.gone.clear();
+        self.departures.clear();
         self.feed_moves.take();
         self.update_moves.take();
     }

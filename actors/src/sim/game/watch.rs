@@ -4,13 +4,14 @@
 //! all, and it shares their moves with other viewers. It keeps a list of its own only while that is
 //! not so: when it has travelled, or has yet to meet some.
 
+use std::ops::Range;
 use std::sync::OnceLock;
 
 use rustc_hash::FxHashMap;
 
 use super::queue::{Items, Run};
 use super::shown::Shown;
-use super::sightings::{Crossing, MovesOfRow, Seen, SharedLists};
+use super::sightings::{MovesOfRow, Seen, SharedLists};
 use super::{Entities, Entity, Scene, Sightings};
 use crate::model::{ChunkPos, EntityId, EntityView, Square};
 
@@ -20,6 +21,8 @@ pub(crate) const CAPACITY: usize = 16_384;
 pub(super) const INTRODUCE_BELOW: usize = CAPACITY / 2;
 /// With fewer moves than this in a region, each viewer looks at them all.
 const SHARE_FROM: usize = 32;
+/// A viewer's part of a much longer list would be copied, and not shared.
+const CROSSINGS_PER_RUN: usize = 256;
 
 /// The items of a stream that tells of entities.
 pub(super) trait EntityNews: Clone {
@@ -89,6 +92,8 @@ impl Watch {
                 turnover = Turnover::default();
                 *self = Self::Listing(sightings.last_seen(old));
             }
+            // With room for their data, and for the moves of the others.
+            out.reserve(2 * (turnover.new.len() + turnover.gone.len()));
         }
         match self {
             Self::InStep(old) => {
@@ -136,27 +141,36 @@ impl Watch {
     }
 }
 
+/// The places in `sorted` of those whose row `z_of` is one of `view`'s.
+fn rows_of<T>(view: Square, sorted: &[T], z_of: impl Fn(&T) -> i32) -> Range<usize> {
+    sorted.partition_point(|it| z_of(it) < view.min().z)
+        ..sorted.partition_point(|it| z_of(it) <= view.max().z)
+}
+
 fn turnover_between(scene: Scene<'_>, old: Square, view: Square) -> Turnover {
     let Scene { entities, sightings, .. } = scene;
-    let vanished = sightings.gone.iter().filter(|it| it.is_in(old));
-    let (mut gone, mut new): (Vec<_>, _) = (vanished.map(|it| it.view.id).collect(), Vec::new());
-    for Crossing { slot, from, to } in &sightings.crossings {
-        match (from.is_some_and(|from| old.contains(from)), view.contains(*to)) {
-            (true, false) => gone.push(entities[*slot].id),
-            (false, true) => new.push(*slot),
-            _ => {}
-        }
-    }
+    let Sightings { crossings, departures, .. } = sightings;
+    let is_in = |area: Square, chunk: Option<ChunkPos>| chunk.is_some_and(|it| area.contains(it));
+    let left = departures[rows_of(old, departures, |it| it.from.z)].iter();
+    let left = left.filter(|it| old.contains(it.from) && !is_in(view, it.to));
+    let came = crossings[rows_of(view, crossings, |it| it.to.z)].iter();
+    let came = came.filter(|it| view.contains(it.to) && !is_in(old, it.from));
+    let (mut gone, mut new): (Vec<_>, Vec<_>) =
+        (left.map(|it| it.id).collect(), came.map(|it| it.slot).collect());
     if old != view {
+        let index = entities.index();
         let only_in = |own: Square, other: Square| {
-            entities.index().inside(own).filter(move |slot| {
-                let chunk = entities.index().views()[*slot].position.chunk();
-                let was_here = |it: &Seen| it.view.position.chunk() == chunk;
-                !other.contains(chunk) && sightings.before[*slot].as_ref().is_some_and(was_here)
-            })
+            own.rectangles_minus(other).flat_map(|corners| index.between(corners)).filter_map(
+                |slot| {
+                    let before = &sightings.before[slot].as_ref()?.view;
+                    let has_stayed =
+                        before.position.chunk() == index.views()[slot].position.chunk();
+                    has_stayed.then_some((slot, before.id))
+                },
+            )
         };
-        gone.extend(only_in(old, view).map(|slot| entities[slot].id));
-        new.extend(only_in(view, old));
+        gone.extend(only_in(old, view).map(|(_, id)| id));
+        new.extend(only_in(view, old).map(|(slot, _)| slot));
     }
     Turnover { gone, new }
 }
@@ -175,15 +189,18 @@ fn tell_of_stayers<E: EntityNews>(
         let near = within.chain(crossings(sightings)).filter(|([from, to], _)| stays(*from, *to));
         out.extend(near.filter_map(|(_, slot)| move_of(scene, slot)));
     } else {
-        let SharedLists { rows, crossings: (ways, moves) } =
+        let SharedLists { rows, crossings: (ways, runs) } =
             E::shared_moves(sightings).get_or_init(|| shared_lists(scene));
         tell_rows(rows, [old, view], out);
-        let mut next = ways.partition_point(|[_, to]| to.z < view.min().z);
-        let end = ways.partition_point(|[_, to]| to.z <= view.max().z);
+        let Range { start: mut next, end } = rows_of(view, ways, |[_, to]| to.z);
         while next < end {
-            let seen = ways[next..end].iter().take_while(|[from, to]| stays(*from, *to)).count();
-            out.share(moves, next..next + seen);
-            next += seen + 1;
+            let (run, first) = (next / CROSSINGS_PER_RUN, next % CROSSINGS_PER_RUN);
+            let of_run = ways[next..end].iter().take(CROSSINGS_PER_RUN - first);
+            let seen = of_run.take_while(|[from, to]| stays(*from, *to)).count();
+            if seen > 0 {
+                out.share(&runs[run], first..first + seen);
+            }
+            next += seen.max(1);
         }
     }
     for (_, slot) in sightings.changed.iter().filter(|([from, to], _)| stays(*from, *to)) {
@@ -210,12 +227,11 @@ fn shared_lists<E: EntityNews>(scene: Scene<'_>) -> SharedLists<E> {
         let (xs, moves) = moves.unzip();
         MovesOfRow { z: row[0].0.z, xs, moves: Run::new(moves) }
     });
-    let mut across: Vec<_> = crossings(scene.sightings).collect();
-    // Those that one viewer sees then lie side by side.
-    across.sort_unstable_by_key(|([_, to], slot)| (to.z, to.x, *slot));
-    let (ways, moves) =
-        across.into_iter().filter_map(|(way, slot)| Some((way, move_of(scene, slot)?))).unzip();
-    SharedLists { rows: rows.collect(), crossings: (ways, Run::new(moves)) }
+    let across = crossings(scene.sightings);
+    let (ways, moves): (_, Vec<_>) =
+        across.filter_map(|(way, slot)| Some((way, move_of(scene, slot)?))).unzip();
+    let runs = moves.chunks(CROSSINGS_PER_RUN).map(|moves| Run::new(moves.to_vec()));
+    SharedLists { rows: rows.collect(), crossings: (ways, runs.collect()) }
 }
 
 /// Tells of the moves within the chunks that are in both views.
