@@ -28,7 +28,7 @@ pub(crate) struct LoadedChunk {
     pub(crate) ticks: Option<Box<BlockTicks>>,
     pub(crate) data: DataMap,
     /// Entities of kinds that this game does not have. They are kept as they are.
-    pub(crate) dormant: Vec<StoredEntity>,
+    pub(crate) dormant: Box<[StoredEntity]>,
     pub(crate) foreign: Option<Arc<dyn Any + Send + Sync>>,
     /// Whether the store's blocks or block ticks are out of date.
     pub(crate) dirty: bool,
@@ -83,6 +83,8 @@ enum Content {
 enum Expiring {
     Chunk(ChunkPos),
     Section(SectionPos),
+    /// The chunk is packed then, if another ticket keeps it loaded.
+    Unpacked(ChunkPos),
 }
 
 /// What a change of tickets needs to know.
@@ -204,25 +206,33 @@ impl ChunkMap {
             for pos in old.simulated().into_iter().flat_map(|square| square.minus(after)) {
                 self.change_simulations(pos, -1);
             }
-            self.pack_behind(old.simulated(), after);
             for pos in old.loaded().minus(new.map(Ticket::loaded)) {
                 self.remove_load(pos, at.expires);
             }
             let sections = old.held().sections_minus(new.map(Ticket::held), at.shift);
             self.expiring.extend(sections.map(|pos| (at.expires, Expiring::Section(pos))));
+            // Calls read one chunk further than is simulated.
+            let widen = |square: Square| Square::new(square.center, square.radius + 1);
+            for pos in old.simulated().into_iter().flat_map(|it| widen(it).minus(after.map(widen)))
+            {
+                match new {
+                    Some(_) => _ = self.pack_if_idle(pos),
+                    // A whole server's players may leave in one tick.
+                    None => self.expiring.push_back((at.expires, Expiring::Unpacked(pos))),
+                }
+            }
         }
     }
 
-    /// Packs what a simulated square leaves. Calls read one chunk further, so that goes later.
-    fn pack_behind(&mut self, old: Option<Square>, new: Option<Square>) {
-        let widen = |square: Square| Square::new(square.center, square.radius + 1);
-        for pos in old.into_iter().flat_map(|old| widen(old).minus(new.map(widen))) {
-            if let Some(Slot { simulations: 0, content: Content::Loaded(loaded), .. }) =
-                self.slots.get_mut(&pos)
-            {
-                loaded.pack();
-            }
-        }
+    /// True if it is loaded and not simulated.
+    fn pack_if_idle(&mut self, pos: ChunkPos) -> bool {
+        let Some(Slot { simulations: 0, content: Content::Loaded(loaded), .. }) =
+            self.slots.get_mut(&pos)
+        else {
+            return false;
+        };
+        loaded.pack();
+        true
     }
 
     fn add_load(&mut self, pos: ChunkPos, center: ChunkPos, since: Instant) {
@@ -322,19 +332,21 @@ impl ChunkMap {
         }
     }
 
-    /// Removes up to `budget` chunks whose delay is over at the end of tick `clock`.
+    /// Removes up to `budget` chunks whose delay is over at the end of tick `clock`, and packs as many.
     pub(crate) fn expire(
         &mut self,
         clock: u64,
         budget: usize,
         releases: &mut Vec<SectionPos>,
     ) -> Vec<LoadedChunk> {
-        let mut expired = Vec::new();
+        let (mut expired, mut packed) = (Vec::new(), 0);
         while let Some((due, what)) =
             self.expiring.front().copied().filter(|(due, _)| *due <= clock)
         {
             match what {
                 Expiring::Section(pos) => releases.push(pos),
+                Expiring::Unpacked(_) if packed == budget => break,
+                Expiring::Unpacked(pos) => packed += usize::from(self.pack_if_idle(pos)),
                 Expiring::Chunk(pos) => {
                     if self
                         .slots
@@ -390,7 +402,7 @@ impl ChunkMap {
     ) -> Self {
         let goes = |pos: &ChunkPos| leaves(shift.section(*pos));
         let (expiring, stays) = self.expiring.drain(..).partition(|(_, what)| match what {
-            Expiring::Chunk(pos) => goes(pos),
+            Expiring::Chunk(pos) | Expiring::Unpacked(pos) => goes(pos),
             Expiring::Section(pos) => leaves(*pos),
         });
         self.expiring = stays;
@@ -412,5 +424,14 @@ impl ChunkMap {
             missing,
             loaded,
         }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    /// There is one for each loaded chunk, and allocators round 257 bytes up to 320.
+    #[test]
+    fn a_loaded_chunk_fits_in_256_bytes() {
+        assert!(size_of::<super::LoadedChunk>() <= 256);
     }
 }

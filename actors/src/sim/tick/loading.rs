@@ -99,7 +99,7 @@ fn unpack(env: &Env, delivery: ChunkDelivery, entities: &mut Vec<Entity>) -> Loa
         chunk,
         ticks,
         data: DataMap::decode(data),
-        dormant,
+        dormant: dormant.into(),
         foreign,
         dirty,
         is_as_generated,

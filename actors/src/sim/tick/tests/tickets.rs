@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use super::rig::{Rig, Ticked, answer, square, walk};
-use crate::model::{ChunkPos, SectionPos};
+use crate::model::{BlockState, Chunk, ChunkPos, SectionPos};
 use crate::sim::game::{Inbox, Input};
 use crate::sim::tick::Region;
 
@@ -41,6 +41,36 @@ fn a_teleport_keeps_to_the_budgets_and_loads_nearest_first() {
     assert!(loaded.is_sorted_by_key(|pos| (pos.x - far.x).pow(2) + (pos.z - far.z).pow(2)));
     assert_eq!(BTreeSet::from_iter(loaded), square(far, 3));
     assert_eq!(landed.try_take(), Some(Ok(())));
+}
+
+#[test]
+fn what_a_leaver_simulated_and_another_player_sees_is_packed_within_the_budget() {
+    let rig = Rig::new(|world| {
+        (world.view_distance, world.simulation_distance) = (6, 1);
+        (world.unload_delay_ticks, world.unload_budget) = (0, 4);
+    });
+    let (mut region, leaver) = settled_at(&rig, HOME);
+    rig.join(&mut region, "stayer", HOME.offset(4, 0));
+    rig.settle(&mut region);
+    let edited = square(HOME, 1);
+    for pos in &edited {
+        region
+            .world
+            .chunks
+            .get_mut(*pos)
+            .unwrap()
+            .chunk
+            .set_block(pos.block(0, 0, 0), BlockState(1));
+    }
+    leaver.push(Input::Leave);
+    let mut unpacked = Vec::from_iter((0..30).map(|_| {
+        rig.tick(&mut region);
+        let chunks = edited.iter().map(|pos| &region.world.chunks.get(*pos).unwrap().chunk);
+        chunks.filter(|chunk| Chunk::clone(chunk).pack()).count()
+    }));
+    unpacked.dedup();
+    assert!(matches!(unpacked[..], [9, .., 0]), "{unpacked:?}");
+    assert!(unpacked.windows(2).all(|pair| pair[0] - pair[1] <= 4), "{unpacked:?}");
 }
 
 #[test]
