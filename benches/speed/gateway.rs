@@ -23,7 +23,7 @@ pub(crate) fn run() {
         ("1,000 bots in one crowd", FLAT, "", "1000 60"),
         ("1,000 bots spread over terrain", TERRAIN, "--world w", "1000 240 --spread 2500"),
     ] {
-        let (load, report) = own(scenario, flags, &[bots]);
+        let (load, report) = own(scenario, flags, (&[bots], Duration::ZERO));
         println!("{name}");
         print_figure("  dropped", figure(&load, "dropped"), "", AtMost(0.0));
         print_figure("  tps_min", figure(&report, "ticks.tps_min"), "", AtLeast(19.5));
@@ -39,19 +39,28 @@ pub(crate) fn run() {
     }
 }
 
-/// The two servers take turns.
+/// The medians of this server and of the other, which take turns.
+fn in_turns<const ROUNDS: usize>(bots: &str, key: &str) -> (f64, Option<f64>) {
+    // The first bot loads the area, and runs for as long as chunks stay.
+    let loads = ["1 2", bots];
+    let rounds: [_; ROUNDS] = std::array::from_fn(|round| {
+        // Bots join in step with each other, so each round meets another part of the server's tick.
+        let pause = Duration::from_millis((50 * round / ROUNDS) as u64);
+        (own(FLAT, "", (&loads, pause)).0, valence((&loads, pause)))
+    });
+    let ours = median(rounds.each_ref().map(|(ours, _)| figure(ours, key)));
+    let theirs = rounds.each_ref().map(|(_, theirs)| Some(figure(theirs.as_ref()?, key)));
+    (ours, theirs[0].map(|_| median(theirs.map(|it| it.unwrap_or(f64::NAN)))))
+}
+
 fn crowd() {
-    for (name, bots, key, unit) in [
-        ("300 bots in one crowd: CPU", "300 30", "cores", "cores"),
-        ("20 bots: the hundredth chunk, median", "20 3", "first_100_chunks_p50_ms", "ms"),
+    let (cpu, joining) =
+        (in_turns::<3>("300 30", "cores"), in_turns::<15>("20 1", "first_100_chunks_p50_ms"));
+    for (name, (ours, theirs), unit, target) in [
+        ("300 bots in one crowd: CPU", cpu, "cores", cpu.1),
+        ("20 bots: the hundredth chunk, median", joining, "ms", Some(50.0)),
     ] {
-        // The first bot loads the area, and runs for as long as chunks stay.
-        let loads = ["1 2", bots];
-        let rounds = [(); 3].map(|()| (own(FLAT, "", &loads).0, valence(&loads)));
-        let ours = median(rounds.each_ref().map(|(ours, _)| figure(ours, key)));
-        let theirs = rounds.each_ref().map(|(_, theirs)| Some(figure(theirs.as_ref()?, key)));
-        let theirs = theirs[0].map(|_| median(theirs.map(|it| it.unwrap_or(f64::NAN))));
-        match if key == "cores" { theirs } else { Some(50.0) } {
+        match target {
             Some(target) => print_figure(name, ours, unit, AtMost(target)),
             None => print_plain(name, ours, unit),
         }
@@ -61,15 +70,18 @@ fn crowd() {
     }
 }
 
+/// The arguments of each run of the bots, and a pause between them.
+type Loads<'a> = (&'a [&'a str], Duration);
+
 /// What the last of `loads` measured, and the server's report.
-fn own(scenario: &str, flags: &str, loads: &[&str]) -> (Value, Value) {
+fn own(scenario: &str, flags: &str, loads: Loads<'_>) -> (Value, Value) {
     let sandbox = Sandbox::new(scenario);
     let serve = format!("serve s.toml --minecraft 0 --json --threads 2 {flags}");
     let server = Serving::start(this_build(), &sandbox, &serve);
     (bots(&server.child, server.port, loads, "767"), server.stop())
 }
 
-fn valence(loads: &[&str]) -> Option<Value> {
+fn valence(loads: Loads<'_>) -> Option<Value> {
     let program = std::env::var_os("CHUNKLOOM_VALENCE")?;
     let port = TcpListener::bind("127.0.0.1:0").unwrap().local_addr().unwrap().port();
     let mut server =
@@ -84,7 +96,7 @@ fn valence(loads: &[&str]) -> Option<Value> {
     Some(load)
 }
 
-fn bots(server: &Child, port: u16, loads: &[&str], protocol: &str) -> Value {
+fn bots(server: &Child, port: u16, (loads, pause): Loads<'_>, protocol: &str) -> Value {
     let mut last = Value::Null;
     for load in loads {
         let mut node = Command::new("node");
@@ -97,6 +109,7 @@ fn bots(server: &Child, port: u16, loads: &[&str], protocol: &str) -> Value {
             &server.id().to_string(),
         ]);
         last = serde_json::from_slice(&node.output().expect("it needs node").stdout).unwrap();
+        std::thread::sleep(pause);
     }
     last
 }
