@@ -9,8 +9,8 @@ use crate::scenario::generator::GeneratorSpec;
 use crate::scenario::script::Motion;
 use crate::scenario::{Action, Scenario};
 
-/// The program, its tables and its threads.
-const PROCESS_KB: u64 = 18_000;
+/// The program, its tables, and the free parts of its threads' huge pages, on two cores.
+const PROCESS_KB: u64 = 100_000;
 const MOB_KB: u64 = 1;
 /// A city's chunk before its features, which is cached unpacked for its neighbours.
 const BASE_KB: u64 = 22;
