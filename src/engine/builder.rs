@@ -264,7 +264,8 @@ impl Builder {
     /// while a [`Feed`](crate::Feed) is open there.
     ///
     /// A viewer with more than `per_viewer` entities in view is told only of those in a smaller
-    /// square, which is 3 chunks wide at least.
+    /// square, which is 3 chunks wide at least. That number falls, down to an eighth, while more than
+    /// `per_tick / 64` entities leave the region's views in a tick.
     pub fn limit_entity_updates(self, per_tick: usize, per_viewer: usize) -> Self {
         self.add(move |game| {
             game.limit_entity_updates(per_tick, per_viewer);

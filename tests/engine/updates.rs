@@ -567,6 +567,37 @@ async fn a_viewer_with_too_many_in_view_is_told_of_the_nearer_until_there_is_roo
 }
 
 #[tokio::test]
+async fn a_viewer_sees_less_far_while_too_many_come_and_go() {
+    let hopping = Each(CRATE, |it: &mut chunkloom::Entity, context: &mut Context<'_>| {
+        let [x, z] = [0; 2].map(|_| context.random().unit() - 0.5);
+        let next = it.position() + Vector::new(x, 0.0, z) * 30.0;
+        if context.game_time() < 100 && next.chunk().distance(HOME.chunk()) <= 4 {
+            it.set_position(next);
+        }
+    });
+    let builder = flat().entity_system(hopping).limit_entity_updates(320, 400).world(|world| {
+        world.view_distance = 3;
+        world.simulation_distance = 3;
+    });
+    let world = World::start(builder).await;
+    let _hold = world.hold(&OVERWORLD, HOME.chunk(), 4).unwrap();
+    let mut view = View::of(&world.player("ann", HOME).await);
+    let spawned = world.run_at(HOME, |context| {
+        (0..300).try_for_each(|_| context.spawn(CRATE, HOME.foot(), Default::default()).map(drop))
+    });
+    spawned.await.unwrap();
+    let mut counts = Vec::new();
+    for _ in 0..300 {
+        world.ticks(1).await;
+        view.catch_up();
+        counts.push(view.entities.len());
+    }
+    assert!(counts[95] < 60 && counts[299] > 150, "{counts:?}");
+    view.check(&world, HOME, 3).await;
+    assert_eq!(view.resets, 1);
+}
+
+#[tokio::test]
 async fn a_reader_that_falls_behind_is_told_less_and_catches_up_with_no_reset() {
     let turning = Each(CRATE, |it: &mut chunkloom::Entity, context: &mut Context<'_>| {
         it.set_facing(Facing::new(context.tick() as f32, 1.0));

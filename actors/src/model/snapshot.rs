@@ -63,8 +63,10 @@ fn unpack(subchunk: &Subchunk) -> (Vec<BlockState>, Vec<u16>) {
 pub struct ChunkSnapshot(Arc<Snapshot>);
 
 struct Snapshot {
-    /// Three rows of three, with the chunk itself in the middle.
-    around: [Chunk; 9],
+    chunk: Chunk,
+    /// Three rows of three, without the middle and those out of view. Other snapshots share them, so
+    /// only copies are read: whatever is read stays unpacked.
+    around: [Option<Arc<Chunk>>; 9],
     versions: [u64; 9],
     version: u64,
     is_light_exact: bool,
@@ -74,19 +76,34 @@ struct Snapshot {
 
 impl ChunkSnapshot {
     pub(crate) fn new(
-        around: [Chunk; 9],
+        (chunk, around): (Chunk, [Option<Arc<Chunk>>; 9]),
         versions: [u64; 9],
         is_light_exact: bool,
         registry: Arc<Registry>,
     ) -> Self {
         let light = OnceLock::new();
         let version = versions.into_iter().fold(0, hash::combine);
-        Self(Arc::new(Snapshot { around, versions, version, is_light_exact, registry, light }))
+        Self(Arc::new(Snapshot {
+            chunk,
+            around,
+            versions,
+            version,
+            is_light_exact,
+            registry,
+            light,
+        }))
     }
 
     /// Its blocks, its biomes, and what viewers may know of its block entities.
     pub fn chunk(&self) -> &Chunk {
-        &self.0.around[4]
+        &self.0.chunk
+    }
+
+    /// Three rows of three, with the chunk itself in the middle.
+    fn around(&self) -> [Option<&Chunk>; 9] {
+        let mut around = self.0.around.each_ref().map(Option::as_deref);
+        around[4] = Some(self.chunk());
+        around
     }
 
     /// In one engine, snapshots with the same version have the same place, contents and light,
@@ -97,7 +114,11 @@ impl ChunkSnapshot {
 
     /// Its light. The first call works that out, on the caller's thread.
     pub fn light(&self) -> &ChunkLight {
-        self.0.light.get_or_init(|| ChunkLight::new(&self.0.around, &self.0.registry))
+        self.0.light.get_or_init(|| {
+            let rock = || Chunk::of_rock(self.chunk().pos(), self.chunk().height());
+            let around = self.around().map(|it| it.map_or_else(rock, Chunk::clone));
+            ChunkLight::new(&around, &self.0.registry)
+        })
     }
 
     /// Works out the light of snapshots of one engine that lie side by side. Each chunk's light needs
@@ -108,7 +129,8 @@ impl ChunkSnapshot {
             (FxHashMap::<_, (u64, &Chunk)>::default(), Vec::<&Self>::new());
         for snapshot in unlit {
             let (own, first) = (snapshot.chunk(), members.first().unwrap_or(&snapshot).chunk());
-            let parts = snapshot.0.versions.into_iter().zip(&snapshot.0.around);
+            let parts = snapshot.0.versions.into_iter().zip(snapshot.around());
+            let parts = parts.filter_map(|(version, chunk)| Some((version, chunk?)));
             // One of another moment or another dimension is lit alone, when its light is asked for.
             let agrees = |(version, chunk): (u64, &Chunk)| {
                 known.get(&chunk.pos()).is_none_or(|it| it.0 == version)

@@ -81,7 +81,7 @@ impl Threads {
         sockets.worker_threads(cores).enable_all().thread_name("minecraft");
         let sockets = threads
             .sockets
-            .insert(sockets.on_thread_start(lower_priority).build()?)
+            .insert(sockets.on_thread_start(|| lower_priority(8)).build()?)
             .handle()
             .clone();
         // These are started by the others, and so are a step lower still.
@@ -89,7 +89,7 @@ impl Threads {
         encoders.max_blocking_threads(cores).thread_name("chunk encoder");
         let encoders = threads
             .encoders
-            .insert(encoders.on_thread_start(lower_priority).build()?)
+            .insert(encoders.on_thread_start(|| lower_priority(6)).build()?)
             .handle()
             .clone();
         Ok((threads, [sockets, encoders]))
@@ -207,7 +207,8 @@ async fn do_chores(shared: Arc<Shared>) -> std::convert::Infallible {
 }
 
 /// Only Linux has a nice value for each thread; elsewhere it would slow the whole process.
-fn lower_priority() {
+#[cfg_attr(not(target_os = "linux"), expect(unused_variables))]
+fn lower_priority(steps: i32) {
     #[cfg(target_os = "linux")]
-    rustix::process::nice(5).ok();
+    rustix::process::nice(steps).ok();
 }

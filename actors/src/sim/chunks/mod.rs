@@ -13,6 +13,7 @@ use std::time::Instant;
 use parking_lot::Mutex;
 use rustc_hash::FxHashMap;
 
+pub(crate) use self::around::ChunkCopies;
 pub(crate) use self::block_ticks::BlockTicks;
 use self::random_ticks::RandomTickIndex;
 pub use self::random_ticks::WorkExtent;

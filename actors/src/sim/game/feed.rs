@@ -60,8 +60,8 @@ impl Feed {
 }
 
 impl EntityNews for FeedEvent {
-    fn appeared(entity: &Entity) -> Self {
-        Self::EntityAppeared(entity.view())
+    fn appeared(view: EntityView, _name: Option<&Arc<str>>) -> Self {
+        Self::EntityAppeared(view)
     }
 
     fn moved(before: &EntityView, now: &Entity) -> Option<Self> {
@@ -111,7 +111,8 @@ impl FeedState {
                 self.move_view(view, events);
                 self.report_blocks(scene, view, events);
                 let turnover = self.entities.follow(scene, (owner, view), events);
-                events.extend(turnover.gone.into_iter().map(FeedEvent::EntityGone));
+                let gone = turnover.gone.into_iter();
+                events.defer(gone.len(), gone.map(FeedEvent::EntityGone));
                 new = turnover.new;
             }
             if events.len() > CAPACITY {
@@ -125,7 +126,7 @@ impl FeedState {
                 self.entities = Watch::default();
             }
             self.introduce_chunks(world, view, events);
-            self.entities.introduce((scene.entities, &new), (owner, view), events);
+            self.entities.introduce((scene, new), (owner, view), events);
         });
     }
 

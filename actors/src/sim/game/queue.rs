@@ -17,6 +17,9 @@ const IDLE_CAPACITY: usize = 128;
 /// For a reader that takes shared items a run at a time, this many of them count as one.
 const SHARED_PER_ITEM: usize = 16;
 
+/// Fewer items than this are made at once.
+pub(super) const DEFER_FROM: usize = 8;
+
 /// Items that several queues have parts of.
 pub(super) struct Run<T> {
     pub(super) items: Vec<T>,
@@ -32,10 +35,19 @@ impl<T> Run<T> {
 
 type Shared<T> = (Arc<Run<T>>, Range<usize>);
 
-pub(super) enum Piece<T> {
+type Deferred<T> = Box<dyn Iterator<Item = T> + Send + Sync>;
+
+/// Several items come with the number that they count as.
+enum Piece<T> {
     Own(T),
-    /// With the number of items that it counts as.
     Shared(Shared<T>, usize),
+    Deferred(Deferred<T>, usize),
+}
+
+/// What a reader gets who takes shared items as they lie.
+pub(super) enum Taken<T> {
+    One(T),
+    Shared(Shared<T>),
 }
 
 /// What waits in a queue.
@@ -50,10 +62,6 @@ pub(crate) struct Items<T> {
 impl<T> Items<T> {
     pub(crate) fn len(&self) -> usize {
         self.len
-    }
-
-    pub(super) fn reserve(&mut self, more: usize) {
-        self.pieces.reserve(more);
     }
 
     #[inline]
@@ -82,11 +90,26 @@ impl<T> Items<T> {
         self.pieces.push_back(Piece::Shared((all.clone(), part), weight));
     }
 
-    /// The last item, unless it is shared.
+    /// Adds `items`, which count as `count`. They are made as they are read, so many of them cost the
+    /// writer neither time nor memory.
+    pub(super) fn defer(
+        &mut self,
+        count: usize,
+        items: impl Iterator<Item = T> + Send + Sync + 'static,
+    ) {
+        if count < DEFER_FROM {
+            return self.extend(items);
+        }
+        self.len += count;
+        self.added += count;
+        self.pieces.push_back(Piece::Deferred(Box::new(items), count));
+    }
+
+    /// The last item, unless it is one of several.
     pub(crate) fn back_mut(&mut self) -> Option<&mut T> {
         match self.pieces.back_mut()? {
             Piece::Own(item) => Some(item),
-            Piece::Shared(..) => None,
+            Piece::Shared(..) | Piece::Deferred(..) => None,
         }
     }
 
@@ -102,7 +125,10 @@ impl<T> Items<T> {
             self.pieces.shrink_to(IDLE_CAPACITY);
             return None;
         };
-        self.len -= if let Piece::Shared(_, weight) = &piece { *weight } else { 1 };
+        self.len -= match &piece {
+            Piece::Own(_) => 1,
+            Piece::Shared(_, weight) | Piece::Deferred(_, weight) => *weight,
+        };
         Some(piece)
     }
 }
@@ -141,8 +167,9 @@ impl<T> Queue<T> {
 /// The reading end. Dropping it closes the queue.
 pub(crate) struct Reader<T> {
     queue: Arc<Queue<T>>,
-    /// What is left of the last shared piece. It is read with no lock.
+    /// What is left of the last piece, if that had several items. It is read with no lock.
     taken: Option<Shared<T>>,
+    deferred: Option<Deferred<T>>,
 }
 
 impl<T: Clone> Reader<T> {
@@ -150,7 +177,7 @@ impl<T: Clone> Reader<T> {
         let items =
             Mutex::new(Items { pieces: VecDeque::new(), len: 0, is_read_by_runs: false, added: 0 });
         let queue = Arc::new(Queue { items, closed: false.into(), reader: AtomicWaker::new() });
-        (Self { queue: queue.clone(), taken: None }, queue)
+        (Self { queue: queue.clone(), taken: None, deferred: None }, queue)
     }
 
     #[inline]
@@ -162,21 +189,36 @@ impl<T: Clone> Reader<T> {
                 return Some(all.items[next].clone());
             }
             self.taken = None;
-            match self.queue.items.lock().pop_front()? {
-                Piece::Own(item) => return Some(item),
-                Piece::Shared(shared, _) => self.taken = Some(shared),
+            match self.take(false)? {
+                Taken::One(item) => return Some(item),
+                Taken::Shared(shared) => self.taken = Some(shared),
             }
         }
     }
 
     /// As [`Self::try_next`], with shared items as they lie.
-    pub(super) fn try_next_piece(&mut self) -> Option<Piece<T>> {
-        if let Some(rest) = self.taken.take().filter(|(_, part)| !part.is_empty()) {
-            return Some(Piece::Shared(rest, 0));
+    pub(super) fn try_next_piece(&mut self) -> Option<Taken<T>> {
+        let rest = self.taken.take().filter(|(_, part)| !part.is_empty());
+        rest.map(Taken::Shared).or_else(|| self.take(true))
+    }
+
+    #[inline]
+    fn take(&mut self, by_runs: bool) -> Option<Taken<T>> {
+        loop {
+            if let Some(deferred) = &mut self.deferred {
+                match deferred.next() {
+                    Some(item) => return Some(Taken::One(item)),
+                    None => self.deferred = None,
+                }
+            }
+            let mut items = self.queue.items.lock();
+            items.is_read_by_runs |= by_runs;
+            match items.pop_front()? {
+                Piece::Own(item) => return Some(Taken::One(item)),
+                Piece::Shared(shared, _) => return Some(Taken::Shared(shared)),
+                Piece::Deferred(deferred, _) => self.deferred = Some(deferred),
+            }
         }
-        let mut items = self.queue.items.lock();
-        items.is_read_by_runs = true;
-        items.pop_front()
     }
 
     /// `None` once the queue is closed and empty.

@@ -4,13 +4,11 @@ use std::sync::{Arc, OnceLock};
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use super::pace::Pace;
 use super::queue::Run;
 use super::shown::Shown;
 use super::{Entities, Entity, FeedEvent, PlayerUpdate, TickChanges, World};
 use crate::model::{ChunkPos, EntityId, EntityView, Square};
-
-/// However large a crowd, its viewers hear of it once a second.
-const MAX_SKIPPED_TICKS: usize = 19;
 
 /// An entity as viewers were last told of it.
 #[derive(Clone)]
@@ -32,6 +30,9 @@ impl Seen {
         self.data.as_ref().map(Arc::as_ptr) != entity.tracking.shown.as_ref().map(Arc::as_ptr)
     }
 }
+
+/// With its name, if it is a player.
+type Named = (Seen, Option<Arc<str>>);
 
 /// The moves in the chunks that have this `z`, from west to east.
 pub(super) struct MovesOfRow<E> {
@@ -61,14 +62,6 @@ pub(super) struct Departure {
     pub(super) to: Option<ChunkPos>,
 }
 
-/// What one viewer has got of entities in a tick.
-#[derive(Clone, Copy, Default)]
-pub(crate) struct Told {
-    pub(super) updates: usize,
-    /// Whether its reader had much left from earlier ticks.
-    pub(super) is_behind: bool,
-}
-
 /// It is empty while nobody watches.
 #[derive(Default)]
 pub(crate) struct Sightings {
@@ -86,10 +79,10 @@ pub(crate) struct Sightings {
     /// The moves as each kind of stream tells it, once a viewer has asked.
     pub(super) feed_moves: OnceLock<SharedLists<FeedEvent>>,
     pub(super) update_moves: OnceLock<SharedLists<PlayerUpdate>>,
-    /// How many more ticks viewers hear nothing of entities. Until then `before` stays as it is.
-    ticks_to_skip: usize,
-    has_skipped: bool,
-    pause_for_readers: usize,
+    /// All the entities as they are now, by slot, once a viewer has met many.
+    pub(super) copy: OnceLock<Arc<[Named]>>,
+    /// While it skips ticks, `before` stays as it is.
+    pub(crate) pace: Pace,
 }
 
 /// All that viewers are told from, when a tick has ended.
@@ -164,40 +157,17 @@ impl Sightings {
         self.departures.clear();
         self.feed_moves.take();
         self.update_moves.take();
-    }
-
-    /// Counts a tick off. True if viewers are to hear nothing of entities in it.
-    pub(crate) fn skip_tick(&mut self) -> bool {
-        self.has_skipped = self.ticks_to_skip > 0;
-        self.ticks_to_skip = self.ticks_to_skip.saturating_sub(1);
-        self.has_skipped
-    }
-
-    /// Viewers have just been `told` of entities, and are to get `budget` updates in a mean tick.
-    /// While many of their readers fall behind, they get fewer still.
-    pub(crate) fn pace(&mut self, told: impl ExactSizeIterator<Item = Told>, budget: usize) {
-        let viewers = told.len();
-        let (updates, behind) = told.fold((0, 0), |(updates, behind), it| {
-            (updates + it.updates, behind + usize::from(it.is_behind))
-        });
-        let by_readers = if behind * 8 > viewers {
-            self.pause_for_readers + 2
-        } else {
-            self.pause_for_readers.saturating_sub(1)
-        };
-        self.pause_for_readers = by_readers.min(MAX_SKIPPED_TICKS);
-        let by_budget = (updates.saturating_sub(1) / budget.max(1)).min(MAX_SKIPPED_TICKS);
-        self.ticks_to_skip = by_budget.max(self.pause_for_readers);
+        self.copy.take();
     }
 
     /// Whether viewers may be elsewhere than where they last heard of entities.
     pub(crate) fn is_behind(&self) -> bool {
-        self.has_skipped
+        self.pace.has_skipped
     }
 
     /// Whether an entity has gone from one to the other, unknown to the viewers where it was.
     pub(crate) fn overlaps(&self, other: &Self) -> bool {
-        (self.has_skipped || other.has_skipped) && {
+        (self.pace.has_skipped || other.pace.has_skipped) && {
             let own: FxHashSet<_> = self.before.iter().flatten().map(|it| it.view.id).collect();
             other.before.iter().flatten().any(|it| own.contains(&it.view.id))
         }
@@ -212,7 +182,7 @@ impl Sightings {
 
     pub(crate) fn absorb(&mut self, mut other: Self) {
         self.before.append(&mut other.before);
-        self.has_skipped |= other.has_skipped;
+        self.pace.absorb(&other.pace);
     }
 
     pub(crate) fn split(&mut self, leaves: impl Fn(ChunkPos) -> bool) -> Self {
@@ -220,7 +190,7 @@ impl Sightings {
             |it: &mut Option<Seen>| it.as_ref().is_some_and(|it| leaves(it.view.position.chunk()));
         Self {
             before: self.before.extract_if(.., goes).collect(),
-            has_skipped: self.has_skipped,
+            pace: self.pace.split(),
             ..Self::default()
         }
     }

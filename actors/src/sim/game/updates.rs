@@ -4,7 +4,7 @@ use std::any::Any;
 use std::ops::Range;
 use std::sync::{Arc, OnceLock};
 
-use super::queue::{Items, Piece, Run};
+use super::queue::{Run, Taken};
 use super::shown::{Shown, difference};
 use super::sightings::SharedLists;
 use super::watch::EntityNews;
@@ -108,8 +108,8 @@ impl PlayerUpdates {
     /// a reader that calls this, 16 such moves count as one update towards a reset.
     pub fn try_next_run(&mut self) -> Option<UpdateRun> {
         Some(match self.0.try_next_piece()? {
-            Piece::Own(update) => UpdateRun::One(update),
-            Piece::Shared((run, part), _) => UpdateRun::Moves(SharedMoves { run, part }),
+            Taken::One(update) => UpdateRun::One(update),
+            Taken::Shared((run, part)) => UpdateRun::Moves(SharedMoves { run, part }),
         })
     }
 }
@@ -163,8 +163,8 @@ impl std::fmt::Debug for SharedMoves {
 }
 
 impl EntityNews for PlayerUpdate {
-    fn appeared(entity: &Entity) -> Self {
-        Self::EntityAppeared(entity.view(), entity.name().cloned())
+    fn appeared(view: EntityView, name: Option<&Arc<str>>) -> Self {
+        Self::EntityAppeared(view, name.cloned())
     }
 
     fn moved(before: &EntityView, now: &Entity) -> Option<Self> {
@@ -172,9 +172,9 @@ impl EntityNews for PlayerUpdate {
         Some(now.view()).filter(|now| now != before).map(|now| Self::EntityMoved(now, from))
     }
 
-    fn tell_data(before: &Shown, now: &Entity, is_owner: bool, out: &mut Items<Self>) {
-        let changes = difference(before, &now.tracking.shown, is_owner).into_iter();
-        out.extend(changes.map(|change| Self::EntityData(now.id, change)));
+    fn of_data(id: EntityId, [before, now]: [&Shown; 2], owner: EntityId) -> Vec<Self> {
+        let changes = difference(before, now, id == owner).into_iter();
+        changes.map(|change| Self::EntityData(id, change)).collect()
     }
 
     fn shared_moves(sightings: &Sightings) -> &OnceLock<SharedLists<Self>> {

@@ -1,6 +1,5 @@
 //! What the reader of a player's updates has been told, and what it must be told next.
 
-use std::cell::LazyCell;
 use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
@@ -12,9 +11,8 @@ use super::watch::{CAPACITY, INTRODUCE_BELOW, Watch};
 use super::{
     Change, Entity, Env, PlayerUpdate, Scene, Sightings, TickChanges, Told, UpdateQueue, World,
 };
-use crate::model::{
-    Chunk, ChunkPos, ChunkSnapshot, DimensionId, EntityId, Motion, Square, WorldTime,
-};
+use crate::model::{ChunkPos, ChunkSnapshot, DimensionId, EntityId, Motion, Square, WorldTime};
+use crate::sim::chunks::ChunkCopies;
 
 type Updates = Items<PlayerUpdate>;
 
@@ -50,8 +48,8 @@ pub(crate) struct ViewerState {
     view: Option<Square>,
     /// Whether no chunk of the view can be sent.
     is_complete: bool,
-    /// Whether some would be, if they and their neighbours were loaded.
-    awaits_chunks: bool,
+    /// All that are due, and maybe others. A chunk waits here until it and its neighbours are loaded.
+    due: Vec<ChunkPos>,
     /// In transit a player misses changes.
     has_travelled: bool,
     chunks: FxHashMap<ChunkPos, KnownChunk>,
@@ -69,7 +67,7 @@ impl ViewerState {
             dimension: None,
             view: None,
             is_complete: false,
-            awaits_chunks: false,
+            due: Vec::new(),
             has_travelled: false,
             chunks: FxHashMap::default(),
             entities: Watch::default(),
@@ -106,6 +104,7 @@ impl ViewerState {
         env: &Env,
         scene: Scene<'_>,
         (player, view): (&Entity, Square),
+        copies: &mut ChunkCopies,
     ) -> Told {
         let Scene { world, changed, .. } = scene;
         let mut told = Told::default();
@@ -122,27 +121,25 @@ impl ViewerState {
             }
             self.move_view(view, updates);
             self.outdate_chunks(env, world, changed, updates);
-            if self.awaits_chunks && changed.loaded.iter().any(|pos| view.contains(*pos)) {
+            if !self.due.is_empty() && changed.loaded.iter().any(|pos| view.contains(*pos)) {
                 self.is_complete = false;
             }
-            self.send_chunks(env, world, view, updates);
+            self.send_chunks(env, (world, copies), view, updates);
             let mut gone = Vec::new();
             if scene.tells_entities {
                 let before = updates.added;
                 let view = env.game.visibility.entity_limits.map_or(view, |limits| {
-                    self.entity_range.within(view, scene.entities, limits.per_viewer, self.round)
+                    let most = scene.sightings.pace.per_viewer(limits);
+                    self.entity_range.within(view, scene.entities, most, self.round)
                 });
                 let turnover = self.entities.follow(scene, (player.id, view), updates);
-                self.entities.introduce(
-                    (scene.entities, &turnover.new),
-                    (player.id, view),
-                    updates,
-                );
+                self.entities.introduce((scene, turnover.new), (player.id, view), updates);
                 gone = turnover.gone;
+                told.gone = gone.len();
                 told.updates = updates.added - before + gone.len();
             }
             self.send_changes(env, (world, changed), (player.id, view), updates);
-            updates.extend(gone.into_iter().map(PlayerUpdate::EntityGone));
+            updates.defer(gone.len(), gone.into_iter().map(PlayerUpdate::EntityGone));
             self.correct(world, player, updates);
             if scene.tells_entities || updates.added != at_start {
                 let WorldTime { game_time, day_time, weather } = world.time;
@@ -162,24 +159,27 @@ impl ViewerState {
         self.dimension = Some(world.dimension);
         self.view = None;
         self.chunks.clear();
+        self.due.clear();
         self.entities = Watch::default();
         self.globals = None;
         self.sequence = None;
     }
 
     fn move_view(&mut self, view: Square, updates: &mut Updates) {
-        if let Some(old) = self.view.filter(|old| *old != view) {
+        let old = self.view.replace(view);
+        if old == Some(view) {
+            return;
+        }
+        let inner = |view: Square| Square::new(view.center, view.radius - 1);
+        if let Some(old) = old {
             let left = old.minus(Some(view)).filter(|pos| self.chunks.remove(pos).is_some());
             updates.extend(left.map(PlayerUpdate::ChunkLeft));
             // The client hears of no torch beyond the rim.
-            for pos in view.minus(Some(Square::new(view.center, view.radius - 1))) {
-                self.dim(pos);
-            }
+            inner(old).minus(Some(inner(view))).for_each(|pos| self.dim(pos));
         }
-        if self.view.replace(view) != Some(view) {
-            updates.push_back(PlayerUpdate::ViewMoved(view.center, view.radius as u32));
-            self.is_complete = false;
-        }
+        self.due.extend(view.minus(old).chain(inner(view).minus(old.map(inner))));
+        updates.push_back(PlayerUpdate::ViewMoved(view.center, view.radius as u32));
+        self.is_complete = false;
     }
 
     fn outdate_chunks(
@@ -213,18 +213,29 @@ impl ViewerState {
     /// A client does not light a chunk that it is sent, nor its neighbours from it.
     fn outdate(&mut self, chunk: ChunkPos) {
         Square::new(chunk, 1).chunks().for_each(|pos| self.dim(pos));
-        self.chunks.entry(chunk).and_modify(|known| known.knowledge = Knowledge::Outdated);
+        self.lower_knowledge(chunk, Knowledge::Outdated);
     }
 
     fn dim(&mut self, pos: ChunkPos) {
-        if let Some(known) = self.chunks.get_mut(&pos) {
-            known.knowledge = known.knowledge.min(Knowledge::Blocks);
+        self.lower_knowledge(pos, Knowledge::Blocks);
+    }
+
+    fn lower_knowledge(&mut self, pos: ChunkPos, most: Knowledge) {
+        if let Some(known) = self.chunks.get_mut(&pos).filter(|it| it.knowledge > most) {
+            known.knowledge = most;
+            self.due.push(pos);
             self.is_complete = false;
         }
     }
 
     /// Nearest first. A chunk waits for those of its neighbours that are in view.
-    fn send_chunks(&mut self, env: &Env, world: &World, view: Square, updates: &mut Updates) {
+    fn send_chunks(
+        &mut self,
+        env: &Env,
+        (world, copies): (&World, &mut ChunkCopies),
+        view: Square,
+        updates: &mut Updates,
+    ) {
         if std::mem::replace(&mut self.is_complete, true) {
             return;
         }
@@ -234,29 +245,21 @@ impl ViewerState {
             Some(Knowledge::Blocks) => is_inner(*pos),
             Some(Knowledge::Exact) => false,
         };
-        let mut due: Vec<_> = view.chunks().filter(is_due).collect();
-        let wanted = due.len();
-        due.retain(|pos| world.chunks.get(*pos).is_some());
-        self.awaits_chunks = due.len() < wanted;
-        due.sort_by_key(|pos| pos.distance(view.center));
-        let rock = LazyCell::new(|| {
-            let mut rock = Chunk::of_rock(view.center, world.info.height);
-            // A packed chunk is cheap to clone.
-            rock.pack();
-            rock
-        });
+        let mut due = std::mem::take(&mut self.due);
+        due.retain(|pos| view.contains(*pos) && is_due(pos));
+        due.sort_by_key(|pos| (pos.distance(view.center), pos.z, pos.x));
+        due.dedup();
         for pos in due {
-            if updates.len() >= INTRODUCE_BELOW {
-                self.is_complete = false;
-                break;
-            }
-            let Some(around) = world.chunks.around(pos, view) else {
-                self.awaits_chunks = true;
+            self.is_complete &= updates.len() < INTRODUCE_BELOW;
+            let Some(around) = self.is_complete.then(|| world.chunks.around(pos, view)).flatten()
+            else {
+                self.due.push(pos);
                 continue;
             };
-            let mut chunks = around.copy_or(|| rock.clone());
-            chunks[4] = chunks[4].with_block_entities(|it| env.game.visibility.of_block_entity(it));
-            let registry = env.game.registry.clone();
+            let chunk =
+                around.middle().with_block_entities(|it| env.game.visibility.of_block_entity(it));
+            let (chunks, registry) =
+                ((chunk, around.neighbours(copies)), env.game.registry.clone());
             let snapshot = ChunkSnapshot::new(chunks, around.versions(), is_inner(pos), registry);
             let new =
                 KnownChunk { knowledge: Knowledge::Outdated, sent_in: 0, version: 0, data: None };

@@ -5,14 +5,14 @@
 //! not so: when it has travelled, or has yet to meet some.
 
 use std::ops::Range;
-use std::sync::OnceLock;
+use std::sync::{Arc, OnceLock};
 
 use rustc_hash::FxHashMap;
 
-use super::queue::{Items, Run};
+use super::queue::{DEFER_FROM, Items, Run};
 use super::shown::Shown;
 use super::sightings::{MovesOfRow, Seen, SharedLists};
-use super::{Entities, Entity, Scene, Sightings};
+use super::{Entity, Scene, Sightings};
 use crate::model::{ChunkPos, EntityId, EntityView, Square};
 
 /// How many items wait for a reader before its view starts over.
@@ -23,15 +23,20 @@ pub(super) const INTRODUCE_BELOW: usize = CAPACITY / 2;
 const SHARE_FROM: usize = 32;
 /// A viewer's part of a much longer list would be copied, and not shared.
 const CROSSINGS_PER_RUN: usize = 256;
+/// A viewer who meets fewer than one in this many of a region's entities keeps no copy of them all alive.
+const COPIED_PER_NEWCOMER: usize = 128;
 
 /// The items of a stream that tells of entities.
-pub(super) trait EntityNews: Clone {
-    fn appeared(entity: &Entity) -> Self;
+pub(super) trait EntityNews: Clone + Send + Sync + 'static {
+    fn appeared(view: EntityView, name: Option<&Arc<str>>) -> Self;
 
     /// `None` if this stream does not tell of such a change.
     fn moved(before: &EntityView, now: &Entity) -> Option<Self>;
 
-    fn tell_data(_before: &Shown, _now: &Entity, _is_owner: bool, _out: &mut Items<Self>) {}
+    /// What the player `owner` is told when the data of `id` goes from the one to the other.
+    fn of_data(_id: EntityId, _data: [&Shown; 2], _owner: EntityId) -> Vec<Self> {
+        Vec::new()
+    }
 
     fn shared_moves(sightings: &Sightings) -> &OnceLock<SharedLists<Self>>;
 }
@@ -60,13 +65,35 @@ pub(super) struct Turnover {
 fn tell_changes<E: EntityNews>(before: &Seen, now: &Entity, owner: EntityId, out: &mut Items<E>) {
     out.extend(E::moved(&before.view, now));
     if before.has_other_data(now) {
-        E::tell_data(&before.data, now, now.id == owner, out);
+        out.extend(E::of_data(now.id, [&before.data, &now.tracking.shown], owner));
     }
 }
 
-fn tell_new<E: EntityNews>(entity: &Entity, owner: EntityId, out: &mut Items<E>) {
-    out.push_back(E::appeared(entity));
-    E::tell_data(&None, entity, entity.id == owner, out);
+fn introduction<E: EntityNews>(
+    (Seen { view, data }, name): (&Seen, Option<&Arc<str>>),
+    owner: EntityId,
+) -> impl Iterator<Item = E> + use<E> {
+    std::iter::once(E::appeared(*view, name)).chain(E::of_data(view.id, [&None, data], owner))
+}
+
+/// Tells of the entities in `slots`. Many are left to the reader, to pick from a copy of them all.
+fn tell_new<E: EntityNews>(
+    scene: Scene<'_>,
+    slots: Vec<usize>,
+    owner: EntityId,
+    out: &mut Items<E>,
+) {
+    let Scene { entities, sightings, .. } = scene;
+    if slots.len() < 4 * DEFER_FROM + entities.len() / COPIED_PER_NEWCOMER {
+        for entity in slots.into_iter().map(|slot| &entities[slot]) {
+            out.extend(introduction((&Seen::of(entity), entity.name()), owner));
+        }
+        return;
+    }
+    let copy = || entities.iter().map(|it| (Seen::of(it), it.name().cloned())).collect();
+    let all = sightings.copy.get_or_init(copy).clone();
+    let introduce = move |slot: usize| introduction((&all[slot].0, all[slot].1.as_ref()), owner);
+    out.defer(slots.len(), slots.into_iter().flat_map(introduce));
 }
 
 impl Watch {
@@ -92,8 +119,6 @@ impl Watch {
                 turnover = Turnover::default();
                 *self = Self::Listing(sightings.last_seen(old));
             }
-            // With room for their data, and for the moves of the others.
-            out.reserve(2 * (turnover.new.len() + turnover.gone.len()));
         }
         match self {
             Self::InStep(old) => {
@@ -116,28 +141,25 @@ impl Watch {
     /// Tells of the entities that are new to it. It follows [`Self::follow`], or a reset.
     pub(super) fn introduce<E: EntityNews>(
         &mut self,
-        (entities, new): (&Entities, &[usize]),
+        (scene, new): (Scene<'_>, Vec<usize>),
         (owner, view): (EntityId, Square),
         out: &mut Items<E>,
     ) {
         let Self::Listing(known) = self else {
-            return new.iter().for_each(|slot| tell_new(&entities[*slot], owner, out));
+            return tell_new(scene, new, owner, out);
         };
-        let mut is_complete = true;
-        for entity in entities.index().inside(view).map(|slot| &entities[slot]) {
-            if known.contains_key(&entity.id) {
-                continue;
-            }
-            if out.len() < INTRODUCE_BELOW || entity.id == owner {
-                known.insert(entity.id, Seen::of(entity));
-                tell_new(entity, owner, out);
-            } else {
-                is_complete = false;
-            }
-        }
-        if is_complete {
+        let entities = scene.entities;
+        let is_new = |slot: &usize| known.is_empty() || !known.contains_key(&entities[*slot].id);
+        let mut new: Vec<_> = entities.index().inside(view).filter(is_new).collect();
+        let room = INTRODUCE_BELOW.saturating_sub(out.len());
+        if new.len() <= room {
             *self = Self::InStep(view);
+        } else {
+            let own = new.drain(room..).find(|slot| entities[*slot].id == owner);
+            new.extend(own);
+            known.extend(new.iter().map(|slot| (entities[*slot].id, Seen::of(&entities[*slot]))));
         }
+        tell_new(scene, new, owner, out);
     }
 }
 
@@ -205,7 +227,7 @@ fn tell_of_stayers<E: EntityNews>(
     }
     for (_, slot) in sightings.changed.iter().filter(|([from, to], _)| stays(*from, *to)) {
         if let (Some(before), now) = (&sightings.before[*slot], &entities[*slot]) {
-            E::tell_data(&before.data, now, now.id == owner, out);
+            out.extend(E::of_data(now.id, [&before.data, &now.tracking.shown], owner));
         }
     }
 }

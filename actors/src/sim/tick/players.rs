@@ -6,6 +6,7 @@ use super::profile::Phase;
 use super::runs::Runs;
 use super::{Output, Region, TickInput};
 use crate::model::Square;
+use crate::sim::chunks::ChunkCopies;
 use crate::sim::game::{Env, FeedState, RegionDataMap, Scene, Told, ViewerState};
 
 /// A player's streams, while they are written.
@@ -93,7 +94,7 @@ impl Region {
 
     fn write_streams(&mut self, env: &Env, input: TickInput<'_>, mut all: Vec<Streams>) {
         let has_feed = all.iter().any(|it| it.feed.is_some());
-        let tells_entities = !self.sightings.skip_tick() || has_feed;
+        let tells_entities = !self.sightings.pace.skip_tick() || has_feed;
         if tells_entities {
             self.look_at_entities(env, all.iter().any(|it| it.viewer.is_some()));
         }
@@ -104,19 +105,20 @@ impl Region {
         let (region_data, out) = (&RegionDataMap::default(), &mut Output::default());
         let is_long = self.profile.is_long(Phase::Players);
         Runs { runner: input.runner, is_long, region_data, out }.each(&mut all[..], |run| {
+            let mut copies = ChunkCopies::default();
             for Streams { slot, view, feed, viewer, told } in run.subjects {
                 if let Some(feed) = feed {
                     feed.update(scene, (entities[*slot].id, *view));
                 }
                 if let Some(viewer) = viewer {
-                    *told = viewer.update(env, scene, (&entities[*slot], *view));
+                    *told = viewer.update(env, scene, (&entities[*slot], *view), &mut copies);
                 }
             }
         });
         if tells_entities {
             self.sightings.settle(&self.entities);
             if let Some(limits) = env.game.visibility.entity_limits {
-                self.sightings.pace(all.iter().map(|it| it.told), limits.per_tick);
+                self.sightings.pace.note(all.iter().map(|it| it.told), limits);
             }
         }
         for Streams { slot, feed, viewer, .. } in all {
