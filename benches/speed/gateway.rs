@@ -23,7 +23,8 @@ pub(crate) fn run() {
         ("1,000 bots in one crowd", FLAT, "", "1000 60"),
         ("1,000 bots spread over terrain", TERRAIN, "--world w", "1000 240 --spread 2500"),
     ] {
-        let (load, report) = own(scenario, flags, (&[bots], Duration::ZERO));
+        let (mut loads, report) = own(scenario, flags, &[bots]);
+        let load = loads.remove(0);
         println!("{name}");
         print_figure("  dropped", figure(&load, "dropped"), "", AtMost(0.0));
         print_figure("  tps_min", figure(&report, "ticks.tps_min"), "", AtLeast(19.5));
@@ -39,23 +40,22 @@ pub(crate) fn run() {
     }
 }
 
-/// The medians of this server and of the other, which take turns.
-fn in_turns<const ROUNDS: usize>(bots: &str, key: &str) -> (f64, Option<f64>) {
+/// The medians of this server and of the other, which take turns. Each round runs the bots `runs`
+/// times, and gives their mean.
+fn in_turns<const ROUNDS: usize>(bots: &str, runs: usize, key: &str) -> (f64, Option<f64>) {
     // The first bot loads the area, and runs for as long as chunks stay.
-    let loads = ["1 2", bots];
-    let rounds: [_; ROUNDS] = std::array::from_fn(|round| {
-        // Bots join in step with each other, so each round meets another part of the server's tick.
-        let pause = Duration::from_millis((50 * round / ROUNDS) as u64);
-        (own(FLAT, "", (&loads, pause)).0, valence((&loads, pause)))
-    });
-    let ours = median(rounds.each_ref().map(|(ours, _)| figure(ours, key)));
-    let theirs = rounds.each_ref().map(|(_, theirs)| Some(figure(theirs.as_ref()?, key)));
-    (ours, theirs[0].map(|_| median(theirs.map(|it| it.unwrap_or(f64::NAN)))))
+    let loads = [vec!["1 2"], vec![bots; runs]].concat();
+    let mean =
+        |all: Vec<Value>| all[1..].iter().map(|it| figure(it, key)).sum::<f64>() / runs as f64;
+    let rounds = [(); ROUNDS].map(|()| (mean(own(FLAT, "", &loads).0), valence(&loads).map(mean)));
+    let theirs = rounds[0].1.map(|_| median(rounds.map(|it| it.1.unwrap_or(f64::NAN))));
+    (median(rounds.map(|it| it.0)), theirs)
 }
 
 fn crowd() {
-    let (cpu, joining) =
-        (in_turns::<3>("300 30", "cores"), in_turns::<15>("20 1", "first_100_chunks_p50_ms"));
+    let cpu = in_turns::<3>("300 30", 1, "cores");
+    // Bots join in step with each other, so one run meets only one part of the server's tick.
+    let joining = in_turns::<3>("20 1", 25, "first_100_chunks_p50_ms");
     for (name, (ours, theirs), unit, target) in [
         ("300 bots in one crowd: CPU", cpu, "cores", cpu.1),
         ("20 bots: the hundredth chunk, median", joining, "ms", Some(50.0)),
@@ -70,18 +70,15 @@ fn crowd() {
     }
 }
 
-/// The arguments of each run of the bots, and a pause between them.
-type Loads<'a> = (&'a [&'a str], Duration);
-
-/// What the last of `loads` measured, and the server's report.
-fn own(scenario: &str, flags: &str, loads: Loads<'_>) -> (Value, Value) {
+/// What each of `loads`, the arguments of a run of the bots, measured. And the server's report.
+fn own(scenario: &str, flags: &str, loads: &[&str]) -> (Vec<Value>, Value) {
     let sandbox = Sandbox::new(scenario);
     let serve = format!("serve s.toml --minecraft 0 --json --threads 2 {flags}");
     let server = Serving::start(this_build(), &sandbox, &serve);
     (bots(&server.child, server.port, loads, "767"), server.stop())
 }
 
-fn valence(loads: Loads<'_>) -> Option<Value> {
+fn valence(loads: &[&str]) -> Option<Vec<Value>> {
     let program = std::env::var_os("CHUNKLOOM_VALENCE")?;
     let port = TcpListener::bind("127.0.0.1:0").unwrap().local_addr().unwrap().port();
     let mut server =
@@ -96,9 +93,8 @@ fn valence(loads: Loads<'_>) -> Option<Value> {
     Some(load)
 }
 
-fn bots(server: &Child, port: u16, (loads, pause): Loads<'_>, protocol: &str) -> Value {
-    let mut last = Value::Null;
-    for load in loads {
+fn bots(server: &Child, port: u16, loads: &[&str], protocol: &str) -> Vec<Value> {
+    let run = |load: &&str| {
         let mut node = Command::new("node");
         node.arg(concat!(env!("CARGO_MANIFEST_DIR"), "/tests/minecraft/load.js"))
             .arg(port.to_string());
@@ -108,8 +104,7 @@ fn bots(server: &Child, port: u16, (loads, pause): Loads<'_>, protocol: &str) ->
             "--pid",
             &server.id().to_string(),
         ]);
-        last = serde_json::from_slice(&node.output().expect("it needs node").stdout).unwrap();
-        std::thread::sleep(pause);
-    }
-    last
+        serde_json::from_slice(&node.output().expect("it needs node").stdout).unwrap()
+    };
+    loads.iter().map(run).collect()
 }
