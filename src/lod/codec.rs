@@ -93,7 +93,8 @@ impl Tile {
                 free = run.top + 1;
             }
         }
-        Payload::pack(&Contents {
+        let pack = if self.is_exact() { Payload::pack } else { Payload::pack_quickly };
+        pack(&Contents {
             exact: self.is_exact(),
             floor: floor as i16,
             block_names: block_palette.names(|block| registry.describe(block)),

@@ -2,11 +2,11 @@
 
 use std::cell::RefCell;
 use std::fmt;
-use std::hash::Hash;
+use std::hash::{BuildHasher, Hash};
 use std::io::Read;
 
 use chunkloom_actors::model::{hash, raw};
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxBuildHasher, FxHashMap};
 use serde::de::{Error, SeqAccess, Visitor};
 use serde::{Deserialize, Deserializer, Serialize};
 use zstd::bulk::Compressor;
@@ -21,6 +21,9 @@ const MAX_WINDOW_LOG: u32 = 24;
 const MAX_NAMES: usize = 1 << 17;
 const MAX_NAME_BYTES: usize = 1024;
 const ZSTD_LEVEL: i32 = 3;
+const QUICK_ZSTD_LEVEL: i32 = 1;
+/// How many values a palette finds with no search.
+const RECENT_VALUES: usize = 128;
 
 /// One version of a tile or a full chunk.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -32,13 +35,24 @@ pub(crate) struct Payload {
 
 impl Payload {
     pub(super) fn pack(contents: &impl Serialize) -> Self {
+        Self::compress(contents, ZSTD_LEVEL)
+    }
+
+    /// A little larger, for what a viewer waits for and will soon replace.
+    pub(super) fn pack_quickly(contents: &impl Serialize) -> Self {
+        Self::compress(contents, QUICK_ZSTD_LEVEL)
+    }
+
+    fn compress(contents: &impl Serialize, level: i32) -> Self {
         thread_local! {
             /// Its tables cost more to allocate than a small payload does to compress.
-            static COMPRESSOR: RefCell<Compressor<'static>> =
-                RefCell::new(Compressor::new(ZSTD_LEVEL).expect("zstd has this level"));
+            static COMPRESSOR: RefCell<Compressor<'static>> = RefCell::default();
         }
         let plain = rmp_serde::to_vec_named(contents).expect("MessagePack takes any contents");
-        let bytes = COMPRESSOR.with_borrow_mut(|it| it.compress(&plain));
+        let bytes = COMPRESSOR.with_borrow_mut(|it| {
+            it.set_compression_level(level)?;
+            it.compress(&plain)
+        });
         let mut bytes = bytes.expect("zstd takes any bytes");
         bytes.shrink_to_fit();
         Self { version: hash::of_bytes(&plain), bytes }
@@ -114,21 +128,37 @@ impl Names {
 }
 
 /// Numbers values in the order of their first use, which no registry's numbering affects.
-#[derive(Default)]
 pub(super) struct Palette<T> {
     values: Vec<T>,
     indices: FxHashMap<T, u32>,
+    /// By the value's hash.
+    recent: [Option<(T, u32)>; RECENT_VALUES],
+}
+
+impl<T: Copy> Default for Palette<T> {
+    fn default() -> Self {
+        Self { values: Vec::new(), indices: FxHashMap::default(), recent: [None; RECENT_VALUES] }
+    }
 }
 
 impl<T: Copy + Eq + Hash> Palette<T> {
     #[inline]
     pub(super) fn index(&mut self, value: T) -> u32 {
-        if let Some(index) = self.indices.get(&value) {
-            return *index;
+        let place = FxBuildHasher.hash_one(value) as usize % RECENT_VALUES;
+        match self.recent[place] {
+            Some((known, index)) if known == value => index,
+            _ => self.search(value, place),
         }
-        self.indices.insert(value, self.values.len() as u32);
-        self.values.push(value);
-        self.values.len() as u32 - 1
+    }
+
+    #[cold]
+    fn search(&mut self, value: T, place: usize) -> u32 {
+        let index = *self.indices.entry(value).or_insert_with(|| {
+            self.values.push(value);
+            self.values.len() as u32 - 1
+        });
+        self.recent[place] = Some((value, index));
+        index
     }
 
     pub(super) fn names<N: ToString>(&self, name: impl Fn(T) -> N) -> Names {

@@ -87,25 +87,46 @@ impl Octave {
     }
 }
 
-struct Kernel<'a> {
+/// For each place, folds the octaves into `start`: `add` gets each one's value and its amplitude.
+struct Kernel<'a, T, F> {
     field: &'a Field,
     places: [&'a [f64]; 2],
+    start: T,
+    add: F,
 }
 
-impl WithSimd for Kernel<'_> {
-    type Output = Vec<f64>;
+impl<T: Copy, F: Fn(T, f64, f64) -> T> WithSimd for Kernel<'_, T, F> {
+    type Output = Vec<T>;
 
     // Only what is inlined into this is compiled for the chosen instruction set.
     #[inline(always)]
-    fn with_simd<S: Simd>(self, _: S) -> Vec<f64> {
+    fn with_simd<S: Simd>(self, _: S) -> Vec<T> {
         let [xs, zs] = self.places;
-        let mut sums = vec![0.0; xs.len()];
+        let mut sums = vec![self.start; xs.len()];
         for octave in &self.field.0 {
             for (sum, (x, z)) in sums.iter_mut().zip(xs.iter().zip(zs)) {
-                *sum += octave.in_lane(*x, *z) * octave.amplitude;
+                *sum = (self.add)(*sum, octave.in_lane(*x, *z), octave.amplitude);
             }
         }
         sums
+    }
+}
+
+/// The ridges of the octaves so far, and how much the next one counts.
+#[derive(Clone, Copy)]
+struct Ridges {
+    sum: f64,
+    weight: f64,
+}
+
+impl Ridges {
+    const NONE: Self = Self { sum: 0.0, weight: 1.0 };
+
+    #[inline(always)]
+    fn add(self, value: f64, amplitude: f64) -> Self {
+        let crest = 1.0 - value.abs();
+        let crest = crest * crest * self.weight;
+        Self { sum: self.sum + crest * amplitude, weight: (crest * 1.5 + 0.2).min(1.0) }
     }
 }
 
@@ -142,26 +163,26 @@ impl Field {
 
     /// [`Self::at`] for many `x` and as many `z`, several times as fast.
     pub(crate) fn at_each(&self, places: [&[f64]; 2]) -> Vec<f32> {
-        Arch::new()
-            .dispatch(Kernel { field: self, places })
-            .into_iter()
-            .map(|it| it as f32)
-            .collect()
+        let add = |sum: f64, value: f64, amplitude: f64| sum + value * amplitude;
+        let sums = Arch::new().dispatch(Kernel { field: self, places, start: 0.0, add });
+        sums.into_iter().map(|it| it as f32).collect()
     }
 
     /// From 0 in valleys to 1 on sharp crests, with the finer ridges branching off the broader.
     pub(crate) fn ridges(&self, x: f64, z: f64) -> f32 {
-        let mut sum = 0.0;
-        let mut most = 0.0;
-        let mut weight = 1.0;
-        for octave in &self.0 {
-            let crest = 1.0 - octave.at(x, z).abs();
-            let crest = crest * crest * weight;
-            weight = (crest * 1.5 + 0.2).min(1.0);
-            sum += crest * octave.amplitude;
-            most += octave.amplitude;
-        }
-        (sum / most) as f32
+        let add = |ridges: Ridges, octave: &Octave| ridges.add(octave.at(x, z), octave.amplitude);
+        (self.0.iter().fold(Ridges::NONE, add).sum / self.amplitude()) as f32
+    }
+
+    /// As [`Self::at_each`], for [`Self::ridges`].
+    pub(crate) fn ridges_at_each(&self, places: [&[f64]; 2]) -> Vec<f32> {
+        let kernel = Kernel { field: self, places, start: Ridges::NONE, add: Ridges::add };
+        let most = self.amplitude();
+        Arch::new().dispatch(kernel).into_iter().map(|it| (it.sum / most) as f32).collect()
+    }
+
+    fn amplitude(&self) -> f64 {
+        self.0.iter().map(|octave| octave.amplitude).sum()
     }
 }
 
@@ -188,6 +209,8 @@ mod tests {
                 .map(|()| Vec::from_iter((0..2001).map(|_| (2.0 * random.unit() - 1.0) * reach)));
             let alone: Vec<_> = xs.iter().zip(&zs).map(|(x, z)| field.at(*x, *z)).collect();
             assert_eq!(field.at_each([&xs, &zs]), alone);
+            let alone: Vec<_> = xs.iter().zip(&zs).map(|(x, z)| field.ridges(*x, *z)).collect();
+            assert_eq!(field.ridges_at_each([&xs, &zs]), alone);
         }
     }
 

@@ -96,7 +96,9 @@ impl Land {
         let (x, z) = (f64::from(x), f64::from(z));
         let straight = self.straight_fields().map(|field| field.at(x, z));
         let bent = (bend(x, straight[0]), bend(z, straight[1]));
-        self.shape((x, z), straight, self.bent_fields().map(|field| field.at(bent.0, bent.1)))
+        let broad = self.bent_fields().map(|field| field.at(bent.0, bent.1));
+        let ridges = || self.ridges.ridges(half_bent(x, bent.0), half_bent(z, bent.1));
+        shape(straight, broad, climate(bent, straight, broad), ridges)
     }
 
     /// [`Self::site`] at each of many `places`.
@@ -106,15 +108,19 @@ impl Land {
         let [bent_xs, bent_zs] = [(&xs, &straight[0]), (&zs, &straight[1])].map(|(axis, warp)| {
             Vec::from_iter(axis.iter().zip(warp).map(|(at, by)| bend(*at, *by)))
         });
-        let bent = self.bent_fields().map(|field| field.at_each([&bent_xs, &bent_zs]));
-        let site = |at: usize| {
-            self.shape(
-                (xs[at], zs[at]),
-                straight.each_ref().map(|it| it[at]),
-                bent.each_ref().map(|it| it[at]),
-            )
+        let broad = self.bent_fields().map(|field| field.at_each([&bent_xs, &bent_zs]));
+        let straight = |at: usize| straight.each_ref().map(|it| it[at]);
+        let broad = |at: usize| broad.each_ref().map(|it| it[at]);
+        let climate = |at: usize| climate((bent_xs[at], bent_zs[at]), straight(at), broad(at));
+        let climates: Vec<_> = (0..xs.len()).map(climate).collect();
+        let mountains = (0..xs.len()).filter(|at| climates[*at].mountain > 0.0);
+        let place = |at: usize| (half_bent(xs[at], bent_xs[at]), half_bent(zs[at], bent_zs[at]));
+        let (ridge_xs, ridge_zs): (Vec<_>, Vec<_>) = mountains.map(place).unzip();
+        let mut ridges = self.ridges.ridges_at_each([&ridge_xs, &ridge_zs]).into_iter();
+        let site = |(at, climate)| {
+            shape(straight(at), broad(at), climate, || ridges.next().unwrap_or_default())
         };
-        (0..xs.len()).map(site).collect()
+        climates.into_iter().enumerate().map(site).collect()
     }
 
     fn straight_fields(&self) -> [&Field; 4] {
@@ -132,44 +138,45 @@ impl Land {
             &self.variety,
         ]
     }
+}
 
-    /// The land where the fields have these values.
-    #[inline]
-    fn shape(&self, (x, z): (f64, f64), straight: [f32; 4], broad: [f32; 6]) -> LandSample {
-        let ([warp_x, warp_z, hills, patch], [uplift, river, weather @ ..]) = (straight, broad);
-        let bent = (bend(x, warp_x), bend(z, warp_z));
-        let mut climate = climate(bent, weather, uplift, hills + 0.25 * patch);
-
-        let ashore = ramp(0.0, 0.45, climate.inland);
-        let hilly = ramp(-0.8, 0.7, uplift);
-        let swell = 0.9 + 3.0 * ramp(-0.1, -0.8, climate.inland) + ashore * (1.3 + 6.0 * hilly);
-        let mut height = curve(&SHELF, climate.inland) + hills * swell + 11.0 * ashore * hilly;
-        if climate.mountain > 0.0 {
-            let ridges = self.ridges.ridges(half_bent(x, bent.0), half_bent(z, bent.1));
-            height += climate.mountain * (14.0 + ridges * (70.0 + 105.0 * ridges));
-        }
-        let tables = 20.0 * ramp(-0.1, 0.15, hills) + 16.0 * ramp(0.75, 0.95, hills);
-        height += tables * climate.mesa * (1.0 - climate.mountain);
-        height = lerp(height, SHORE + 0.2 + 0.7 * patch + 0.5 * hills, climate.marsh);
-
-        let (height, upland) = cut_river(river.abs(), height, &mut climate);
-        let crags = ramp(0.05, 0.4, climate.mountain) * ramp(0.3, -0.9, climate.variety);
-        let ruggedness =
-            upland * (0.3 + 0.5 * hilly * ashore + 1.8 * climate.mountain + 10.0 * crags);
-        let is_dry = ramp(SHORE + 5.0, SHORE + 11.0, height - 2.5 * ruggedness);
-        let roof = CAVE_ROOF - 18.0 * is_dry * ramp(-0.6, 0.2, warp_x) * ramp(-0.85, -1.5, patch);
-        LandSample { height, ruggedness, roof, patch, climate }
+/// The land where the fields have these values. `ridges` is called once if there is a mountain.
+#[inline]
+fn shape(
+    [warp_x, _, hills, patch]: [f32; 4],
+    [uplift, river, ..]: [f32; 6],
+    mut climate: Climate,
+    ridges: impl FnOnce() -> f32,
+) -> LandSample {
+    let ashore = ramp(0.0, 0.45, climate.inland);
+    let hilly = ramp(-0.8, 0.7, uplift);
+    let swell = 0.9 + 3.0 * ramp(-0.1, -0.8, climate.inland) + ashore * (1.3 + 6.0 * hilly);
+    let mut height = curve(&SHELF, climate.inland) + hills * swell + 11.0 * ashore * hilly;
+    if climate.mountain > 0.0 {
+        let ridges = ridges();
+        height += climate.mountain * (14.0 + ridges * (70.0 + 105.0 * ridges));
     }
+    let tables = 20.0 * ramp(-0.1, 0.15, hills) + 16.0 * ramp(0.75, 0.95, hills);
+    height += tables * climate.mesa * (1.0 - climate.mountain);
+    height = lerp(height, SHORE + 0.2 + 0.7 * patch + 0.5 * hills, climate.marsh);
+
+    let (height, upland) = cut_river(river.abs(), height, &mut climate);
+    let crags = ramp(0.05, 0.4, climate.mountain) * ramp(0.3, -0.9, climate.variety);
+    let ruggedness = upland * (0.3 + 0.5 * hilly * ashore + 1.8 * climate.mountain + 10.0 * crags);
+    let is_dry = ramp(SHORE + 5.0, SHORE + 11.0, height - 2.5 * ruggedness);
+    let roof = CAVE_ROOF - 18.0 * is_dry * ramp(-0.6, 0.2, warp_x) * ramp(-0.85, -1.5, patch);
+    LandSample { height, ruggedness, roof, patch, climate }
 }
 
 fn bend(at: f64, warp: f32) -> f64 {
     at + 17.0 * f64::from(warp)
 }
 
-/// `detail` is fine noise that roughens the borders between habitats.
 #[inline]
-fn climate((x, z): (f64, f64), fields: [f32; 4], uplift: f32, detail: f32) -> Climate {
-    let [continent, temperature, humidity, variety] = fields;
+fn climate((x, z): (f64, f64), [_, _, hills, patch]: [f32; 4], broad: [f32; 6]) -> Climate {
+    let [uplift, _, continent, temperature, humidity, variety] = broad;
+    // Fine noise roughens the borders between habitats.
+    let detail = hills + 0.25 * patch;
     // Players start at the origin, so land rises there if there would be none.
     let home = ramp(900.0, 100.0, (x * x + z * z).sqrt() as f32);
     let continent = continent + 0.35;

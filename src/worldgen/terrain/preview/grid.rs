@@ -45,10 +45,15 @@ impl Grid {
 
     /// Each column's `x` and `z` in the tile, and the block in its middle.
     pub(super) fn columns(&self) -> impl Iterator<Item = (usize, usize, BlockPos)> {
-        let middle = |column: usize| column as i32 * self.width + self.width / 2;
         let all =
             (0..TileDraft::SIDE.pow(2)).map(|it| (it % TileDraft::SIDE, it / TileDraft::SIDE));
-        all.map(move |(x, z)| (x, z, self.corner.offset(middle(x), 0, middle(z))))
+        all.map(move |(x, z)| (x, z, self.middle(x, z)))
+    }
+
+    #[inline]
+    pub(super) fn middle(&self, x: usize, z: usize) -> BlockPos {
+        let middle = |column: usize| column as i32 * self.width + self.width / 2;
+        self.corner.offset(middle(x), 0, middle(z))
     }
 
     #[inline]

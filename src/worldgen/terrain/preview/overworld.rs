@@ -11,6 +11,27 @@ use crate::worldgen::fields::lattice::RISE;
 use crate::worldgen::terrain::land::LandSample;
 use crate::worldgen::terrain::overworld::{self, NOISE_LIMIT, Overworld};
 
+/// What the nodes around a column say of it.
+struct Blended {
+    top: i32,
+    slope: f32,
+    patch: f32,
+    roof: f32,
+    climate: [f32; 8],
+    random_bits: u64,
+}
+
+impl Blended {
+    /// With whether a tree could stand on it.
+    #[inline]
+    fn column(&self) -> (Column, bool) {
+        let Self { top, slope, patch, roof, climate, random_bits } = *self;
+        let habitat = overworld::habitat(climate, random_bits, top);
+        let column = Column { top, slope, habitat, patch, random_bits, is_dry: false };
+        (column, overworld::bears_trees(&column, roof))
+    }
+}
+
 impl Overworld {
     pub(in crate::worldgen) fn sample(&self, draft: &mut TileDraft<'_>) {
         let grid = Grid::new(draft);
@@ -19,23 +40,24 @@ impl Overworld {
         let grounds = self.grounds(&grid, &sites);
         // A wide column stands for the tallest that it covers, which on a slope is at its edge.
         let lift = 0.6 * (grid.width - 1) as f32;
-        let describe = |at: BlockPos, lift: f32| {
+        let blend = |at: BlockPos, lift: f32| {
             let weights = grid.weights(at);
-            let random_bits = column::random_bits(self.seed, at);
             let ([height, patch, roof], slope) = (weights.blend(&grounds), weights.slope(&grounds));
-            let top = (height + lift * slope) as i32;
-            let habitat = overworld::habitat(weights.blend(&climates), random_bits, top);
-            let column = Column { top, slope, habitat, patch, random_bits, is_dry: false };
-            (column, overworld::bears_trees(&column, roof))
+            let (top, climate) = ((height + lift * slope) as i32, weights.blend(&climates));
+            let random_bits = column::random_bits(self.seed, at);
+            Blended { top, slope, patch, roof, climate, random_bits }
         };
         let mut canopy = Canopy::new(grid.corner, grid.width, self.tree_seed, |at| {
-            let (column, is_fertile) = describe(at, 0.0);
+            let (column, is_fertile) = blend(at, 0.0).column();
             is_fertile.then_some(column)
         });
-        for (x, z, at) in grid.columns() {
-            let (column, is_fertile) = describe(at, lift);
-            let crown = canopy.over(x, z, &column, is_fertile);
-            fast_path::set_column(draft, (x, z), &column, crown, SEA_LEVEL);
+        for z in 0..TileDraft::SIDE {
+            // Blending has no branches, so the processor does several columns at once.
+            let row: [_; TileDraft::SIDE] = std::array::from_fn(|x| blend(grid.middle(x, z), lift));
+            for (x, (column, is_fertile)) in row.iter().map(Blended::column).enumerate() {
+                let crown = canopy.over(x, z, &column, is_fertile);
+                fast_path::set_column(draft, (x, z), &column, crown, SEA_LEVEL);
+            }
         }
     }
 
