@@ -5,8 +5,12 @@ import { openPage, shows, startBrowser } from "./harness.mjs";
 const ROUNDS = 10;
 const browser = await startBrowser();
 const { page } = await openPage(browser);
+// A browser that has just started is busy with itself for a while.
+await page.waitForTimeout(3000);
 await page.goto(process.argv[2]);
 await shows(page, "#lists", /Regions\s*2,000/);
+// As long as it takes a person to find something to click.
+await page.waitForTimeout(1000);
 await page.evaluate(() => {
   const time = (event) => {
     const painted = () => setTimeout(() => window.times.push(performance.now() - event.timeStamp));

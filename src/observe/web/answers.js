@@ -37,7 +37,7 @@ function paceAnswer(run, { frame, now }, earlier) {
 
 function slowestAnswer(run, { frame }, select) {
   const title = "Slowest region";
-  const region = frame.regions.reduce((a, b) => (busiestFirst(a, b) > 0 ? b : a), frame.regions[0]);
+  const [region] = rankedRegions(frame);
   if (!region) return { title, value: DASH, note: "There are no regions" };
   const why = whySlow(run, region);
   const [first] = region.players;

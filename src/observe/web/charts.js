@@ -49,6 +49,7 @@ class Chart {
   #samples = [];
   #cursor = null;
   #place = null;
+  #size = {};
 
   constructor(spec, onpick) {
     this.spec = spec;
@@ -64,7 +65,10 @@ class Chart {
       this.mark(this.#cursor);
     };
     if (onpick) frame.onclick = (event) => onpick(this.#sampleAt(event).tick);
-    new ResizeObserver(() => this.#draw()).observe(frame);
+    new ResizeObserver(([{ contentRect }]) => {
+      this.#size = contentRect;
+      this.#draw();
+    }).observe(frame);
   }
 
   show(samples) {
@@ -121,7 +125,7 @@ class Chart {
   }
 
   #draw() {
-    const { clientWidth: width, clientHeight: height } = this.plot.parentNode;
+    const { width, height } = this.#size;
     const [samples, { series, limit }] = [this.#samples, this.spec];
     if (!width || !samples.length) return;
     const highest = (most, sample) => Math.max(most, ...series.map((s) => seriesValue(sample, s)));

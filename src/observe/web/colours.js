@@ -10,19 +10,23 @@ const PHASE_COLOURS = [
   "#a9744f", "#8fb544",
 ];
 
-/** The ramp's colour at a position from 0 to 1. */
-function rampColour(position) {
-  const along = clamp(position, 0, 1) * (RAMP.length - 1);
+const RAMP_STEPS = 128;
+const RAMP_COLOURS = Array.from({ length: RAMP_STEPS + 1 }, (_, step) => {
+  const along = (step / RAMP_STEPS) * (RAMP.length - 1);
   const stop = Math.min(Math.floor(along), RAMP.length - 2);
   const mix = (low, channel) => Math.round(low + (RAMP[stop + 1][channel] - low) * (along - stop));
   return `rgb(${RAMP[stop].map(mix).join(" ")})`;
-}
+});
+
+/** The ramp's colour at a position from 0 to 1. */
+const rampColour = (position) => RAMP_COLOURS[Math.round(clamp(position, 0, 1) * RAMP_STEPS)];
 
 function loadColour(ms) {
   const next = RAMP_MS.findIndex((stop) => stop > ms);
   if (next < 1) return rampColour(next < 0 ? 1 : 0);
-  const [low, high] = [Math.sqrt(RAMP_MS[next - 1]), Math.sqrt(RAMP_MS[next])];
-  return rampColour((next - 1 + (Math.sqrt(ms) - low) / (high - low)) / (RAMP.length - 1));
+  const low = Math.sqrt(RAMP_MS[next - 1]);
+  const part = (Math.sqrt(ms) - low) / (Math.sqrt(RAMP_MS[next]) - low);
+  return rampColour((next - 1 + part) / (RAMP.length - 1));
 }
 
 /** How to colour a frame's regions: by load or, in a run without timings, by share of players. */

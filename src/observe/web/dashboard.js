@@ -3,6 +3,8 @@
 const [POLL_MS, RETRY_MS, TIME_OUT_MS] = [1000, 3000, 8000];
 // After this long with no answer, what the page shows is no longer live.
 const STALE_MS = 2500;
+// The charts and the events follow in a frame of their own, so that a click never waits for all.
+const HISTORY_DELAY_MS = 100;
 const MOST_SAMPLES = 600;
 const MOST_EVENTS = { outage: 200, fault: 200, other: 1000 };
 
@@ -60,15 +62,15 @@ class Dashboard {
     patch(byId("clock"), el("b", null, clockTime(tick)), `${end} · tick ${whole(tick)}`);
     showTroubles(state.troubles);
     showAnswers(run, state, this.#lastSeconds, (id) => world.selectRegion(id, true));
-    if (state.events.length) {
-      this.#events = latestEvents([...state.events.reverse(), ...this.#events]);
-      this.feed.show(this.#events);
-    }
+    if (state.events.length) this.#events = latestEvents([...state.events.reverse(), ...this.#events]);
     world.selection.events = this.#events;
     world.connections = new Map(Object.entries(state.connections));
     world.show(state.frame);
     showWorkers(state.workers);
-    for (const chart of this.charts) chart.show(this.#samples);
+    setTimeout(() => {
+      if (state.events.length) this.feed.show(this.#events);
+      for (const chart of this.charts) chart.show(this.#samples);
+    }, HISTORY_DELAY_MS);
   }
 }
 
@@ -109,6 +111,8 @@ async function runDashboard() {
       if (run) dashboard = new Dashboard(run);
     }
     const state = dashboard && (await ask(`data/state?${dashboard.query}`));
+    // Reading a large state takes a while and so does showing it. A click may come between the two.
+    await after(0);
     // Another engine has the port, and may be another release with other scripts.
     if (state && state.instance !== dashboard.run.instance) return location.reload();
     link.hasFailed = state == null;

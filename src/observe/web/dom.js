@@ -16,15 +16,19 @@ function populate(node, attributes, children) {
 }
 
 /** Flattens a list of children, and drops those that a condition left out. */
-function present(children) {
-  return children.flat(Infinity).filter((child) => child != null && child !== false);
+function present(children, list = []) {
+  for (const child of children) {
+    if (Array.isArray(child)) present(child, list);
+    else if (child != null && child !== false) list.push(child);
+  }
+  return list;
 }
 
 /** Makes an element: `el("td.number", { title }, "12")`. */
 function el(selector, attributes, ...children) {
   const [tag, ...classes] = selector.split(".").filter(Boolean);
   const node = document.createElement(tag);
-  node.classList.add(...classes);
+  if (classes.length) node.className = classes.join(" ");
   return populate(node, attributes, children);
 }
 
@@ -42,8 +46,8 @@ const nameTag = (text) => el("bdi.name", { title: text }, text);
  */
 function patch(parent, ...children) {
   const wanted = present(children).map((c) => (c instanceof Node ? c : new Text(c)));
-  if (wanted[0]?.dataset?.row != null) return patchRows(parent, wanted);
-  const held = [...parent.childNodes];
+  if (wanted[0]?.hasAttribute?.("data-row")) return patchRows(parent, wanted);
+  const held = childrenOf(parent);
   wanted.forEach((fresh, index) => {
     const old = held[index];
     if (!old) parent.append(fresh);
@@ -52,6 +56,13 @@ function patch(parent, ...children) {
     else if (old.data !== fresh.data) old.data = fresh.data;
   });
   for (const old of held.slice(wanted.length)) old.remove();
+}
+
+/** Several times as fast as reading `childNodes`. */
+function childrenOf(parent) {
+  const children = [];
+  for (let child = parent.firstChild; child; child = child.nextSibling) children.push(child);
+  return children;
 }
 
 function patchRows(parent, wanted) {
@@ -89,12 +100,13 @@ class SteadyRows {
 
   /** Returns `[key, item]` pairs. A row that is held has no item once that has gone. */
   arrange(items) {
-    const byKey = new Map(items.map((item) => [this.keyOf(item), item]));
-    let held = [];
-    if (hasKeyboardFocus(this.root)) held = this.#keys;
-    else if (this.root.matches(":hover")) held = this.#keys.filter((key) => byKey.has(key));
-    this.#keys = [...new Set([...held, ...byKey.keys()])];
-    return this.#keys.map((key) => [key, byKey.get(key)]);
+    const isFocused = hasKeyboardFocus(this.root);
+    const rows = new Map();
+    if (isFocused || this.root.matches(":hover")) for (const key of this.#keys) rows.set(key, undefined);
+    for (const item of items) rows.set(this.keyOf(item), item);
+    const arranged = [...rows].filter(([, item]) => item || isFocused);
+    this.#keys = arranged.map(([key]) => key);
+    return arranged;
   }
 }
 
@@ -103,15 +115,15 @@ const moreButton = (hidden, onclick) =>
   hidden > 0 && el("button.more", { onclick }, `Show more (${whole(hidden)} left)`);
 
 function patchElement(old, fresh) {
-  for (const key of old.getAttributeNames()) {
-    if (key !== "style" && !fresh.hasAttribute(key)) old.removeAttribute(key);
+  for (const name of old.getAttributeNames()) if (!fresh.hasAttribute(name)) old.removeAttribute(name);
+  for (const name of fresh.getAttributeNames()) {
+    const value = fresh.getAttribute(name);
+    if (old.getAttribute(name) === value) continue;
+    if (name === "style") old.style.cssText = fresh.style.cssText;
+    else old.setAttribute(name, value);
   }
-  for (const { name, value } of fresh.attributes) {
-    if (name !== "style" && old.getAttribute(name) !== value) old.setAttribute(name, value);
-  }
-  if (old.style.cssText !== fresh.style.cssText) old.style.cssText = fresh.style.cssText;
-  old.onclick = fresh.onclick;
-  patch(old, [...fresh.childNodes]);
+  if (old.onclick !== fresh.onclick) old.onclick = fresh.onclick;
+  patch(old, childrenOf(fresh));
 }
 
 /** One of a row of buttons, of which one is pressed. */

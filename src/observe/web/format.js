@@ -78,12 +78,19 @@ function best(items, score) {
   return winner;
 }
 
+/** `work`, done once for each object that it is given. Frames and their parts never change. */
+function remembered(work) {
+  const results = new WeakMap();
+  return (key) => results.get(key) ?? results.set(key, work(key)).get(key);
+}
+
 const dimensionLabel = (name) => name.replace(/^minecraft:/, "");
-const playerCount = (regions) => sum(regions.map((region) => region.players.length));
+const playerCount = (regions) => regions.reduce((total, region) => total + region.players.length, 0);
 const isStopped = (region) => region.state !== "ticking";
 const isSlow = (region) => isStopped(region) || region.mspt >= BUDGET_MS;
 const isBehind = (region) => isStopped(region) || (region.tps != null && region.tps < HOLDING_TPS);
-const severity = (region) => ["ticking", "waiting", "halted", "hung"].indexOf(region.state);
+const SEVERITY = { ticking: 0, waiting: 1, halted: 2, hung: 3 };
+const severity = (region) => SEVERITY[region.state];
 const sentence = (text) => `${text[0].toUpperCase()}${text.slice(1)}.`;
 
 /** Marks a region that does not tick. */
@@ -101,6 +108,8 @@ function busiestFirst(a, b) {
     a.id - b.id
   );
 }
+
+const rankedRegions = remembered((frame) => [...frame.regions].sort(busiestFirst));
 
 function largestPhase(run, region) {
   const total = sum(region.phases);

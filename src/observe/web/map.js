@@ -51,7 +51,10 @@ class WorldMap {
     this.canvas.onpointerleave = hideTip;
     terrain.onchange = () => this.redraw();
     addEventListener("themechange", () => this.redraw());
-    new ResizeObserver(() => this.#fitIfFollowing(true)).observe(this.canvas);
+    new ResizeObserver(() => {
+      [this.#view.width, this.#view.height] = [this.canvas.clientWidth, this.canvas.clientHeight];
+      this.#fitIfFollowing(true);
+    }).observe(this.canvas);
   }
 
   /** `scene` is `{ frame, colourOf, timed, selected, explained }`; the last two are regions. */
@@ -149,7 +152,8 @@ class WorldMap {
 
   #fitIfFollowing(always) {
     const view = this.#view;
-    [view.width, view.height] = [this.canvas.clientWidth, this.canvas.clientHeight];
+    // Asking has the browser lay the page out, so later sizes are left to the observer.
+    if (!view.width) [view.width, view.height] = [this.canvas.clientWidth, this.canvas.clientHeight];
     this.redraw();
     if (!this.#following || !this.#scene || !view.width) return;
     const regions = (this.frames ?? [this.#scene.frame]).flatMap((f) => this.#here(f.regions));
@@ -253,7 +257,7 @@ class WorldMap {
     painter.ground();
     for (const frontier of this.#here(frame.frontiers)) painter.frontier(frontier);
     // What matters most is painted last, and labelled first.
-    const regions = this.#here(frame.regions).sort(busiestFirst);
+    const regions = painter.inSight(this.#here(rankedRegions(frame)));
     for (const region of [...regions].reverse()) {
       painter.region(region, colourOf(region), region === selected);
     }
@@ -261,11 +265,12 @@ class WorldMap {
     for (const region of chained) painter.chain(region);
     for (const region of regions) painter.players(region);
     if (this.#marker) painter.marker(this.#marker);
-    if (regions.includes(player?.region)) painter.marker(player);
+    if (player && player.region.dimension === this.#dimension) painter.marker(player);
     // No label covers another, so those that must not be left out come first.
     const isUrgent = (region) => region === selected || isSlow(region);
     for (const region of regions.filter(isUrgent)) painter.regionLabel(region, region === selected);
-    for (const region of new Set([...chained, ...regions])) painter.playerLabels(region, player?.name);
+    const unchained = regions.filter((region) => region !== explained);
+    for (const region of chained.concat(unchained)) painter.playerLabels(region, player?.name);
     for (const region of regions.filter((one) => !isUrgent(one))) painter.regionLabel(region, false);
   }
 }

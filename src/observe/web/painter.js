@@ -3,11 +3,9 @@
 // A region narrower than this many pixels is drawn as a marker of that size.
 const LEAST_REGION_PIXELS = 7;
 const MOST_LABELS = 120;
-const outlines = new WeakMap();
 
 /** The edges `[x0, z0, x1, z1]` of the union of disjoint rectangles. */
-function outlineOf(rects) {
-  if (outlines.has(rects)) return outlines.get(rects);
+const outlineOf = remembered((rects) => {
   const [rows, columns] = [new Map(), new Map()];
   const add = (lines, at, ...ends) => (lines.get(at) ?? lines.set(at, []).get(at)).push(...ends);
   for (const [x, z, width, height] of rects) {
@@ -25,9 +23,8 @@ function outlineOf(rects) {
       }
     }
   }
-  outlines.set(rects, edges);
   return edges;
-}
+});
 
 /** The places for a label on each side of a point. */
 const around = (left, top, width, gap) => [
@@ -82,20 +79,19 @@ class MapPainter {
     return path;
   }
 
-  /** A region's box on the screen, or null if it is out of sight. */
-  #box(region) {
-    if (!this.#boxes.has(region)) this.#boxes.set(region, this.#measure(region));
-    return this.#boxes.get(region);
-  }
-
-  #measure(region) {
-    const bounds = boundsOf(region.rects);
-    if (!bounds) return null;
-    const [left, top] = this.view.toScreen(bounds[0], bounds[1]);
-    const [right, bottom] = this.view.toScreen(bounds[2], bounds[3]);
-    if (right < 0 || bottom < 0 || left > this.view.width || top > this.view.height) return null;
-    const size = Math.max(right - left, bottom - top);
-    return { left, top, bottom, size, centre: [(left + right) / 2, (top + bottom) / 2] };
+  /** Those of `regions` that are in sight. The other methods take only these. */
+  inSight(regions) {
+    const { view, view: { scale } } = this;
+    const [x, z] = view.toWorld(0, 0);
+    return regions.filter((region) => {
+      const bounds = boundsOf(region.rects);
+      if (!bounds) return false;
+      const left = (bounds[0] - x) * scale, right = (bounds[2] - x) * scale;
+      const top = (bounds[1] - z) * scale, bottom = (bounds[3] - z) * scale;
+      if (right < 0 || bottom < 0 || left > view.width || top > view.height) return false;
+      const size = Math.max(right - left, bottom - top);
+      return this.#boxes.set(region, { top, bottom, size, centre: [(left + right) / 2, (top + bottom) / 2] });
+    });
   }
 
   /** Mutes the terrain, so that the colours of load are the strongest on the map. */
@@ -131,8 +127,8 @@ class MapPainter {
   }
 
   region(region, colour, selected) {
-    const [box, { theme }] = [this.#box(region), this];
-    if (!box) return;
+    const box = this.#boxes.get(region);
+    const { context, theme } = this;
     if (isSlow(region) && box.size < 48) {
       const halo = this.#disc(box.centre, box.size * 0.7 + 13);
       this.#fill(halo, colour, 0.28);
@@ -141,11 +137,12 @@ class MapPainter {
     let area, edge;
     if (box.size < LEAST_REGION_PIXELS) {
       const side = LEAST_REGION_PIXELS;
-      const square = [...box.centre.map((middle) => Math.round(middle - side / 2)), side, side];
+      const left = Math.round(box.centre[0] - side / 2), top = Math.round(box.centre[1] - side / 2);
       // Paths are dear, and thousands of markers need none.
-      if (!selected) return Object.assign(this.context, { fillStyle: colour }).fillRect(...square);
+      context.fillStyle = colour;
+      if (!selected) return context.fillRect(left, top, side, side);
       edge = area = new Path2D();
-      area.rect(...square);
+      area.rect(left, top, side, side);
     } else {
       [area, edge] = [this.#area(region.rects), this.#lines(outlineOf(region.rects))];
     }
@@ -158,7 +155,7 @@ class MapPainter {
   }
 
   chain(region) {
-    if (!(this.#box(region)?.size >= 48)) return;
+    if (this.#boxes.get(region).size < 48) return;
     const nodes = chainNodes(region);
     const ends = (link) => link.flatMap((index) => [nodes[index].x, nodes[index].z]);
     const path = this.#lines(region.links.map(ends));
@@ -178,8 +175,8 @@ class MapPainter {
   }
 
   players(region) {
-    const size = this.#box(region)?.size;
-    if (!(size >= 14)) return;
+    const { size } = this.#boxes.get(region);
+    if (size < 14) return;
     for (const { x, z } of region.players) {
       const [left, top] = this.view.toScreen(x, z);
       const dot = this.#disc([left, top], size < 48 ? 1.75 : 3);
@@ -218,8 +215,8 @@ class MapPainter {
   }
 
   regionLabel(region, selected) {
-    const [box, slow] = [this.#box(region), isSlow(region)];
-    if (!box || (box.size < 48 && !slow && !selected)) return;
+    const box = this.#boxes.get(region), slow = isSlow(region);
+    if (box.size < 48 && !slow && !selected) return;
     const load = isStopped(region) ? region.state : `${measure(region.mspt)} ms`;
     const text = `#${region.id}${region.mspt != null || slow ? ` · ${load}` : ""}`;
     const gap = box.size < 48 && slow ? 20 : 4;
@@ -235,7 +232,7 @@ class MapPainter {
   }
 
   playerLabels(region, marked) {
-    if (!(this.#box(region)?.size >= 64)) return;
+    if (this.#boxes.get(region).size < 64) return;
     const keystones = region.keystones.map(({ index }) => region.players[index]).filter(Boolean);
     for (const { name, x, z } of [...new Set([...keystones, ...region.players])].slice(0, 400)) {
       const [left, top] = this.view.toScreen(x, z);

@@ -5,16 +5,15 @@ const [PLAYERS_AT_A_TIME, FIRST_OF_MANY] = [250, 50];
 // From these on, a player notices.
 const [LONG_WAIT_MS, HIGH_PING_MS] = [1000, 200];
 const byName = new Intl.Collator("en", { numeric: true });
-const indices = new WeakMap();
 
 /** A frame's players by name, each with its `region`. */
-function playersOf(frame) {
-  if (!indices.has(frame)) {
-    const entries = (region) => region.players.map((one) => [one.name, { ...one, region }]);
-    indices.set(frame, new Map(frame.regions.flatMap(entries)));
+const playersOf = remembered((frame) => {
+  const players = new Map();
+  for (const region of frame.regions) {
+    for (const one of region.players) players.set(one.name, { region, ...one });
   }
-  return indices.get(frame);
-}
+  return players;
+});
 
 /** What makes a player lag, as sentences, with the gravest first. */
 function causesOfLag(run, { region, wait }, connection) {
@@ -33,6 +32,10 @@ const isLagging = ({ region, wait }, connection) =>
 
 class PlayerTable {
   #added = 0;
+  #scene = null;
+  #query = null;
+  // Sorting thousands of names is slow unless they are nearly in order, as last time's are.
+  #names = [];
 
   constructor(root, onselect) {
     Object.assign(this, { root, onselect, order: new SteadyRows(root, (player) => player.name) });
@@ -43,12 +46,26 @@ class PlayerTable {
     const part = query.trim().toLowerCase();
     const matches = ({ name, region }) => part === `#${region.id}` || name.toLowerCase().includes(part);
     const rank = (one) => 2 * (one.name.toLowerCase() === part) + isLagging(one, connections.get(one.name));
-    const ranked = [...playersOf(frame).values()].filter(matches).map((one) => [rank(one), one]);
-    ranked.sort((a, b) => b[0] - a[0] || byName.compare(a[1].name, b[1].name));
-    return ranked.map(([, player]) => player);
+    const ranks = [[], [], [], []];
+    for (const one of this.#inOrder(playersOf(frame))) if (matches(one)) ranks[rank(one)].push(one);
+    return [].concat(...ranks.reverse());
   }
 
-  show(scene, query) {
+  #inOrder(players) {
+    if (this.#names.length !== players.size || !this.#names.every((name) => players.has(name))) {
+      const stayers = this.#names.filter((name) => players.has(name));
+      this.#names = [...new Set([...stayers, ...players.keys()])].sort(byName.compare);
+    }
+    return this.#names.map((name) => players.get(name));
+  }
+
+  show(scene, query, hasChanged = scene.frame !== this.#scene?.frame || query !== this.#query) {
+    [this.#scene, this.#query] = [scene, query];
+    if (hasChanged) this.#fill(scene, query);
+    markRow(this.root, scene.playerName);
+  }
+
+  #fill(scene, query) {
     const players = this.order.arrange(this.find(scene, query));
     if (!players.length) {
       const text = query.trim() ? "Nobody who is online has that name." : "Nobody is online.";
@@ -69,7 +86,7 @@ class PlayerTable {
     const rows = players.slice(0, first + this.#added).map((row) => this.#row(row, columns, scene));
     const more = () => {
       this.#added += PLAYERS_AT_A_TIME;
-      this.show(scene, query);
+      this.show(this.#scene, query, true);
     };
     patchKeyed(
       this.root,
@@ -80,10 +97,10 @@ class PlayerTable {
 
   #row([name, player], columns, scene) {
     if (!player) return goneRow(name, nameTag(name), "is not online", columns.length + 1);
-    const [chosen, { region, x, z }] = [name === scene.playerName, player];
-    const button = el("button", { "aria-pressed": chosen, "data-key": name }, nameTag(name));
+    const { region, x, z } = player;
+    const button = el("button", { "data-key": name }, nameTag(name));
     return el(
-      `tr.${chosen ? "selected" : ""}.${isLagging(player, scene.connections.get(name)) ? "slow" : ""}`,
+      isLagging(player, scene.connections.get(name)) ? "tr.slow" : "tr",
       { onclick: () => this.onselect(name), "data-row": name },
       el("td", null, button, stateBadge(region)),
       columns.map(([, cell]) => el("td.number", null, cell(player))),

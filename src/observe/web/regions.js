@@ -15,14 +15,21 @@ function phaseBar(run, region) {
 
 class RegionTable {
   #rows = ROWS_AT_A_TIME;
+  #scene = null;
 
   constructor(root, run, onselect) {
     Object.assign(this, { root, run, onselect, order: new SteadyRows(root, (region) => region.id) });
   }
 
-  show(scene) {
+  show(scene, hasChanged = scene.frame !== this.#scene?.frame) {
+    this.#scene = scene;
+    if (hasChanged) this.#fill(scene);
+    markRow(this.root, scene.selected?.id);
+  }
+
+  #fill(scene) {
     const { frame, timed } = scene;
-    const regions = this.order.arrange([...frame.regions].sort(busiestFirst));
+    const regions = this.order.arrange(rankedRegions(frame));
     if (!regions.length) return patch(this.root, el("p.empty", null, "There are no regions."));
 
     const columns = [
@@ -41,7 +48,7 @@ class RegionTable {
     const rows = regions.slice(0, this.#rows).map((row) => this.#row(row, columns, scene));
     const more = () => {
       this.#rows += ROWS_AT_A_TIME;
-      this.show(scene);
+      this.show(this.#scene, true);
     };
     patchKeyed(
       this.root,
@@ -50,23 +57,30 @@ class RegionTable {
     );
   }
 
-  #row([id, region], columns, { colourOf, selected, timed }) {
+  #row([id, region], columns, { colourOf, timed }) {
     if (!region) return goneRow(id, `#${id}`, "has ended, or merged", columns.length + 1);
-    const chosen = region === selected;
-    const title = `In ${dimensionLabel(region.dimension)}`;
-    const about = { "aria-pressed": chosen, title, "data-key": id };
+    const about = { title: `In ${dimensionLabel(region.dimension)}`, "data-key": id };
     let last = region.players.slice(0, 1).map(({ name }) => nameTag(name));
     if (region.reason) last = el("span.reason", { title: region.reason }, region.reason);
     else if (timed) {
       last = [phaseBar(this.run, region), el("span.muted", null, largestPhase(this.run, region)?.name)];
     }
     return el(
-      `tr.${chosen ? "selected" : ""}.${isSlow(region) ? "slow" : ""}`,
-      { onclick: () => this.onselect(chosen ? null : id), "data-row": id },
+      isSlow(region) ? "tr.slow" : "tr",
+      { onclick: () => this.onselect(id === this.#scene.selected?.id ? null : id), "data-row": id },
       el("td", null, el("button", about, swatch(colourOf(region)), `#${id}`), stateBadge(region)),
       columns.map(([, cell]) => el("td.number", null, cell(region))),
       el("td.phases", null, last),
     );
+  }
+}
+
+/** Shows which row of a table is selected, which is far quicker than filling it again. */
+function markRow(root, key) {
+  for (const row of root.querySelectorAll("[data-row]")) {
+    const isChosen = key != null && row.dataset.row === String(key);
+    row.classList.toggle("selected", isChosen);
+    row.querySelector("button").setAttribute("aria-pressed", isChosen);
   }
 }
 

@@ -5,9 +5,12 @@ const COARSEST_LEVEL = 8;
 const MOST_VISIBLE_TILES = 150;
 const MOST_CACHED_TILES = 600;
 const MOST_TILE_REQUESTS = 4;
-// Each tile costs the engine some 5 ms, so none is asked for in mid-zoom or again at once.
-const ZOOM_SETTLE_MS = 180;
+// Each tile costs the engine some 5 ms, and the browser as much. So none is asked for in mid-zoom,
+// while somebody clicks from place to place, or again at once.
+const SETTLE_MS = 180;
 const TILE_REFRESH_MS = 3000;
+// Tiles that arrive within this time are painted together.
+const TILE_PAINT_MS = 120;
 
 const tileBlocks = (level) => TILE_PIXELS * 2 ** level;
 
@@ -49,16 +52,23 @@ class LiveTerrain {
   #wanted = [];
   #scale = 0;
   #settling = null;
+  #arrivals = null;
+
+  constructor() {
+    addEventListener("click", () => this.#settle(), { capture: true });
+  }
+
+  #settle() {
+    clearTimeout(this.#settling);
+    this.#settling = setTimeout(() => {
+      this.#settling = null;
+      this.#request();
+    }, SETTLE_MS);
+  }
 
   paint(context, view, dimension) {
-    if (view.scale !== this.#scale) {
-      this.#scale = view.scale;
-      clearTimeout(this.#settling);
-      this.#settling = setTimeout(() => {
-        this.#settling = null;
-        this.#request();
-      }, ZOOM_SETTLE_MS);
-    }
+    if (view.scale !== this.#scale) this.#settle();
+    this.#scale = view.scale;
     this.#wanted = visibleTiles(view).map((tile) => ({ ...tile, dimension }));
     for (const tile of this.#wanted) {
       const image = this.#use(tile);
@@ -127,7 +137,12 @@ class LiveTerrain {
       image?.close();
       this.#cache.delete(oldest);
     }
-    this.onchange();
+    this.#request();
+    if (this.#arrivals) return;
+    this.#arrivals = setTimeout(() => {
+      this.#arrivals = null;
+      this.onchange();
+    }, TILE_PAINT_MS);
   }
 }
 

@@ -6,15 +6,14 @@ const [LEAST_SCALE, MOST_SCALE] = [4e-6, 8];
 /** The box `[west, north, east, south]` around some rectangles, or null if there are none. */
 function boundsOf(rects) {
   if (!rects.length) return null;
-  return rects.reduce(
-    ([west, north, east, south], [x, z, width, height]) => [
-      Math.min(west, x),
-      Math.min(north, z),
-      Math.max(east, x + width),
-      Math.max(south, z + height),
-    ],
-    [Infinity, Infinity, -Infinity, -Infinity],
-  );
+  const box = [Infinity, Infinity, -Infinity, -Infinity];
+  for (const [x, z, width, height] of rects) {
+    box[0] = Math.min(box[0], x);
+    box[1] = Math.min(box[1], z);
+    box[2] = Math.max(box[2], x + width);
+    box[3] = Math.max(box[3], z + height);
+  }
+  return box;
 }
 
 class Viewport {

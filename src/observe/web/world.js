@@ -51,7 +51,7 @@ class WorldView {
     const { timed, connections, selection } = this;
     const selected = selection.regionIn(frame);
     const { playerName, regionId, isFollowing, notice } = selection;
-    const player = playersOf(frame).get(playerName);
+    const player = playerName == null ? undefined : playersOf(frame).get(playerName);
     const hasChoice = playerName != null || regionId != null;
     const explained = hasChoice ? selected : best(frame.regions, (region) => region.players.length);
     const scene = { frame, timed, connections, colourOf: colouring(frame, timed), selected, explained };
