@@ -58,11 +58,14 @@ impl Pace {
         } else {
             self.pause_for_readers.saturating_sub(1)
         };
-        self.pause_for_readers = by_readers.min(MAX_SKIPPED_TICKS);
+        let ticks = std::mem::take(&mut self.untold_ticks);
+        let (meetings, budget) = (gone * MOVES_PER_MEETING, limits.per_tick.saturating_mul(ticks));
+        // The meetings of a pause all fall to the tick that ends it, which must not grow long.
+        let affordable = budget.saturating_mul(2).checked_div(meetings).unwrap_or(usize::MAX);
+        self.pause_for_readers = by_readers.min(affordable.clamp(1, MAX_SKIPPED_TICKS));
         let by_budget = updates.saturating_sub(1) / limits.per_tick.max(1);
         self.ticks_to_skip = by_budget.min(MAX_SKIPPED_TICKS).max(self.pause_for_readers);
-        let ticks = std::mem::take(&mut self.untold_ticks);
-        self.strain = match gone * MOVES_PER_MEETING > limits.per_tick.saturating_mul(ticks) {
+        self.strain = match meetings > budget {
             true => (self.strain + ticks * STRAIN_RISE).min(MAX_STRAIN),
             false => self.strain.saturating_sub(ticks),
         };
@@ -107,5 +110,20 @@ mod tests {
         assert_eq!(pace.per_viewer(LIMITS), 400);
         run(&mut pace, 20, 1000, 100);
         assert_eq!(pace.per_viewer(LIMITS), 800);
+    }
+
+    #[test]
+    fn readers_that_are_behind_get_a_long_pause_only_if_few_come_and_go() {
+        let pause = |gone_per_tick: usize| {
+            let mut pace = Pace::default();
+            for _ in 0..300 {
+                if !pace.skip_tick() {
+                    let gone = gone_per_tick * pace.untold_ticks;
+                    pace.note([Told { updates: 1000, gone, is_behind: true }].into_iter(), LIMITS);
+                }
+            }
+            pace.pause_for_readers
+        };
+        assert_eq!([0, 40, 500].map(pause), [19, 5, 1]);
     }
 }
