@@ -580,7 +580,7 @@ async fn a_viewer_sees_less_far_while_too_many_come_and_go() {
         world.simulation_distance = 3;
     });
     let world = World::start(builder).await;
-    let _hold = world.hold(&OVERWORLD, HOME.chunk(), 4).unwrap();
+    let _hold = world.keep(HOME, 4);
     let mut view = View::of(&world.player("ann", HOME).await);
     let spawned = world.run_at(HOME, |context| {
         (0..300).try_for_each(|_| context.spawn(CRATE, HOME.foot(), Default::default()).map(drop))
